@@ -1,0 +1,3 @@
+from coingame._cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""What follows from the results: intervals, fit, regret, headlines and the article's claims."""

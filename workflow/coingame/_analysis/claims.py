@@ -1,0 +1,136 @@
+"""The statements of Bolton's article, each decided in exact arithmetic.
+
+The checks take any game, which is how the tests make each of them fail.
+"""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from coingame._core.distribution import evaluate
+from coingame._core.game import Game, possible_scores, steps_of
+from coingame._core.names import TIE_RULES
+from coingame._core.outcomes import Outcomes
+from coingame._core.solver import solve
+from coingame._core.steps import Move
+
+HALF = Fraction(1, 2)
+Finding = tuple[str, list[bool]]  # What was computed, and whether it holds under each rule.
+
+
+class Claim(NamedTuple):
+    claim: str
+    stated: str
+    computed: str
+    verdict: str
+
+
+class _Evidence:
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.solution = solve(game, exact=True)
+        self.outcomes = {name: evaluate(game, name, exact=True) for name in TIE_RULES}
+
+    def states(self) -> Iterator[tuple[int, int]]:
+        for turn in range(1, self.game.turns + 1):
+            yield from ((turn, score) for score in possible_scores(self.game, turn))
+
+    def by_rule(self, measure: Callable[[Outcomes], Any]) -> tuple[str, list[Any]]:
+        figures = {name: measure(outcomes) for name, outcomes in self.outcomes.items()}
+        text = ", ".join(f"{float(figure):.6f} ({name})" for name, figure in figures.items())
+        return text, list(figures.values())
+
+
+def _optimal_value(evidence: _Evidence) -> Finding:
+    value = evidence.solution.value
+    return f"The value is {float(value):.10f}.", [round(value, 2) == Fraction("0.51")]
+
+
+def _all_in_value(evidence: _Evidence) -> Finding:
+    value = evaluate(evidence.game, "all_in", exact=True).value
+    return f"The value is {float(value):.10f}.", [round(value, 2) == Fraction("0.31")]
+
+
+def _better_than_fair(evidence: _Evidence) -> Finding:
+    value = evidence.solution.value
+    text, chances = evidence.by_rule(lambda outcomes: outcomes.p_win)
+    return f"The value is {float(value):.6f}. P(win) is {text}.", [p > HALF for p in chances]
+
+
+def _zero_mean(evidence: _Evidence) -> Finding:
+    # Every move is open in every state, so the extremes repeat the extreme move.
+    game, steps = evidence.game, steps_of(evidence.game)
+    means = [game.head_start + game.turns * steps.mean(move) for move in range(len(steps.labels))]
+    return f"Over all strategies, the mean runs from {min(means)} to {max(means)}.", [
+        not any(means)
+    ]
+
+
+def _stop_when_safe(evidence: _Evidence) -> Finding:
+    best = [evidence.solution.best_moves(*state) for state in evidence.states() if state[1] >= 6]
+    optimal, alone = sum(0 in moves for moves in best), sum(moves == (0,) for moves in best)
+    text = (
+        f"Flipping none is optimal in {optimal} of the {len(best)} states at 6 or more, "
+        f"and is the only optimal move in {alone}."
+    )
+    return text, [optimal == len(best) > 0]
+
+
+def _gamble_when_behind(evidence: _Evidence) -> Finding:
+    solution, rate = evidence.solution, evidence.game.opponent_rate
+    behind = [
+        (t, s) for t, s in evidence.states() if s < rate * (t - 1) and solution.value_at(t, s)
+    ]
+    moves: set[Move] = {move for state in behind for move in solution.best_moves(*state)}
+    text = (
+        f"In the {len(behind)} states behind the opponent with a chance left, "
+        f"the optimal coin counts are {', '.join(map(str, sorted(moves))) or 'none'}."
+    )
+    heaviest = steps_of(evidence.game).labels[-2:]
+    return text, [bool(moves) and moves <= set(heaviest)]
+
+
+def _even_scores(evidence: _Evidence) -> Finding:
+    def uses_only_even_counts(name: str) -> bool:
+        policy, counts = solve(evidence.game, TIE_RULES[name], exact=True).policy, []
+
+        def recording(_game: Game, turn: int, score: int) -> Move:
+            counts.append(policy.move(turn, score))  # Only states on its paths are asked about.
+            return counts[-1]
+
+        evaluate(evidence.game, recording, exact=True)
+        return all(int(count) % 2 == 0 for count in counts)
+
+    text, odd = evidence.by_rule(lambda o: o.probabilities[o.scores % 2 == 1].sum())
+    holds = [p == 0 and uses_only_even_counts(name) for name, p in zip(TIE_RULES, odd, strict=True)]
+    return f"P(odd final score) is {text}.", holds
+
+
+def _narrow_win_heavy_loss(evidence: _Evidence) -> Finding:
+    target = evidence.game.target
+    means = [(o._mean(o._wins), o._mean(o._losses)) for o in evidence.outcomes.values()]
+    text = (
+        f"Against a target of {target}, optimal's mean score is {float(means[0][0]):.3f} given a "
+        f"win and {float(means[0][1]):.3f} given a loss."
+    )
+    return text, [2 * (won - target) < target - lost for won, lost in means]
+
+
+_CLAIMS = {
+    _optimal_value: "Best play is worth 0.51.",
+    _all_in_value: "Flipping all 100 coins is worth 0.31.",
+    _better_than_fair: "The chance of winning is above 1/2.",
+    _zero_mean: "The expected score is 0, however one plays.",
+    _stop_when_safe: "At 6 or more, flip none.",
+    _gamble_when_behind: "When behind the opponent, gamble heavily.",
+    _even_scores: "Optimal paths use even counts, so final scores are even.",
+    _narrow_win_heavy_loss: "One tends to win narrowly or lose badly.",
+}
+
+
+def check_claims(game: Game) -> Iterator[Claim]:
+    evidence = _Evidence(game)
+    for check, stated in _CLAIMS.items():
+        computed, results = check(evidence)
+        verdict = "holds" if all(results) else "depends_on_ties" if any(results) else "fails"
+        yield Claim(check.__name__.removeprefix("_"), stated, computed, verdict)

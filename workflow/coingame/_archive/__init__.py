@@ -1,0 +1,1 @@
+"""The archive: pack it, and verify it."""

@@ -1,0 +1,128 @@
+"""ro-crate-metadata.json, as a Workflow Run RO-Crate."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+from typing import Any
+
+from rocrate.model import ComputerLanguage, ContextEntity, Person
+from rocrate.rocrate import ROCrate
+
+from coingame._archive.layout import CONFIG
+
+# One matching set: each of these builds on RO-Crate 1.1.
+_RO_CRATE = "1.1"
+_PROFILES = {
+    "https://w3id.org/ro/wfrun/process/0.5": ("Process Run Crate", "0.5"),
+    "https://w3id.org/ro/wfrun/workflow/0.5": ("Workflow Run Crate", "0.5"),
+    "https://w3id.org/workflowhub/workflow-ro-crate/1.0": ("Workflow RO-Crate", "1.0"),
+}
+_TERMS = "https://w3id.org/ro/terms/workflow-run/context"
+_MEDIA_TYPES = {
+    ".csv": "text/csv",
+    ".html": "text/html",
+    ".json": "application/json",
+    ".md": "text/markdown",
+    ".parquet": "application/vnd.apache.parquet",
+    ".pdf": "application/pdf",
+    ".png": "image/png",
+    ".py": "text/x-python",
+    ".svg": "image/svg+xml",
+    ".tex": "application/x-tex",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".yaml": "application/yaml",
+}
+DESCRIPTION = (
+    "Exact and simulated results for the Chalkdust coin game, with the config, workflow and "
+    "source code that made them."
+)
+
+
+def crate_metadata(
+    about: dict[str, Any],
+    sizes: dict[str, int],
+    outputs: Iterable[str],
+    versions: dict[str, str],
+    config: bytes,
+) -> bytes:
+    """`about` is the config's archive section, and `sizes` has every other file's size."""
+    crate = ROCrate(version=_RO_CRATE)
+    crate.metadata.extra_contexts.append(_TERMS)
+
+    def add(identifier: str, kind: str, **properties: Any) -> Any:
+        return crate.add(ContextEntity(crate, identifier, {"@type": kind, **properties}))
+
+    def licence(name: str) -> Any:
+        return add(f"https://spdx.org/licenses/{name}", "CreativeWork", name=name)
+
+    files = {
+        name: crate.add_file(dest_path=name, properties=_described(name, size))
+        for name, size in sizes.items()
+        if name != "Snakefile"
+    }
+    workflow = crate.add_workflow(
+        dest_path="Snakefile",
+        main=True,
+        lang=_snakemake(crate, versions["snakemake"]),
+        properties=_described("Snakefile", sizes["Snakefile"])
+        | {"name": "coingame", "version": versions["coingame"]},
+    )
+    workflow["license"] = licence("MIT")
+    parameters = {
+        name: add(f"#{name}", "FormalParameter", name=name, additionalType="File")
+        for name in ("config", "strategies", "results", "figures")
+    }
+    workflow["input"] = [parameters["config"], parameters["strategies"]]
+    workflow["output"] = [parameters["results"], parameters["figures"]]
+    inputs = [CONFIG, *(name for name in sizes if name.startswith("strategies/"))]
+    for name in [*inputs, *outputs]:
+        files[name]["exampleOfWork"] = parameters[
+            "config" if name == CONFIG else name.split("/")[0]
+        ]
+    run = add(
+        f"#run-{hashlib.sha256(config).hexdigest()[:16]}",
+        "CreateAction",
+        name="The run of coingame that made these results",
+        endTime=about["date"],
+        actionStatus="http://schema.org/CompletedActionStatus",
+    )
+    run["instrument"] = workflow
+    run["object"], run["result"] = [files[n] for n in inputs], [files[n] for n in outputs]
+
+    root = crate.root_dataset
+    root["name"], root["description"], root["datePublished"] = (
+        about["title"],
+        DESCRIPTION,
+        about["date"],
+    )
+    root["license"], root["mentions"] = licence(about["license"]), [run]
+    root["conformsTo"] = [
+        add(url, "CreativeWork", name=name, version=version)
+        for url, (name, version) in _PROFILES.items()
+    ]
+    if authors := about.get("authors"):
+        root["author"] = [
+            crate.add(Person(crate, f"#author-{number}", {"name": name}))
+            for number, name in enumerate(authors, start=1)
+        ]
+    if doi := about.get("doi"):
+        root["identifier"] = f"https://doi.org/{doi}"
+    files["README.md"]["about"] = root
+    return json.dumps(crate.metadata.generate(), indent=1, sort_keys=True).encode()
+
+
+def _described(name: str, size: int) -> dict[str, str]:
+    media_type = _MEDIA_TYPES.get(PurePosixPath(name).suffix, "text/plain")
+    return {"name": name, "contentSize": str(size), "encodingFormat": media_type}
+
+
+def _snakemake(crate: ROCrate, version: str) -> Any:
+    properties = {
+        "name": "Snakemake",
+        "version": version,
+        "identifier": {"@id": "https://doi.org/10.1093/bioinformatics/bts480"},
+        "url": {"@id": "https://snakemake.readthedocs.io"},
+    }
+    identifier = "https://w3id.org/workflowhub/workflow-ro-crate#snakemake"
+    return crate.add(ComputerLanguage(crate, identifier, properties))

@@ -1,0 +1,132 @@
+"""Write the archive. Its bytes depend only on the files, the software and the date."""
+
+import datetime
+import hashlib
+import json
+import shutil
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from coingame._archive import layout
+from coingame._archive.crate import DESCRIPTION, crate_metadata
+from coingame._disk.writing import published, sha256
+from coingame._plan import project
+from coingame._plan.loader import as_yaml
+from coingame._plan.model import Config
+from coingame._tables.markup import markdown
+from coingame._tables.schemas import data_dictionary
+
+Members = dict[str, Path | bytes]
+_SCRIPTS = ("reproduce", "envs/install", "envs/relock")
+_ZIP_YEARS = 1980, 2107
+
+_README = """\
+# {title}
+
+{description} The game is from Alex Bolton, "Winning the Chalkdust coin game", Chalkdust,
+3 August 2017. Cite these results as in CITATION.cff. They are under the licence {license}, and the
+code is under the one in LICENSE.
+
+| path | holds |
+|---|---|
+| `results/`, `figures/` | the tables and figures, by experiment |
+| `DICTIONARY.md` | what each column means |
+| `config.yaml`, `strategies/` | the config with every default and override filled in, and any strategy files |
+| `Snakefile`, `workflow/`, `profiles/` | the workflow and source code that ran |
+| `envs/`, `coingame.json` | the locked environment, and the versions that were in fact installed |
+| `ro-crate-metadata.json` | all of this, as a Workflow Run RO-Crate |
+
+## Check it
+
+```sh
+sha256sum -c SHA256SUMS
+```
+
+## Redo it
+
+This needs Python 3.11 or later. It installs the locked packages, runs the code in this folder, and
+writes new results/ and figures/ under redo/.
+
+```sh
+sh reproduce --config config.yaml --directory redo
+```
+
+With coingame installed, `coingame verify ARCHIVE --rerun` recomputes the tables and compares them.
+"""
+
+
+def pack(path: Path, config: Config, outputs: list[str], date: str | None) -> None:
+    resolved = config.resolved()
+    about = resolved["archive"]
+    about["date"] = date or datetime.datetime.now(datetime.UTC).date().isoformat()
+    config_text, versions = as_yaml(resolved).encode(), layout.installed_versions()
+    manifest = {"format_version": layout.FORMAT_VERSION, "versions": versions}
+    readme = _README.format(
+        title=markdown(about["title"]), description=DESCRIPTION, license=about["license"]
+    )
+    members: Members = {
+        **project.checkout_files(),
+        **{name: Path(name) for name in outputs},
+        **config.strategy_copies(),
+        layout.CONFIG: config_text,
+        layout.MANIFEST: json.dumps(manifest, indent=1).encode(),
+        "README.md": readme.encode(),
+        "DICTIONARY.md": f"# Data dictionary\n\n## Tables\n\n{data_dictionary()}".encode(),
+        "CITATION.cff": _citation(about, versions["coingame"]),
+    }
+    members = dict(sorted(members.items()))
+    sizes = {
+        name: len(m) if isinstance(m, bytes) else m.stat().st_size for name, m in members.items()
+    }
+    members[layout.CRATE_METADATA] = crate_metadata(
+        about, sizes, sorted(outputs), versions, config_text
+    )
+    members[layout.SUMS] = "".join(
+        f"{_digest(m)}  {name}\n" for name, m in members.items()
+    ).encode()
+    with published(path) as partial:
+        _write_zip(partial, members, datetime.date.fromisoformat(about["date"]))
+
+
+def _digest(member: Path | bytes) -> str:
+    return hashlib.sha256(member).hexdigest() if isinstance(member, bytes) else sha256(member)
+
+
+def _citation(about: dict[str, Any], version: str) -> bytes:
+    software = yaml.safe_load((project.ROOT / "CITATION.cff").read_bytes())
+    used = {key: software[key] for key in ("type", "title", "authors")} | {"version": version}
+    citation = {
+        "cff-version": software["cff-version"],
+        "message": "If you use these results, please cite them as below.",
+        "type": "dataset",
+        "title": about["title"],
+        # Names are not split into given and family names, which would be a guess.
+        "authors": [{"name": name} for name in dict.fromkeys(about.get("authors", ["anonymous"]))],
+        "date-released": about["date"],
+        "license": about["license"],
+        **({"doi": about["doi"]} if "doi" in about else {}),
+        "references": [used, *(r for r in software["references"] if r["type"] != "software")],
+    }
+    return yaml.safe_dump(citation, sort_keys=False, allow_unicode=True).encode()
+
+
+def _write_zip(path: Path, members: Members, date: datetime.date) -> None:
+    stamp = (
+        (date.year, date.month, date.day)
+        if _ZIP_YEARS[0] <= date.year <= _ZIP_YEARS[1]
+        else (1980, 1, 1)
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, member in members.items():
+            entry = zipfile.ZipInfo(name, (*stamp, 0, 0, 0))
+            entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            if isinstance(member, bytes):
+                archive.writestr(entry, member)
+                continue
+            entry.file_size = member.stat().st_size  # Tells zipfile when it needs 64-bit sizes.
+            with member.open("rb") as source, archive.open(entry, "w") as target:
+                shutil.copyfileobj(source, target)

@@ -1,0 +1,208 @@
+"""The commands, their options and their exit statuses."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from coingame import __version__
+from coingame._core.errors import InputError
+from coingame._core.game import DEFAULTS
+from coingame._core.names import STRATEGIES
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Configs = Annotated[
+    list[str] | None,
+    Option(
+        "--config",
+        metavar="FILE|KEY=VALUE",
+        help="The config: by default the folder's config.yaml, or else the built-in one. "
+        "Repeat it to override a key, like --config games=1000.",
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Exact = Annotated[bool, Option("--exact", help="Use exact fractions, not floats.")]
+
+_GAME_OPTIONS = {
+    "turns": "Turns in the game.",
+    "max_coins": "The most coins in a turn.",
+    "opponent_rate": "What the opponent gains each turn.",
+    "min_coins": "The fewest coins in a turn.",
+    "p_heads": "The chance of heads.",
+    "head_start": "The score before the first turn.",
+    "draw_value": "The worth of ending on the target.",
+    "moves": "Named moves in place of coins, like '{timid: {0: 0.9, -1: 0.1}, bold: {1: 0.45, -1: 0.55}}'.",
+}
+
+
+def game_command(command: Callable[..., None]) -> None:
+    """Register a command whose first argument is a Game, built from the shared options."""
+
+    @functools.wraps(command)
+    def with_game(**options: Any) -> None:
+        from coingame._cli.options import game_from
+
+        command(game_from({name: options.pop(name) for name in _GAME_OPTIONS}), **options)
+
+    own = list(inspect.signature(command).parameters.values())[1:]
+    shared = []
+    for name, words in _GAME_OPTIONS.items():
+        default = str(DEFAULTS[name]) if name in DEFAULTS else False
+        metavar = "NUMBER" if default else "YAML"
+        option = Option(
+            help=words, show_default=default, metavar=metavar, rich_help_panel="The game"
+        )
+        kind = Annotated[str | None, option]
+        shared.append(
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        )
+    with_game.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    with_game.__annotations__ = {p.name: p.annotation for p in [*own, *shared]}
+    app.command()(with_game)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"coingame {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def coingame(
+    _version: Annotated[
+        bool, Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Solve, simulate and draw the Chalkdust coin game, and its relatives.
+
+    Start with `coingame run`, which reproduces the article.
+
+    Exit status: 0 done, 1 a run or a verification failed, 2 bad input.
+    """
+
+
+@app.command()
+def run(
+    targets: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[TARGET]... [-- SNAKEMAKE ARGS]",
+            help="all (the default), figures, report, archive, or an output's path.",
+        ),
+    ] = None,
+    config: Configs = None,
+    directory: Annotated[
+        Path, Option(metavar="DIR", help="Where results/ and figures/ go.")
+    ] = Path(),
+    cores: Annotated[
+        str | None, Option(metavar="N", help="Jobs to run at once.", show_default="all")
+    ] = None,
+    profile: Annotated[
+        str | None,
+        Option(metavar="slurm|DIR", help="Run on Slurm, or with a Snakemake profile of your own."),
+    ] = None,
+) -> None:
+    """Run the workflow. Only what is stale is redone."""
+    from coingame._cli import running
+
+    raise typer.Exit(running.run(targets or [], config or [], directory, cores, profile))
+
+
+@app.command()
+def init(
+    directory: Annotated[
+        Path, Argument(metavar="[DIR]", help="The folder to write it in.")
+    ] = Path(),
+) -> None:
+    """Write a commented config.yaml to edit. Never overwrites one."""
+    from coingame._cli import planning
+
+    planning.init(directory)
+
+
+@app.command()
+def plan(config: Configs = None, json: Json = False) -> None:
+    """Check a config, and print its experiments, games, jobs and estimated cost."""
+    from coingame._cli import planning
+
+    planning.plan(config or [], json)
+
+
+@game_command
+def solve(game: Any, exact: Exact = False, json: Json = False) -> None:
+    """Print one game's value and its optimal policy."""
+    from coingame._cli import playing
+
+    playing.solve(game, exact, json)
+
+
+@game_command
+def advise(
+    game: Any,
+    turn: Annotated[str, Option(metavar="NUMBER", help="The turn about to be played, from 1.")],
+    score: Annotated[str, Option(metavar="NUMBER", help="Your score now.")],
+) -> None:
+    """Print the value of each move from one position."""
+    from coingame._cli import playing
+
+    playing.advise(game, turn, score)
+
+
+@game_command
+def evaluate(
+    game: Any,
+    strategy: Annotated[
+        str, Argument(help=f"A table file, file.py:function, or one of {', '.join(STRATEGIES)}.")
+    ],
+    default: Annotated[
+        str | None, Option(metavar="MOVE", help="The move wherever a table has none.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Print a strategy's value, chance of winning, regret and costliest mistakes."""
+    from coingame._cli import playing
+
+    playing.evaluate(game, strategy, default, json)
+
+
+@app.command()
+def verify(
+    archive: Annotated[Path, Argument(help="An archive.crate.zip.")],
+    rerun: Annotated[
+        bool,
+        Option("--rerun", help="Also recompute its tables with the installed code, and compare."),
+    ] = False,
+    trust_python: Annotated[
+        bool, Option("--trust-python", help="Let --rerun run the archive's Python strategies.")
+    ] = False,
+) -> None:
+    """Check an archive's files against its checksums."""
+    from coingame._cli import verifying
+
+    raise typer.Exit(verifying.verify(archive, rerun, trust_python))
+
+
+def main() -> None:
+    sys.set_int_max_str_digits(
+        0
+    )  # Exact values can have more digits than Python prints by default.
+    for stream in sys.stdout, sys.stderr:
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="coingame")
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        sys.exit(f"error: {error}")

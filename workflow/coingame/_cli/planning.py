@@ -1,0 +1,106 @@
+"""`init` and `plan`, and the checks that come before any run."""
+
+import itertools
+import json
+import sys
+import time
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from coingame._cli.display import counted
+from coingame._cli.options import file_and_overrides
+from coingame._core.errors import InputError, located
+from coingame._jobs.specs import own_player
+from coingame._plan import project
+from coingame._plan.loader import as_yaml, default_config, load
+from coingame._plan.model import OwnStrategy
+from coingame._plan.grid import Grid
+from coingame._plan.plan import Plan
+
+_TRIAL_SECONDS = 5  # For each of the user's strategies. The jobs check whatever games are left.
+
+
+def init(directory: Path) -> None:
+    path = directory / "config.yaml"
+    if path.exists() or path.is_symlink():
+        raise InputError(f"{path} exists already; edit it, or name another folder")
+    make_folder(directory)
+    with path.open("xb") as file:
+        file.write((project.ROOT / "config.yaml").read_bytes())
+    print(f"Wrote {path}. Edit it, check it with `coingame plan`, then `coingame run`.")
+
+
+def make_folder(directory: Path) -> None:
+    try:
+        directory.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        raise InputError(f"{directory} is not a folder; name one, or a new one") from None
+
+
+def checked_plan(configs: list[str], directory: Path) -> Plan:
+    file, overrides = file_and_overrides(configs)
+    file = file or default_config(directory)
+    config = load(file, overrides)
+    with located(str(file)):
+        checked = Plan(config)
+    problems = []
+    for name, experiment in config.experiments.items():
+        for strategy in experiment.own_strategies:
+            try:
+                _try_out(strategy, experiment.grid)
+            except InputError as error:
+                problems.append(f"{file}: experiments.{name}: {error}")
+    if problems:
+        raise InputError("\n".join(problems))
+    return checked
+
+
+def _try_out(strategy: OwnStrategy, grid: Grid) -> None:
+    file, deadline = strategy.file, time.monotonic() + _TRIAL_SECONDS
+    with redirect_stdout(sys.stderr):
+        player = own_player(strategy.name, file.path, file.content, file.function, strategy.default)
+        for game in itertools.chain([grid.corner()] * (grid.size > 1), grid.games()):
+            player(game)
+            if time.monotonic() > deadline:
+                return
+
+
+def plan(configs: list[str], as_json: bool) -> None:
+    checked = checked_plan(configs, Path())
+    experiments, costs = (
+        checked.config.resolved()["experiments"],
+        [job.cost for job in checked.jobs],
+    )
+    works = [experiment.work for experiment in checked.experiments.values()]
+    totals = {
+        "games": sum(work.grid.size for work in works),
+        "simulated_games": sum(work.rows * work.games for work in works),
+        "jobs": len(costs),
+        "cpu_seconds": round(sum(cost.seconds for cost in costs)),
+        "disk_bytes": round(sum(cost.disk_bytes for cost in costs)),
+    }
+    if as_json:
+        print(json.dumps(totals | {"experiments": experiments}, indent=2))
+        return
+    for name, experiment in checked.experiments.items():
+        print(
+            f"{name}: {counted(experiment.work.grid.size, 'game')} in {counted(len(experiment.shards), 'shard')}"
+        )
+        print("".join(f"  {line}\n" for line in as_yaml(experiments[name]).splitlines()))
+    print(*checked.notes(), sep="\n", end="\n\n" * bool(checked.notes()))
+    print(
+        f"games     {totals['games']:,}, played {totals['simulated_games']:,} times in simulation"
+    )
+    print(f"jobs      {totals['jobs']:,}")
+    print(f"CPU time  about {_duration(totals['cpu_seconds'])}")
+    print(f"disk      about {_size(totals['disk_bytes'])}")
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.0f} h"
+
+
+def _size(size: float) -> str:
+    return f"{size / 1e6:.1f} MB" if size < 1e9 else f"{size / 1e9:,.1f} GB"

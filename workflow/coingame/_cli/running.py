@@ -1,0 +1,123 @@
+"""`run`: check everything, start Snakemake, and say what came of it."""
+
+import contextlib
+import itertools
+import shutil
+from pathlib import Path
+
+from coingame._cli import launcher
+from coingame._cli.display import counted, print_table
+from coingame._cli.planning import checked_plan, make_folder
+from coingame._core.errors import InputError, located, quoted, suggestion
+from coingame._core.numerals import whole
+from coingame._plan import project
+from coingame._plan.plan import ARCHIVE, CHECKED, REPORT, Plan
+
+_TARGETS = ("all", "figures", "report", "archive")
+_CONFIG_FLAGS = ("--config", "-C", "--configfile", "--configfiles")
+
+
+def run(
+    words: list[str], configs: list[str], directory: Path, cores: str | None, profile: str | None
+) -> int:
+    targets = list(itertools.takewhile(lambda word: not word.startswith("-"), words))
+    passed_on, more_configs = _without_configs(words[len(targets) :])
+    plan = checked_plan(configs + more_configs, directory)
+    for target in targets:
+        if target not in _TARGETS and target not in (*plan.outputs(), ARCHIVE, REPORT):
+            known = plan.outputs() if "/" in target else _TARGETS
+            raise InputError(f"unknown target {quoted(target)}; {suggestion(target, known)}")
+    arguments = [*targets, *_executor(cores, profile), *passed_on]
+    make_folder(directory)
+    with contextlib.chdir(directory):
+        status, ran = launcher.launch(plan, arguments)
+        if status == 0 and ran:
+            _print_outcome(plan, targets or ["all"], directory)
+    return status
+
+
+def _without_configs(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """Config files and overrides among Snakemake's arguments are ours to read."""
+    passed_on, configs, is_config = [], [], False
+    for argument in arguments:
+        if argument.startswith("-"):
+            flag, _, value = argument.partition("=")
+            if is_config := flag in _CONFIG_FLAGS:
+                configs += [value] if value else []
+                continue
+            if flag in ("--directory", "-d"):
+                raise InputError("give --directory before the --")
+        (configs if is_config else passed_on).append(argument)
+    return passed_on, configs
+
+
+def _executor(cores: str | None, profile: str | None) -> list[str]:
+    arguments = []
+    if cores not in (None, "all"):
+        with located("--cores"):
+            arguments = ["--cores", str(whole(cores, least=1))]
+    if profile is None:
+        return arguments or ["--cores", "all"]
+    folder = project.ROOT / "profiles/slurm" if profile == "slurm" else Path(profile).resolve()
+    if not any(folder.glob("*.yaml")):
+        raise InputError(
+            f"--profile: {profile} holds no config.yaml; give slurm or a profile's folder"
+        )
+    if profile == "slurm" and not shutil.which("sbatch"):
+        raise InputError(
+            "--profile slurm: sbatch is not on PATH; run this on a cluster's login node"
+        )
+    return [*arguments, "--profile", str(folder)]
+
+
+def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
+    """Tables that these targets did not bring up to date are not quoted."""
+    if set(targets) & {*_TARGETS, ARCHIVE, REPORT}:
+        for name, experiment in plan.experiments.items():
+            print(f"\n{name}: {counted(experiment.work.grid.size, 'game')}")
+            _print_headlines(Path(experiment.summary), experiment.work.grid.size)
+            if plan.config.experiments[name].claims and set(targets) != {"figures"}:
+                _print_claims(Path(f"results/{name}/claims.parquet"))
+        print(f"\n{Path(CHECKED).read_text()}", end="")
+        print(f"Tables are in {directory / 'results'}/ and figures in {directory / 'figures'}/.")
+    for target in targets:
+        if target not in ("all", "figures"):
+            print(
+                f"Up to date: {directory / {'archive': ARCHIVE, 'report': REPORT}.get(target, target)}"
+            )
+
+
+def _print_headlines(summary: Path, games: int) -> None:
+    import pyarrow.parquet as pq
+
+    from coingame._analysis.headlines import spreads
+
+    if games > 1:
+        header = ["strategy", "lowest value", "highest value", "games above 1/2", "largest regret"]
+        print_table(
+            header, [(name, *spread[1:]) for name, spread in spreads(summary).items()], left=1
+        )
+        return
+    rows = sorted(pq.ParquetFile(summary).read().to_pylist(), key=lambda row: row["regret"])
+    print_table(
+        ["strategy", "value", "P(win)", "P(draw)", "simulated P(win)"],
+        [
+            (r["strategy"], f"{r['value']:#.10g}", r["p_win"], r["p_draw"], r["sim_p_win"])
+            for r in rows
+        ],
+        left=1,
+    )
+
+
+def _print_claims(path: Path) -> None:
+    import pyarrow.parquet as pq
+
+    claims = pq.ParquetFile(path).read().to_pylist()
+    for verdict, words in (
+        ("holds", "hold"),
+        ("depends_on_ties", "depend on ties"),
+        ("fails", "fail"),
+    ):
+        if names := [claim["claim"] for claim in claims if claim["verdict"] == verdict]:
+            which = "" if verdict == "holds" else f": {', '.join(names)}"
+            print(f"  {len(names)} of the article's {len(claims)} claims {words}{which}.")

@@ -1,0 +1,1 @@
+"""Reading what users wrote, and writing so that no crash leaves half a file."""

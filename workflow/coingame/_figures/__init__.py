@@ -1,0 +1,1 @@
+"""DataFrames in, figures out. Nothing here computes a result."""

@@ -1,0 +1,25 @@
+"""claims.parquet and claims.md."""
+
+from pathlib import Path
+
+from coingame._analysis.claims import Claim, check_claims
+from coingame._disk.writing import publish_text
+from coingame._jobs.specs import Spec
+from coingame._tables.markup import markdown_table
+from coingame._tables.parquet import write_table
+
+_PREFACE = """\
+# The article's claims
+
+From Alex Bolton, "Winning the Chalkdust coin game", Chalkdust, 3 August 2017. Each is decided in
+exact arithmetic. `depends_on_ties` means that it holds for some optimal strategies and not others.
+
+"""
+
+
+def main(spec_path: Path, table_path: Path, page_path: Path) -> None:
+    claims = list(check_claims(Spec(spec_path).grid.corner()))
+    write_table(
+        table_path, "claims", [dict(zip(Claim._fields, zip(*claims, strict=True), strict=True))]
+    )
+    publish_text(page_path, _PREFACE + markdown_table(Claim._fields, claims))

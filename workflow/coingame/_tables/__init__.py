@@ -1,0 +1,1 @@
+"""Tables out, shards between jobs, and strategy tables in."""
