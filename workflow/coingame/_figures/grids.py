@@ -137,7 +137,7 @@ def curves(summary: pd.DataFrame) -> Figure:
     figure, panels = _layout(
         facets, labels.titled(title, rows, note, fewer), labels.PARAMETERS[x], "value"
     )
-    colours = mpl.colormaps[style.ORDERED](np.linspace(0.92, 0, len(shown)))
+    colours = style.shades("viridis", 0.9, 0, len(shown))(range(len(shown)))
     entries = {}
     for axes, (_, part) in zip(panels, facets, strict=True):
         for value, colour in zip(shown, colours, strict=True):

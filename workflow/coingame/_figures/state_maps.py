@@ -17,7 +17,7 @@ from coingame._figures import labels, style
 
 _WON, _LOST = "#d9ecf7", "#bdbdbd"
 _MOST_CELLS = 600
-_VISIBLE_SHARE = 0.004  # Of a turn's likeliest score.
+_VISIBLE_SHARE = 0.02  # Of a turn's likeliest score.
 
 
 class _Board:
@@ -31,6 +31,7 @@ class _Board:
         peak = policies.groupby(by, observed=True)[weight].transform("max")
         seen = policies["score"][policies[weight] >= _VISIBLE_SHARE * peak]
         low, high = int(seen.min()), int(seen.max())
+        low, high = min(low, int(game["head_start"])), max(high, int(game["head_start"]))
         span = max(high - low, 10)
         if low - span < self.target < high + span:  # A far-off target would squash the game.
             low, high = min(low, math.floor(self.target) - 1), max(high, math.ceil(self.target) + 1)
@@ -75,8 +76,8 @@ class _Board:
             behind = np.ceil(self.rate * np.append(self.turns - 1, self.last - 1) - 1e-9) - 0.5
             (opponent,) = axes.step(turns, behind, where="post", linewidth=1.2, **line)
             names = (
-                "opponent (behind below it)",
-                f"target {labels.number(self.target)} (beaten above it)",
+                "below this, behind the opponent",
+                f"above this, past the target of {labels.number(self.target)}",
             )
             level = math.floor(self.target) + 0.5
         else:
@@ -113,7 +114,7 @@ def policy(policies: pd.DataFrame) -> Figure:
     names = [] if pd.isna(game["moves"]) else list(json.loads(game["moves"]))
     first, last = (0, len(names) - 1) if names else (int(game["min_coins"]), int(game["max_coins"]))
     count = last - first + 1
-    colours = mpl.colormaps[style.ORDERED].reversed().resampled(min(count, 256))
+    colours = style.shades("YlOrBr", 0.02, 0.62, min(count, 256))
     if 0 < len(names) <= len(style.COLOURS):
         colours = ListedColormap(style.COLOURS[:count])
     scale = mpl.cm.ScalarMappable(
@@ -126,6 +127,9 @@ def policy(policies: pd.DataFrame) -> Figure:
     entries = board.finish(axes)
     for name, cells, colour in ("already won", won, _WON), ("already lost", lost, _LOST):
         entries |= {name: Patch(color=colour)} if cells.any() else {}
+
+    if (np.isnan(moves) & ~won & ~lost).any():
+        entries["not reached"] = Patch(facecolor="white", edgecolor=style.GREY)
 
     fits = max(map(len, names), default=0) * len(board.turns) <= 70
     words = [labels.plain(name) for name in names] if names and fits else range(first, last + 1)

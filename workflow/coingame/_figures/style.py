@@ -7,6 +7,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 import seaborn as sns
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -17,10 +18,16 @@ BLUE, RED, GREEN, ORANGE, PURPLE, SKY = COLOURS = (
     "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9",
 )  # fmt: skip
 MARKERS = "os^Dv"
-ORDERED = "viridis"
-AMOUNT = "rocket_r"
-AROUND_HALF = "RdBu"
 _UNDATED: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+
+
+def shades(name: str, first: float, last: float, count: int = 256) -> ListedColormap:
+    """Part of a colour map, leaving out ends too dark to print on."""
+    return ListedColormap(mpl.colormaps[name](np.linspace(first, last, count)))
+
+
+AMOUNT = shades("rocket_r", 0, 0.9)
+AROUND_HALF = shades("RdBu", 0.12, 0.88)
 
 
 def apply() -> None:

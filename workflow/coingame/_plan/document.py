@@ -56,6 +56,8 @@ def _syntax_message(error: Exception, text: str, source: str) -> str:
     mark = getattr(error, "problem_mark", None)
     if mark is None:
         return f"{source}: it holds characters that are not text; save it as plain UTF-8"
+    if "nesting depth" in str(error):  # The scanner reads ahead, and has a limit of its own.
+        return f"{source}, line {mark.line + 1}: {limits.NESTING.error()}"
     lines = text.splitlines()
     if mark.line < len(lines) and re.match(r" *\t", lines[mark.line]):
         return f"{source}, line {mark.line + 1}: a tab is used as indentation; use spaces"

@@ -1,0 +1,301 @@
+"""The archive, what is in it for a manuscript, and `verify`."""
+
+import getpass
+import hashlib
+import io
+import json
+import re
+import shutil
+import sys
+import zipfile
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import yaml
+from rocrate.rocrate import ROCrate
+from support import ROOT, call, coingame, configured, outputs
+
+CONFIG = """\
+games: 100
+figures: {formats: [png, pdf, svg], dpi: 40}
+archive: {title: "50% <b>& $x_1$", authors: ["Études & Co: #1"], doi: "https://doi.org/10.1234/a_b"}
+experiments:
+  my_game:
+    turns: 2
+    opponent_rate: -1/2
+    moves: {"=1+1": {0: 0.9, -1: 0.1}, "$a|b$": {1: 0.45, -1: 0.55}}
+    strategies: [optimal, {name: "@50% of $x_1 & $y", table: "my plan.csv", default: "=1+1"}]
+"""
+ODD_NAME = "@50% of $x_1 & $y"
+ARCHIVE = "results/archive.crate.zip"
+SUMMARY = "results/my_game/summary.parquet"
+RUN = ["run", "archive", "--config", "seed=010"]
+DATED = {"SOURCE_DATE_EPOCH": "1501718400"}
+
+
+def study(folder):
+    (configured(folder, CONFIG) / "my plan.csv").write_text("turn,score,move\n1,0,$a|b$\n")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = study(tmp_path_factory.mktemp("study"))
+    coingame(*RUN, cwd=folder, env=DATED)
+    return folder
+
+
+@pytest.fixture
+def members(folder):
+    with zipfile.ZipFile(folder / ARCHIVE) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.fixture
+def unpacked(folder, tmp_path):
+    shutil.unpack_archive(folder / ARCHIVE, tmp_path / "un packed")
+    return tmp_path / "un packed"
+
+
+def repacked(members, folder, new_sums=False):
+    if new_sums:
+        sums = (
+            f"{hashlib.sha256(c).hexdigest()}  {n}\n"
+            for n, c in members.items()
+            if n != "SHA256SUMS"
+        )
+        members["SHA256SUMS"] = "".join(sums)
+    with zipfile.ZipFile(folder / "altered.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return folder / "altered.zip"
+
+
+def test_it_holds_the_results_and_all_that_made_them(folder, members):
+    assert outputs(folder).items() - members.items() == {(ARCHIVE, (folder / ARCHIVE).read_bytes())}
+    assert {
+        "Snakefile",
+        "workflow/coingame/_core/solver.py",
+        "envs/requirements.txt",
+    } <= members.keys()
+    config = yaml.safe_load(members["config.yaml"])
+    assert (config["seed"], config["archive"]["date"]) == (10, "2017-08-03")
+    assert members[config["experiments"]["my_game"]["strategies"][0]["table"]].startswith(b"turn")
+    assert json.loads(members["coingame.json"])["versions"]["pandas"] == pd.__version__
+    assert yaml.safe_load(members["CITATION.cff"])["authors"] == [{"name": "Études & Co: #1"}]
+    for column in pq.read_schema(folder / SUMMARY).names:
+        assert f"`{column}`" in members["DICTIONARY.md"].decode()
+
+
+def test_it_holds_nothing_local(folder, members):
+    assert not [name for name in members if re.search(r"_work|\.(log|npz|pyc|nb[ci])$", name)]
+    for name, content in members.items():
+        for local in folder, ROOT, sys.prefix, f"/{getpass.getuser()}/":
+            assert str(local).encode() not in content, name
+
+
+def test_the_must_rules_of_the_profiles(members, unpacked):
+    metadata = json.loads(members["ro-crate-metadata.json"])
+    graph = {entity["@id"]: entity for entity in metadata["@graph"]}
+    assert len(graph) == len(metadata["@graph"])
+
+    def listed(entity, key):
+        return entity[key] if isinstance(entity[key], list) else [entity[key]]
+
+    def ids(entity, key):
+        return {item["@id"] for item in listed(entity, key)}
+
+    # RO-Crate 1.1
+    assert listed(metadata, "@context")[0] == "https://w3id.org/ro/crate/1.1/context"
+    descriptor, root = graph["ro-crate-metadata.json"], graph["./"]
+    assert (descriptor["@type"], descriptor["about"]) == ("CreativeWork", {"@id": "./"})
+    assert "https://w3id.org/ro/crate/1.1" in ids(descriptor, "conformsTo")
+    assert (root["@type"], root["datePublished"]) == ("Dataset", "2017-08-03")
+    assert root["name"] and root["description"] and ids(root, "license") <= graph.keys()
+    files = {name for name, entity in graph.items() if "File" in listed(entity, "@type")}
+    assert files == ids(root, "hasPart")
+    assert not [name for name in files if " " in name]
+    assert {name.replace("%20", " ") for name in files} == members.keys() - {
+        "SHA256SUMS",
+        "ro-crate-metadata.json",
+    }
+    for entity in graph.values():  # It is flat: other entities appear only as references.
+        assert all(
+            set(v) == {"@id"} for key in entity for v in listed(entity, key) if isinstance(v, dict)
+        )
+    # Workflow RO-Crate 1.0
+    workflow = graph[root["mainEntity"]["@id"]]
+    assert set(workflow["@type"]) >= {"File", "SoftwareSourceCode", "ComputationalWorkflow"}
+    assert (
+        workflow["name"]
+        and graph[workflow["programmingLanguage"]["@id"]]["@type"] == "ComputerLanguage"
+    )
+    # Process Run Crate 0.5 and Workflow Run Crate 0.5
+    assert ids(root, "conformsTo") == {
+        "https://w3id.org/ro/wfrun/process/0.5",
+        "https://w3id.org/ro/wfrun/workflow/0.5",
+        "https://w3id.org/workflowhub/workflow-ro-crate/1.0",
+    }
+    assert {graph[name]["@type"] for name in ids(root, "conformsTo")} == {"CreativeWork"}
+    (action,) = (graph[name] for name in ids(root, "mentions"))
+    assert (action["@type"], action["instrument"]) == ("CreateAction", root["mainEntity"])
+    for side, slots in ("object", "input"), ("result", "output"):
+        assert {graph[name]["exampleOfWork"]["@id"] for name in ids(action, side)} == ids(
+            workflow, slots
+        )
+        for name in ids(workflow, slots):
+            assert graph[name]["@type"] == "FormalParameter" and graph[name]["additionalType"]
+    assert ROCrate(unpacked).mainEntity.id == "Snakefile"
+
+
+@pytest.mark.skipif(not shutil.which("sha256sum"), reason="needs sha256sum")
+def test_sha256sum_accepts_the_sums(unpacked):
+    assert f"{SUMMARY}: OK" in call(["sha256sum", "--strict", "-c", "SHA256SUMS"], unpacked).stdout
+
+
+def test_its_own_code_gives_the_same_bytes_in_another_folder_zone_and_style(folder, unpacked):
+    (unpacked / "matplotlibrc").write_text(
+        "font.size: 30\nsavefig.bbox: tight\nlines.linewidth: 9\n"
+    )
+    elsewhere = {
+        "PYTHONPATH": str(unpacked / "workflow"),
+        "TZ": "Asia/Tokyo",
+        "MATPLOTLIBRC": str(unpacked),
+    }
+    coingame(
+        "run",
+        "archive",
+        "--config",
+        "config.yaml",
+        "--directory",
+        "redo",
+        cwd=unpacked,
+        env=elsewhere,
+    )
+    assert outputs(unpacked / "redo") == outputs(folder)
+
+
+@pytest.mark.fresh
+def test_its_instructions_work_with_only_python(folder, unpacked):
+    redo = re.findall(r"```sh\n(.*?)```", (unpacked / "README.md").read_text(), re.DOTALL)[-1]
+    call(["sh", "-c", redo], unpacked)
+    assert (unpacked / ".venv").is_dir()
+    assert outputs(unpacked / "redo", "*.parquet") == outputs(folder, "*.parquet")
+
+
+def test_fonts_are_embedded(members):
+    assert b"/FontFile2" in members["figures/my_game/policy.pdf"]
+    assert b"<text" not in members["figures/my_game/policy.svg"]
+
+
+def test_users_text_stays_text(folder, members):
+    def text(name):
+        return members[f"results/my_game/{name}"].decode()
+
+    assert f",'{ODD_NAME}," in text("summary.csv") and ",'-1/2," in text("summary.csv")
+    assert r"@50\% of \$x\_1 \& \$y & " in text("summary.tex")
+    assert r"| @50% of \$x_1 \& \$y |" in text("summary.md")
+    assert r"# 50% \<b\>\& \$x_1\$" in members["README.md"].decode()
+    assert (
+        f"<!-- {ODD_NAME.replace('$', chr(92) + '$').replace('&', '&amp;')} -->"
+        in members["figures/my_game/strategies.svg"].decode()
+    )
+    assert ",'=1+1\n" in text("policy.csv")
+    game = yaml.safe_load(CONFIG)["experiments"]["my_game"]
+    options = ["--turns=2", "--opponent-rate=-1/2", "--moves", json.dumps(game["moves"]), "--json"]
+    assert (
+        json.loads(coingame("evaluate", "results/my_game/policy.csv", *options, cwd=folder).stdout)[
+            "regret"
+        ]
+        == 0
+    )
+
+
+def test_macros_hold_the_tables_numbers(folder, members):
+    lines = members["results/my_game/numbers.tex"].decode().splitlines()[1:]
+    macros = dict(
+        re.fullmatch(r"\\newcommand\{\\([A-Za-z]+)\}\{(.+)\}", line).groups() for line in lines
+    )
+    optimal = pd.read_parquet(folder / SUMMARY).iloc[1]
+    assert len(macros) == len(lines)
+    assert macros["MyGameOptimalValue"] == f"{optimal.value:.4f}"
+    assert macros["MyGameOptimalMeanScore"] == rf"\ensuremath{{{optimal.mean_score:.4f}}}"
+
+
+def test_verify_names_each_changed_missing_and_extra_file(folder, members, tmp_path):
+    assert "match their checksums" in coingame("verify", folder / ARCHIVE).stdout
+    members |= {SUMMARY: b"other", "added.txt": b""}
+    del members["Snakefile"]
+    said = coingame("verify", repacked(members, tmp_path), status=1).stdout
+    assert set(said.splitlines()) == {
+        f"changed: {SUMMARY}",
+        "extra: added.txt",
+        "missing: Snakefile",
+    }
+
+
+def test_a_rerun_names_the_rows_and_versions_that_differ(members, tmp_path):
+    summary, saved = pq.read_table(io.BytesIO(members[SUMMARY])), io.BytesIO()
+    frame = summary.to_pandas()
+    frame["value"] *= [1 + 1e-11, 1 + 1e-9]
+    frame["sim_wins"] += [0, 1]
+    pq.write_table(pa.Table.from_pandas(frame, summary.schema), saved)
+    members[SUMMARY] = saved.getvalue()
+    members["coingame.json"] = json.dumps(
+        {"format_version": 1, "versions": {"numpy": "0.1"}}
+    ).encode()
+    members["workflow/coingame/__init__.py"] = b"raise SystemExit('archived code was run')"
+    said = coingame(
+        "verify", repacked(members, tmp_path, new_sums=True), "--rerun", status=1
+    ).stdout
+    (row,) = (line for line in said.splitlines() if line.startswith("results/"))
+    assert re.match(
+        rf"{SUMMARY}: row 1 \(turns=2, .*strategy=optimal\): value is .*; sim_wins is", row
+    )
+    assert "numpy was 0.1" in said
+
+
+def test_a_rerun_runs_no_archived_python_unless_trusted(members, tmp_path):
+    members["config.yaml"] = (
+        b"experiments: {a: {turns: 1, strategies: {name: f, python: 'strategies/f.py:f'}}}"
+    )
+    members["strategies/f.py"] = f"open({str(tmp_path / 'ran')!r}, 'w')\nf = lambda *_: 1".encode()
+    archive = repacked(members, tmp_path, new_sums=True)
+    assert "--trust-python" in coingame("verify", archive, "--rerun", status=2).stderr
+    assert not (tmp_path / "ran").exists()
+    assert (
+        "only the rerun has it"
+        in coingame("verify", archive, "--rerun", "--trust-python", status=1).stdout
+    )
+    assert (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("../outside", lambda: b"", "escapes"),
+        ("/outside", lambda: b"", "escapes"),
+        ("zeros", lambda: bytes(3 * 10**8), "unpacked size"),
+        ("coingame.json", lambda: b'{"format_version": 2}', "upgrade coingame"),
+        (
+            "config.yaml",
+            lambda: b"experiments: {a: {strategies: {name: t, table: ../t.csv}}}",
+            "escapes",
+        ),
+    ],
+)
+def test_unsafe_or_newer_archives_are_refused(members, tmp_path, name, content, message):
+    archive = repacked(members | {name: content()}, tmp_path, new_sums=True)
+    assert message in coingame("verify", archive, "--rerun", status=2).stderr
+
+
+def test_a_truncated_archive_is_refused(folder, tmp_path):
+    (tmp_path / "cut.zip").write_bytes((folder / ARCHIVE).read_bytes()[:-5000])
+    assert "truncated" in coingame("verify", tmp_path / "cut.zip", status=2).stderr
+
+
+def test_an_archive_of_format_1_still_opens_and_reruns():
+    said = coingame("verify", ROOT / "tests/data/format-1.crate.zip", "--rerun").stdout
+    assert "The rerun matches 3 tables" in said

@@ -1,0 +1,71 @@
+"""Shards, resource requests and names."""
+
+import itertools
+
+from support import configured
+
+from coingame._plan.loader import load
+from coingame._plan.macros import macro_words
+from coingame._plan.plan import Plan
+
+SWEEP = "turns: {from: 1, to: 50}, opponent_rate: {from: 0, to: 0.9, step: 0.1}"
+
+
+def planned(folder, settings):
+    return Plan(load(configured(folder, f"experiments: {{a: {{{settings}}}}}") / "config.yaml"))
+
+
+def shards(folder, settings):
+    return planned(folder, settings).experiments["a"].shards
+
+
+def test_the_benchmark_grid_takes_few_jobs_and_keeps_families_whole(tmp_path):
+    plan = planned(tmp_path, f"{SWEEP}, max_coins: {{from: 1, to: 20}}")
+    assert len(plan.jobs) <= 150
+    assert [work.grid.size for work in plan.experiments["a"].shards.values()] == [500] * 20
+
+
+def test_costly_families_are_split_evenly_and_cover_the_grid_once(tmp_path):
+    experiment = planned(tmp_path, f"{SWEEP}, max_coins: [3, 4], games: 1e7").experiments["a"]
+    parts = experiment.shards.values()
+    games = list(itertools.chain.from_iterable(work.grid.games() for work in parts))
+    assert len(games) == 1000
+    assert set(games) == set(experiment.work.grid.games())
+    seconds = [work.simulating().seconds for work in parts]
+    assert max(seconds) < 2.5 * sum(seconds) / len(seconds)
+
+
+def test_one_more_cap_keeps_most_shards(tmp_path):
+    for others in SWEEP, "turns: {from: 1, to: 20}, p_heads: [0.4, 0.5, 0.6]":
+        for caps in range(12, 30):
+            before, after = (
+                shards(tmp_path, f"{others}, max_coins: {{from: 1, to: {n}}}")
+                for n in (caps, caps + 1)
+            )
+            assert len(before.keys() & after.keys()) >= 0.8 * len(before)
+
+
+def test_requests_grow_with_the_work_and_with_each_attempt(tmp_path):
+    small, large = (
+        planned(tmp_path, f"turns: {n}, games: 1e8").experiments["a"].work for n in (10, 10_000)
+    )
+    assert large.solving().memory_request(1) > small.solving().memory_request(1)
+    assert large.simulating().minutes_request(1) > small.simulating().minutes_request(1)
+    cost = small.solving()
+    assert (cost.memory_request(2), cost.minutes_request(3)) == (
+        2 * cost.memory_request(1),
+        4 * cost.minutes_request(1),
+    )
+
+
+def test_games_too_large_for_a_page_or_a_spreadsheet_get_a_note(tmp_path):
+    plan = planned(tmp_path, "turns: 1000")
+    assert not [name for name in plan.outputs() if name.endswith(("explorer.html", "policy.csv"))]
+    assert len(plan.notes()) == 2
+
+
+def test_macro_names_are_distinct_and_only_letters():
+    words = macro_words(["all_in", "cap2", "a_b", "a-b", "50% & $", "日本", "é"])
+    assert (words["all_in"], words["cap2"]) == ("AllIn", "CapTwo")
+    assert len(set(words.values())) == 7
+    assert all(word.isascii() and word.isalpha() for word in words.values())

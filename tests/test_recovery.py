@@ -1,0 +1,104 @@
+"""Kills, interrupts, full disks and damage lose nothing."""
+
+import os
+import resource
+import signal
+import subprocess
+from contextlib import suppress
+
+import pytest
+from support import COINGAME, SNAKEMAKE, call, coingame, configured, outputs, tables_of, wait_for
+
+CONFIG = """\
+games: 1000
+experiments:
+  a: {turns: {from: 1, to: 50}, max_coins: [19, 20], opponent_rate: {from: 0, to: 0.9, step: 0.1}}
+"""
+TARGETS = tables_of("a")
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    folder = configured(tmp_path_factory.mktemp("undisturbed"), CONFIG)
+    coingame("run", *TARGETS, "--cores", 1, cwd=folder)
+    return outputs(folder)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return configured(tmp_path, CONFIG)
+
+
+@pytest.fixture
+def live(folder):
+    process = subprocess.Popen(
+        [*COINGAME, "run", *TARGETS],
+        cwd=folder,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    yield process
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+
+
+def assert_resumes(folder, expected):
+    for name, content in outputs(folder, "*.parquet").items():
+        assert content == expected[name]
+    coingame("run", *TARGETS, cwd=folder)
+    assert outputs(folder) == expected
+    assert not list(folder.rglob("*.partial"))
+
+
+@pytest.mark.parametrize(
+    ("moment", "send", "sent"),
+    [
+        ("_work/logs/a/solve-*", os.killpg, signal.SIGKILL),
+        ("_work/logs/a/simulate-*", os.kill, signal.SIGKILL),
+        ("a/.distributions.parquet.*.partial", os.killpg, signal.SIGKILL),
+        ("_work/logs/a/simulate-*", os.killpg, signal.SIGINT),
+    ],
+)
+def test_a_stopped_run_resumes_to_the_same_bytes(folder, live, expected, moment, send, sent):
+    wait_for(lambda: list(folder.glob(f"results/{moment}")))
+    send(live.pid, sent)
+    said = live.communicate()[1]
+    assert live.returncode == (1 if sent == signal.SIGINT else -sent)
+    assert ("Interrupted" in said) == (sent == signal.SIGINT)
+    assert_resumes(folder, expected)
+
+
+def test_a_second_run_is_refused_while_one_is_live(folder, live, expected):
+    wait_for(lambda: list(folder.glob("results/_work/logs/a/solve-*")))
+    os.killpg(live.pid, signal.SIGSTOP)
+    assert "another run" in coingame("run", "--config", "seed=5", cwd=folder, status=2).stderr
+    assert "another run" in call([*SNAKEMAKE, "--cores", 1], folder, status=2).stderr
+    os.killpg(live.pid, signal.SIGCONT)
+    assert live.wait() == 0
+    assert outputs(folder) == expected
+
+
+def test_a_refused_write_gives_the_cause_and_the_log_and_then_resumes(folder, expected):
+    """A cap on file size fails a write half way, as a full disk does, and needs no root."""
+
+    def capped():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))
+
+    said = coingame("run", *TARGETS, cwd=folder, status=1, preexec_fn=capped).stderr.splitlines()
+    assert len(said) < 10 and "File too large" in said[-2]
+    assert "Traceback" in (folder / said[-1].removeprefix("  log: ")).read_text()
+    assert_resumes(folder, expected)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:1000], lambda data: data[:90_000] + b"?" * 8 + data[90_008:]]
+)
+def test_a_damaged_shard_is_named_and_then_redone(folder, expected, damage):
+    coingame("run", TARGETS[0], cwd=folder)
+    shard = next(folder.glob("results/_work/experiments/a/shards/*.exact.npz"))
+    shard.write_bytes(damage(shard.read_bytes()))
+    assert shard.name in coingame("run", *TARGETS, cwd=folder, status=1).stderr
+    assert_resumes(folder, expected)

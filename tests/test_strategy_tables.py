@@ -1,0 +1,128 @@
+"""Strategy tables, as spreadsheets and R save them."""
+
+import io
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import CHESS
+
+from coingame import Game, InputError, evaluate
+from coingame._tables.strategy_table import StrategyTable
+
+GAME = Game(turns=2, max_coins=2, opponent_rate=0)
+LONG = "turn,score,move\n1,0,1\n2,-1,2\n2,1,0\n"
+WIDE = "score,1,2\n1,,0\n0,1,\n-1,,2\n"
+FRAME = pd.read_csv(io.StringIO(LONG))
+PIVOT = FRAME.pivot(index="score", columns="turn", values="move")
+
+
+def chances(content, game=GAME, default=None):
+    table = StrategyTable(content.encode() if isinstance(content, str) else content, default)
+    outcomes = evaluate(game, table.rule_for(game))
+    return dict(zip(outcomes.scores, outcomes.probabilities, strict=True))
+
+
+def workbook(*sheets, merge=None):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    if merge:
+        sheet.merge_cells(merge)
+    book.save(saved)
+    return saved.getvalue()
+
+
+def zipped(name, content):
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as file:
+        file.writestr(name, content)
+    return saved.getvalue()
+
+
+ROWS = [["turn", "score", "move"], *FRAME.to_numpy().tolist()]
+SAME = {
+    "long": LONG,
+    "wide": WIDE,
+    "tabs": LONG.replace(",", "\t"),
+    "semicolons and decimal commas": "sep=;\nturn;score;coins\n1;0;1,0\n2;-1;2,0\n2,0;1;0\n",
+    "decimal points": "turn, score, move\n1.0, 0.0, 1.0\n2, −1, 2\n2, +1, 0\n",
+    "BOM and CRLF": LONG.replace("\n", "\r\n").encode("utf-8-sig"),
+    "CR": LONG.replace("\n", "\r"),
+    "Excel's Unicode text": LONG.replace(",", "\t").encode("utf-16"),
+    "Windows-1252 title": f"Stratégie,,\n,,\n{LONG},,\n\n".encode("cp1252"),
+    "other columns": 'Move,note,SCORE,Turn\n1,"a, b",0,1\n2,,-1,2\n0,x,1,2\n0,again,1,2\n',
+    "write.csv": '"","turn","score","move"\n"1",1,0,1\n"2",2,-1,2\n"3",2,1,0\n',
+    "write.table": '"turn" "score" "move"\n"1" 1 0 1\n"2" 2 -1 2\n"3" 2 1 0\n',
+    "write.csv2, wide": '"";"X1";"X2"\n"1";NA;0\n"0";1;NA\n"-1";NA;2\n',
+    "write.table, wide": '"1"\t"2"\n"1"\tNA\t0\n"0"\t1\tNA\n"-1"\tNA\t2\n',
+    "wide with a title": "Plan,2017\n\nscore \\ turn,Turn 2,Turn 1,note\n1,0,,a\n0,,1\n-1,2\n",
+    "wide from pandas": PIVOT.to_csv(),
+    "parquet": FRAME.to_parquet(),
+    "parquet, wide": PIVOT.rename(columns=str).to_parquet(),
+    "xlsx": workbook([["notes"]], [["My plan"], [], *ROWS]),
+    "xlsx, merged": workbook([*ROWS[:3], [None, 1, 0]], merge="A3:A4"),
+    "xlsx, wide": workbook(
+        [[], [None, None, 1, 2], [None, 1, None, 0], [None, 0, 1], [None, -1, None, 2]]
+    ),
+}
+REFUSED = {
+    "turn 2, score 1: .* no move": LONG.replace("2,1,0\n", ""),
+    "row 5: turn 2, score 1 has the move 2 here, but 0 in row 4": LONG + "2,1,2\n",
+    "row 3: the move 3 is not allowed; choose from 0 to 2": LONG.replace("-1,2", "-1,3"),
+    "row 2: .* turns count from 1": "turn,score,move\n0,0,1\n1,1,0\n",
+    "turns count from 1": WIDE.replace("score,1,2", "score,0,1"),
+    "row 2: move: '1.5' is not a whole": LONG.replace("0,1\n", "0,1.5\n"),
+    "row 2: score: .* ambiguous": "turn;score;move\n1;1,000;1\n",
+    "row 3: it has more cells": LONG.replace("-1,2", "-1,2,5"),
+    "two columns give the move": "turn,score,move,coins\n1,0,1,2\n",
+    "transposed": "turn,-1,0,1\n1,,1,\n2,2,,0\n",
+    "no table of moves": "1,0,1\n2,-1,2\n2,1,0\n",
+    "no table": "",
+    "more than one sheet": workbook(ROWS, ROWS),
+    "row 4: .* no saved result": workbook([*ROWS[:3], [2, 1, "=1-1"]]),
+    "damaged": workbook(ROWS)[:900],
+    "OpenDocument": zipped("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+    "old or password-protected": b"\xd0\xcf\x11\xe0",
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_each_form_gives_the_clean_result(form):
+    assert chances(SAME[form]) == {-3: 0.125, -1: 0.25, 1: 0.625}
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_each_fault_is_named(message):
+    with pytest.raises(InputError, match=message):
+        chances(REFUSED[message])
+
+
+def test_a_default_fills_gaps_and_names_ignore_case():
+    game = Game(turns=2, moves=CHESS)
+    found = chances("turn,score,move\n1,0,Timid\n", game, default="bold")
+    assert found == pytest.approx({-2: 0.055, -1: 0.495, 0: 0.045, 1: 0.405})
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused():
+    with pytest.raises(InputError, match="past the limit"):
+        chances(zipped("xl/workbook.xml", b" " * (10**8 + 1)))
+
+
+@settings(max_examples=500)
+@given(
+    st.sampled_from([LONG, WIDE]),
+    st.integers(0, 40),
+    st.text('0123,;"\n -.x', max_size=4),
+    st.integers(0, 6),
+)
+def test_any_mangling_gives_a_distribution_or_an_input_error(table, at, new, cut):
+    try:
+        assert sum(chances(table[:at] + new + table[at + cut :]).values()) == 1
+    except InputError as error:
+        assert "; " in str(error)

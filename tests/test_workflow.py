@@ -1,0 +1,160 @@
+"""The real workflow on a small config, and the tables that it writes."""
+
+import json
+import os
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+from support import ROOT, SNAKEMAKE, call, coingame, configured, outputs, table, tables_of
+
+from coingame import Game, evaluate, simulate, solve
+
+CONFIG = """\
+seed: 7
+games: 2000
+figures: {dpi: 50}
+experiments:
+  article: {strategies: [optimal_fewest, optimal, all_in], claims: true}
+  grid:
+    turns: [3, 2]
+    max_coins: [2, 10]
+    opponent_rate: [-1/3, 0.5]
+    min_coins: [0, 1]
+    p_heads: [0.5, 0.6]
+    head_start: [0, -1]
+    draw_value: [0, 1/2]
+    policies: true
+  bare: {turns: 1, strategies: all_in, games: 0, distributions: false, policies: false}
+"""
+KEYS = ["turns", "max_coins", "opponent_rate", "min_coins", "p_heads", "head_start", "draw_value"]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = configured(tmp_path_factory.mktemp("with space"), CONFIG)
+    (folder / "random.py").write_text("raise SystemExit('the working folder was imported from')")
+    return folder, coingame("run", cwd=folder)
+
+
+def game_of(row):
+    return Game(**{key: row.get(f"{key}_exact", row[key]) for key in KEYS})
+
+
+def test_it_shows_progress_then_headlines_and_runs_the_planned_jobs(run):
+    folder, done = run
+    jobs = json.loads(coingame("plan", "--json", cwd=folder).stdout)["jobs"]
+    assert f"{jobs} of {jobs} jobs done" in done.stderr
+    for words in "0.5055970736", "better_than_fair, even_scores", "results/", "figures/":
+        assert words in done.stdout
+
+
+def test_the_files(run):
+    names = set(outputs(run[0]))
+    bare = {name.split("/")[-1] for name in names if "/bare/" in name}
+    assert bare >= {"policy.png", "value.png", "scores.png", "strategies.png", "mistakes.png"}
+    assert not bare & {"distributions.parquet", "policies.parquet"}
+    assert {"figures/grid/frontier.png", "results/article/claims.md"} <= names
+    for name in outputs(run[0], "*.parquet"):
+        assert pq.read_schema(run[0] / name).metadata[b"coingame.format_version"] == b"1"
+
+
+def test_every_row_is_what_the_python_api_gives(run):
+    summary, distributions = (table(run[0], "grid", name) for name in ("summary", "distributions"))
+    assert len(summary) == 2 * 2**7
+    groups = distributions.groupby([*KEYS, "strategy"])
+    for (_, row), (_, rows) in zip(summary.iterrows(), groups, strict=True):
+        game = game_of(row)
+        exact, sample = (
+            evaluate(game, row.strategy, exact=True),
+            simulate(game, row.strategy, 2000, 7),
+        )
+        for name in "value", "p_win", "p_draw", "p_loss", "mean_score":
+            assert row[name] == pytest.approx(float(getattr(exact, name)), rel=1e-12)
+        assert row.regret == pytest.approx(float(solve(game, exact=True).value - exact.value))
+        variance = (exact.scores - exact.mean_score) ** 2 @ exact.probabilities
+        assert row.sd_score**2 == pytest.approx(float(variance))
+        assert (row.sim_value, row.sim_mean_score) == (sample.value, sample.mean_score)
+        assert (row.sim_wins / 2000, row.sim_draws / 2000) == (sample.p_win, sample.p_draw)
+        assert row.sim_p_win_low <= row.sim_p_win <= row.sim_p_win_high
+        assert list(rows.score) == list(exact.scores)
+        assert np.allclose(rows.probability, exact.probabilities.astype(float), rtol=1e-12, atol=0)
+        assert list(rows["count"][rows["count"] > 0]) == list(sample.counts)
+
+
+@pytest.mark.parametrize(
+    ("name", "within"),
+    [("summary", []), ("distributions", ["score"]), ("policies", ["turn", "score"])],
+)
+def test_tables_are_sorted_with_one_row_a_key(run, name, within):
+    index = table(run[0], "grid", name).set_index([*KEYS, "strategy", *within]).index
+    assert index.is_monotonic_increasing and index.is_unique
+
+
+def test_the_articles_tables(run):
+    optimal = table(run[0], "article").set_index("strategy").loc["optimal"]
+    assert (round(optimal.mean_score_win, 3), round(optimal.mean_score_loss, 3)) == (6.483, -6.63)
+    states = table(run[0], "article", "policies").set_index(["strategy", "turn", "score"])
+    assert list(states.loc["optimal", 10, 4].best_moves) == [9, 10]
+    assert [states.loc[name, 10, 4].move for name in ("optimal", "optimal_fewest")] == [10, 9]
+    assert states.loc["all_in"].regret.sum() == pytest.approx(0.5055970736 - 0.3086497068)
+    assert len(table(run[0], "article", "claims")) == 8
+
+
+def test_without_simulation_its_columns_are_null(run):
+    row = table(run[0], "bare").iloc[0]
+    assert row.games == 0 and row["sim_wins":].isna().all()
+
+
+def test_policy_csv_reads_back_before_and_after_an_edit(run, tmp_path):
+    def value(path):
+        return json.loads(coingame("evaluate", path, "--json").stdout)["value"]
+
+    written = run[0] / "results/article/policy.csv"
+    assert value(written) == pytest.approx(0.5055970736)
+    pd.read_csv(written).assign(move=10).to_excel(tmp_path / "edited.xlsx")
+    assert value(tmp_path / "edited.xlsx") == pytest.approx(0.3086497068)
+
+
+def test_a_second_run_does_nothing_either_way(run):
+    assert "Nothing to be done" in coingame("run", cwd=run[0]).stdout
+    assert "Nothing to be done" in call([*SNAKEMAKE, "--cores", 2], run[0]).stderr
+
+
+def test_a_bad_config_leaves_results_untouched(run, tmp_path):
+    before = outputs(run[0])
+    bad = configured(tmp_path, "experiments: {a: {turns: 10:20}}") / "config.yaml"
+    message = coingame("run", "--config", bad, cwd=run[0], status=2).stderr
+    assert len(message.splitlines()) == 1
+    assert message in call([*SNAKEMAKE, "-c1", "--configfile", bad], run[0], status=2).stderr
+    assert outputs(run[0]) == before
+
+
+def test_a_row_does_not_depend_on_the_grid_around_it(run, tmp_path):
+    """Also that plain Snakemake reads through our loader, and inherits no experiment."""
+    other = "experiments:\n  other: {turns: [010, 3], max_coins: {from: 1, to: 80}, strategies: all_in}\n"
+    configured(tmp_path, CONFIG)
+    (tmp_path / "other.yaml").write_text(other)
+    overrides = ["--configfile", "other.yaml", "--config", "seed=07", "games=2e3"]
+    call([*SNAKEMAKE, *tables_of("other"), "--cores", 1, *overrides], tmp_path)
+    assert os.listdir(tmp_path / "results/_work/experiments") == ["other"]
+    for name in "summary", "distributions":
+        ours = table(tmp_path, "other", name).query("turns == 10 and max_coins == 10")
+        theirs = table(run[0], "article", name).query("strategy == 'all_in'")
+        assert len(ours) and ours.reset_index(drop=True).equals(theirs.reset_index(drop=True))
+
+
+def test_the_workflow_passes_snakemakes_lint(tmp_path):
+    assert "good condition" in call([*SNAKEMAKE, "--lint"], tmp_path).stderr
+
+
+def test_the_report_has_a_caption_for_each_figure_and_no_local_path(run):
+    coingame("run", "report", cwd=run[0])
+    page = (run[0] / "results/report.html").read_text()
+    results = json.JSONDecoder().raw_decode(page, re.search(r"var results = ", page).end())[0]
+    for name in outputs(run[0], "*.png"):
+        assert results[name]["category"] == name.split("/")[1]
+        assert len(results[name]["caption"]) > 50
+    assert str(ROOT) not in page and str(run[0]) not in page
