@@ -1,4 +1,4 @@
-"""config → solve → simulate → summarise → figures → archive"""
+# config → solve → simulate → summarise → figures → archive
 
 
 include: "workflow/rules/common.smk"

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import peers
 
+import peers
 from coingame import Game, evaluate, simulate, solve
 
 Row = tuple[str, ...]

@@ -82,9 +82,15 @@ def final_scores(game, play):
     return dict(chances)
 
 
-STRATEGIES = (
-    "optimal optimal_fewest optimal_most all_in stop_at_target stop_when_ahead max_score".split()
-)
+STRATEGIES = [
+    "optimal",
+    "optimal_fewest",
+    "optimal_most",
+    "all_in",
+    "stop_at_target",
+    "stop_when_ahead",
+    "max_score",
+]
 _CHANCES = st.just(Fraction(1, 2)) | st.fractions(0, 1, max_denominator=10)
 _COMMON = {
     "turns": st.integers(1, 6),

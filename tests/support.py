@@ -70,9 +70,15 @@ def copy_checkout(folder):
     folder.mkdir()
     for name in "workflow", "profiles", "envs":
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("*.tmp*"))
-    for (
-        name
-    ) in "Snakefile config.yaml pyproject.toml reproduce README.md LICENSE CITATION.cff".split():
+    for name in [
+        "Snakefile",
+        "config.yaml",
+        "pyproject.toml",
+        "reproduce",
+        "README.md",
+        "LICENSE",
+        "CITATION.cff",
+    ]:
         shutil.copy2(ROOT / name, folder)
     return folder
 

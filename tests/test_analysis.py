@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-import oracle
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import oracle
 from coingame import Game, evaluate, solve
 from coingame._analysis.claims import check_claims
 from coingame._analysis.regret import costliest_mistakes, regret

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 from rocrate.rocrate import ROCrate
+
 from support import ROOT, call, coingame, configured, outputs
 
 CONFIG = """\
@@ -198,10 +199,7 @@ def test_users_text_stays_text(folder, members):
     assert r"@50\% of \$x\_1 \& \$y & " in text("summary.tex")
     assert r"| @50% of \$x_1 \& \$y |" in text("summary.md")
     assert r"# 50% \<b\>\& \$x_1\$" in members["README.md"].decode()
-    assert (
-        f"<!-- {ODD_NAME.replace('$', chr(92) + '$').replace('&', '&amp;')} -->"
-        in members["figures/my_game/strategies.svg"].decode()
-    )
+    assert "<!-- @50% of $x_1 &amp; $y -->" in members["figures/my_game/strategies.svg"].decode()
     assert ",'=1+1\n" in text("policy.csv")
     game = yaml.safe_load(CONFIG)["experiments"]["my_game"]
     options = ["--turns=2", "--opponent-rate=-1/2", "--moves", json.dumps(game["moves"]), "--json"]

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import coingame, configured
 
 from coingame import Game, solve
+from support import coingame, configured
 
 pytestmark = pytest.mark.browser
 
@@ -17,7 +17,7 @@ games: 100
 figures: {{dpi: 40}}
 experiments:
   article: {{strategies: optimal}}
-  sure: {{turns: 2, opponent_rate: 1, moves: {{"{MARKUP}": {{1: 1}}, leap: {{2: 1}}}}, strategies: optimal}}
+  sure: {{turns: 2, opponent_rate: 1, moves: {{"{MARKUP}": {{1: 1}}, leap: {{2: 1}}}}}}
 """
 QUIET = [
     "--disable-gpu",

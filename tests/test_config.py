@@ -7,7 +7,6 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ROOT
 
 from coingame import InputError
 from coingame._plan.loader import as_yaml, load
@@ -215,14 +214,18 @@ def test_a_resolved_config_reads_back_to_itself(read, experiments, title):
     assert read(as_yaml(first.resolved())).resolved() == first.resolved()
 
 
-SAMPLE = (ROOT / "config.yaml").read_text() + (
-    "  # more\narchive: {title: t, authors: [a], date: 2017-08-03, doi: 10.1234/x, license: MIT}\n"
-)
-SAMPLE = "".join(
-    line for line in SAMPLE.splitlines(True) if not line.strip().startswith("#")
-).replace(
-    "  bias:", "  m: {moves: {a: {1: 1}}, strategies: [{name: n, table: config.yaml}]}\n  bias:"
-)
+SAMPLE = """\
+seed: 1
+games: 1e5
+experiments:
+  a: {turns: {from: 1, to: 20}, max_coins: [1, 2], opponent_rate: 1/2, policies: no}
+  b:
+    moves: {up: {1: 0.5, 0: 0.5}}
+    strategies: [optimal, {name: n, table: config.yaml, default: up}]
+  c: {claims: true}
+figures: {formats: [png], dpi: 200}
+archive: {title: t, authors: [a], date: 2017-08-03, doi: 10.1234/x, license: MIT}
+"""
 PIECES = [
     "[",
     "]",

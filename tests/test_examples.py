@@ -1,6 +1,7 @@
 """Each example runs, and gives the published answer."""
 
 import pytest
+
 from support import ROOT, coingame, table
 
 

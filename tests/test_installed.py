@@ -4,9 +4,9 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import call, install_wheel, table
 
 from coingame._plan.project import checkout_files
+from support import call, install_wheel, table
 
 
 @pytest.fixture(scope="module")

@@ -4,6 +4,7 @@ import resource
 import sys
 
 import pytest
+
 from support import coingame, configured
 
 BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
@@ -20,7 +21,7 @@ CASES = {
     "grid points;": "experiments: {a: {head_start: &r {from: 1, to: 1e6}, opponent_rate: *r}}",
     "simulated games": "games: 1e15\nexperiments: {a: {}}",
     "undecided states": "experiments: {a: {turns: 100000}}",
-    "policies.parquet": "experiments: {a: {turns: 300, head_start: {from: 1, to: 1e6}, policies: yes}}",
+    "policies.parquet": "experiments: {a: {head_start: {from: 1, to: 1e6}, policies: yes}}",
 }
 
 

@@ -2,11 +2,10 @@
 
 import itertools
 
-from support import configured
-
 from coingame._plan.loader import load
 from coingame._plan.macros import macro_words
 from coingame._plan.plan import Plan
+from support import configured
 
 SWEEP = "turns: {from: 1, to: 50}, opponent_rate: {from: 0, to: 0.9, step: 0.1}"
 

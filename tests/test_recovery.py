@@ -7,6 +7,7 @@ import subprocess
 from contextlib import suppress
 
 import pytest
+
 from support import COINGAME, SNAKEMAKE, call, coingame, configured, outputs, tables_of, wait_for
 
 CONFIG = """\
@@ -42,7 +43,7 @@ def live(folder):
     yield process
     with suppress(ProcessLookupError):
         os.killpg(process.pid, signal.SIGKILL)
-    process.communicate()
+    process.wait()
 
 
 def assert_resumes(folder, expected):

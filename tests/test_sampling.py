@@ -3,16 +3,16 @@
 from fractions import Fraction
 
 import numpy as np
-import oracle
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
-from support import CHESS
 
+import oracle
 from coingame import Game, evaluate, simulate
 from coingame._analysis.statistics import disagreements, fit_p_value, interval
 from coingame._core import game as rules
+from support import CHESS
 
 
 def fit(sample, chances):

@@ -6,13 +6,13 @@ from dataclasses import FrozenInstanceError, replace
 from fractions import Fraction
 from math import comb
 
-import oracle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import CHESS, ROOT
 
+import oracle
 from coingame import Game, InputError, evaluate, simulate, solve
+from support import CHESS, ROOT
 
 # From a separate rational solver, rounded to 15 significant digits.
 REFERENCE = list(

@@ -5,6 +5,7 @@ import shutil
 from collections import Counter
 
 import pytest
+
 from support import coingame, configured, copy_checkout, edit, outputs, table
 
 CONFIG = """\
@@ -86,6 +87,13 @@ def test_editing_the_solver_solves_again_even_without_snakemakes_records(study):
     assert study.run("results/a/summary.parquet")["solve"]
 
 
+def test_another_experiment_redoes_nothing_of_this_one(study):
+    before = {name: (study.folder / name).stat().st_mtime_ns for name in outputs(study.folder)}
+    edit(study.config, "experiments:", "experiments:\n  b: {turns: [1, 2], strategies: optimal}")
+    assert study.run()["solve"] == 1
+    assert before == {name: (study.folder / name).stat().st_mtime_ns for name in before}
+
+
 def test_editing_a_strategy_changes_its_rows(study):
     edit(study.folder / "rule.py", "return 1", "return 0")
     study.run("results/a/summary.parquet")
@@ -93,10 +101,11 @@ def test_editing_a_strategy_changes_its_rows(study):
 
 
 def test_one_more_cap_solves_one_shard(study):
+    grid = ["head_start: {from: 1, to: 80}", "max_coins: [1, 2, 3, 4, 5]", "games: 0"]
     edit(
         study.config,
         "turns: [2, 3]",
-        "turns: [1, 2]\n    head_start: {from: 1, to: 40}\n    max_coins: [1, 2, 3, 4, 5]\n    games: 0",
+        "\n    ".join(grid),
     )
     assert study.run("results/a/summary.parquet")["solve"] == 5
     edit(study.config, "4, 5]", "4, 5, 6]")
@@ -126,6 +135,7 @@ def test_shrinking_leaves_nothing_stale_and_all_that_is_the_users(study):
 
 def test_a_faulty_simulator_fails_the_run(study):
     edit(study.package / "_core/dice.py", "2**n - 1 for n", "2**n // 2 for n")
-    ran = study.run(status=1)
-    assert ran["check"] and not ran["figure"]
-    assert "simulated and exact results disagree" in study.done.stderr
+    for _ in range(2):
+        study.run("archive", status=1)
+        assert "simulated and exact results disagree" in study.done.stderr
+    assert not (study.folder / "results/archive.crate.zip").exists()

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import CHESS
 
 from coingame import Game, InputError, evaluate
 from coingame._tables.strategy_table import StrategyTable
+from support import CHESS
 
 GAME = Game(turns=2, max_coins=2, opponent_rate=0)
 LONG = "turn,score,move\n1,0,1\n2,-1,2\n2,1,0\n"

@@ -1,16 +1,15 @@
 """The real workflow on a small config, and the tables that it writes."""
 
 import json
-import os
 import re
 
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from support import ROOT, SNAKEMAKE, call, coingame, configured, outputs, table, tables_of
 
 from coingame import Game, evaluate, simulate, solve
+from support import ROOT, SNAKEMAKE, call, coingame, configured, outputs, table, tables_of
 
 CONFIG = """\
 seed: 7
@@ -134,15 +133,15 @@ def test_a_bad_config_leaves_results_untouched(run, tmp_path):
 
 def test_a_row_does_not_depend_on_the_grid_around_it(run, tmp_path):
     """Also that plain Snakemake reads through our loader, and inherits no experiment."""
-    other = "experiments:\n  other: {turns: [010, 3], max_coins: {from: 1, to: 80}, strategies: all_in}\n"
+    other = "experiments: {other: {turns: [010, 3], max_coins: {from: 1, to: 80}}}"
     configured(tmp_path, CONFIG)
     (tmp_path / "other.yaml").write_text(other)
     overrides = ["--configfile", "other.yaml", "--config", "seed=07", "games=2e3"]
     call([*SNAKEMAKE, *tables_of("other"), "--cores", 1, *overrides], tmp_path)
-    assert os.listdir(tmp_path / "results/_work/experiments") == ["other"]
+    assert [path.name for path in tmp_path.glob("results/_work/experiments/*")] == ["other"]
     for name in "summary", "distributions":
-        ours = table(tmp_path, "other", name).query("turns == 10 and max_coins == 10")
-        theirs = table(run[0], "article", name).query("strategy == 'all_in'")
+        ours = table(tmp_path, "other", name).query("turns == max_coins == 10")
+        theirs = table(run[0], "article", name).query("strategy != 'optimal_fewest'")
         assert len(ours) and ours.reset_index(drop=True).equals(theirs.reset_index(drop=True))
 
 
@@ -153,8 +152,8 @@ def test_the_workflow_passes_snakemakes_lint(tmp_path):
 def test_the_report_has_a_caption_for_each_figure_and_no_local_path(run):
     coingame("run", "report", cwd=run[0])
     page = (run[0] / "results/report.html").read_text()
-    results = json.JSONDecoder().raw_decode(page, re.search(r"var results = ", page).end())[0]
-    for name in outputs(run[0], "*.png"):
-        assert results[name]["category"] == name.split("/")[1]
-        assert len(results[name]["caption"]) > 50
+    captions = dict(re.findall(r'"(figures/[^"]+)": \{"name".*?"caption": "(.*?)"', page))
+    assert captions.keys() == outputs(run[0], "*.png").keys()
+    assert min(map(len, captions.values())) > 50
+    assert 'var categories = {"article": {' in page
     assert str(ROOT) not in page and str(run[0]) not in page

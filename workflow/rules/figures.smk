@@ -3,10 +3,18 @@ rule figure:
     input:
         spec=f"{PRIVATE}/figures.json",
         tables=lambda wildcards: experiment(wildcards).figures()[wildcards.figure],
-        checked=ancient(CHECKED),
         code=sources("figure"),
     output:
-        [report(f"figures/{{experiment}}/{{figure}}.{kind}", caption="../report/figure.rst", category="{experiment}", subcategory="Figures", labels={"figure": "{figure}", "format": kind}) for kind in PLAN.config.figures.formats],
+        [
+            report(
+                f"figures/{{experiment}}/{{figure}}.{kind}",
+                caption="../report/figure.rst",
+                category="{experiment}",
+                subcategory="Figures",
+                labels={"figure": "{figure}", "format": kind},
+            )
+            for kind in PLAN.config.figures.formats
+        ],
     log:
         f"{LOGS}/{{experiment}}/figure-{{figure}}.log",
     conda:

@@ -64,7 +64,13 @@ rule claims:
         code=sources("claims"),
     output:
         table="results/{experiment}/claims.parquet",
-        page=report("results/{experiment}/claims.md", caption="../report/claims.rst", category="{experiment}", subcategory="Tables", labels={"table": "claims"}),
+        page=report(
+            "results/{experiment}/claims.md",
+            caption="../report/claims.rst",
+            category="{experiment}",
+            subcategory="Tables",
+            labels={"table": "claims"},
+        ),
     log:
         f"{LOGS}/{{experiment}}/claims.log",
     localrule: True

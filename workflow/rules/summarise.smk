@@ -50,6 +50,7 @@ rule check:
         CHECKED,
     log:
         f"{LOGS}/check.log",
+    priority: 1
     localrule: True
     conda:
         ENVIRONMENT
@@ -64,7 +65,6 @@ rule numbers:
     input:
         spec=f"{PRIVATE}/numbers.json",
         summary="results/{experiment}/summary.parquet",
-        checked=ancient(CHECKED),
         code=sources("numbers"),
     output:
         "results/{experiment}/numbers.tex",
@@ -83,10 +83,15 @@ rule listings:
     """Write a short summary as CSV, Markdown and LaTeX."""
     input:
         summary="results/{experiment}/summary.parquet",
-        checked=ancient(CHECKED),
         code=sources("listings"),
     output:
-        csv=report("results/{experiment}/summary.csv", caption="../report/summary.rst", category="{experiment}", subcategory="Tables", labels={"table": "summary"}),
+        csv=report(
+            "results/{experiment}/summary.csv",
+            caption="../report/summary.rst",
+            category="{experiment}",
+            subcategory="Tables",
+            labels={"table": "summary"},
+        ),
         markdown="results/{experiment}/summary.md",
         latex="results/{experiment}/summary.tex",
     log:
@@ -104,7 +109,7 @@ rule tidy:
     """Remove what earlier configs made and this one does not."""
     input:
         spec=f"{WORK}/tidy.json",
-        checked=ancient(CHECKED),
+        checked=CHECKED,
         code=sources("tidy"),
     output:
         TIDIED,

@@ -72,5 +72,5 @@ def _unequal(before: pa.Array, after: pa.Array) -> Array:
         return np.zeros(len(before), bool)
     if pa.types.is_floating(before.type) and pa.types.is_floating(after.type):
         old, new = (np.array(pc.fill_null(column, np.nan)) for column in (before, after))
-        return ~np.isclose(old, new, rtol=TOLERANCE, atol=1e-290, equal_nan=True)
+        return np.asarray(~np.isclose(old, new, rtol=TOLERANCE, atol=1e-290, equal_nan=True))
     return np.array([a != b for a, b in zip(before.to_pylist(), after.to_pylist(), strict=True)])

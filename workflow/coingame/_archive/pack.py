@@ -34,7 +34,7 @@ code is under the one in LICENSE.
 |---|---|
 | `results/`, `figures/` | the tables and figures, by experiment |
 | `DICTIONARY.md` | what each column means |
-| `config.yaml`, `strategies/` | the config with every default and override filled in, and any strategy files |
+| `config.yaml`, `strategies/` | the config as resolved, with every override, and strategy files |
 | `Snakefile`, `workflow/`, `profiles/` | the workflow and source code that ran |
 | `envs/`, `coingame.json` | the locked environment, and the versions that were in fact installed |
 | `ro-crate-metadata.json` | all of this, as a Workflow Run RO-Crate |
@@ -75,7 +75,7 @@ def pack(path: Path, config: Config, outputs: list[str], date: str | None) -> No
         layout.MANIFEST: json.dumps(manifest, indent=1).encode(),
         "README.md": readme.encode(),
         "DICTIONARY.md": f"# Data dictionary\n\n## Tables\n\n{data_dictionary()}".encode(),
-        "CITATION.cff": _citation(about, versions["coingame"]),
+        "CITATION.cff": _citation(about),
     }
     members = dict(sorted(members.items()))
     sizes = {
@@ -95,9 +95,14 @@ def _digest(member: Path | bytes) -> str:
     return hashlib.sha256(member).hexdigest() if isinstance(member, bytes) else sha256(member)
 
 
-def _citation(about: dict[str, Any], version: str) -> bytes:
+def _citation(about: dict[str, Any]) -> bytes:
     software = yaml.safe_load((project.ROOT / "CITATION.cff").read_bytes())
-    used = {key: software[key] for key in ("type", "title", "authors")} | {"version": version}
+    references = software["references"]
+    if software["type"] == "software":  # In an unpacked archive, it is among the references.
+        references = [
+            {k: software[k] for k in ("type", "title", "authors", "version")},
+            *references,
+        ]
     citation = {
         "cff-version": software["cff-version"],
         "message": "If you use these results, please cite them as below.",
@@ -108,7 +113,7 @@ def _citation(about: dict[str, Any], version: str) -> bytes:
         "date-released": about["date"],
         "license": about["license"],
         **({"doi": about["doi"]} if "doi" in about else {}),
-        "references": [used, *(r for r in software["references"] if r["type"] != "software")],
+        "references": references,
     }
     return yaml.safe_dump(citation, sort_keys=False, allow_unicode=True).encode()
 

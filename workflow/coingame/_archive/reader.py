@@ -1,6 +1,5 @@
 """Open an archive that may come from anyone, and check it against its own sums."""
 
-import hashlib
 import json
 import re
 import stat
@@ -15,6 +14,7 @@ from typing import Any
 from coingame._archive import layout
 from coingame._core import limits
 from coingame._core.errors import InputError, located, quoted
+from coingame._disk.writing import digest
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _ALWAYS_PLAUSIBLE_BYTES = 2 * 10**8
@@ -76,7 +76,7 @@ class Archive:
     def _sha256(self, name: str) -> str | None:
         try:
             with self._zip.open(name) as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+                return digest(file)
         except _DAMAGE:
             return None
 

@@ -42,7 +42,7 @@ _GAME_OPTIONS = {
     "p_heads": "The chance of heads.",
     "head_start": "The score before the first turn.",
     "draw_value": "The worth of ending on the target.",
-    "moves": "Named moves in place of coins, like '{timid: {0: 0.9, -1: 0.1}, bold: {1: 0.45, -1: 0.55}}'.",
+    "moves": "Named moves in place of coins, like '{stay: {0: 1}, bold: {1: 0.45, -1: 0.55}}'.",
 }
 
 

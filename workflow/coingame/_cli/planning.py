@@ -12,9 +12,9 @@ from coingame._cli.options import file_and_overrides
 from coingame._core.errors import InputError, located
 from coingame._jobs.specs import own_player
 from coingame._plan import project
+from coingame._plan.grid import Grid
 from coingame._plan.loader import as_yaml, default_config, load
 from coingame._plan.model import OwnStrategy
-from coingame._plan.grid import Grid
 from coingame._plan.plan import Plan
 
 _TRIAL_SECONDS = 5  # For each of the user's strategies. The jobs check whatever games are left.
@@ -83,9 +83,8 @@ def plan(configs: list[str], as_json: bool) -> None:
         print(json.dumps(totals | {"experiments": experiments}, indent=2))
         return
     for name, experiment in checked.experiments.items():
-        print(
-            f"{name}: {counted(experiment.work.grid.size, 'game')} in {counted(len(experiment.shards), 'shard')}"
-        )
+        games, shards = experiment.work.grid.size, len(experiment.shards)
+        print(f"{name}: {counted(games, 'game')} in {counted(shards, 'shard')}")
         print("".join(f"  {line}\n" for line in as_yaml(experiments[name]).splitlines()))
     print(*checked.notes(), sep="\n", end="\n\n" * bool(checked.notes()))
     print(

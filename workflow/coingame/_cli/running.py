@@ -38,7 +38,9 @@ def run(
 
 def _without_configs(arguments: list[str]) -> tuple[list[str], list[str]]:
     """Config files and overrides among Snakemake's arguments are ours to read."""
-    passed_on, configs, is_config = [], [], False
+    passed_on: list[str] = []
+    configs: list[str] = []
+    is_config = False
     for argument in arguments:
         if argument.startswith("-"):
             flag, _, value = argument.partition("=")
@@ -82,9 +84,8 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
         print(f"Tables are in {directory / 'results'}/ and figures in {directory / 'figures'}/.")
     for target in targets:
         if target not in ("all", "figures"):
-            print(
-                f"Up to date: {directory / {'archive': ARCHIVE, 'report': REPORT}.get(target, target)}"
-            )
+            path = {"archive": ARCHIVE, "report": REPORT}.get(target, target)
+            print(f"Up to date: {directory / path}")
 
 
 def _print_headlines(summary: Path, games: int) -> None:

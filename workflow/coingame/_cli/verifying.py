@@ -73,5 +73,5 @@ def _rerun(archive: Archive, trust_python: bool) -> int:
             else:
                 yield f"{name}: only the {'rerun' if name in planned else 'archive'} has it"
 
-    agreed = f"The rerun matches {counted(len(tables), 'table')}: counts exactly, floats to {TOLERANCE:g}."
+    agreed = f"The rerun matches {counted(len(tables), 'table')}, with floats to {TOLERANCE:g}."
     return int(_report(differences(), agreed))

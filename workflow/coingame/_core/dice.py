@@ -56,7 +56,7 @@ def dice_for(steps: Steps) -> FairCoins | AliasTables:
     return AliasTables(steps)
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _popcount(_context: Any, word: Any) -> Any:
     return word(word), lambda _context, builder, _signature, words: builder.ctpop(words[0])
 

@@ -75,7 +75,7 @@ def _values_and_shortfalls(row: Row, first_gap: int, count: int) -> tuple[Array,
 
 
 def forward(game: Game, policy: Policy) -> Iterator[tuple[int, Array]]:
-    """The lowest score and the chances of the scores from it up: before each turn, then at the end."""
+    """The lowest score, and the chances from it up: before each turn, and then at the end."""
     steps = steps_of(game)
     arguments = kernels.step_arguments(steps)
     play = kernels.forward_turn.suited_to(_work(game.turns, steps))

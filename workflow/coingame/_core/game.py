@@ -149,7 +149,7 @@ def _read_outcomes(outcomes: object) -> Mapping[int, Fraction]:
     chances = {whole(change): probability(chance) for change, chance in outcomes.items()}
     if len(chances) < len(outcomes):
         raise InputError("a score change is given twice; add its probabilities together")
-    if (total := sum(chances.values())) != 1:
+    if (total := sum(chances.values(), Fraction(0))) != 1:
         simple = [chance.limit_denominator(20) for chance in chances.values()]
         rounded = sum(simple) == 1 and abs(total - 1) <= Fraction(1, 50)
         fix = f"write fractions: {', '.join(map(str, simple))}" if rounded else "correct them"

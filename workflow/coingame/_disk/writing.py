@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 WORK = Path("results/_work")
 _RECEIPTS = WORK / "receipts"
@@ -52,9 +53,13 @@ def publish_text(path: Path, text: str) -> None:
         partial.write_bytes(text.encode())
 
 
+def digest(file: Any) -> str:
+    return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return digest(file)
 
 
 def _receipts() -> Iterator[tuple[Path, Path]]:

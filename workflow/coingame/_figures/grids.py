@@ -81,7 +81,7 @@ def _heatmaps(
 
 
 def _ticks(axis: Any, values: Any, most: int) -> None:
-    """Cells are evenly spaced whatever their values, so ticks name cells, at round values if any."""
+    """Cells are evenly spaced whatever their values, so ticks name cells: round ones if any."""
     places = np.array(style.evenly(range(len(values)), most))
     if len(values) > most and np.allclose(np.diff(values), values[1] - values[0]):
         round_values = mpl.ticker.MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(
@@ -130,7 +130,7 @@ def curves(summary: pd.DataFrame) -> Figure:
         return figure
     title, rows = _best(summary)
     hue, *rest = rest
-    every = np.sort(rows[hue].unique())
+    every = sorted(rows[hue].unique())
     shown = style.evenly(every, _MOST_LINES)
     facets, note = _facets(rows, rest)
     fewer = f"{len(shown)} of {len(every):,} lines" if len(shown) < len(every) else ""

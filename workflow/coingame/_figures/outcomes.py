@@ -118,7 +118,8 @@ def agreement(summary: pd.DataFrame) -> Figure:
         direct.plot(rows["p_win"], rows["sim_p_win"], **dots)
         residual.plot(rows["p_win"], rows["sim_p_win"] - rows["p_win"], **dots)
         (entries[labels.plain(name)],) = direct.plot([], [], **dots | {"markersize": 5})
-    chances = np.linspace(*np.clip(residual.get_xlim(), 0, 1), 400)
+    low, high = np.clip(residual.get_xlim(), 0, 1)
+    chances = np.linspace(low, high, 400)
     spread = 1.96 * np.sqrt(chances * (1 - chances) / games)
     direct.plot(chances, chances, color=style.GREY, linewidth=0.6, zorder=1)
     entries["about 95% expected inside"] = residual.fill_between(

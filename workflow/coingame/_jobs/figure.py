@@ -14,7 +14,7 @@ from coingame._figures.catalogue import FIGURES
 
 
 def main(spec_path: Path, *paths: Path) -> None:
-    tables = [_frame(path) for path in paths if path.suffix == ".parquet"]
+    tables = [read_frame(path) for path in paths if path.suffix == ".parquet"]
     outputs = [path for path in paths if path.suffix != ".parquet"]
     style.apply()
     for path in outputs:
@@ -24,7 +24,7 @@ def main(spec_path: Path, *paths: Path) -> None:
             style.save(figure, partial, path.suffix[1:], json.loads(spec_path.read_text())["dpi"])
 
 
-def _frame(path: Path) -> pd.DataFrame:
+def read_frame(path: Path) -> pd.DataFrame:
     """Batch by batch, with text as categories and `best_moves` as a count, to save memory."""
     text = [field.name for field in pq.read_schema(path) if field.type == "string"]
     batches = []

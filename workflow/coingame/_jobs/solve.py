@@ -8,9 +8,9 @@ import numpy as np
 from coingame._analysis.regret import regret
 from coingame._core.distribution import evaluate
 from coingame._core.game import Game
-from coingame._core.solver import Solution
 from coingame._core.outcomes import Outcomes
 from coingame._core.policy import Policy
+from coingame._core.solver import Solution
 from coingame._core.steps import Array
 from coingame._jobs.specs import Spec
 from coingame._tables import shards

@@ -78,7 +78,7 @@ def own_player(
 
 
 def _function(path: Path, content: bytes, name: str) -> Rule:
-    """The file runs without `__file__` or its folder on the path: only its own edits are tracked."""
+    """The file gets no `__file__` and no path to its folder, since only its own edits count."""
     module = sys.modules["coingame_strategy"] = types.ModuleType("coingame_strategy")
     try:
         exec(compile(content, str(path), "exec"), vars(module))

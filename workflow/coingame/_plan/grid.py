@@ -34,7 +34,7 @@ class Range(Sequence[Any]):
 
 @dataclass(frozen=True)
 class Grid:
-    """`axes` is in the order of the tables' key columns, so `games` is in the order of their rows."""
+    """`axes` is in the order of the key columns, so `games` is in the order of a table's rows."""
 
     axes: dict[str, Axis]
     moves: dict[str, dict[str, str]] | None

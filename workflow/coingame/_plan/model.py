@@ -188,7 +188,7 @@ class Experiment(Section):
 class Figures(Section):
     """How figures are saved."""
 
-    formats: fields.Formats = Field(["png"])
+    formats: fields.Formats = Field(default=["png"])
     """Any of png, pdf and svg."""
     dpi: fields.Dpi = 200
     """Dots per inch, from 30 to 1200."""
@@ -199,7 +199,7 @@ class Archive(Section):
 
     title: fields.Text = "Results for the Chalkdust coin game"
     """The dataset's title."""
-    authors: fields.Authors = Field([])
+    authors: fields.Authors = Field(default=[])
     """Names, as they should be printed."""
     license: fields.License = "CC-BY-4.0"
     """The SPDX identifier of the results' licence."""

@@ -1,0 +1,64 @@
+"""Rewrite the parts of the docs that come from the code: `python docs/generate.py`."""
+
+import json
+from pathlib import Path
+
+from coingame._core import limits
+from coingame._plan import model
+from coingame._tables.schemas import data_dictionary
+
+DOCS = Path(__file__).parent
+SECTIONS = {
+    "Top level": model.Config,
+    "An experiment": model.Experiment,
+    "A strategy of your own": model.OwnStrategy,
+    "`figures`": model.Figures,
+    "`archive`": model.Archive,
+}
+
+
+def keys() -> str:
+    lines = []
+    for title, section in SECTIONS.items():
+        lines += [f"### {title}", "", "| key | default | meaning |", "|---|---|---|"]
+        for name, field in section.model_fields.items():
+            unset = field.default_factory or field.default in (None, [])
+            default = "" if unset else "required" if field.is_required() else shown(field.default)
+            lines.append(f"| `{name}` | {default} | {field.description} |")
+        lines.append("")
+    return "\n".join(lines[:-1]) + "\n"
+
+
+def shown(default: object) -> str:
+    return "`" + json.dumps(default).replace('"', "") + "`"
+
+
+def limit_table() -> str:
+    every = (limit for limit in vars(limits).values() if isinstance(limit, limits.Limit))
+    return "| limit on | at most |\n|---|--:|\n" + "".join(
+        f"| {x.what} | {x.most:,} |\n" for x in every
+    )
+
+
+def filled(page: str, **parts: str) -> str:
+    text = (DOCS / page).read_text(encoding="utf-8")
+    for name, part in parts.items():
+        before, start, rest = text.partition(f"<!-- {name} -->\n")
+        text = before + start + part + rest[rest.index("<!-- end -->") :]
+    return text
+
+
+def pages() -> dict[str, str]:
+    schema = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema"
+    } | model.Config.model_json_schema()
+    return {
+        "config.schema.json": json.dumps(schema, indent=1) + "\n",
+        "config.md": filled("config.md", keys=keys(), limits=limit_table()),
+        "outputs.md": filled("outputs.md", columns=data_dictionary()),
+    }
+
+
+if __name__ == "__main__":
+    for page, text in pages().items():
+        (DOCS / page).write_text(text, encoding="utf-8")

@@ -1,0 +1,96 @@
+"""The docs say what the product does."""
+
+import doctest
+import json
+import re
+import runpy
+import shlex
+import shutil
+import sys
+import tomllib
+
+import jsonschema
+import pytest
+import yaml
+
+import coingame as package
+from coingame._plan.loader import load
+from support import ROOT, call, coingame, configured
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+EXAMPLE = ROOT / "examples/own_strategy"
+
+
+def blocks(language):
+    pattern = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
+    return [(page.name, block) for page in PAGES for block in pattern.findall(page.read_text())]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_python_examples(page):
+    failed, attempted = doctest.testfile(str(ROOT / page), module_relative=False)
+    assert attempted and not failed
+
+
+def test_command_examples(tmp_path):
+    shutil.copy(EXAMPLE / "rules.py", tmp_path)
+    examples = [part for _, block in blocks("console") for part in block.split("$ coingame ")[1:]]
+    assert examples
+    for example in examples:
+        command, *shown = example.splitlines()
+        assert set(shown) <= set(coingame(*shlex.split(command), cwd=tmp_path).stdout.splitlines())
+
+
+def test_the_tutorial_shows_the_examples_files():
+    for language, name in ("python", "rules.py"), ("yaml", "config.yaml"):
+        assert dict(blocks(language))["your-question.md"] in (EXAMPLE / name).read_text()
+
+
+def test_every_config_shown_loads_and_fits_the_schema(tmp_path):
+    schema = json.loads((ROOT / "docs/config.schema.json").read_text())
+    files = [ROOT / "config.yaml", *ROOT.glob("examples/*/config.yaml")]
+    shutil.copy(EXAMPLE / "rules.py", tmp_path)
+    for text in [block for _, block in blocks("yaml")]:
+        jsonschema.validate(load(configured(tmp_path, text) / "config.yaml").resolved(), schema)
+    for file in files:
+        jsonschema.validate(json.loads(json.dumps(yaml.safe_load(file.read_text()))), schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"experiments": {"a": {"max_coin": 3}}}, schema)
+
+
+def test_the_schema_and_reference_pages_are_current():
+    for name, text in runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]().items():
+        assert (ROOT / "docs" / name).read_text() == text, "run python docs/generate.py"
+
+
+def test_the_table_of_strategies():
+    rows = re.findall(
+        r"\| `(\w+)` \|.*\| (0\.\d{10}) \| (0\.\d{10}) \|", (ROOT / "docs/method.md").read_text()
+    )
+    assert len(rows) == 7
+    for name, *figures in rows:
+        outcomes = package.evaluate(package.Game(), name)
+        assert figures == [f"{outcomes.value:.10f}", f"{outcomes.p_win:.10f}"]
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for link in re.findall(r'(?:\]\(|src=")([^)"#]+)', page.read_text()):
+            assert (page.parent / link).exists(), (page.name, link)
+
+
+def test_importing_the_package_is_light():
+    loaded = call(
+        [sys.executable, "-c", "import coingame, sys; print(*sys.modules)"]
+    ).stdout.split()
+    assert not {"pandas", "matplotlib", "snakemake", "numba"} & set(loaded)
+
+
+def test_versions_and_environments_agree():
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == package.__version__
+    lock = (ROOT / "envs/requirements.txt").read_text()
+    pins = yaml.safe_load((ROOT / "envs/environment.yaml").read_text())["dependencies"][-1]["pip"]
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert [pin.split("==")[0] for pin in pins] == [need.split(">=")[0] for need in needed]
+    assert all(f"\n{pin.replace('[reports]', '')} " in lock for pin in pins)
+    assert "://" not in lock
