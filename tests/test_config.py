@@ -178,7 +178,7 @@ def test_names_stay_text_and_one_strategy_needs_no_list(read):
 
 
 def test_the_stated_sizes_are_allowed(read):
-    big = "big: {turns: {from: 1, to: 100}, max_coins: {from: 1, to: 100}, head_start: {from: 1, to: 100}}"
+    big = "big: {turns: &hundred {from: 1, to: 100}, max_coins: *hundred, head_start: *hundred}"
     large = "a: {turns: 1000, max_coins: 100}, b: {turns: 10000}, c: {max_coins: 2000, games: 1e9}"
     assert read(f"experiments: {{{big}, {large}}}").experiments["big"].grid.size == 10**6
 

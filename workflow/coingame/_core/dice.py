@@ -135,7 +135,7 @@ def _tally_loop(counts: Array, gains: Array, lowest: int) -> None:
         counts[gain - lowest] += 1
 
 
-_flip = Kernel(_flip_loop, _flip_lanes, _look_up)
-_roll = Kernel(_roll_loop, _look_up)
+_flip = Kernel(_flip_loop, helpers=[_flip_lanes, _look_up])
+_roll = Kernel(_roll_loop, helpers=[_look_up])
 _alias_table = Kernel(_alias_loop)
 tally = Kernel(_tally_loop)

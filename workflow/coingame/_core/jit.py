@@ -1,6 +1,6 @@
 """Compile loops with Numba, but only once there is enough work to be worth the wait."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 Function = Callable[..., Any]
@@ -15,7 +15,11 @@ class Kernel:
     Call each kernel with one signature only. Numba's cache can mix up two that are saved at once.
     """
 
-    def __init__(self, loop: Function, *helpers: Function) -> None:
+    def __init__(
+        self, loop: Function, helpers: Sequence[Function] = (), leaves: Sequence[Function] = ()
+    ) -> None:
+        """`loop` may call `helpers`, and `leaves`, which are helpers that make no new arrays."""
+        self._leaves = leaves
         self._loop = loop
         self._helpers = helpers
         self._compiled: Function | None = None
@@ -32,6 +36,8 @@ class Kernel:
 
             for helper in self._helpers:
                 register_jitable(helper)
+            for leaf in self._leaves:  # Counting references would take a third of the time.
+                register_jitable(_nrt=False)(leaf)
             try:
                 self._compiled = njit(cache=True)(self._loop)
             except RuntimeError:  # Neither the package nor the user's cache folder is writable.

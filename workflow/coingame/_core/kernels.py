@@ -1,6 +1,6 @@
 """One turn of the float backward pass and of the float forward pass.
 
-Both work on blocks of states that stay in the first-level cache while every move is tried.
+Both work on blocks of states that stay in the cache while every move is tried.
 Inner loops count from 0 over slices, which is what lets LLVM vectorise them.
 """
 
@@ -15,7 +15,8 @@ from coingame._core.steps import Array, Coins, Steps
 FIRST, LAST, FEWEST_DRAWS = range(3)
 TIE = 1e-13  # Values this close, relatively, are equal.
 NEGLIGIBLE = 1e-300  # Smaller chances become 0, since subnormal floats are slow and inexact.
-_BLOCK = 512
+_FLOOR = 1e-294  # Gives values of 0 a margin too, so that they can tie.
+_BLOCK = 1024
 
 
 @lru_cache(maxsize=64)
@@ -69,7 +70,7 @@ def _backward_turn(
             new_split = first + size
         chosen = choices[first + 1 :]
         for i in range(size):
-            chosen[i] = choice[i]
+            chosen[i] = np.int32(choice[i])
         first += size
     _flush(new_values)
     _flush(new_draws)
@@ -111,19 +112,19 @@ def _try_moves(
 def _keep_better(
     value: Array, draw: Array, best: Array, best_draws: Array, choice: Array, move: float, rule: int
 ) -> None:
+    """A move that the tie rule prefers may be a hair worse. Any other must be a hair better."""
     if rule == FEWEST_DRAWS:
         for i in range(len(best)):
-            gain, margin = value[i] - best[i], TIE * abs(best[i])
-            take = (gain > margin) | ((gain >= -margin) & (draw[i] < (1 - TIE) * best_draws[i]))
-            best[i] = value[i] if take else best[i]
-            best_draws[i] = draw[i] if take else best_draws[i]
-            choice[i] = move if take else choice[i]
+            new, new_draw = value[i], draw[i]
+            lean = -TIE if new_draw < (1 - TIE) * best_draws[i] else TIE
+            if new - best[i] > lean * (abs(best[i]) + _FLOOR):
+                best[i], best_draws[i], choice[i] = new, new_draw, move
     else:
+        lean = -TIE if rule == LAST else TIE
         for i in range(len(best)):
-            gain, margin = value[i] - best[i], TIE * abs(best[i])
-            take = gain >= -margin if rule == LAST else gain > margin
-            best[i] = value[i] if take else best[i]
-            choice[i] = move if take else choice[i]
+            new = value[i]
+            if new - best[i] > lean * (abs(best[i]) + _FLOOR):
+                best[i], choice[i] = new, move
 
 
 def _forward_turn(
@@ -135,7 +136,7 @@ def _forward_turn(
     Returns how many empty scores were cut from the front, and the new masses.
     """
     span = up - down
-    block = max(2 * _BLOCK, 2 * span)
+    block = max(_BLOCK, 2 * span)
     moved = np.zeros(len(mass) + span)
     choice, spread = np.empty(block, np.int16), np.empty(block + span + 2)
     for first in range(0, len(mass), block):
@@ -206,10 +207,14 @@ def _add_choosers(into: Array, mass: Array, choice: Array, move: int, weight: fl
 
 def _flush(row: Array) -> None:
     for i in range(len(row)):
-        row[i] *= abs(row[i]) >= NEGLIGIBLE
+        row[i] = row[i] if abs(row[i]) >= NEGLIGIBLE else 0.0
 
 
 backward_turn = Kernel(
-    _backward_turn, _try_coins, _try_moves, _keep_better, _flip, _load, _add, _add_scaled, _flush
+    _backward_turn,
+    helpers=[_try_moves],
+    leaves=[_try_coins, _keep_better, _flip, _load, _add, _add_scaled, _flush],
 )
-forward_turn = Kernel(_forward_turn, _flip, _load, _extremes, _add_scaled, _add_choosers, _flush)
+forward_turn = Kernel(
+    _forward_turn, leaves=[_flip, _load, _extremes, _add_scaled, _add_choosers, _flush]
+)

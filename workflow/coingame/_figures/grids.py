@@ -31,7 +31,7 @@ def _facets(
 
     def title(row: Any) -> str:
         strategy = labels.plain(row["strategy"]) if "strategy" in by else ""
-        return "\n".join(filter(None, [strategy, labels.settings(row, parameters, "\n")]))
+        return "\n".join(filter(None, [strategy, labels.settings(row, parameters, for_panel=True)]))
 
     note = f"{len(parts)} of {total:,} panels, evenly spaced" if total > most else ""
     return [(title(part.iloc[0]), part) for part in parts], note
@@ -115,11 +115,14 @@ def frontier(summary: pd.DataFrame) -> Figure:
 
 def gain(summary: pd.DataFrame) -> Figure:
     rows = summary[~summary["strategy"].isin(labels.OPTIMAL)]
-    title = "What optimal play gains over each other strategy"
+    first, *more = rows["strategy"].unique()
+    title = f"What optimal play gains over {'each other strategy' if more else labels.plain(first)}"
     if len(labels.varying(rows)) == 1:
         return _strategy_curves(rows, "regret", title, "value gained")[0]
     top = rows["regret"].max() or 1
-    return _heatmaps(rows, "regret", title, ["strategy"], cmap=style.AMOUNT, vmin=0, vmax=top)[0]
+    return _heatmaps(
+        rows, "regret", title, ["strategy"] if more else [], cmap=style.AMOUNT, vmin=0, vmax=top
+    )[0]
 
 
 def curves(summary: pd.DataFrame) -> Figure:

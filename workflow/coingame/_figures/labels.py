@@ -36,8 +36,11 @@ def varying(table: pd.DataFrame) -> list[str]:
     return [name for name in PARAMETERS if table[name].nunique() > 1]
 
 
-def settings(row: Any, names: Sequence[str], separator: str = ", ") -> str:
-    return separator.join(f"{PARAMETERS[name]} {number(float(row[name]))}" for name in names)
+def settings(row: Any, names: Sequence[str], for_panel: bool = False) -> str:
+    words = PARAMETERS | {"opponent_rate": "rate"} if for_panel else PARAMETERS
+    return ("\n" if for_panel else ", ").join(
+        f"{words[name]} {number(float(row[name]))}" for name in names
+    )
 
 
 def titled(title: str, table: pd.DataFrame, *notes: str) -> str:

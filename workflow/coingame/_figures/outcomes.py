@@ -79,6 +79,7 @@ def strategies(summary: pd.DataFrame) -> Figure:
         entries["value"], [f"{value:#.4g}" for value in rows["value"]], padding=5, fontsize=8
     )
     top = 1.25 * rows["value"].max() or 1
+    axes.set_xlim(0, top)
     axes.set_xticks([tick for tick in axes.get_xticks() if 0 <= tick <= 1])
     axes.set(xlim=(0, top), ylim=(len(rows) - 0.5, -0.5), xlabel="value, and chance of winning")
     axes.set_yticks(places, map(labels.plain, rows.index))

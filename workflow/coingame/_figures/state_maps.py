@@ -31,10 +31,11 @@ class _Board:
         peak = policies.groupby(by, observed=True)[weight].transform("max")
         seen = policies["score"][policies[weight] >= _VISIBLE_SHARE * peak]
         low, high = int(seen.min()), int(seen.max())
-        low, high = min(low, int(game["head_start"])), max(high, int(game["head_start"]))
         span = max(high - low, 10)
-        if low - span < self.target < high + span:  # A far-off target would squash the game.
-            low, high = min(low, math.floor(self.target) - 1), max(high, math.ceil(self.target) + 1)
+        for landmark in game["head_start"], self.target:
+            if low - span < landmark < high + span:  # One that is far off would squash the map.
+                low, high = min(low, math.floor(landmark)), max(high, math.ceil(landmark) + 1)
+        low, high = low - span // 40, high + span // 40
         turns = np.sort(policies["turn"].unique())
         self.turns = turns[:: len(turns) // _MOST_CELLS | 1]
         self.scores = np.arange(low, high + 1, (high - low) // _MOST_CELLS | 1)
@@ -114,7 +115,7 @@ def policy(policies: pd.DataFrame) -> Figure:
     names = [] if pd.isna(game["moves"]) else list(json.loads(game["moves"]))
     first, last = (0, len(names) - 1) if names else (int(game["min_coins"]), int(game["max_coins"]))
     count = last - first + 1
-    colours = style.shades("YlOrBr", 0.02, 0.62, min(count, 256))
+    colours = style.shades("YlOrBr", 0.02, 0.55, min(count, 256))
     if 0 < len(names) <= len(style.COLOURS):
         colours = ListedColormap(style.COLOURS[:count])
     scale = mpl.cm.ScalarMappable(
