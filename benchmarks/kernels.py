@@ -15,18 +15,26 @@ import peers
 from coingame import Game, evaluate, simulate, solve
 
 Row = tuple[str, ...]
+Work = Callable[[], Any]
 HALF = Fraction(1, 2)
 GAMES = 10**6
+SIZES = (100, 50), (1000, 10), (200, 100)
 
 
-def timed(work: Callable[[], Any], patience: float = 2.0) -> tuple[float, Any]:
-    """The least CPU time over repeats, which leaves out warm-up, and the result."""
+def timed(work: Work) -> tuple[float, Any]:
+    """The least CPU time over two seconds of repeats, which leaves out warm-up, and the result."""
     times: list[float] = []
-    while sum(times) < patience or (len(times) < 3 and times[0] < 10):
+    while sum(times) < 2 or (len(times) < 2 and times[0] < 10):
         start = time.process_time()
         result = work()
         times.append(time.process_time() - start)
     return min(times), result
+
+
+def race(work: Work, other: Work) -> list[tuple[float, Any]]:
+    """Three rounds in turn, so that a busy spell on the machine does not fall on one side."""
+    rounds = [(timed(work), timed(other)) for _ in range(3)]
+    return [min(side, key=lambda timing: timing[0]) for side in zip(*rounds, strict=True)]
 
 
 def row(work: str, seconds: float, other: str, other_seconds: float) -> Row:
@@ -35,59 +43,68 @@ def row(work: str, seconds: float, other: str, other_seconds: float) -> Row:
     return work, f"{seconds * 1e3:,.1f} ms", other, f"{other_seconds * 1e3:,.1f} ms", shown
 
 
+def solving(turns: int, cap: int, exact: bool = False) -> Work:
+    return partial(solve, Game(turns=turns, max_coins=cap), exact=exact)
+
+
+def simulating(game: Game, games: int = GAMES) -> Work:
+    return partial(simulate, game, solve(game).policy, games)
+
+
+def compared(name: str, work: Work, other_name: str, other: Work) -> Row:
+    (seconds, _), (other_seconds, _) = race(work, other)
+    return row(name, seconds, other_name, other_seconds)
+
+
 def against_peers() -> Iterator[Row]:
     yield "work", "CPU time", "peer", "peer's time", "speed-up"
     peers.quantecon_solve(peers.quantecon_model(2, 2), 2, HALF)
-    for turns, cap in (100, 50), (1000, 10), (200, 100):
-        ours, solution = timed(partial(solve, Game(turns=turns, max_coins=cap)))
-        model = peers.quantecon_model(turns, cap)
-        theirs, (value, _) = timed(partial(peers.quantecon_solve, model, turns, HALF))
+    for turns, cap in SIZES:
+        peer = partial(peers.quantecon_solve, peers.quantecon_model(turns, cap), turns, HALF)
+        (ours, solution), (theirs, (value, _)) = race(solving(turns, cap), peer)
         assert math.isclose(solution.value, value, rel_tol=1e-10)
         yield row(f"solve, {turns:,} × {cap}", ours, "QuantEcon", theirs)
 
-    ours, solution = timed(partial(solve, Game(turns=30, max_coins=20), exact=True))
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "game.prism")
         program.write_text(peers.prism_program(30, 20))
-        theirs, value = timed(partial(peers.storm_solve, str(program)))
+        peer = partial(peers.storm_solve, str(program))
+        (ours, solution), (theirs, value) = race(solving(30, 20, exact=True), peer)
     assert solution.value == value
     yield row("exact solve, 30 × 20", ours, "Storm", theirs)
 
-    ours, sample = timed(partial(simulate, Game(), solve(Game()).policy, GAMES))
     _, policy = peers.quantecon_solve(peers.quantecon_model(10, 10), 10, HALF)
-    theirs, value = timed(partial(peers.numpy_simulate, policy, HALF, GAMES))
+    peer = partial(peers.numpy_simulate, policy, HALF, GAMES)
+    (ours, sample), (theirs, value) = race(simulating(Game()), peer)
     assert abs(sample.value - value) < 5 / math.sqrt(2 * GAMES)
     yield row("simulate 10^6 article games", ours, "NumPy's binomial", theirs)
 
 
+def raw_bits(per_game_turn: int) -> None:
+    stream = np.random.SFC64(1)
+    for _ in range(GAMES * 10 * per_game_turn // 64 // 8192):
+        stream.random_raw(8192)
+
+
 def against_ourselves() -> Iterator[Row]:
     yield "baseline", "CPU time", "compared with", "its time", "ratio"
-    fair = simulation_time(Game())
-    stream = np.random.SFC64(1)
+    fair = "10^6 article games", simulating(Game())
     for bits in 16, 64:
-        batches = range(GAMES * 10 * bits // 64 // 8192)
-        drawn, _ = timed(lambda batches=batches: sum(len(stream.random_raw(8192)) for _ in batches))
-        yield row(f"{bits} raw bits a game-turn", drawn, "10^6 article games", fair)
+        yield compared(f"{bits} raw bits a game-turn", partial(raw_bits, bits), *fair)
     moves = {"timid": {0: 0.9, -1: 0.1}, "bold": {1: 0.45, -1: 0.55}}
     for name, game in ("p_heads 0.55", Game(p_heads=0.55)), ("named moves", Game(moves=moves)):
-        yield row("10^6 article games", fair, name, simulation_time(game))
-    for turns, cap in (100, 50), (1000, 10), (200, 100):
+        yield compared(*fair, name, simulating(game))
+    for turns, cap in SIZES:
         game = Game(turns=turns, max_coins=cap)
-        solving, solution = timed(partial(solve, game))
-        evaluating, outcomes = timed(partial(evaluate, game, solution.policy))
-        assert math.isclose(solution.value, outcomes.value, rel_tol=1e-10)
-        yield row(f"solve, {turns:,} × {cap}", solving, "evaluate", evaluating)
+        evaluating = partial(evaluate, game, solve(game).policy)
+        yield compared(f"solve, {turns:,} × {cap}", solving(turns, cap), "evaluate", evaluating)
 
 
 def at_ten_times_the_size() -> Iterator[Row]:
     yield "work", "CPU time", "at ten times", "its time", "growth"
-    for turns, cap, more_turns, more_cap in (1000, 10, 10_000, 10), (1000, 10, 1000, 100):
-        small, _ = timed(partial(solve, Game(turns=turns, max_coins=cap)))
-        large, _ = timed(partial(solve, Game(turns=more_turns, max_coins=more_cap)))
-        yield row(f"solve, {turns:,} × {cap}", small, f"{more_turns:,} × {more_cap}", large)
-    large = simulation_time(Game(), 10 * GAMES)
-    yield row("simulate 10^6 article games", simulation_time(Game()), "10^7 games", large)
-
-
-def simulation_time(game: Game, games: int = GAMES) -> float:
-    return timed(partial(simulate, game, solve(game).policy, games))[0]
+    for turns, cap in (10_000, 10), (1000, 100):
+        yield compared(
+            "solve, 1,000 × 10", solving(1000, 10), f"{turns:,} × {cap}", solving(turns, cap)
+        )
+    few, many = simulating(Game()), simulating(Game(), 10 * GAMES)
+    yield compared("simulate 10^6 article games", few, "10^7 games", many)

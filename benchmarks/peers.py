@@ -79,6 +79,6 @@ def storm_solve(program_path: str) -> Fraction:
 
     program = stormpy.parse_prism_program(program_path)
     properties = stormpy.parse_properties("Pmax=? [F won]", program)
-    model = stormpy.build_sparse_exact_model(program, properties)
+    model = stormpy.build_model[stormpy.Rational](program, properties)
     result = stormpy.model_checking(model, properties[0])
-    return Fraction(str(result.at(model.initial_states[0])))
+    return Fraction(str(result[model.initial_states[0]]))

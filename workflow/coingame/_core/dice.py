@@ -102,16 +102,14 @@ def _roll_loop(
     cell_bits, rest_bits = np.uint64(bits), np.uint64(64 - bits)
     rest = (np.uint64(1) << rest_bits) - np.uint64(1)
     flat = changes.reshape(-1)
-    moves, cells = np.empty(_BLOCK, np.uint32), np.empty(_BLOCK, np.uint32)
+    moves = np.empty(_BLOCK, np.uint32)
     for start in range(0, len(gains), _BLOCK):
         block, rolls = gains[start : start + _BLOCK], words[start:]
         _look_up(moves, choices, block, first)
         for game in range(len(block)):
-            cells[game] = (moves[game] << cell_bits) | (rolls[game] >> rest_bits)
-        for game in range(len(block)):
-            cells[game] += cells[game] + ((rolls[game] & rest) < thresholds[cells[game]])
-        for game in range(len(block)):
-            block[game] += flat[cells[game]]
+            cell = (moves[game] << cell_bits) | (rolls[game] >> rest_bits)
+            keeps = np.uint64((rolls[game] & rest) < thresholds[cell])
+            block[game] += flat[cell + cell + keeps]
 
 
 def _alias_loop(chances: Array, cells: int) -> tuple[Array, Array]:
