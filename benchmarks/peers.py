@@ -81,4 +81,4 @@ def storm_solve(program_path: str) -> Fraction:
     properties = stormpy.parse_properties("Pmax=? [F won]", program)
     model = stormpy.build_model[stormpy.Rational](program, properties)
     result = stormpy.model_checking(model, properties[0])
-    return Fraction(str(result[model.initial_states[0]]))
+    return Fraction(str(result.get_value(model.initial_states[0])))
