@@ -133,6 +133,7 @@ def test_bad_values_are_refused_with_file_line_and_cause(read, line, cause):
         ),
         ("experiments:\n  {x}: {}", "line 2: a key must be plain text"),
         (experiment("turns: 3") + "---\nseed: 1\n", "line 4: a second document"),
+        ("```yaml\nseed: 1\n```", "line 1: ``` is Markdown"),
         ("", "holds no settings"),
         ("seed: 1", "experiments: this key is missing"),
     ],
@@ -157,6 +158,7 @@ def test_all_problems_come_at_once(read):
             for encoding in ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
         ),
         CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(" ", "\u00a0"),
         json.dumps(yaml.safe_load(CLEAN), indent="\t"),
         json.dumps(yaml.safe_load(CLEAN), separators=(",", ":")),
     ],

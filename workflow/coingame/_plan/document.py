@@ -28,6 +28,7 @@ class Items(list[Any]):
 
 def parse(text: str, source: str) -> tuple[Any, list[str]]:
     """The tree, and the problems that did not stop the reading. An empty value is None."""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # Text pasted from a web page is full of them.
     is_json = _is_json(text)
     if is_json:
         text = _json_as_yaml(text)
@@ -59,7 +60,10 @@ def _syntax_message(error: Exception, text: str, source: str) -> str:
     if "nesting depth" in str(error):  # The scanner reads ahead, and has a limit of its own.
         return f"{source}, line {mark.line + 1}: {limits.NESTING.error()}"
     lines = text.splitlines()
-    if mark.line < len(lines) and re.match(r" *\t", lines[mark.line]):
+    line = lines[mark.line] if mark.line < len(lines) else ""
+    if line.startswith("```"):
+        return f"{source}, line {mark.line + 1}: ``` is Markdown, not YAML; remove those lines"
+    if re.match(r" *\t", line):
         return f"{source}, line {mark.line + 1}: a tab is used as indentation; use spaces"
     return (
         f"{source}, line {mark.line + 1}: not valid YAML ({getattr(error, 'problem', '')}); "

@@ -24,7 +24,8 @@ def shown(cell: Cell) -> str:
 
 def latex(cell: Cell) -> str:
     if isinstance(cell, str):
-        return cell.translate(_LATEX)
+        is_negative = re.fullmatch(r"-\d+(/\d+)?", cell)
+        return rf"\ensuremath{{{cell}}}" if is_negative else cell.translate(_LATEX)
     number, _, exponent = shown(cell).partition("e")
     if exponent:
         return rf"\ensuremath{{{number}\times10^{{{int(exponent)}}}}}"

@@ -16,7 +16,7 @@ from coingame._tables.markup import from_spreadsheet
 from coingame._tables.strategy_cells import Sheet, readings
 
 _HEADER_WITHIN_ROWS = 100
-_TURN_HEADING = re.compile(r"(?:turn|t|x|v)?[ _.]?(-?\d+(?:[.,]0+)?)", re.IGNORECASE)
+_TURN_HEADING = re.compile(r"(?:turn|move|coins|t|x|v)?[ _.]?(-?\d+(?:[.,]0+)?)", re.IGNORECASE)
 _MISSING = ("", "NA", "NaN", "nan")
 _ROLES = {"turn": "turn", "score": "score", "move": "move", "coins": "move", "move_name": "name"}
 
@@ -174,6 +174,9 @@ def _wide(header: list[str], body: dict[int, list[str]]) -> Iterator[Entry]:
         raise InputError(
             "this looks transposed; head the first column `score`, with turns across the top"
         )
+    for index, cell in enumerate(header):
+        if index > scores and index not in turns and re.search(r"\d", cell):
+            raise InputError(f"the heading {quoted(cell)} may be a turn; write only its number")
     for number, row in body.items():
         for column, turn in turns.items():
             yield Entry(number, turn, row[scores], row[column])
