@@ -97,7 +97,7 @@ def run(
     targets: Annotated[
         list[str] | None,
         Argument(
-            metavar="[TARGET]... [-- SNAKEMAKE ARGS]",
+            metavar="TARGET",
             help="all (the default), figures, report, archive, or an output's path.",
         ),
     ] = None,
@@ -113,7 +113,10 @@ def run(
         Option(metavar="slurm|DIR", help="Run on Slurm, or with a Snakemake profile of your own."),
     ] = None,
 ) -> None:
-    """Run the workflow. Only what is stale is redone."""
+    """Run the workflow. Only what is stale is redone.
+
+    Anything after -- goes to Snakemake, like `coingame run -- --dry-run`.
+    """
     from coingame._cli import running
 
     raise typer.Exit(running.run(targets or [], config or [], directory, cores, profile))
@@ -122,7 +125,7 @@ def run(
 @app.command()
 def init(
     directory: Annotated[
-        Path, Argument(metavar="[DIR]", help="The folder to write it in.")
+        Path, Argument(metavar="DIR", help="The folder to write it in.")
     ] = Path(),
 ) -> None:
     """Write a commented config.yaml to edit. Never overwrites one."""
