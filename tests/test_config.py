@@ -77,8 +77,24 @@ def test_spellings_of_parameters(read, line, values):
             (f"turns: {split}", "one number or two")
             for split in ["[1,000]", "[1,500]", "[10, 1,500]"]
         ),
-        *((f"opponent_rate: {split}", "one number or two") for split in ["[0,5]", "[0,25, 0,5]"]),
+        *(
+            (f"opponent_rate: {split}", "one number or two")
+            for split in [
+                "[0,5]",
+                "[0,25, 0,5]",
+                "[-0,5, -0,25]",
+                "[0,5, -1]",
+                "[0,25,0,5]",
+                "[0 1/2]",
+            ]
+        ),
         ("opponent_rate: {from: 0, to: 1, step: 0,5}", "a comma splits a number"),
+        ("opponent_rate: 0,1/2", "not a number"),
+        ("opponent_rate: 1 3/2", "not a number"),
+        ("turns: 10\n      100", "runs over lines"),
+        ("turns: [{from: 1, to: 3}, 10]", "not a range or a list"),
+        ("moves: {a: {1:0.5, -1:0.5}}", "space after each colon"),
+        ("strategies: [mine.csv]", "table: mine.csv"),
         ("turns: 2.5", "not a whole number"),
         ("turns: 0", "use 1 or more"),
         ("turns: true", "not a number"),
@@ -171,6 +187,17 @@ def test_anchors_share_settings_but_not_overrides(read):
     text = "experiments:\n  a: &a {turns: 3, seed: 1}\n  b: {<<: *a, seed: 2}\n  c: *a\n"
     found = read(text, "experiments={c: {turns: 010}}").experiments
     assert [(*e.turns, e.seed) for e in found.values()] == [(3, 1), (3, 2), (10, 1)]
+
+
+def test_merged_moves_keep_their_written_order(read):
+    text = "experiments: {a: {moves: &m {x: {0: 1}}}, b: {moves: {<<: *m, y: {1: 1}}}}"
+    assert list(read(text).experiments["b"].moves) == ["x", "y"]
+
+
+def test_an_override_replaces_a_range_whole(read):
+    text = experiment("turns: {from: 1, to: 20, step: 5}")
+    found = read(text, "experiments={a: {turns: {from: 1, to: 3}}}").experiments["a"]
+    assert list(found.turns) == [1, 2, 3]
 
 
 def test_names_stay_text_and_one_strategy_needs_no_list(read):

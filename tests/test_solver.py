@@ -138,7 +138,8 @@ def test_a_policy_can_be_tried_with_other_coins():
 @pytest.mark.parametrize(
     ("attempt", "message"),
     [
-        (lambda: Game(turns=True), "turns: expected a number"),
+        (lambda: Game(turns=True), "turns: expected one number, not True"),
+        (lambda: solve("x"), "not a game"),
         (lambda: Game(min_coins=11), "above max_coins"),
         (lambda: Game(moves=CHESS, max_coins=10), "replaces the coin parameters"),
         (lambda: Game(moves={"a": {0: 0.5, 1: 0.4}}), "move 'a': .* sum to 0.9"),

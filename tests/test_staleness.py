@@ -133,6 +133,33 @@ def test_shrinking_leaves_nothing_stale_and_all_that_is_the_users(study):
     assert (study.folder / "results/a/summary.edited-1.md").read_text() == "my edit"
 
 
+def test_an_edited_output_is_kept_but_not_taken_for_a_result(study):
+    numbers = study.folder / "results/a/numbers.tex"
+    original = numbers.read_text()
+    numbers.write_text("0.9999")
+    assert set(study.run()) == {"numbers", "all"}
+    assert numbers.read_text() == original
+    assert numbers.with_name("numbers.edited-1.tex").read_text() == "0.9999"
+
+
+def test_a_partial_run_quotes_no_stale_numbers(study):
+    edit(study.config, "[2, 3]", "[2, 4]")
+    assert set(study.run("--", "--until", "solve")) == {"solve"}
+    assert not study.done.stdout
+
+
+def test_what_would_lose_the_users_work_is_refused(study):
+    before = outputs(study.folder)
+    edit(study.config, 'python: "rule.py:f"', "table: results/a/summary.md, default: 1")
+    (study.folder / "results/a/summary.md").write_text("turn,score,move\n1,0,1\n")
+    study.run(status=2)
+    assert "copy it beside the config" in study.done.stderr
+    study.config.unlink()
+    study.run(status=2)
+    assert "would replace its results for a" in study.done.stderr
+    assert outputs(study.folder).keys() == before.keys()
+
+
 def test_a_faulty_simulator_fails_the_run(study):
     edit(study.package / "_core/dice.py", "2**n - 1 for n", "2**n // 2 for n")
     for _ in range(2):

@@ -124,9 +124,7 @@ def run(
 
 @app.command()
 def init(
-    directory: Annotated[
-        Path, Argument(metavar="DIR", help="The folder to write it in.")
-    ] = Path(),
+    directory: Annotated[Path, Argument(metavar="DIR", help="The folder to write it in.")] = Path(),
 ) -> None:
     """Write a commented config.yaml to edit. Never overwrites one."""
     from coingame._cli import planning

@@ -23,13 +23,14 @@ from coingame._plan.startup import PARENT, prepare
 _LOG = WORK / "logs/snakemake.log"
 _PROGRESS = re.compile(r"(\d+) of (\d+) steps \(.*\) done")
 _TOTAL = re.compile(r"total +(\d+)")
+_STARTED_JOB = re.compile(r"^(?:local)?rule (\w+):", re.MULTILINE)
 _FAILED_JOB = re.compile(r"Error in rule (\w+):\n(?:    .*\n)*?    log: ([^\s,]+)")
 _NEARLY_FULL_BYTES = 10**6
 _CAUSES_SHOWN = 3
 
 
-def launch(plan: Plan, arguments: list[str]) -> tuple[int, bool]:
-    """The exit status, and whether the targets were made, as they are not in a dry run."""
+def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
+    """The exit status, and the rules that ran."""
     lock = lock_folder()
     prepare(plan)
     command = [
@@ -53,15 +54,14 @@ def launch(plan: Plan, arguments: list[str]) -> tuple[int, bool]:
         except KeyboardInterrupt:
             _stop(snakemake)
             print("Interrupted. Run the same command to resume.", file=sys.stderr)
-            return 1, False
+            return 1, set()
     if snakemake.returncode:
-        return _explain(output), False
+        return _explain(output), set()
     if "Nothing to be done" in output:
         print("Nothing to be done: everything is up to date.")
     elif not _PROGRESS.search(output):
         print(output, end="", file=sys.stderr)
-        return 0, False
-    return 0, True
+    return 0, set(_STARTED_JOB.findall(output))
 
 
 def _stop(snakemake: subprocess.Popen[str]) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from coingame._cli.display import counted
 from coingame._cli.options import file_and_overrides
 from coingame._core.errors import InputError, located
-from coingame._jobs.specs import own_player
+from coingame._jobs.own_player import OwnPlayer
 from coingame._plan import project
 from coingame._plan.grid import Grid
 from coingame._plan.loader import as_yaml, default_config, load
@@ -37,8 +37,10 @@ def make_folder(directory: Path) -> None:
         raise InputError(f"{directory} is not a folder; name one, or a new one") from None
 
 
-def checked_plan(configs: list[str], directory: Path) -> Plan:
+def checked_plan(configs: list[str], directory: Path) -> tuple[Plan, bool]:
+    """The plan, and whether it fell back on the built-in config."""
     file, overrides = file_and_overrides(configs)
+    is_built_in = file is None and not (directory / "config.yaml").exists()
     file = file or default_config(directory)
     config = load(file, overrides)
     with located(str(file)):
@@ -52,21 +54,24 @@ def checked_plan(configs: list[str], directory: Path) -> Plan:
                 problems.append(f"{file}: experiments.{name}: {error}")
     if problems:
         raise InputError("\n".join(problems))
-    return checked
+    print(f"Config: {'the built-in one' if is_built_in else file}", file=sys.stderr)
+    return checked, is_built_in
 
 
 def _try_out(strategy: OwnStrategy, grid: Grid) -> None:
-    file, deadline = strategy.file, time.monotonic() + _TRIAL_SECONDS
+    deadline = time.monotonic() + _TRIAL_SECONDS
     with redirect_stdout(sys.stderr):
-        player = own_player(strategy.name, file.path, file.content, file.function, strategy.default)
-        for game in itertools.chain([grid.corner()] * (grid.size > 1), grid.games()):
-            player(game)
+        player = OwnPlayer(strategy.name, strategy.file, strategy.default)
+        player.policy(grid.corner())
+        player.warn_if_longer_than(grid.corner())
+        for game in itertools.islice(grid.games(), grid.size - 1):
+            player.policy(game)
             if time.monotonic() > deadline:
                 return
 
 
 def plan(configs: list[str], as_json: bool) -> None:
-    checked = checked_plan(configs, Path())
+    checked, _ = checked_plan(configs, Path())
     experiments, costs = (
         checked.config.resolved()["experiments"],
         [job.cost for job in checked.jobs],

@@ -12,12 +12,20 @@ from coingame._analysis.regret import costliest_mistakes, regret
 from coingame._cli.display import print_table
 from coingame._core import distribution, solver
 from coingame._core.errors import InputError
-from coingame._core.game import Game, payoff_of, position, possible_scores, spelled, steps_of
+from coingame._core.game import (
+    Game,
+    payoff_of,
+    position,
+    possible_scores,
+    precision_note,
+    spelled,
+    steps_of,
+)
 from coingame._core.names import STRATEGIES, folded
 from coingame._core.policy import Policy
 from coingame._core.steps import Move
 from coingame._core.strategies import policy_for
-from coingame._jobs.specs import own_player
+from coingame._jobs.own_player import OwnPlayer
 from coingame._plan.strategy_files import python_file, table_file
 
 _TURNS_SHOWN = 15
@@ -33,7 +41,7 @@ _FIGURES = {
 
 
 def solve(game: Game, exact: bool, as_json: bool) -> None:
-    solution = solver.solve(game, exact=exact)
+    solution = _solved(game, exact)
     outcomes = distribution.evaluate(game, solution.policy, exact)
     figures = {name: float(getattr(outcomes, name)) for name in _FIGURES}
     figures["value"] = float(solution.value)
@@ -45,6 +53,12 @@ def solve(game: Game, exact: bool, as_json: bool) -> None:
     if exact:
         print(f"exact value {solution.value}")
     _print_policy(game, solution)
+
+
+def _solved(game: Game, exact: bool = False) -> solver.Solution:
+    if not exact and (note := precision_note(game)):
+        print(f"warning: {note}", file=sys.stderr)
+    return solver.solve(game, exact=exact)
 
 
 def _print_figures(game: Game, figures: dict[str, float]) -> None:
@@ -80,7 +94,7 @@ def _print_policy(game: Game, solution: solver.Solution) -> None:
 
 def advise(game: Game, typed_turn: str, typed_score: str) -> None:
     turn, score = position(game, typed_turn, typed_score)
-    solution = solver.solve(game)
+    solution = _solved(game)
     values, given_up = (
         column[:, 0].tolist() for column in solution._options(turn, range(score, score + 1))
     )
@@ -97,7 +111,7 @@ def advise(game: Game, typed_turn: str, typed_score: str) -> None:
 def evaluate(game: Game, strategy: str, default: str | None, as_json: bool) -> None:
     with redirect_stdout(sys.stderr):  # A user's function may print.
         policy = _policy(game, strategy, default)
-    solution, outcomes = solver.solve(game), distribution.evaluate(game, policy)
+    solution, outcomes = _solved(game), distribution.evaluate(game, policy)
     figures = {name: getattr(outcomes, name) for name in _FIGURES}
     figures["regret"] = regret(solution, outcomes)
     mistakes = costliest_mistakes(solution, policy, _MISTAKES_SHOWN) if figures["regret"] else []
@@ -127,9 +141,10 @@ def _policy(game: Game, strategy: str, default: str | None) -> Policy:
     if is_name:
         return policy_for(game, strategy)
     file = (python_file if is_python else table_file)(strategy, Path())
-    return own_player(
-        file.function or file.path.stem, file.path, file.content, file.function, default
-    )(game)
+    player = OwnPlayer(file.function or file.path.stem, file, default)
+    policy = player.policy(game)
+    player.warn_if_longer_than(game)
+    return policy
 
 
 def _listed(moves: tuple[Move, ...]) -> str:

@@ -12,6 +12,7 @@ from coingame._core.errors import InputError, located, quoted, suggestion
 from coingame._core.numerals import whole
 from coingame._plan import project
 from coingame._plan.plan import ARCHIVE, CHECKED, REPORT, Plan
+from coingame._plan.startup import dropped_experiments
 
 _TARGETS = ("all", "figures", "report", "archive")
 _CONFIG_FLAGS = ("--config", "-C", "--configfile", "--configfiles")
@@ -22,7 +23,7 @@ def run(
 ) -> int:
     targets = list(itertools.takewhile(lambda word: not word.startswith("-"), words))
     passed_on, more_configs = _without_configs(words[len(targets) :])
-    plan = checked_plan(configs + more_configs, directory)
+    plan, is_built_in = checked_plan(configs + more_configs, directory)
     for target in targets:
         if target not in _TARGETS and target not in (*plan.outputs(), ARCHIVE, REPORT):
             known = plan.outputs() if "/" in target else _TARGETS
@@ -30,8 +31,14 @@ def run(
     arguments = [*targets, *_executor(cores, profile), *passed_on]
     make_folder(directory)
     with contextlib.chdir(directory):
-        status, ran = launcher.launch(plan, arguments)
-        if status == 0 and ran:
+        if is_built_in and (others := dropped_experiments(plan)):
+            raise InputError(
+                "this folder has no config.yaml, and the built-in one would replace its results "
+                f"for {', '.join(others)}; pass their --config, or use another --directory"
+            )
+        status, rules = launcher.launch(plan, arguments)
+        # Arguments such as --until or --dry-run can leave the targets unmade.
+        if status == 0 and (not passed_on or rules.intersection(_TARGETS)):
             _print_outcome(plan, targets or ["all"], directory)
     return status
 

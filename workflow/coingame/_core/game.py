@@ -146,6 +146,8 @@ def _read_outcomes(outcomes: object) -> Mapping[int, Fraction]:
     if not isinstance(outcomes, Mapping) or not outcomes:
         raise InputError("expected {score change: probability}, like {1: 0.45, -1: 0.55}")
     limits.MOVE_OUTCOMES.check(len(outcomes))
+    if None in outcomes.values():
+        raise InputError("a change has no probability; put a space after each colon, like {1: 0.5}")
     chances = {whole(change): probability(chance) for change, chance in outcomes.items()}
     if len(chances) < len(outcomes):
         raise InputError("a score change is given twice; add its probabilities together")
@@ -172,6 +174,8 @@ def _check(game: Game) -> None:
 
 
 def steps_of(game: Game) -> Steps:
+    if not isinstance(game, Game):
+        raise InputError(f"{quoted(game)} is not a game; make one, like Game(turns=10)")
     if game.moves is not None:
         return Listed(tuple(game.moves), tuple(tuple(move.items()) for move in game.moves.values()))
     assert game.min_coins is not None and game.max_coins is not None and game.p_heads is not None
@@ -201,6 +205,22 @@ def undecided_width(turns: int, steps: Steps) -> float:
 
 def undecided_states(turns: int, steps: Steps) -> float:
     return turns * undecided_width(turns, steps) * 2 / 3
+
+
+def precision_note(game: Game) -> str | None:
+    """A warning for games in which chances too small for a float can steer optimal play."""
+    steps = steps_of(game)
+    if isinstance(steps, Coins):
+        rarer = min(steps.p_heads, 1 - steps.p_heads)
+        digits = -steps.most * math.log10(rarer) if 0 < rarer < 0.5 else 0
+    else:
+        digits = -math.log10(min(chance for move in steps.outcomes for _, chance in move))
+    if digits * game.turns < 300:
+        return None
+    return (
+        "some chances here are below 1e-300, so the moves, mean and spread of optimal play may "
+        "differ from exact mode's. Values are not affected."
+    )
 
 
 def possible_scores(game: Game, turn: int) -> range:

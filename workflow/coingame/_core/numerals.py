@@ -17,7 +17,7 @@ _SUPERSCRIPT = re.compile("[⁻⁰¹²³⁴-⁹]+")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([ ,.'])\d{3}(\1\d{3})*", re.ASCII)
 _DECIMAL = re.compile(r"(\d+(?:[.,]\d*)?|[.,]\d+)(?:e([+-]?\d+))?", re.ASCII)
 _POWER = re.compile(r"(?:(.+?) ?[x×*] ?)?(\d+) ?(?:\^|\*\*) ?([+-]?\d+)", re.ASCII)
-_MIXED = re.compile(r"(\d+) ([1-9]\d?) ?/ ?(\d+)", re.ASCII)
+_MIXED = re.compile(r"([1-9]\d*) ([1-9]\d?) ?/ ?(\d+)", re.ASCII)
 _RANGE = re.compile(r"(-?[\d./]+?) ?(?::|\.{2,3}|-|to) ?(-?[\d./]+)", re.ASCII)
 _TOO_MANY_DIGITS = 10**limits.DIGITS.most
 
@@ -45,8 +45,7 @@ def whole(value: object, least: int | None = None) -> int:
 
 def _number(value: object, ambiguous_mark: str) -> Fraction:
     if isinstance(value, bool) or not isinstance(value, str | Real | Decimal):
-        kind = type(value).__name__
-        raise InputError(f"expected a number, not a {kind}; write one, like 10, 0.5 or 1/2")
+        raise InputError(f"expected one number, not {_kind(value)}; write it like 10, 0.5 or 1/2")
     if isinstance(value, Rational):
         number = Fraction(int(value.numerator), int(value.denominator))
     else:
@@ -55,6 +54,12 @@ def _number(value: object, ambiguous_mark: str) -> Fraction:
     if max(abs(number.numerator), number.denominator) >= _TOO_MANY_DIGITS:
         raise limits.DIGITS.error()
     return number
+
+
+def _kind(value: object) -> str:
+    if isinstance(value, dict | list):  # Their text may be huge, and their types are our own.
+        return "a range or a list"
+    return "an empty value" if value is None else quoted(value)
 
 
 def _from_text(typed: str, ambiguous_mark: str) -> Fraction:
@@ -91,9 +96,9 @@ def _plain(typed: str) -> str:
 
 
 def _unsigned(text: str, ambiguous_mark: str) -> Fraction:
-    if mixed := _MIXED.fullmatch(text):
+    if (mixed := _MIXED.fullmatch(text)) and int(mixed[2]) < int(mixed[3]):
         return int(mixed[1]) + Fraction(int(mixed[2]), int(mixed[3]))
-    if text.count("/") == 1:
+    if text.count("/") == 1 and "," not in text:  # 0,1/2 is a list that lost its brackets.
         top, bottom = (_term(part.strip(), ambiguous_mark) for part in text.split("/"))
         return top / bottom
     return _term(text, ambiguous_mark)

@@ -85,7 +85,9 @@ def _ask(rule: Rule, game: Game, turn: int, score: int, indices: dict[Move, int]
         raise InputError(
             f"at turn {turn}, score {score} it raised {error!r}; make it return a move there"
         ) from error
-    if isinstance(move, int | float | str | np.number) and not isinstance(move, bool):
+    if isinstance(move, np.ndarray | np.generic) and move.ndim == 0:
+        move = move.item()
+    if isinstance(move, int | float | str) and not isinstance(move, bool):
         index = indices.get(move, indices.get(str(move)))
         if index is not None:
             return index

@@ -5,8 +5,7 @@ import hashlib
 import itertools
 import os
 import secrets
-import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -40,7 +39,7 @@ def write_if_changed(path: Path, data: bytes) -> None:
 @contextmanager
 def published(path: Path) -> Iterator[Path]:
     """`atomic`, for an output. Its receipt lets a later run remove it when it goes stale."""
-    receipt = _RECEIPTS / path
+    receipt = _receipt(path)
     # The receipt comes first, so that a killed job's partial file can be found.
     write_if_changed(receipt, b"")
     with atomic(path) as partial:
@@ -62,43 +61,46 @@ def sha256(path: Path) -> str:
         return digest(file)
 
 
-def _receipts() -> Iterator[tuple[Path, Path]]:
-    for receipt in sorted(_RECEIPTS.rglob("*")):
-        if receipt.is_file():
-            yield receipt.relative_to(_RECEIPTS), receipt
+def _receipt(path: Path) -> Path:
+    return _RECEIPTS / f"{path}.sha256"
 
 
-def _is_edited(path: Path, receipt: Path) -> bool:
-    return path.is_file() and sha256(path) != receipt.read_text()
+def published_files() -> list[Path]:
+    return sorted(r.relative_to(_RECEIPTS).with_suffix("") for r in _RECEIPTS.rglob("*.sha256"))
 
 
-def save_edits() -> Iterator[tuple[Path, Path]]:
-    """Copy aside each text output that the user has edited, before a run can overwrite it."""
-    for path, receipt in _receipts():
-        if path.suffix in _EDITABLE and _is_edited(path, receipt):
-            copies = (path.with_stem(f"{path.stem}.edited-{n}") for n in itertools.count(1))
-            copy = next(c for c in copies if not c.exists() or sha256(c) == sha256(path))
-            if not copy.exists():
-                with atomic(copy) as partial:
-                    shutil.copyfile(path, partial)
-                yield path, copy
+def _is_the_users(path: Path) -> bool:
+    receipt = _receipt(path)
+    if not path.is_file():
+        return False
+    if not receipt.exists():
+        return path.suffix in _EDITABLE
+    is_touched = path.stat().st_mtime_ns > receipt.stat().st_mtime_ns
+    return is_touched and sha256(path) != receipt.read_text()
+
+
+def set_aside(outputs: Iterable[Path]) -> Iterator[tuple[Path, Path]]:
+    """Rename each output that the user edited, so it is neither lost nor taken for a result."""
+    for path in filter(_is_the_users, outputs):
+        names = (path.with_stem(f"{path.stem}.edited-{n}") for n in itertools.count(1))
+        yield path, path.rename(next(name for name in names if not name.exists()))
 
 
 def remove_partials() -> None:
     """Remove what killed jobs left. Call it only while no job is running."""
     for partial in list(WORK.rglob(".*.partial")):
         partial.unlink(missing_ok=True)
-    for path, _ in _receipts():
+    for path in published_files():
         for partial in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
             partial.unlink(missing_ok=True)
 
 
 def remove_stale(wanted: Collection[Path]) -> None:
     """Remove the published files that are not `wanted`, unless the user has changed them."""
-    for path, receipt in _receipts():
-        if path not in wanted and not path.name.endswith(".partial"):
-            if not _is_edited(path, receipt):
+    for path in published_files():
+        if path not in wanted:
+            if not _is_the_users(path):
                 path.unlink(missing_ok=True)
-            receipt.unlink()
+            _receipt(path).unlink()
             with suppress(OSError):  # The folder stays unless it is empty.
                 path.parent.rmdir()

@@ -1,7 +1,6 @@
 """numbers.tex: a LaTeX macro for each number that an author might quote."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -16,22 +15,25 @@ from coingame._tables.schemas import EXACT, SIMULATED
 
 def main(spec_path: Path, summary_path: Path, tex_path: Path) -> None:
     prefix = json.loads(spec_path.read_text())["macro"]
+    numbers = _numbers(summary_path)
     lines = [
-        rf"\newcommand{{\{prefix}{name}}}{{{latex(number)}}}"
-        for name, number in _numbers(summary_path)
-        if number is not None
+        rf"\newcommand{{\{prefix}{word}}}{{{latex(numbers[name])}}}"
+        for name, word in macro_words(numbers).items()
+        if numbers[name] is not None
     ]
     publish_text(tex_path, "\n".join(["% Written by coingame from summary.parquet.", *lines, ""]))
 
 
-def _numbers(summary_path: Path) -> Iterator[tuple[str, Cell]]:
+def _numbers(summary_path: Path) -> dict[str, Cell]:
+    game = {}
     by_strategy = {name: spread._asdict() for name, spread in spreads(summary_path).items()}
     if next(iter(by_strategy.values()))["grid_points"] == 1:
         rows = pq.ParquetFile(summary_path).read().to_pylist()
-        for name, word in macro_words(DEFAULTS).items():
-            yield word, rows[0].get(f"{name}_exact", rows[0][name])
+        game = {name: rows[0].get(f"{name}_exact", rows[0][name]) for name in DEFAULTS}
         columns = [name for name, _, _ in EXACT + SIMULATED]
         by_strategy = {row["strategy"]: {name: row[name] for name in columns} for row in rows}
-    for strategy, strategy_word in macro_words(by_strategy).items():
-        for name, word in macro_words(by_strategy[strategy]).items():
-            yield strategy_word + word, by_strategy[strategy][name]
+    return game | {
+        f"{strategy} {name}": number
+        for strategy, figures in by_strategy.items()
+        for name, number in figures.items()
+    }

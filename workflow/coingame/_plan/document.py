@@ -12,6 +12,7 @@ from coingame._core.errors import InputError, located, quoted
 
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _HARMLESS_TAGS = {None, *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool"))}
+_NUMBERS = re.compile(r"[-\d.,/]+( [-\d.,/]+)+")
 _EMPTY = {"", "~", "null", "Null", "NULL"}
 
 
@@ -24,6 +25,7 @@ class Items(list[Any]):
     def __init__(self) -> None:
         self.places: dict[Any, str] = {}
         self.unspaced: list[int] = []  # Items that follow a comma set between two digits.
+        self.has_spaced_comma = False
 
 
 def parse(text: str, source: str) -> tuple[Any, list[str]]:
@@ -71,6 +73,15 @@ def _syntax_message(error: Exception, text: str, source: str) -> str:
     )
 
 
+def _inherit(node: Map, parent: object, place: str) -> None:
+    """Keys merge in where the << stands, since the order of moves matters."""
+    if not isinstance(parent, Map):
+        raise InputError(f"{place}: << needs keys to merge; write it like <<: *anchor")
+    for key, value in parent.items():
+        if key not in node:
+            node[key], node.places[key] = value, parent.places[key]
+
+
 class _Builder:
     def __init__(self, events: Iterator[Any], source: str, is_json: bool) -> None:
         self._events = events
@@ -95,10 +106,15 @@ class _Builder:
     def _node(self, event: Any, depth: int) -> Any:
         before = self._values
         self._admit(event, depth)
+        is_folded = event.start_mark.line < event.end_mark.line
         if isinstance(event, yaml.AliasEvent):
             return self._anchors[str(event.anchor)][0]
         if isinstance(event, yaml.ScalarEvent):
             node: Any = None if not event.style and event.value in _EMPTY else event.value
+            if is_folded and _NUMBERS.fullmatch(event.value):
+                self.problems.append(
+                    f"{self._place(event)}: a number runs over lines; start list items with -"
+                )
         elif isinstance(event, yaml.SequenceStartEvent):
             node = self._items(depth)
         else:
@@ -127,13 +143,15 @@ class _Builder:
         while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
             if self._splits_a_number(previous, event):
                 items.unspaced.append(len(items))
+            elif previous and event.start_mark.index > previous.end_mark.index + 1:
+                items.has_spaced_comma = True
             items.places[len(items)] = self._place(event)
             items.append(self._node(event, depth + 1))
             previous = event
         return items
 
     def _map(self, depth: int) -> Map:
-        node, inherited, previous = Map(), [], None
+        node, written, previous = Map(), set(), None
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             place = self._place(event)
             key = self._node(event, depth + 1)
@@ -143,21 +161,17 @@ class _Builder:
             if not isinstance(key, str):
                 self.problems.append(f"{place}: a key must be plain text; remove the brackets")
             elif key == "<<":
-                inherited += [(place, m) for m in (value if isinstance(value, list) else [value])]
+                for parent in value if isinstance(value, list) else [value]:
+                    _inherit(node, parent, place)
             elif split and value is None:
                 self.problems.append(
                     f"{place}: inside {{ }} a comma splits a number; write it like 0.5 or 100000"
                 )
-            elif key in node:
+            elif key in written:
                 self.problems.append(f"{place}: {quoted(key)} is given twice; keep one")
             else:
                 node[key], node.places[key] = value, place
-        for place, parent in inherited:
-            if not isinstance(parent, Map):
-                raise InputError(f"{place}: << needs keys to merge; write it like <<: *anchor")
-            for key in parent.keys() - node.keys():
-                node.places[key] = parent.places[key]
-            node.update({key: value for key, value in parent.items() if key not in node})
+                written.add(key)
         return node
 
     def _splits_a_number(self, left: Any, right: Any) -> bool:

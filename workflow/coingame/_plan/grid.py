@@ -116,23 +116,16 @@ def _read_range(written: dict[str, Any], parameter: str) -> Range:
 
 
 def _refuse_split_numbers(items: list[Any], parameter: str) -> None:
-    """In [1,000] and [0,5, 0,75] a comma may be inside a number."""
-    unspaced = getattr(items, "unspaced", [])
-    if not unspaced:
-        return
-    text = ",".join(map(str, items))
-    decimal = parameter in RATIONAL_PARAMETERS and re.fullmatch(r"-?0,(?!1$)\d+", text)
-    thousands = re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+", text)
-    leading_zero = any(re.match(r"0\d", items[index] or "") for index in unspaced)
-    mixed = any(
-        index not in unspaced
-        and str(items[index])[:1].isdigit()
-        and str(items[index - 1])[-1:].isdigit()
-        for index in range(1, len(items))
-    )
-    if decimal or thousands or leading_zero or mixed:
-        pair = f"{items[unspaced[0] - 1]},{items[unspaced[0]]}"
+    """In [1,000] and [0,5, 0,75] a comma may be inside a number, and in [1 000] a space may not."""
+    suspects = [item for item in items if isinstance(item, str) and re.search(r"\d \d", item)]
+    if pairs := [f"{items[i - 1]},{items[i]}" for i in getattr(items, "unspaced", [])]:
+        is_thousands = re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+", ",".join(map(str, items)))
+        decimal = r"|0,(?!1$)\d+" if parameter in RATIONAL_PARAMETERS else ""
+        one_number = re.compile(rf".*,0\d.*|-0,.*{decimal}")
+        all_suspect = is_thousands or getattr(items, "has_spaced_comma", False)
+        suspects += [pair for pair in pairs if all_suspect or one_number.fullmatch(pair)]
+    if suspects:
         raise InputError(
-            f"{quoted(pair)} in a list may be one number or two; put a space after each comma "
-            "between items, and none inside a number (1000, 0.5)"
+            f"{quoted(suspects[0])} in a list may be one number or two; put a comma and a space "
+            "between items, and neither inside a number (1000, 0.5)"
         )

@@ -65,15 +65,16 @@ def _key_in(node: Map, name: str) -> str | None:
     return name if name in node else next((k for k in node if folded(k) == folded(name)), None)
 
 
-def _merged(base: Map, change: Map) -> Map:
+def _merged(base: Map, change: Map, depth: int = 1) -> Map:
     """A new Map, since aliases may share `base`."""
+    is_setting = depth == 3  # An experiment's range or moves are replaced whole.
     merged = Map()
     merged.update(base)
     merged.places.update(base.places)
     for written, value in change.items():
         key = _key_in(base, written) or written
-        nested = isinstance(base.get(key), Map) and isinstance(value, Map) and key != "moves"
-        merged[key] = _merged(base[key], value) if nested else value
+        nested = isinstance(base.get(key), Map) and isinstance(value, Map) and not is_setting
+        merged[key] = _merged(base[key], value, depth + 1) if nested else value
         merged.places[key] = change.places[written]
     return merged
 

@@ -88,6 +88,11 @@ class OwnStrategy(Section):
 def _strategy(written: object, info: ValidationInfo) -> str | OwnStrategy:
     if isinstance(written, dict):
         return OwnStrategy.model_validate(written, context=info.context)
+    if isinstance(written, str) and "." in written:
+        raise InputError(
+            f"{quoted(written)} looks like a file; write {{name: mine, table: mine.csv}} "
+            'or {name: mine, python: "rules.py:careful"}'
+        )
     return built_in(label(written))
 
 

@@ -16,6 +16,7 @@ from typing import Any
 
 from coingame._core import limits
 from coingame._core.errors import InputError, located
+from coingame._core.game import precision_note
 from coingame._core.names import TIE_RULES
 from coingame._disk.writing import WORK, write_if_changed
 from coingame._plan import shards
@@ -130,6 +131,11 @@ class ExperimentPlan:
             yield Job("figure", files, work.drawing())
 
     def notes(self) -> Iterator[str]:
+        biases = len(self.work.grid.axes.get("p_heads", [None]))
+        ends = {0, 1 % biases, -2 % biases, -1}  # With their neighbours, as 0 and 1 are harmless.
+        extremes = [self.work.grid.corner(p_heads=index) for index in ends]
+        if TIE_RULES.keys() & self.work.strategies:
+            yield from {f"{self.name}: {note}" for note in map(precision_note, extremes) if note}
         if self._game and not fits_spreadsheet(self._game):
             yield f"{self.name}: policy.csv is skipped, as the game is too large for a spreadsheet."
         if self._game and not fits_page(self._game):

@@ -7,7 +7,13 @@ PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = PACKAGE / "_project" if (PACKAGE / "_project").is_dir() else PACKAGE.parents[1]
 
 _SAMPLING = ["_core/sampling.py", "_core/dice.py"]
-_SOLVING = ["_core/*.py", "_plan/grid.py", "_tables/strategy_*.py", "_jobs/specs.py"]
+_SOLVING = [
+    "_core/*.py",
+    "_plan/grid.py",
+    "_tables/strategy_*.py",
+    "_jobs/specs.py",
+    "_jobs/own_player.py",
+]
 _COLLECTING = ["_tables/schemas.py", "_tables/parquet.py", "_jobs/collecting.py"]
 _STAGES = {
     "solve": [*_SOLVING, "_tables/shards.py", "_analysis/regret.py"],

@@ -7,7 +7,7 @@ from typing import Any
 
 from coingame._core.errors import InputError
 from coingame._disk.ownership import exit_with_parent, lock_folder
-from coingame._disk.writing import remove_partials, save_edits
+from coingame._disk.writing import published_files, remove_partials, set_aside
 from coingame._plan.loader import default_config, load
 from coingame._plan.plan import Plan
 
@@ -34,9 +34,24 @@ def start(workflow: Any) -> Plan:
 
 def prepare(plan: Plan) -> None:
     """Ready the locked working folder for a run."""
+    outputs = [Path(name) for name in plan.outputs()]
+    ours = {path.resolve() for path in [*outputs, *published_files()]}
+    for experiment in plan.config.experiments.values():
+        for strategy in experiment.own_strategies:
+            if strategy.file.path in ours:
+                raise InputError(
+                    f"the strategy {strategy.name!r} reads {strategy.file.path}, which runs "
+                    "overwrite; copy it beside the config, and use the copy"
+                )
     remove_partials()
-    for path, copy in save_edits():
-        print(f"Your edits to {path} are saved as {copy}.", file=sys.stderr)
-    for note in plan.notes():
+    notes = [f"Your edited {old} is now {new}." for old, new in set_aside(outputs)]
+    if dropped := dropped_experiments(plan):
+        notes.append(f"Not in this config, so their outputs will be removed: {', '.join(dropped)}.")
+    for note in notes + plan.notes():
         print(note, file=sys.stderr)
     plan.freeze()
+
+
+def dropped_experiments(plan: Plan) -> list[str]:
+    made = {path.parts[1] for path in published_files() if path.name == "summary.parquet"}
+    return sorted(made - plan.experiments.keys())

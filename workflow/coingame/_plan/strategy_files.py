@@ -37,4 +37,5 @@ def _read(name: str, folder: Path, confined: bool, function: str | None) -> Stra
     path = Path.home() / name[2:] if name.startswith("~/") else folder / name
     if confined and not path.resolve().is_relative_to(folder.resolve()):
         raise InputError(f"the path {quoted(name)} escapes the archive; do not rerun it")
-    return StrategyFile(path, read_bytes(path, limits.TABLE_BYTES), function)
+    content = read_bytes(path, limits.TABLE_BYTES)
+    return StrategyFile(path.parent.resolve() / path.name, content, function)

@@ -43,7 +43,18 @@ def _delimited(text: str) -> Iterator[Sheet]:
         limits.TABLE_CELLS.check(text.count(delimiter) + text.count("\n"))
         lines = io.StringIO(text, newline=None)
         rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        yield [[_text(cell) for cell in row] for row in rows]
+        sheet = [[_text(cell) for cell in row] for row in rows]
+        yield _without_gaps(sheet) if delimiter == " " else sheet
+
+
+def _without_gaps(sheet: Sheet) -> Sheet:
+    """Spaces cannot show an empty cell, so keep only the full rows at the end, and their header."""
+    rows = [[cell for cell in row if cell] for row in sheet]
+    width = next((len(row) for row in reversed(rows) if row), 0)
+    last_other = max((i for i, row in enumerate(rows) if len(row) not in (0, width)), default=-1)
+    is_header = last_other >= 0 and len(rows[last_other]) == width - 1
+    start = last_other if is_header else last_other + 1
+    return [row if index >= start else [] for index, row in enumerate(rows)]
 
 
 def _parquet(data: bytes) -> Sheet:

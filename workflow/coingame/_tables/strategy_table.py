@@ -42,6 +42,11 @@ class StrategyTable:
         self._default = default
         self._rules: dict[tuple[Move, ...], Rule] = {}
 
+    def last_turn(self) -> int:
+        return max(
+            (_integer(e.turn, "turn") for e in self._entries if e.move not in _MISSING), default=0
+        )
+
     def rule_for(self, game: Game) -> Rule:
         steps = steps_of(game)
         allowed = tuple(steps.labels)
@@ -114,7 +119,8 @@ def _entries(sheet: Sheet) -> list[Entry]:
         if {"turn", "score"} <= roles and roles & {"move", "name"}:
             return list(_long(*_header_and_body(sheet, index)))
     for index, row in enumerate(top):
-        if _heads_wide_table(row, below=next(filter(any, sheet[index + 1 : index + 9]), [])):
+        below = next((cells for cells in sheet[index + 1 : index + 9] if _has_digits(cells)), [])
+        if _heads_wide_table(row, below):
             return list(_wide(*_header_and_body(sheet, index)))
     return []
 
@@ -122,17 +128,24 @@ def _entries(sheet: Sheet) -> list[Entry]:
 def _header_and_body(sheet: Sheet, index: int) -> tuple[list[str], dict[int, list[str]]]:
     header = sheet[index]
     body = {n: row for n, row in enumerate(sheet, start=1) if n > index + 1 and any(row)}
-    one_longer = all(len(row) == len(header) + 1 for row in body.values())
-    if one_longer and len({row[0] for row in body.values()}) == len(body):
-        header = ["", *header]  # R writes row names with no heading above them.
+    if _has_row_names(header, list(body.values())):
+        header = ["", *header]
     for number, row in body.items():
         if any(row[len(header) :]):
             raise InputError(
                 f"row {number}: it has more cells than the header; "
-                "remove them, or quote numbers that hold a comma"
+                "remove them, give them a heading, or quote numbers that hold a comma"
             )
         row += [""] * (len(header) - len(row))
     return header, body
+
+
+def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
+    """R writes them with no heading: a matrix's scores, or a data frame's 1, 2, 3."""
+    if any(len(row) != len(header) + 1 for row in rows):
+        return False
+    is_numbered = all(row[0] == str(number) for number, row in enumerate(rows, start=1))
+    return 0 in _turn_columns(header) or (is_numbered and any(row[-1] for row in rows))
 
 
 def _long(header: list[str], body: dict[int, list[str]]) -> Iterator[Entry]:
@@ -155,27 +168,35 @@ def _turn_columns(row: list[str]) -> dict[int, str]:
 def _heads_wide_table(row: list[str], below: list[str]) -> bool:
     """Turns in order after a corner cell, above a row with a score. A title or data is neither."""
     columns = _turn_columns(row)
-    if not columns or not _turn_columns(below[: min(columns) + 1]):
+    if not columns or not _has_digits(below[: min(columns) + 1]):
         return False
     corner = row[: min(columns)]
     if any(folded(cell).startswith(("score", "turn")) for cell in corner):
         return True
+    return _count_up(columns) and (bool(corner) or len(below) == len(row) + 1)
+
+
+def _has_digits(cells: list[str]) -> bool:
+    return any(re.search(r"\d", cell) for cell in cells)
+
+
+def _count_up(columns: dict[int, str]) -> bool:
     turns = sorted(float(turn.replace(",", ".")) for turn in columns.values())
-    in_sequence = turns[0] in (0, 1) and all(b - a == 1 for a, b in pairwise(turns))
-    return in_sequence and (bool(corner) or len(below) == len(row) + 1)
+    return turns[0] in (0, 1) and all(b - a == 1 for a, b in pairwise(turns))
 
 
 def _wide(header: list[str], body: dict[int, list[str]]) -> Iterator[Entry]:
     turns = _turn_columns(header)
     named = [index for index, cell in enumerate(header) if folded(cell) in ("score", "scores")]
     scores = named[0] if named else min(turns) - 1
-    transposed = scores < 0 or re.match(r"turns?\W+score", header[scores], re.IGNORECASE)
-    if transposed or any(turn.startswith("-") for turn in turns.values()):
+    corner = header[scores].casefold()
+    side_is_turns = corner.startswith("turn") and ("score" in corner or not _count_up(turns))
+    if side_is_turns or any(turn.startswith("-") for turn in turns.values()):
         raise InputError(
             "this looks transposed; head the first column `score`, with turns across the top"
         )
     for index, cell in enumerate(header):
-        if index > scores and index not in turns and re.search(r"\d", cell):
+        if index > scores and index not in turns and _has_digits([cell]):
             raise InputError(f"the heading {quoted(cell)} may be a turn; write only its number")
     for number, row in body.items():
         for column, turn in turns.items():

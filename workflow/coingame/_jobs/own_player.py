@@ -1,0 +1,60 @@
+"""A user's strategy file, as a source of policies."""
+
+import sys
+import types
+from pathlib import Path
+
+from coingame._core.errors import InputError, located, suggestion
+from coingame._core.game import Game
+from coingame._core.policy import Policy
+from coingame._core.strategies import Rule, tabulate
+from coingame._plan.strategy_files import StrategyFile
+from coingame._tables.strategy_table import StrategyTable
+
+
+class OwnPlayer:
+    """A user's Python function if one is named, or else their table."""
+
+    def __init__(self, name: str, file: StrategyFile, default: str | None) -> None:
+        self._name = name
+        place = f"{file.path.name}:{file.function}" if file.function else file.path.name
+        self._source = f"strategy {name!r} ({place})"
+        with located(self._source):
+            self._rule = (
+                _function(file.path, file.content, file.function)
+                if file.function
+                else StrategyTable(file.content, default)
+            )
+
+    def policy(self, game: Game) -> Policy:
+        rule = self._rule
+        try:
+            rule = rule.rule_for(game) if isinstance(rule, StrategyTable) else rule
+            return tabulate(game, rule, self._name)
+        except InputError as error:
+            raise InputError(f"{self._source}: {error} [in {game}]") from error.__cause__
+
+    def warn_if_longer_than(self, game: Game) -> None:
+        if isinstance(self._rule, StrategyTable) and (last := self._rule.last_turn()) > game.turns:
+            print(
+                f"warning: {self._source} has moves up to turn {last}, but the game ends on turn "
+                f"{game.turns}; was it made for another game?",
+                file=sys.stderr,
+            )
+
+
+def _function(path: Path, content: bytes, name: str) -> Rule:
+    """The file gets no `__file__` and no path to its folder, since only its own edits count."""
+    module = sys.modules["coingame_strategy"] = types.ModuleType("coingame_strategy")
+    try:
+        exec(compile(content, str(path), "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(
+            f"loading it raised {type(error).__name__}: {error}; "
+            "it must be valid Python that needs only installed packages"
+        ) from error
+    functions: dict[str, Rule] = {key: f for key, f in vars(module).items() if callable(f)}
+    if name not in functions:
+        fix = suggestion(name, functions) if functions else f"define {name}(game, turn, score)"
+        raise InputError(f"the file has no function {name!r}; {fix}")
+    return functions[name]
