@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from coingame._disk.writing import published
 from coingame._figures import style
 from coingame._figures.catalogue import FIGURES
+from coingame._tables.schemas import KEYS
 
 
 def main(spec_path: Path, *paths: Path) -> None:
@@ -25,12 +26,24 @@ def main(spec_path: Path, *paths: Path) -> None:
 
 
 def read_frame(path: Path) -> pd.DataFrame:
-    """Batch by batch, with text as categories and `best_moves` as a count, to save memory."""
     text = [field.name for field in pq.read_schema(path) if field.type == "string"]
-    batches = []
-    for batch in pq.ParquetFile(path, read_dictionary=text).iter_batches(use_threads=False):
-        if "best_moves" in batch.column_names:
-            ties = pc.list_value_length(batch["best_moves"])
-            batch = batch.drop_columns(["best_moves"]).append_column("best_move_count", ties)
-        batches.append(batch)
-    return pa.Table.from_batches(batches).to_pandas()
+    file = pq.ParquetFile(path, read_dictionary=text)  # As categories, text takes little memory.
+    return _states(file) if path.stem == "policies" else file.read().to_pandas()
+
+
+def _states(file: pq.ParquetFile) -> pd.DataFrame:
+    """One game's states, maybe millions, so `best_moves` is counted and the keys are categories."""
+    columns = ["strategy", "turn", "score", "move", "value", "reach_probability", "regret"]
+    batches = (
+        batch.select(columns).append_column(
+            "best_move_count", pc.list_value_length(batch["best_moves"])
+        )
+        for batch in file.iter_batches(columns=[*columns, "best_moves"], use_threads=False)
+    )
+    frame = pa.Table.from_batches(batches).to_pandas(self_destruct=True, split_blocks=True)
+    (game,) = next(
+        file.iter_batches(1, columns=[k for k, _, _ in KEYS if k not in columns])
+    ).to_pylist()
+    for name, value in game.items():
+        frame[name] = pd.Categorical([value]).repeat(len(frame))
+    return frame

@@ -98,7 +98,7 @@ class Work:
 
     def listed_states(self) -> float:
         """Rows of policies.parquet."""
-        listed = (min(possible_states(*shape), 10**6) for shape in self.shapes())
+        listed = (min(possible_states(*shape), 2 * 10**6) for shape in self.shapes())
         return self.rows * fmean(listed)
 
     def listing(self) -> Cost:
@@ -106,10 +106,11 @@ class Work:
             3e-3 + 3e-4 * turns + 8 * _sweep_seconds(turns, steps) for turns, steps in self.shapes()
         )
         states = self.listed_states()
-        return Cost(1.0 + seconds + 2e-6 * states, 500 + self.passes().memory_mb, 8 * states)
+        return Cost(1.0 + seconds + 2e-6 * states, 500 + self.passes().memory_mb, 10 * states)
 
     def drawing(self) -> Cost:
-        return Cost(2.5 + 1e-5 * self.rows, 600 + 600 * self.rows / _MEGABYTE, 150_000)
+        rows = self.rows + (self.listed_states() / 4 if self.grid.size == 1 else 0)
+        return Cost(2.5 + 5e-6 * rows, 400 + 600 * rows / _MEGABYTE, 150_000)
 
 
 def fits_spreadsheet(game: Game) -> bool:
