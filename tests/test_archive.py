@@ -8,6 +8,7 @@ import re
 import shutil
 import sys
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -93,8 +94,8 @@ def test_it_holds_the_results_and_all_that_made_them(folder, members):
 def test_it_holds_nothing_local(folder, members):
     assert not [name for name in members if re.search(r"_work|\.(log|npz|pyc|nb[ci])$", name)]
     for name, content in members.items():
-        for local in folder, ROOT, sys.prefix, f"/{getpass.getuser()}/":
-            assert str(local).encode() not in content, name
+        for local in folder, ROOT, sys.prefix, Path.home(), f"/{getpass.getuser()}":
+            assert not re.search(rb"(?<![\w.])" + re.escape(f"{local}/".encode()), content), name
 
 
 def test_the_must_rules_of_the_profiles(members, unpacked):

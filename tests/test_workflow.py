@@ -156,4 +156,4 @@ def test_the_report_has_a_caption_for_each_figure_and_no_local_path(run):
     assert captions.keys() == outputs(run[0], "*.png").keys()
     assert min(map(len, captions.values())) > 50
     assert 'var categories = {"article": {' in page
-    assert str(ROOT) not in page and str(run[0]) not in page
+    assert f"{ROOT}/workflow" not in page and str(run[0]) not in page

@@ -1,6 +1,7 @@
 """report.html: Snakemake's own report on the finished run."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -26,5 +27,7 @@ def main(config_path: Path, report_path: Path) -> None:
         Path(sys.executable): "python",
     }
     for path in sorted(local, key=lambda path: -len(str(path))):
-        page = page.replace(json.dumps(str(path))[1:-1], local[path])
+        # Whole paths only: a short one, such as /data, may also turn up inside an image's base64.
+        written = re.escape(json.dumps(str(path))[1:-1])
+        page = re.sub(rf"""(?<=["'\s>;]){written}(?=[/"'\s\\<&])""", local[path], page)
     publish_text(report_path, page)

@@ -44,7 +44,8 @@ class Section(BaseModel):
 
 def _file(read: Any) -> tuple[Any, Any]:
     def validate(written: object, info: ValidationInfo) -> Any:
-        return read(fields.text(written), **(info.context or {}))
+        fields.text(written)  # For its checks only, as the spaces in a path must stay as they are.
+        return read(str(written).strip(), **(info.context or {}))
 
     return PlainValidator(validate), WithJsonSchema({"type": "string"})
 
