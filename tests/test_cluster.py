@@ -115,6 +115,14 @@ def test_a_cancelled_job_is_retried_with_more_and_the_results_are_the_local_ones
     }
 
 
+def test_a_refused_submission_gives_slurms_reason(tmp_path):
+    options = ["--retries", 0, "--default-resources", "slurm_partition=nowhere"]
+    with slurm(accounting=False) as inside:
+        command = [*inside, *COINGAME, "run", "--profile", "slurm", "--", *IMPATIENT, *options]
+        said = call(command, configured(tmp_path, CONFIG), status=1).stderr
+    assert "invalid partition specified: nowhere" in said
+
+
 def test_plain_snakemake_with_accounting(local, tmp_path):
     configured(tmp_path, CONFIG.replace("20000", "5"))
     target = "results/sweep/summary.parquet"

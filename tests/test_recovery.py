@@ -103,3 +103,16 @@ def test_a_damaged_shard_is_named_and_then_redone(folder, expected, damage):
     shard.write_bytes(damage(shard.read_bytes()))
     assert shard.name in coingame("run", *TARGETS, cwd=folder, status=1).stderr
     assert_resumes(folder, expected)
+
+
+def test_a_job_killed_from_outside_is_reported_as_that(tmp_path):
+    configured(tmp_path, "experiments: {a: {strategies: {name: k, python: 'r.py:f'}}}")
+    (tmp_path / "r.py").write_text(
+        "import os, sys\nf = lambda *_: os.kill(os.getpid(), 9) if '_jobs' in sys.argv[0] else 1"
+    )
+    said = coingame("run", TARGETS[0], cwd=tmp_path, status=1).stderr
+    assert "the job solve failed: it was stopped from outside" in said
+
+
+def test_an_argument_that_snakemake_refuses_is_bad_input(folder):
+    assert "arguments: --bogus" in coingame("run", "--", "--bogus", cwd=folder, status=2).stderr

@@ -13,6 +13,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
+from coingame._core.errors import InputError
 from coingame._disk.ownership import lock_folder
 from coingame._disk.writing import WORK
 from coingame._jobs.failures import BAD_INPUT, FAILED
@@ -24,7 +25,9 @@ _LOG = WORK / "logs/snakemake.log"
 _PROGRESS = re.compile(r"(\d+) of (\d+) steps \(.*\) done")
 _TOTAL = re.compile(r"total +(\d+)")
 _STARTED_JOB = re.compile(r"^(?:local)?rule (\w+):", re.MULTILINE)
-_FAILED_JOB = re.compile(r"Error in rule (\w+):\n(?:    .*\n)*?    log: ([^\s,]+)")
+_FAILED_JOB = re.compile(r"Error in rule (\w+):\n(?:    message: (.*)\n)?(?:.*\n)*?    log: (\S+)")
+_USAGE_ERROR = re.compile(r"^(?:snakemake|__main__\.py|.* -m snakemake): error: (.*)", re.MULTILINE)
+_KILLED = "it was stopped from outside, perhaps for lack of memory or time"
 _NEARLY_FULL_BYTES = 10**6
 _CAUSES_SHOWN = 3
 
@@ -106,14 +109,17 @@ def _with_progress(lines: Iterable[str]) -> Iterator[str]:
 
 def _explain(output: str) -> int:
     """Print why the run failed, and return the exit status."""
-    failures = {log: rule for rule, log in _FAILED_JOB.findall(output)}
+    if usage := _USAGE_ERROR.search(output):
+        raise InputError(f"after --: {usage[1]}; `snakemake --help` lists what it takes")
+    failures = _FAILED_JOB.findall(output)
     causes: dict[str, tuple[str, str]] = {}
-    for log, rule in failures.items():
+    for rule, _, log in failures:
         if cause := _cause(Path(log)):
             causes.setdefault(cause, (rule, log))
-    if failures and not causes:
-        log, rule = failures.popitem()
-        causes["it was stopped from outside, perhaps for lack of memory or time"] = rule, log
+    if failures and not causes:  # The job said nothing, but a cluster's executor may have.
+        rule, message, log = failures[-1]
+        is_told = message not in ("", "None")
+        causes[message[:400] if is_told else _KILLED] = rule, str(_LOG) if is_told else log
     for cause, (rule, log) in list(causes.items())[:_CAUSES_SHOWN]:
         words = cause.removeprefix(BAD_INPUT).removeprefix(FAILED)
         print(
@@ -129,8 +135,7 @@ def _explain(output: str) -> int:
             "The disk is full (no space left). Free some, then run the same command.",
             file=sys.stderr,
         )
-    is_bad_input = any(c.startswith(BAD_INPUT) for c in causes) or "snakemake: error:" in output
-    return 2 if is_bad_input else 1
+    return 2 if any(cause.startswith(BAD_INPUT) for cause in causes) else 1
 
 
 def _cause(log: Path) -> str | None:
