@@ -9,7 +9,10 @@ ROOT = PACKAGE / "_project" if (PACKAGE / "_project").is_dir() else PACKAGE.pare
 _SAMPLING = ["_core/sampling.py", "_core/dice.py"]
 _SOLVING = [
     "_core/*.py",
+    "_disk/reading.py",
     "_plan/grid.py",
+    "_plan/strategy_files.py",
+    "_tables/markup.py",
     "_tables/strategy_*.py",
     "_jobs/specs.py",
     "_jobs/own_player.py",
@@ -21,8 +24,8 @@ _STAGES = {
     "summarise": [*_COLLECTING, "_analysis/statistics.py"],
     "distributions": _COLLECTING,
     "policies": [*_SOLVING, *_COLLECTING, "_analysis/states.py", "_analysis/regret.py"],
-    "policy_csv": [*_SOLVING, "_tables/markup.py"],
-    "claims": [*_SOLVING, *_COLLECTING, "_analysis/claims.py", "_tables/markup.py"],
+    "policy_csv": _SOLVING,
+    "claims": [*_SOLVING, *_COLLECTING, "_analysis/claims.py"],
     "check": ["_analysis/statistics.py"],
     "numbers": ["_analysis/headlines.py", "_tables/markup.py", "_plan/macros.py"],
     "listings": ["_tables/markup.py"],
