@@ -1,4 +1,7 @@
-"""What commit 896d553 stored works with today's code. Never regenerate these two fixtures."""
+"""What releases stored works with today's code. Never regenerate these fixtures.
+
+format-1-functions.crate.zip was made by commit dd4ee4c, and the other two by 896d553.
+"""
 
 import shutil
 
@@ -46,3 +49,9 @@ def test_its_macros_keep_their_names_and_numbers(folders):
 def test_its_archive_verifies_and_reruns():
     said = coingame("verify", DATA / "format-1.crate.zip", "--rerun").stdout
     assert "The rerun matches 3 tables" in said
+
+
+def test_an_archive_with_functions_and_own_outputs_reruns():
+    archive = DATA / "format-1-functions.crate.zip"
+    said = coingame("verify", archive, "--rerun", "--trust-python").stdout
+    assert "The rerun matches 7 tables, 13 text files" in said

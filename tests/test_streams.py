@@ -1,0 +1,84 @@
+"""The ids and samples that commit dd4ee4c gave games that are not plain. None may ever change."""
+
+import hashlib
+import math
+from fractions import Fraction
+
+import pytest
+
+from coingame import Game, simulate, solve
+
+
+def streaks(state):
+    run, _ = state
+    return {
+        "pass": {0: 1},
+        "bet": {(1 + run, (run + 1, "hot")): Fraction(2, 5), (-1, (0, "cold")): Fraction(3, 5)},
+    }
+
+
+def ends_hot(game, score, state):
+    return (score > game.target) + Fraction(state[1] == "hot", 4)
+
+
+def fading(turn, score):
+    """Floats with no short fraction, and others that are one but for rounding."""
+    p = 1 / (1 + math.exp(score / 3 - turn / 7))
+    return {0: {0: 1.0}, 1: {1: p, -1: 1 - p}, 2: {2: 0.1 + 0.2, -1: 1 - (0.1 + 0.2)}}
+
+
+def learning(score, state):
+    heads = (state + score) // 2
+    weights = {p: p**heads * (1 - p) ** (state - heads) for p in (0.45, 0.5, 0.6)}
+    p = sum(p * weight for p, weight in weights.items()) / sum(weights.values())
+    return {"wait": {0: 1}, "flip": {(1, state + 1): p, (-1, state + 1): 1 - p}}
+
+
+def bets(score, p):
+    return {bet: {bet: p, -bet: 1 - p} if bet else {0: 1} for bet in range(score + 1)}
+
+
+def two_when_behind(game, turn, score):
+    return 2 * (score <= game.target)
+
+
+GAMES = {
+    "budget": Game(coin_budget=30),
+    "random opponent": Game(opponent={0: 0.5, 1: 0.5}),
+    "optimal opponent": Game(turns=6, max_coins=5, opponent="optimal"),
+    "point value": Game(p_heads=0.6, point_value="1/100"),
+    "state": Game(turns=6, moves=streaks, payoff=ends_hot, start_state=(0, "cold")),
+    "float chances": Game(turns=8, moves=fading),
+    "state and float chances": Game(turns=9, target=1, moves=learning, start_state=0),
+    "parameter": Game(turns=4, head_start=2, target=5, moves=bets, parameters={"p": 0.4}),
+}
+
+
+def fingerprint(game, strategy):
+    """More games than one batch holds, so that the order of batches counts too."""
+    sample = simulate(game, strategy, games=100_000, seed=2017)
+    counts = [sample.scores.tolist(), sample.counts.tolist()]
+    return hashlib.sha256(str(counts).encode()).hexdigest()[:12]
+
+
+@pytest.mark.parametrize(
+    ("name", "game_id", "optimal", "all_in"),
+    [
+        ("budget", "f8324fcdc6e69ac5", "71f7a4d976e2", "a9efd54afbc4"),
+        ("random opponent", "4778a578f3eec88a", "ad46813b8964", "c942b171ba2a"),
+        ("optimal opponent", "3c24829777b1678d", "e536bc83deec", "0caa43925b42"),
+        ("point value", "d01161a1016c8041", "2caf619e0974", "a352c407a2d7"),
+        ("state", "27b704aad96ed9fa", "7da97ceba61f", "8ae6b17cec10"),
+        ("float chances", "3a6bf9affeaa4d83", "f269e62af564", "f5da82eb1a0c"),
+        ("state and float chances", "8bc06d11b45777d3", "f4eb59b97764", "24052e83fb17"),
+        ("parameter", "d50ae42c18eb81d4", "62d5b882d651", "bb224710e727"),
+    ],
+)
+def test_ids_and_samples(name, game_id, optimal, all_in):
+    game = GAMES[name]
+    assert solve(game).to_frame().game_id[0] == game_id
+    assert [fingerprint(game, "optimal"), fingerprint(game, "all_in")] == [optimal, all_in]
+
+
+def test_the_sample_of_a_strategy_function():
+    assert fingerprint(GAMES["random opponent"], two_when_behind) == "8387b6812295"
