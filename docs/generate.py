@@ -3,7 +3,13 @@
 import json
 from pathlib import Path
 
-from coingame._config import archive_settings, experiment, figure_settings, model, strategies
+from coingame._config import (
+    archive_settings,
+    experiment_settings,
+    figure_settings,
+    model,
+    strategy_settings,
+)
 from coingame._game.parameters import PARAMETERS
 from coingame._game.parts import as_json
 from coingame._reading import limits
@@ -12,11 +18,11 @@ from coingame._tables.schemas import data_dictionary
 DOCS = Path(__file__).parent
 SECTIONS = {
     "Top level": model.Config,
-    "An experiment": experiment.Experiment,
-    "A strategy of your own": strategies.OwnStrategy,
+    "An experiment": experiment_settings.ExperimentSettings,
+    "A strategy of your own": strategy_settings.OwnStrategy,
     "An output of your own": model.Output,
-    "`figures`": figure_settings.Figures,
-    "`archive`": archive_settings.Archive,
+    "`figures`": figure_settings.FigureSettings,
+    "`archive`": archive_settings.ArchiveSettings,
 }
 
 

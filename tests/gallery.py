@@ -7,7 +7,7 @@ from functools import cache
 from coingame._config.loader import load
 from coingame._figures.catalogue import figures_for
 from coingame._figures.drawing import drawn
-from coingame._figures.subject import Settings
+from coingame._figures.experiment import Settings
 from coingame._jobs import distributions, policies, simulate, solve, summarise
 from coingame._plan.plan import Plan
 from support import configured, table
@@ -80,7 +80,7 @@ class Run:
         self.folder = configured(folder, CONFIG)
         (folder / "games.py").write_text(GAMES)
         plans = Plan(load(folder / "config.yaml")).experiments
-        self.subjects = {name: plan.subject for name, plan in plans.items()}
+        self.infos = {name: plan.info for name, plan in plans.items()}
         with chdir(folder):
             for name, plan in plans.items():
                 write_tables(plan, self.paths(name))
@@ -92,8 +92,8 @@ class Run:
         return {t: self.folder / "results" / experiment / f"{t}.parquet" for t in TABLES}
 
     def each(self, experiment, settings, only=None, **changes):
-        subject = dataclasses.replace(self.subjects[experiment], **changes)
-        return drawn(subject, settings, self.paths(experiment), only or figures_for(subject))
+        info = dataclasses.replace(self.infos[experiment], **changes)
+        return drawn(info, settings, self.paths(experiment), only or figures_for(info))
 
     def one(self, experiment, name, settings=None, **changes):
         return dict(self.each(experiment, settings or Settings(), [name], **changes))[name]

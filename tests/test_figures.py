@@ -16,14 +16,16 @@ from coingame import InputError
 from coingame._config.loader import load
 from coingame._figures.catalogue import captions, figures_for
 from coingame._figures.drawing import draw_experiment
+from coingame._figures.experiment import ExperimentInfo, Settings
 from coingame._figures.greyscale import turn_grey
 from coingame._figures.registry import FIGURES
-from coingame._figures.subject import Settings, Subject
 from gallery import CONFIG, Run
 from pictures import bars, cells, key, marked, panels, points, tick, words, written
 from support import call, configured, table
 
-ONE_GAME = Subject("g", {"turns": 1, "p_heads": 1}, ["all_in", "optimal"], ["all_in", "optimal"])
+ONE_GAME = ExperimentInfo(
+    "g", {"turns": 1, "p_heads": 1}, ["all_in", "optimal"], ["all_in", "optimal"]
+)
 
 
 @pytest.fixture(scope="module")
@@ -184,7 +186,7 @@ def test_a_strategy_looks_the_same_in_every_figure_and_unlike_the_others(run):
         for name in ("gain", "curves", "agreement")
         for axes in run.one(experiment, name).axes
         for line in axes.lines
-        if line.get_label() in run.subjects[experiment].strategies
+        if line.get_label() in run.infos[experiment].strategies
     }
     assert [len(set(part)) for part in zip(*looks, strict=True)] == [len(looks)] * 3 == [4] * 3
 
@@ -241,7 +243,7 @@ def test_a_few_states_get_a_panel_each_with_their_moves_by_name(run):
 
 def test_a_payoff_leaves_no_target_and_no_bound_on_values(run):
     figures = run.figures("bets")
-    told = [*map(words, figures.values()), *map(" ".join, captions(run.subjects["bets"]).values())]
+    told = [*map(words, figures.values()), *map(" ".join, captions(run.infos["bets"]).values())]
     assert not re.search(r"\b(target|won|wins?|winning|lost|opponent|coins?)\b", " ".join(told))
     (axes,) = panels(figures["value"])
     agree(cells(axes), run.by_cell("bets", "value"))
@@ -258,7 +260,7 @@ def test_every_figure_is_legible_in_one_grey_column(run, experiment):
 
 
 def test_those_experiments_draw_every_figure_and_the_check_sees_faults(run):
-    assert {name for s in run.subjects.values() for name in figures_for(s)} == FIGURES.keys()
+    assert {name for s in run.infos.values() for name in figures_for(s)} == FIGURES.keys()
     figure = Figure(figsize=(1, 1))
     figure.text(0.5, 0.5, "small", size=6)
     figure.text(0.5, 0.5, "much too long", color="red")
@@ -273,16 +275,14 @@ def test_labels_replace_names_as_plain_text_and_titles_can_go(run):
         assert not figure.get_suptitle() and not list(pictures.faults_of(figure))
         assert "all_in" not in words(figure) and "coin cap" not in words(figure)
     assert "most coins" in words(figure)
-    assert labels["all_in"] in captions(run.subjects["sweep"], labels)["gain"].text
+    assert labels["all_in"] in captions(run.infos["sweep"], labels)["gain"].text
 
 
 def test_a_missing_letter_or_a_bad_style_gets_a_note_and_greek_needs_none(run, tmp_path):
     def notes(**settings):
         with warnings.catch_warnings(record=True, action="always") as caught:
             files = [tmp_path / "gain.png"]
-            draw_experiment(
-                run.subjects["bias"], Settings(30, **settings), run.paths("bias"), files
-            )
+            draw_experiment(run.infos["bias"], Settings(30, **settings), run.paths("bias"), files)
         return [str(note.message) for note in caught if note.category is UserWarning]
 
     assert not notes(labels={"max_score": "ε-greedy"})
@@ -303,7 +303,7 @@ def test_a_style_sheet_that_is_not_text_is_refused(tmp_path):
 def test_bytes_depend_on_neither_the_version_nor_what_else_is_drawn(run, tmp_path, monkeypatch):
     def saved(*names):
         files = [tmp_path / name for name in names]
-        draw_experiment(run.subjects["budget"], Settings(40), run.paths("budget"), files)
+        draw_experiment(run.infos["budget"], Settings(40), run.paths("budget"), files)
         return {file.name: file.read_bytes() for file in files if file.stem == "policy"}
 
     first = saved("policy.png", "policy.pdf", "policy.svg")
@@ -314,9 +314,9 @@ def test_bytes_depend_on_neither_the_version_nor_what_else_is_drawn(run, tmp_pat
 
 def test_captions_speak_only_of_what_the_config_has():
     grid = dataclasses.replace(ONE_GAME, sizes={"turns": 3, "share": 2}, policies=True)
-    for subject in ONE_GAME, grid:
+    for info in ONE_GAME, grid:
         for games, moves in (0, "named"), (100, "coins"):
-            told = captions(dataclasses.replace(subject, games=games, moves=moves))
+            told = captions(dataclasses.replace(info, games=games, moves=moves))
             text = " ".join(part for caption in told.values() for part in caption)
             assert ("simulat" in text, "coin" in text) == (bool(games), moves == "coins")
 

@@ -7,8 +7,8 @@ import seaborn as sns
 from PIL import Image
 
 from coingame import InputError
+from coingame._figures.experiment import Settings
 from coingame._figures.own import draw_own
-from coingame._figures.subject import Settings
 from pictures import words
 
 

@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 
 from coingame import Game, solve
-from coingame._figures.subject import Subject
+from coingame._figures.experiment import ExperimentInfo
 from coingame._game.game import spelled
 from coingame._pages.exhibits import picture
 from coingame._pages.explorer import explorer_page
@@ -209,9 +209,9 @@ def test_the_report_says_where_ties_are_not_settled(tmp_path):
     columns = {"strategy": ["optimal"] * 3, "value": [0.1, 0.2, 0.3], "regret": [0.0] * 3}
     columns |= {"games": [9] * 3, "fit_p_value": [0.5, 1e-7, 1], "ties_settled": [0, 1, 0]}
     pq.write_table(pa.table(columns), summary := tmp_path / "summary.parquet")
-    subject = Subject("g", {"turns": 3}, ["optimal"], ["optimal"], games=9)
+    info = ExperimentInfo("g", {"turns": 3}, ["optimal"], ["optimal"], games=9)
     spec = {"grid": {"axes": {"turns": [1, 2, 3]}, "fixed": {}}, "strategies": ["optimal"]}
     config = {"experiments": {"g": {"seed": 7}}, "figures": {}}
-    section = Section(subject, spec, config, {"summary": summary})
+    section = Section(info, spec, config, {"summary": summary})
     assert "not settled for optimal in 2 games" in section.unsettled()
     assert section.check().startswith("FAILED. 3 tests of 9 plays each, with seed 7.")

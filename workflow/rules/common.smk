@@ -8,10 +8,10 @@ from coingame._disk.digests import digest_of, sha256
 from coingame._disk.folder import LOGS, STORE, TIDIED, WORK
 from coingame._disk.project import checkout_files, environment_file
 from coingame._plan.cost import Work
-from coingame._plan.currency import command
+from coingame._plan.staleness import command
 from coingame._plan.plan import READABLE_ROWS, watched
 from coingame._plan.startup import start
-from coingame._tables.macros import rivals
+from coingame._tables.macros import overlapping
 
 # There is no `configfile:`, as Snakemake would merge it into the user's config.
 PLAN = start(workflow, config)

@@ -16,7 +16,7 @@ for plan in EXPERIMENTS:
             mem_mb=lambda _, attempt, cost=plan.work.drawing(): cost.memory_request(attempt),
             runtime=lambda _, attempt, cost=plan.work.drawing(): cost.minutes_request(attempt),
         params:
-            subject=asdict(plan.subject),
+            info=asdict(plan.info),
             settings=CONFIG.figures.settings(),
             watched=style_sheet(),
         shell:

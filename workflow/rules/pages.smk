@@ -41,7 +41,7 @@ rule build_report:
     params:
         config=undated_config(),
         config_text=as_yaml(undated_config()),
-        subjects=[asdict(plan.subject) for plan in EXPERIMENTS],
+        infos=[asdict(plan.info) for plan in EXPERIMENTS],
         specs=[plan.spec(plan.work) for plan in EXPERIMENTS],
         own_functions=[output.file.reference for output in CONFIG.outputs.values()],
         notes=lambda _: PLAN.notes(),

@@ -28,7 +28,7 @@ def with_rivals(wildcards):
     """The experiment, and any other whose macros could have the same names."""
     plans = {plan.macro: plan for plan in EXPERIMENTS}
     macro = experiment(wildcards).macro
-    return [plans[prefix] for prefix in [macro, *rivals(macro, plans)]]
+    return [plans[prefix] for prefix in [macro, *overlapping(macro, plans)]]
 
 
 def drawn_tables(plan):

@@ -14,7 +14,7 @@ from coingame._analysis.headlines import spreads
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.numerals import rational
 from coingame._tables.listings import parameter_columns
-from coingame._tables.macros import macro_words, rivals, suffix
+from coingame._tables.macros import macro_words, overlapping, suffix
 from coingame._tables.markup import Cell, exactly, latex
 from coingame._tables.schemas import EXACT, SIMULATED
 
@@ -27,7 +27,7 @@ def experiment_macros(prefix: str, summaries: Mapping[str, Path]) -> str:
     A name that two experiments would share goes to neither, so that adding one of them can never
     change which number a manuscript prints.
     """
-    taken = _names(rivals(prefix, summaries), summaries)
+    taken = _names(overlapping(prefix, summaries), summaries)
     macros = {
         name + suffix(prefix) if name in taken else name: number
         for name, number in _named(prefix, _quotable(summaries[prefix])).items()
@@ -50,7 +50,7 @@ def output_macros(
                 raise InputError("two keys are spelled alike; rename one")
             cells[str(key)] = _cell(number)
     by_prefix = {word: summaries[key] for key, word in macro_words(summaries).items()}
-    taken = _names([*rivals(prefix, by_prefix), *by_prefix.keys() & {prefix}], by_prefix)
+    taken = _names([*overlapping(prefix, by_prefix), *by_prefix.keys() & {prefix}], by_prefix)
     # Another output's keys are unknown here, so all that begins with its name is left to it.
     longer = [other for other in prefixes.values() if len(other) > len(prefix)]
     macros = {}

@@ -17,10 +17,10 @@ def diff(a: Path, b: Path) -> int:
     old, new = open_run(a), open_run(b)
     report([f"A is {a}", f"B is {b}"])
     report(
-        f"warning: {run.path / name}: {doubt}"
+        f"warning: {run.path / name}: {reason}"
         for run in (old, new)
         for name in run.names
-        if (doubt := run.doubt(name))
+        if (reason := run.why_stale(name))
     )
     _report_changes("config", old.config, new.config, "The configs are the same.")
     _report_changes("versions", old.versions, new.versions, "The versions are the same.")

@@ -11,10 +11,10 @@ from typing import Any
 
 from snakemake.cli import args_to_api, parse_args
 
-from coingame._cli.progress import Failure, Follower
+from coingame._cli.progress import Failure, ProgressHandler
 from coingame._disk import project
 from coingame._disk.folder import LOGS, Folder
-from coingame._disk.orders import Reply
+from coingame._disk.jobs import JobStatus
 from coingame._disk.scratch import ensure_cache
 from coingame._plan import startup
 from coingame._plan.plan import Plan
@@ -31,26 +31,30 @@ def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
     """The exit status, and the rules that ran."""
     ensure_cache()
     parser, options = _parsed(arguments)
-    session, follower, interrupts = Session(plan, Folder(Path())), Follower(), _count_interrupts()
+    session, progress, interrupts = (
+        Session(plan, Folder(Path())),
+        ProgressHandler(),
+        _count_interrupts(),
+    )
     startup.launched.append(session)
-    logging.getLogger("snakemake").addHandler(follower)
+    logging.getLogger("snakemake").addHandler(progress)
     if "conda" in str(options.software_deployment_method).lower() or options.use_conda:
-        follower.say("Jobs run in a conda environment. Building it takes a few minutes, once.")
-    with follower.bar, redirect_stderr(_Transcript(session)) as transcript:
+        progress.say("Jobs run in a conda environment. Building it takes a few minutes, once.")
+    with progress.bar, redirect_stderr(_Transcript(session)) as transcript:
         succeeded = False
         with suppress(KeyboardInterrupt):
             succeeded = args_to_api(options, parser)
     if interrupts:
         print("Interrupted. Run the same command to resume.", file=sys.stderr)
         return 1, set()
-    if not session.has_begun and not follower.errors:  # A dry run, a lint or the like.
+    if not session.has_begun and not progress.errors:  # A dry run, a lint or the like.
         print(transcript.getvalue(), end="", file=sys.stderr)
         return int(not succeeded), set()
     if not succeeded:
-        return _explain(follower), set()
-    if not follower.started:
+        return _explain(progress), set()
+    if not progress.started:
         print("Nothing to be done: the results are up to date.")
-    return 0, set(follower.started)
+    return 0, set(progress.started)
 
 
 def _parsed(arguments: list[str]) -> tuple[Any, Any]:
@@ -96,13 +100,13 @@ class _Transcript(io.StringIO):
         return written
 
 
-def _explain(follower: Follower) -> int:
+def _explain(progress: ProgressHandler) -> int:
     """Print why the run failed, and return the exit status."""
-    causes = {cause[0]: cause for cause in map(_cause, follower.failures.values())}
+    causes = {cause[0]: cause for cause in map(_cause, progress.failures.values())}
     for words, rule, log, _ in list(causes.values())[:_CAUSES_SHOWN]:
         print(f"error: the job {rule} failed: {words}\n  log: {log.resolve()}", file=sys.stderr)
     if not causes:
-        kind, message = follower.errors[0] if follower.errors else ("", "it was told to")
+        kind, message = progress.errors[0] if progress.errors else ("", "it was told to")
         if kind == "MissingRuleException":
             raise InputError("this config makes no such target; docs/outputs.md lists them")
         print(f"error: Snakemake stopped: {message[-1000:]}", file=sys.stderr)
@@ -113,7 +117,7 @@ def _explain(follower: Follower) -> int:
 
 def _cause(failure: Failure) -> tuple[str, str, Path, bool]:
     """In the job's own words. If it left none, a cluster's executor may have."""
-    if failure.logs and (reply := Reply.beside(failure.logs[0])).failure:
+    if failure.logs and (reply := JobStatus.beside(failure.logs[0])).failure:
         return reply.failure, failure.rule, failure.logs[0], reply.is_bad_input
     if failure.message:
         log = next(filter(Path.exists, failure.logs[1:]), _LOG)

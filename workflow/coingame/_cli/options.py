@@ -78,7 +78,7 @@ def read_option(flag: str, text: str, row: Parameter) -> Any:
 
 
 def load(reference: str) -> Callable[..., Any]:
-    from coingame._reading.functions import load_function
+    from coingame._reading.user_code import load_function
 
     with redirect_stdout(sys.stderr):  # A user's file may print.
         return load_function(reference)

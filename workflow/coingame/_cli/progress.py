@@ -19,7 +19,7 @@ class Failure(NamedTuple):
     message: str | None  # The executor's.
 
 
-class Follower(logging.Handler):
+class ProgressHandler(logging.Handler):
     """A bar on a terminal. Elsewhere, a line at each tenth of the way. Warnings become notes."""
 
     def __init__(self) -> None:

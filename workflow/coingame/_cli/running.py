@@ -10,7 +10,7 @@ from coingame._cli.display import counted, print_table
 from coingame._cli.planning import checked_plan, make_folder
 from coingame._disk import project
 from coingame._disk.folder import Folder
-from coingame._figures.subject import Subject
+from coingame._figures.experiment import ExperimentInfo
 from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.numerals import whole
@@ -97,8 +97,8 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
         for name, experiment in plan.experiments.items():
             print(f"\n{name}: {counted(experiment.grid.size, 'game')}")
             summary = Path(f"results/{name}/summary.parquet")
-            if experiment.subject.is_grid:
-                _print_spreads(summary, experiment.subject)
+            if experiment.info.is_grid:
+                _print_spreads(summary, experiment.info)
             else:
                 _print_strategies(summary)
             if experiment.settings.claims and is_whole:
@@ -115,11 +115,11 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
         print(f"Up to date: {directory / file}")
 
 
-def _print_spreads(summary: Path, subject: Subject) -> None:
+def _print_spreads(summary: Path, info: ExperimentInfo) -> None:
     from coingame._analysis.headlines import spreads
 
     headings = {"min_value": "lowest value", "max_value": "highest value"}
-    headings |= {"better_than_fair": "games above 1/2"} if subject.is_bounded else {}
+    headings |= {"better_than_fair": "games above 1/2"} if info.is_bounded else {}
     headings |= {"max_regret": "largest regret"}
     rows = [[name, *(getattr(s, f) for f in headings)] for name, s in spreads(summary).items()]
     print_table(["strategy", *headings.values()], rows, left=1)

@@ -9,8 +9,8 @@ from typing import Any
 
 from coingame._config.grid import Grid
 from coingame._jobs.solve import strategy_from
-from coingame._plan.functions import at_home
 from coingame._plan.plan import Plan
+from coingame._plan.sizing import in_frozen_copy
 from coingame._reading.errors import InputError
 from coingame._solving.strategies import policy_for
 
@@ -25,7 +25,7 @@ def problems_with(plan: Plan, name: str) -> list[str]:
     shard = experiment.spec(experiment.work)
     for spec in (spec for spec in shard["strategies"] if not isinstance(spec, str)):
         receiver, sender = context.Pipe(duplex=False)
-        with at_home(plan.config):
+        with in_frozen_copy(plan.config):
             trial = context.Process(target=_try, args=(spec, shard["grid"], Path.cwd(), sender))
         trial.start()
         trial.join(_QUIET_SECONDS)

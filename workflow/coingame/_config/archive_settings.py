@@ -26,7 +26,7 @@ def _date(value: object) -> str:
     return read_date(text(value))
 
 
-class Archive(fields.Section):
+class ArchiveSettings(fields.Section):
     """What the archive says about itself."""
 
     title: fields.Text = "Results for the Chalkdust coin game"

@@ -42,7 +42,7 @@ _FORMATS = fields.one_or_list({"enum": list(FORMATS)})
 _LABELS = {"type": "object", "additionalProperties": fields.TEXT}
 
 
-class Figures(fields.Section):
+class FigureSettings(fields.Section):
     """How figures are drawn and saved."""
 
     formats: Annotated[list[str], *fields.reads(_formats, _FORMATS)] = Field(default=["png"])

@@ -13,9 +13,9 @@ from coingame._game.parameters import PARAMETERS
 from coingame._game.parts import Function
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
-from coingame._reading.functions import load_function
 from coingame._reading.names import folded
 from coingame._reading.numerals import rational, whole
+from coingame._reading.user_code import load_function
 
 Axis = Sequence[Any]  # Distinct values, ascending.
 Loader = Callable[[str], Function]

@@ -7,12 +7,12 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from coingame._config.archive_settings import Archive
-from coingame._config.experiment import Experiment
+from coingame._config.archive_settings import ArchiveSettings
+from coingame._config.experiment_settings import ExperimentSettings
 from coingame._config.fields import Section
-from coingame._config.figure_settings import Figures
+from coingame._config.figure_settings import FigureSettings
 from coingame._config.model import Config, Output
-from coingame._config.strategies import OwnStrategy
+from coingame._config.strategy_settings import OwnStrategy
 from coingame._config.user_files import Reader
 from coingame._disk import project
 from coingame._reading import limits
@@ -119,12 +119,16 @@ def _described(problem: Any, tree: Map, source: str) -> str:
 
 def _unknown_key(path: list[Any]) -> str:
     key = path[-1]
-    sections: dict[str, type[Section]] = {"figures": Figures, "archive": Archive, "outputs": Output}
-    section = sections.get(path[0], Experiment if len(path) == 3 else OwnStrategy)
+    sections: dict[str, type[Section]] = {
+        "figures": FigureSettings,
+        "archive": ArchiveSettings,
+        "outputs": Output,
+    }
+    section = sections.get(path[0], ExperimentSettings if len(path) == 3 else OwnStrategy)
     if len(path) == 1:
         if key.strip("_") == "use_yte":
             return "nothing in a config is evaluated; remove __use_yte__"
-        if key in Experiment.model_fields:
+        if key in ExperimentSettings.model_fields:
             return f"it belongs under an experiment; write experiments: {{mine: {{{key}: ...}}}}"
         section = Config
     if ":" in key:

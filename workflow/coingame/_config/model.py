@@ -6,9 +6,9 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from coingame._config import fields
-from coingame._config.archive_settings import Archive
-from coingame._config.experiment import Experiment
-from coingame._config.figure_settings import Figures
+from coingame._config.archive_settings import ArchiveSettings
+from coingame._config.experiment_settings import ExperimentSettings
+from coingame._config.figure_settings import FigureSettings
 from coingame._config.user_files import UserFile, contents_of
 from coingame._disk.folder import INPUTS
 from coingame._reading import limits
@@ -50,21 +50,21 @@ class Output(fields.Section):
 class Config(fields.Section):
     """A coingame config."""
 
-    experiments: Annotated[dict[_Name, Experiment], _by_name("article: {turns: 10}")]
+    experiments: Annotated[dict[_Name, ExperimentSettings], _by_name("article: {turns: 10}")]
     """Experiments by name. Each gets a folder in results/ and in figures/."""
     games: fields.Games = 100_000
     """Games simulated for each game and strategy. 0 skips simulation."""
     seed: fields.Seed = 2017
     """Fixes every random stream."""
     outputs: Annotated[dict[_Name, Output], _by_name('mine: {table: "paper.py:mine"}')] = Field({})
-    """Figures, tables and numbers of your own, by name."""
+    """FigureSettings, tables and numbers of your own, by name."""
     files: fields.Data = Field(default=[])
     """Files or folders that your functions read. They are watched and archived."""
     home: fields.Text = "."
     """The folder in which your functions run, relative to the config. An archive's is `inputs`."""
-    figures: Figures = Field(default_factory=Figures)
+    figures: FigureSettings = Field(default_factory=FigureSettings)
     """How figures are drawn and saved."""
-    archive: Archive = Field(default_factory=Archive)
+    archive: ArchiveSettings = Field(default_factory=ArchiveSettings)
     """What the archive says about itself."""
 
     @model_validator(mode="after")

@@ -10,7 +10,7 @@ from coingame._disk.folder import INPUTS
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.files import read_bytes
-from coingame._reading.functions import neighbours, split_reference
+from coingame._reading.user_code import neighbours, split_reference
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,7 @@ class Folder:
         receipt, path = self.receipt(name), self.root / name
         return receipt is not None and path.is_file() and sha256(path) == receipt.sha256
 
-    def doubt(self, name: str) -> str | None:
+    def why_stale(self, name: str) -> str | None:
         """Why an output is not to be taken for a result of the last run's config."""
         if not self.is_ours(name):
             return "it is not what coingame wrote"

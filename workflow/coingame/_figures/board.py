@@ -34,7 +34,7 @@ def with_landmarks(sheet: Sheet, low: int, high: int) -> tuple[int, int]:
     span, goal = max(high - low, 10), marks.target(sheet.game)
     landmarks = [int(sheet.game["head_start"])]
     for landmark in landmarks + [math.floor(goal), math.floor(goal) + 1] * (
-        not sheet.subject.payoff
+        not sheet.experiment.payoff
     ):
         if low - span < landmark < high + span:
             low, high = min(low, landmark), max(high, landmark)
@@ -46,7 +46,7 @@ def layers(sheet: Sheet, rows: Frame) -> dict[str, Frame]:
     count = rows["state"].nunique()
     if not count:
         return {"": rows}
-    word = "coins left" if "coin_budget" in sheet.subject.sizes else "state"
+    word = "coins left" if "coin_budget" in sheet.experiment.sizes else "state"
     if count <= _MOST_STATES:
         return {f"{word}: {state}": part for state, part in rows.groupby("state", observed=True)}
     what = "number of coins left" if word != "state" else word
@@ -75,7 +75,7 @@ class Board:
         )
         roomy = min(0.04 * sheet.width, tallest / len(self.scores))
         height = max(13 * sheet.em, len(self.scores) * max(row, roomy)) if self._is_small else 0
-        y = f"{sheet.subject.score} before the move"
+        y = f"{sheet.experiment.score} before the move"
         self.panels = sheet.gallery(titles, "turn", y, height)
 
     def fits(self, text: str) -> bool:
@@ -120,7 +120,7 @@ class Board:
         """Marks the cells that have no row."""
         is_thinned = rows["state"].notna().any() and rows["reach_probability"].all()
         label = "not reached in optimal play" if is_thinned else "out of reach"
-        ending = ", or game over" * (self._sheet.subject.moves == "function")
+        ending = ", or game over" * (self._sheet.experiment.moves == "function")
         self.mark(axes, np.isnan(cells), label + ending, **_BLANK)
 
     def write(self, axes: Any, texts: Any, fills: Any) -> None:
@@ -142,14 +142,14 @@ class Board:
         axes.set(xlim=(0.5, self._last + 0.5), ylim=limits)
         sheet.whole_ticks(axes.xaxis, 12)
         sheet.whole_ticks(axes.yaxis, 14 if self._is_small else "auto")
-        if sheet.subject.payoff:
+        if sheet.experiment.payoff:
             return
         # Both follow the cells' edges, so that no number is struck through.
         goal = marks.target(game)
         if limits[0] <= (level := math.floor(goal) + 0.5) <= limits[1]:
             words = f"above this, past the target of {marks.number(goal)}"
             self._line(axes, words, [0.5, self._last + 0.5], [level, level], "--")
-        if goal and "target" not in sheet.subject.sizes and not sheet.subject.opponent:
+        if goal and "target" not in sheet.experiment.sizes and not sheet.experiment.opponent:
             behind = [math.ceil(goal * played / self._last) - 0.5 for played in range(self._last)]
             if sum(limits[0] <= edge <= limits[1] for edge in behind) > 1:
                 turns = np.arange(self._last + 1).repeat(2)[1:-1] + 0.5

@@ -10,8 +10,8 @@ import numpy as np
 
 from coingame._figures import lines, marks
 from coingame._figures.board import likeliest
+from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.registry import Caption, Frame, figure, sentences
-from coingame._figures.subject import Names, Subject
 
 if TYPE_CHECKING:
     from coingame._figures.sheet import Sheet
@@ -23,28 +23,31 @@ _BOLD = {
 }
 
 
-def _words(subject: Subject, names: Names) -> Caption:
+def _words(experiment: ExperimentInfo, names: Names) -> Caption:
     return Caption(
         "Where play turns from cautious to bold",
         sentences(
-            f"On each turn, the highest {subject.score} at which optimal play has to be bold, by",
-            f"{names.axis(0)}. Bold means that every best move {_BOLD[subject.moves]}, so ties",
-            "play no part. A turn has no point if play is never bold then, or is still bold at the",
-            f"highest {subject.score} in reach.",
-            subject.state and f"Each turn and {subject.score} is taken in its likeliest state.",
+            f"On each turn, the highest {experiment.score} at which optimal play has to be bold,",
+            f"by {names.axis(0)}. Bold means that every best move {_BOLD[experiment.moves]}, so",
+            "ties play no part. A turn has no point if play is never bold then, or is still bold",
+            f"at the highest {experiment.score} in reach.",
+            experiment.state
+            and f"Each turn and {experiment.score} is taken in its likeliest state.",
         ),
-        f"A line chart of that {subject.score} against the turn, with lines for values of "
+        f"A line chart of that {experiment.score} against the turn, with lines for values of "
         f"{names.axis(0)}.",
     )
 
 
-@figure(when=lambda subject: subject.is_grid and subject.policies, words=_words)
+@figure(when=lambda experiment: experiment.is_grid and experiment.policies, words=_words)
 def boldness(sheet: Sheet, summary: Frame, policies: Callable[..., Frame]) -> None:
-    subject = sheet.subject
-    first, *rest = subject.varying
+    experiment = sheet.experiment
+    first, *rest = experiment.varying
     hues = list(lines.shaded(sheet, summary, first, 6))
-    facets = sheet.facets(marks.rows_of(summary, subject.leader), rest, min(9, sheet.most_panels))
-    y = f"highest {subject.score} that calls for bold play"
+    facets = sheet.facets(
+        marks.rows_of(summary, experiment.leader), rest, min(9, sheet.most_panels)
+    )
+    y = f"highest {experiment.score} that calls for bold play"
     panels = sheet.gallery([title for title, _ in facets], "turn", y)
     wanted = {name: sorted({games[name].iloc[0] for _, games in facets}) for name in rest}
     rows = policies(wanted | {first: [hue for hue, _, _ in hues], "strategy": ["optimal"]})
@@ -52,10 +55,10 @@ def boldness(sheet: Sheet, summary: Frame, policies: Callable[..., Frame]) -> No
     for axes, (_, games) in zip(panels, facets, strict=True):
         for hue, label, look in hues:
             game = games[games[first] == hue].iloc[0]
-            own = rows[np.all([rows[name] == game[name] for name in subject.varying], axis=0)]
+            own = rows[np.all([rows[name] == game[name] for name in experiment.varying], axis=0)]
             edge = _edge(
-                likeliest(own, ["turn", "score"]) if subject.state else own,
-                _middle(subject, game, own),
+                likeliest(own, ["turn", "score"]) if experiment.state else own,
+                _middle(experiment, game, own),
             )
             edge = edge.reindex(np.unique(own["turn"]))
             dots = {"markersize": 1} if len(edge) * 0.05 > sheet.panel_width else {}
@@ -66,14 +69,14 @@ def boldness(sheet: Sheet, summary: Frame, policies: Callable[..., Frame]) -> No
     panels[0].set_xlim(0.5, rows["turn"].max() + 0.5)
     sheet.whole_ticks(panels[0].xaxis)
     sheet.whole_ticks(panels[0].yaxis)
-    sheet.notes.append(f"Bold: every best move {_BOLD[subject.moves]}.")
+    sheet.notes.append(f"Bold: every best move {_BOLD[experiment.moves]}.")
 
 
-def _middle(subject: Subject, game: Frame, rows: Frame) -> float:
+def _middle(experiment: ExperimentInfo, game: Frame, rows: Frame) -> float:
     """The move above which play is bold."""
-    if subject.moves == "coins":
+    if experiment.moves == "coins":
         return float(game["min_coins"] + game["max_coins"]) / 2
-    if subject.moves == "named":
+    if experiment.moves == "named":
         return (len(json.loads(game["moves"])) - 1) / 2
     return float(rows["first_best"].min())
 

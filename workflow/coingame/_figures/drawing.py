@@ -15,9 +15,9 @@ from matplotlib.figure import Figure
 
 from coingame._figures import frames
 from coingame._figures.catalogue import entries
+from coingame._figures.experiment import ExperimentInfo, Settings
 from coingame._figures.greyscale import turn_grey
 from coingame._figures.sheet import WIDTH, Sheet
-from coingame._figures.subject import Settings, Subject
 
 # Neither the date nor Matplotlib's version.
 _METADATA: dict[str, dict[str, None]] = {
@@ -38,29 +38,32 @@ _FOR_SHEETS: Any = {
 
 
 def draw_experiment(
-    subject: Subject, settings: Settings, tables: Mapping[str, Path], outputs: Sequence[Path]
+    experiment: ExperimentInfo,
+    settings: Settings,
+    tables: Mapping[str, Path],
+    outputs: Sequence[Path],
 ) -> None:
     """An output's stem names its figure, and its suffix the format."""
-    for name, figure in drawn(subject, settings, tables, [path.stem for path in outputs]):
+    for name, figure in drawn(experiment, settings, tables, [path.stem for path in outputs]):
         save(figure, settings, [path for path in outputs if path.stem == name])
 
 
 def drawn(
-    subject: Subject, settings: Settings, tables: Mapping[str, Path], names: Sequence[str]
+    experiment: ExperimentInfo, settings: Settings, tables: Mapping[str, Path], names: Sequence[str]
 ) -> Iterator[tuple[str, Figure]]:
     """Each figure, while the style that it is to be saved in holds."""
     read = cache(lambda table: frames.read(table, tables[table]))
-    applicable = entries(subject)
+    applicable = entries(experiment)
     with styled(settings), mpl.rc_context(_FOR_SHEETS):
         for name in dict.fromkeys(names):
-            entry, sheet = applicable[name], Sheet(subject, settings, read("summary"))
+            entry, sheet = applicable[name], Sheet(experiment, settings, read("summary"))
             try:
                 entry.draw(sheet, *map(read, entry.arguments))
             except frames.NoMovesError:
-                sheet = Sheet(subject, settings, read("summary"))
+                sheet = Sheet(experiment, settings, read("summary"))
                 sheet.panels(1, 1, 0)[0].set_axis_off()
                 sheet.notes.append("The game is over before the first move.")
-            yield name, sheet.finish(entry.words(subject, sheet.names).title)
+            yield name, sheet.finish(entry.words(experiment, sheet.names).title)
 
 
 def save(figure: Figure, settings: Settings, paths: Sequence[Path]) -> None:

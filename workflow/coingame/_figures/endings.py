@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from coingame._figures import marks, ties
+from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.registry import Caption, Frame, figure, sentences
-from coingame._figures.subject import Names, Subject
 
 if TYPE_CHECKING:
     from coingame._figures.sheet import Sheet
@@ -23,34 +23,38 @@ _ENDINGS = {
 }
 
 
-def _bars_words(subject: Subject) -> str:
-    if subject.games:
-        return f"Bars count {subject.games:,} simulated games, and dots are the exact expectation."
+def _bars_words(experiment: ExperimentInfo) -> str:
+    if experiment.games:
+        return (
+            f"Bars count {experiment.games:,} simulated games, and dots are the exact expectation."
+        )
     return "Bars are exact chances."
 
 
-def _histogram_words(subject: Subject, names: Names) -> Caption:
+def _histogram_words(experiment: ExperimentInfo, names: Names) -> Caption:
     return Caption(
-        f"The final {subject.score} under optimal play",
+        f"The final {experiment.score} under optimal play",
         sentences(
-            f"The final {subject.score} of {names(subject.leader)}.",
-            _bars_words(subject),
-            not subject.payoff and "The legend gives the exact chance of each result.",
+            f"The final {experiment.score} of {names(experiment.leader)}.",
+            _bars_words(experiment),
+            not experiment.payoff and "The legend gives the exact chance of each result.",
             "Where moves tie, another way of playing optimally has the same value, but can spread",
             "its results differently.",
         ),
-        f"A histogram of the final {subject.score}"
-        + ("." if subject.payoff else ", with losses and wins in different shades."),
+        f"A histogram of the final {experiment.score}"
+        + ("." if experiment.payoff else ", with losses and wins in different shades."),
     )
 
 
-@figure(when=lambda subject: not subject.is_grid and subject.optimal, words=_histogram_words)
+@figure(
+    when=lambda experiment: not experiment.is_grid and experiment.optimal, words=_histogram_words
+)
 def histogram(sheet: Sheet, summary: Frame, distributions: Frame) -> None:
-    name = sheet.subject.leader
+    name = sheet.experiment.leader
     rows, result = marks.rows_of(distributions, name), marks.rows_of(summary, name)
     (axes,) = sheet.gallery([""], "", "")
     edges = _bar_edges(sheet, rows)
-    if sheet.subject.payoff:
+    if sheet.experiment.payoff:
         _bars(sheet, axes, rows, edges, sheet.look(name)["color"])
     else:
         side, floor = np.sign(rows["score"] - float(marks.target(sheet.game))), 0
@@ -70,22 +74,22 @@ def _percent(chance: float) -> str:
     )
 
 
-def _scores_words(subject: Subject, names: Names) -> Caption:
+def _scores_words(experiment: ExperimentInfo, names: Names) -> Caption:
     return Caption(
-        f"The final {subject.score} under each strategy",
+        f"The final {experiment.score} under each strategy",
         sentences(
-            f"The final {subject.score} under each strategy.",
-            _bars_words(subject),
-            len(subject.strategies) > 1 and "Each panel has its own vertical scale.",
-            len(subject.optimal) > 1
+            f"The final {experiment.score} under each strategy.",
+            _bars_words(experiment),
+            len(experiment.strategies) > 1 and "Each panel has its own vertical scale.",
+            len(experiment.optimal) > 1
             and "The optimal strategies differ only in how they break ties.",
         ),
-        f"A histogram of the final {subject.score} for each of "
-        f"{', '.join(map(names, [*subject.optimal, *subject.rivals]))}.",
+        f"A histogram of the final {experiment.score} for each of "
+        f"{', '.join(map(names, [*experiment.optimal, *experiment.rivals]))}.",
     )
 
 
-@figure(when=lambda subject: not subject.is_grid, words=_scores_words)
+@figure(when=lambda experiment: not experiment.is_grid, words=_scores_words)
 def scores(sheet: Sheet, summary: Frame, distributions: Frame) -> None:
     ranked, edges = _ranked(sheet, summary), _bar_edges(sheet, distributions)
     height = 0.36 * sheet.width if len(ranked) == 1 else 8 * sheet.em
@@ -102,8 +106,8 @@ def _ranked(sheet: Sheet, summary: Frame) -> Frame:
     """Best first, and the optimal ones before any that equal them."""
     ties.note_unsettled(sheet, summary)
     rows = ties.findings(sheet, summary).set_index("strategy")
-    rivals = sorted(sheet.subject.rivals, key=lambda name: rows["regret"][name])
-    return rows.loc[[*sheet.subject.optimal, *rivals]]
+    rivals = sorted(sheet.experiment.rivals, key=lambda name: rows["regret"][name])
+    return rows.loc[[*sheet.experiment.optimal, *rivals]]
 
 
 def _bar_edges(sheet: Sheet, distributions: Frame) -> Any:
@@ -113,7 +117,7 @@ def _bar_edges(sheet: Sheet, distributions: Frame) -> Any:
     seen = distributions["score"][inside | (distributions["count"] > 0)]
     low, high = int(seen.min()), int(seen.max())
     par, span = math.floor(marks.target(sheet.game)), max(high - low, 20)
-    if low - span < par < high + span and not sheet.subject.payoff:
+    if low - span < par < high + span and not sheet.experiment.payoff:
         low, high = min(low, par), max(high, par)
     width = 1 if high - low < _MOST_BARS else 2 * math.ceil((high - low) / _MOST_BARS / 2)
     first, last = (low - par - 1) // width, (high - par - 1) // width
@@ -122,7 +126,7 @@ def _bar_edges(sheet: Sheet, distributions: Frame) -> Any:
 
 def _bars(sheet: Sheet, axes: Any, rows: Frame, edges: Any, colour: str, floor: Any = 0) -> Any:
     """Draws them on top of `floor`, and returns them with their tops."""
-    weights = rows["count" if sheet.subject.games else "probability"].astype(float)
+    weights = rows["count" if sheet.experiment.games else "probability"].astype(float)
     tops = floor + np.histogram(rows["score"], edges, weights=weights)[0]
     inset = 0.06 * (edges[1] - edges[0])
     left, right, base = edges[:-1] + inset, edges[1:] - inset, floor + 0 * tops
@@ -133,7 +137,7 @@ def _bars(sheet: Sheet, axes: Any, rows: Frame, edges: Any, colour: str, floor: 
 
 def _frame(sheet: Sheet, axes: Any, rows: Frame, edges: Any) -> None:
     """What goes with the bars: the exact expectation, the target and the scales."""
-    if games := sheet.subject.games:
+    if games := sheet.experiment.games:
         exact = games * np.histogram(rows["score"], edges, weights=rows["probability"])[0]
         centres = (edges[1:] + edges[:-1]) / 2
         seen = exact > 1e-3 * exact.max()
@@ -145,7 +149,7 @@ def _frame(sheet: Sheet, axes: Any, rows: Frame, edges: Any) -> None:
         sheet.whole_ticks(axes.yaxis)
         axes.yaxis.set_major_formatter("{x:,.0f}")
     goal = marks.target(sheet.game)
-    if not sheet.subject.payoff and edges[0] <= goal <= edges[-1]:
+    if not sheet.experiment.payoff and edges[0] <= goal <= edges[-1]:
         line = axes.axvline(float(goal), color=marks.INK, linestyle="--", linewidth=0.8)
         sheet.legend[f"target {marks.number(goal)}"] = line
     axes.autoscale_view()
@@ -154,58 +158,60 @@ def _frame(sheet: Sheet, axes: Any, rows: Frame, edges: Any) -> None:
 
 def _name_scores(sheet: Sheet, axes: Any, edges: Any) -> None:
     width = edges[1] - edges[0]
-    axes.set_xlabel(f"final {sheet.subject.score}" + f", in bins of {width:.0f}" * bool(width > 1))
+    axes.set_xlabel(
+        f"final {sheet.experiment.score}" + f", in bins of {width:.0f}" * bool(width > 1)
+    )
     sheet.whole_ticks(axes.xaxis, 10)
 
 
-def checked(subject: Subject) -> tuple[str, str]:
+def checked(experiment: ExperimentInfo) -> tuple[str, str]:
     """The column in which simulation is compared with the exact result, and its words."""
-    return ("mean_score", f"mean {subject.score}") if subject.payoff else ("p_win", "P(win)")
+    return ("mean_score", f"mean {experiment.score}") if experiment.payoff else ("p_win", "P(win)")
 
 
-def _strategies_words(subject: Subject, names: Names) -> Caption:
-    _, quantity = checked(subject)
+def _strategies_words(experiment: ExperimentInfo, names: Names) -> Caption:
+    _, quantity = checked(experiment)
     return Caption(
         "The strategies compared",
         sentences(
             "Bars are each strategy's exact value.",
-            not subject.payoff and "A ring marks its exact chance of winning.",
-            len(subject.optimal) > 1
+            not experiment.payoff and "A ring marks its exact chance of winning.",
+            len(experiment.optimal) > 1
             and "The optimal strategies differ only in how they break ties.",
-            subject.games
+            experiment.games
             and f"The second panel is the simulated {quantity} minus the exact one, with the 95% "
-            f"interval from {subject.games:,} games.",
+            f"interval from {experiment.games:,} games.",
         ),
         "A bar for each strategy's value, the best first.",
     )
 
 
-@figure(when=lambda subject: not subject.is_grid, words=_strategies_words)
+@figure(when=lambda experiment: not experiment.is_grid, words=_strategies_words)
 def strategies(sheet: Sheet, summary: Frame) -> None:
-    subject, rows = sheet.subject, _ranked(sheet, summary)
+    experiment, rows = sheet.experiment, _ranked(sheet, summary)
     places, looks = np.arange(len(rows)), [sheet.look(name) for name in rows.index]
     labels = [
         sheet.wrapped(sheet.names(name), 0.3 * sheet.width) + f"\n{marks.rounded(value)}"
         for name, value in rows["value"].items()
     ]
     height = (0.7 + 1.25 * max(label.count("\n") + 1 for label in labels)) * sheet.em * len(rows)
-    count = 2 if subject.games else 1
+    count = 2 if experiment.games else 1
     axes, *others = sheet.panels(count, 1 if sheet.is_narrow else 2, height, sharey=True)
     axes.barh(places, rows["value"], 0.6, color=[look["color"] for look in looks], linewidth=0)
     axes.set_yticks(places, labels)
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="value")
-    if not subject.payoff:
+    if not experiment.payoff:
         (sheet.legend["P(win)"],) = axes.plot(
             rows["p_win"], places, "o", color="white", markeredgecolor=marks.INK, clip_on=False
         )
-    if subject.is_bounded:
+    if experiment.is_bounded:
         axes.set_xlim(0, min(1, axes.get_xlim()[1]))
     for errors in others:
-        column, quantity = checked(subject)
+        column, quantity = checked(experiment)
         simulated = rows[f"sim_{column}"]
         reach = np.array([simulated - rows["sim_p_win_low"], rows["sim_p_win_high"] - simulated])
-        if subject.payoff:
-            reach[:] = 1.96 * rows["sd_score"] / math.sqrt(subject.games)
+        if experiment.payoff:
+            reach[:] = 1.96 * rows["sd_score"] / math.sqrt(experiment.games)
         errors.axvline(0, color=marks.GREY, linewidth=0.8)
         for place, gap, look in zip(places, simulated - rows[column], looks, strict=True):
             errors.errorbar(gap, place, xerr=reach[:, [place]], **look | {"linestyle": ""})

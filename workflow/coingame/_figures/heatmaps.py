@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from coingame._figures import marks, ties
+from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.registry import Caption, Frame, figure, sentences
-from coingame._figures.subject import Names, Subject
 
 if TYPE_CHECKING:
     from coingame._figures.sheet import Sheet
@@ -20,7 +20,7 @@ def heatmaps(
     sheet: Sheet, facets: list[tuple[str, Frame]], column: str, label: str, **colours: Any
 ) -> list[tuple[Any, Any]]:
     """Returns each panel with its cells."""
-    x, y, *_ = sheet.subject.varying
+    x, y, *_ = sheet.experiment.varying
     panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), sheet.names.axis(1))
     across, up = (np.unique(np.concatenate([rows[p] for _, rows in facets])) for p in (x, y))
     drawn = []
@@ -49,31 +49,31 @@ def _ticks(axis: Any, values: Any, most: int) -> None:
     axis.set_ticks(places, [marks.number(float(values[place])) for place in places])
 
 
-def leading(subject: Subject, names: Names) -> str:
-    return "under optimal play" if subject.optimal else f"of {names(subject.leader)}"
+def leading(experiment: ExperimentInfo, names: Names) -> str:
+    return "under optimal play" if experiment.optimal else f"of {names(experiment.leader)}"
 
 
-def _frontier_words(subject: Subject, names: Names) -> Caption:
+def _frontier_words(experiment: ExperimentInfo, names: Names) -> Caption:
     return Caption(
-        f"The value {leading(subject, names)}",
+        f"The value {leading(experiment, names)}",
         sentences(
-            f"The value {leading(subject, names)}, by {names.axis(0)} and {names.axis(1)}.",
+            f"The value {leading(experiment, names)}, by {names.axis(0)} and {names.axis(1)}.",
             "Each cell is one game.",
-            subject.is_bounded and "A line parts any games worth more than 1/2 from the rest.",
+            experiment.is_bounded and "A line parts any games worth more than 1/2 from the rest.",
         ),
         f"A grid of cells, {names.axis(0)} across and {names.axis(1)} upwards, darker for a "
         "higher value.",
     )
 
 
-@figure(when=lambda subject: len(subject.varying) > 1, words=_frontier_words)
+@figure(when=lambda experiment: len(experiment.varying) > 1, words=_frontier_words)
 def frontier(sheet: Sheet, summary: Frame) -> None:
-    subject = sheet.subject
-    rows = ties.findings(sheet, marks.rows_of(summary, subject.leader))
-    least, most = (0, 1) if subject.is_bounded else rows["value"].agg(["min", "max"])
-    facets, shades = sheet.facets(rows, subject.varying[2:]), sheet.shades(marks.VALUES)
+    experiment = sheet.experiment
+    rows = ties.findings(sheet, marks.rows_of(summary, experiment.leader))
+    least, most = (0, 1) if experiment.is_bounded else rows["value"].agg(["min", "max"])
+    facets, shades = sheet.facets(rows, experiment.varying[2:]), sheet.shades(marks.VALUES)
     drawn = heatmaps(sheet, facets, "value", "value", cmap=shades, vmin=least, vmax=most)
-    for axes, values in drawn if subject.is_bounded else []:
+    for axes, values in drawn if experiment.is_bounded else []:
         above = np.where(np.isnan(values), np.nan, values > _ABOVE_HALF)
         upright, level = (np.argwhere(np.abs(np.diff(above, axis=a)) == 1)[:, ::-1] for a in (1, 0))
         gap = (np.nan, np.nan)

@@ -27,8 +27,8 @@ def line(sheet: Sheet, axes: Any, rows: Frame, x: str, y: str, **look: Any) -> A
 
 def strategy_lines(sheet: Sheet, axes: Any, table: Frame, x: str, y: str) -> None:
     # Every tie rule has the same value, so one line stands for them all.
-    optimal = sheet.subject.optimal[: 1 if y == "value" else None]
-    for name in [*optimal, *sheet.subject.rivals]:
+    optimal = sheet.experiment.optimal[: 1 if y == "value" else None]
+    for name in [*optimal, *sheet.experiment.rivals]:
         if len(rows := marks.rows_of(table, name)):
             # Heavier, so that it shows under a strategy that equals it.
             weight = {"linewidth": 2, "markersize": 5.5} if name in optimal[:1] else {}

@@ -9,8 +9,8 @@ import numpy as np
 
 from coingame._figures import marks, ties
 from coingame._figures.board import Board, layers, visible, with_landmarks
+from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.registry import Caption, Frame, figure, sentences
-from coingame._figures.subject import Names, Subject
 
 if TYPE_CHECKING:
     from coingame._figures.sheet import Sheet
@@ -27,40 +27,41 @@ _NEAR_UNDERFLOW = 1e-280  # Below this, floats misjudge which move is best.
 _WHICH_STATES = "The figure says which states it shows."
 
 
-def _policy_words(subject: Subject, names: Names) -> Caption:
-    move = "number of coins to flip" if subject.moves == "coins" else "move"
+def _policy_words(experiment: ExperimentInfo, names: Names) -> Caption:
+    move = "number of coins to flip" if experiment.moves == "coins" else "move"
     return Caption(
         f"The best {move}",
         sentences(
-            f"The best {move} at each turn and {subject.score}.",
+            f"The best {move} at each turn and {experiment.score}.",
             "Where several moves are equally good, the cell is marked, and shows the one that",
             f"{names('optimal')} takes. Where play goes can depend on that choice.",
-            subject.state and _WHICH_STATES,
+            experiment.state and _WHICH_STATES,
         ),
-        f"A map with the turn across and the {subject.score} upwards, shaded by the best {move}.",
+        f"A map with the turn across and the {experiment.score} upwards, "
+        f"shaded by the best {move}.",
     )
 
 
-@figure(when=lambda subject: not subject.is_grid, words=_policy_words)
+@figure(when=lambda experiment: not experiment.is_grid, words=_policy_words)
 def policy(sheet: Sheet, policies: Policies) -> None:
     rows = policies({"strategy": ["optimal"]})
-    by_name = sheet.subject.moves == "function" and rows["move_name"].notna().any()
+    by_name = sheet.experiment.moves == "function" and rows["move_name"].notna().any()
     if by_name:  # Such a move's number is its place among those allowed there, so it varies.
         order = rows.groupby("move_name", observed=True)["move"].min().sort_values(kind="stable")
         rows["move"] = order.index.get_indexer(rows["move_name"])
     parts = layers(sheet, rows)
-    is_lost = (rows["value"] == 0) & sheet.subject.is_bounded
+    is_lost = (rows["value"] == 0) & sheet.experiment.is_bounded
     words = _move_words(sheet, rows[~is_lost])
     low, high = with_landmarks(sheet, *visible(rows, "reach_probability", "turn"))
     if not by_name:
-        live = rows[rows["value"] > _NEAR_UNDERFLOW] if sheet.subject.is_bounded else rows
+        live = rows[rows["value"] > _NEAR_UNDERFLOW] if sheet.experiment.is_bounded else rows
         low, high = _cropped(sheet, live, words, low, high) if len(live) else (low, high)
     board = Board(sheet, rows, list(parts), low, high)
     colours, short = _move_key(sheet, board, words)
     for axes, part in zip(board.panels, parts.values(), strict=True):
         moves = board.cells(part, "move")
         board.blank(axes, moves, part)
-        lost = (board.cells(part, "value") == 0) & sheet.subject.is_bounded
+        lost = (board.cells(part, "value") == 0) & sheet.experiment.is_bounded
         moves[lost] = np.nan
         image = board.paint(axes, moves, **colours)
         board.mark(axes, lost, "cannot win", hatch="xxx", edgecolor=marks.GREY, **_HATCHED)
@@ -78,7 +79,9 @@ def policy(sheet: Sheet, policies: Policies) -> None:
             _likely_play(sheet, axes, part if len(parts) > 1 else rows)
         board.finish(axes)
     if not _has_swatches(sheet, words):
-        bar = sheet.colour_bar(image, "coins to flip" if sheet.subject.moves == "coins" else "move")
+        bar = sheet.colour_bar(
+            image, "coins to flip" if sheet.experiment.moves == "coins" else "move"
+        )
         sheet.whole_ticks(bar.long_axis)
         if not _are_numbers(words):
             ticks = marks.evenly(sorted(words), _MOST_SWATCHES)
@@ -98,7 +101,7 @@ def _are_numbers(words: dict[int, str]) -> bool:
 
 
 def _has_swatches(sheet: Sheet, words: dict[int, str]) -> bool:
-    is_named = sheet.subject.moves == "named" or not _are_numbers(words)
+    is_named = sheet.experiment.moves == "named" or not _are_numbers(words)
     return not words or (is_named and len(words) <= _MOST_SWATCHES)
 
 
@@ -118,7 +121,7 @@ def _move_key(
         for move, word in words.items():
             label = word if short.get(move, word) == word else f"{short[move]}: {word}"
             sheet.swatch(label, facecolor=shades((move - first + 0.5) / (last - first + 1)))
-    if sheet.subject.moves == "function" and len(words) > 30:  # Such as bets, mostly small.
+    if sheet.experiment.moves == "function" and len(words) > 30:  # Such as bets, mostly small.
         return {"cmap": sheet.shades(marks.MOVES), "norm": sheet.root_scale(first, last)}, short
     return {"cmap": shades, "vmin": first - 0.5, "vmax": last + 0.5}, short
 
@@ -135,7 +138,7 @@ def _cropped(sheet: Sheet, live: Frame, words: dict[int, str], low: int, high: i
             cut = max(others.max(), sign * kept[end]) + margin
             if len(others) and move in words and sign * ends[1 - end] < cut < sign * ends[end]:
                 ends[end] = sign * int(cut)
-                what = "flipping " * (sheet.subject.moves == "coins") + words[move]
+                what = "flipping " * (sheet.experiment.moves == "coins") + words[move]
                 sheet.notes.append(f"{side} {marks.number(ends[end])}, no move beats {what}.")
                 break
     return ends
@@ -152,21 +155,22 @@ def _likely_play(sheet: Sheet, axes: Any, rows: Frame) -> None:
         (sheet.legend[label],) = axes.plot(edge, ":", color=marks.INK, label=label)
 
 
-def _value_words(subject: Subject, names: Names) -> Caption:
+def _value_words(experiment: ExperimentInfo, names: Names) -> Caption:
     return Caption(
         "The value under optimal play",
         sentences(
-            f"What the game is worth under optimal play, from each turn and {subject.score}.",
-            subject.state and _WHICH_STATES,
+            f"What the game is worth under optimal play, from each turn and {experiment.score}.",
+            experiment.state and _WHICH_STATES,
         ),
-        f"A map with the turn across and the {subject.score} upwards, darker for a higher value.",
+        f"A map with the turn across and the {experiment.score} upwards, "
+        "darker for a higher value.",
     )
 
 
-@figure(when=lambda subject: not subject.is_grid, words=_value_words)
+@figure(when=lambda experiment: not experiment.is_grid, words=_value_words)
 def value(sheet: Sheet, policies: Policies) -> None:
     rows = policies({"strategy": ["optimal"]})
-    parts, is_bounded = layers(sheet, rows), sheet.subject.is_bounded
+    parts, is_bounded = layers(sheet, rows), sheet.experiment.is_bounded
     low, high = visible(rows, "reach_probability", "turn")
     if is_bounded:  # Leave out the scores at which the game is all but lost on every turn.
         alive = rows["score"][rows["value"] >= 0.1 * rows["value"][rows["turn"] == 1].min()]
@@ -198,23 +202,23 @@ def _as_amount(value: float) -> str:
     return "" if np.isnan(value) else f"{value:z.{decimals}f}".replace("-", "−")
 
 
-def _mistakes_words(subject: Subject, names: Names) -> Caption:
+def _mistakes_words(experiment: ExperimentInfo, names: Names) -> Caption:
     return Caption(
         "Where each strategy gives up value",
         sentences(
-            f"A cell is the chance that the strategy reaches that turn and {subject.score}, times",
-            "the value that its move there gives up against the best.",
-            subject.state and "It is summed over states.",
+            f"A cell is the chance that the strategy reaches that turn and {experiment.score},",
+            "times the value that its move there gives up against the best.",
+            experiment.state and "It is summed over states.",
             "Over the whole game, these add up to the strategy's regret.",
         ),
-        f"A map of turn and {subject.score} for each of {', '.join(map(names, subject.rivals))}, "
-        "darker where more value is given up.",
+        f"A map of turn and {experiment.score} for each of "
+        f"{', '.join(map(names, experiment.rivals))}, darker where more value is given up.",
     )
 
 
-@figure(when=lambda subject: not subject.is_grid and subject.rivals, words=_mistakes_words)
+@figure(when=lambda experiment: not experiment.is_grid and experiment.rivals, words=_mistakes_words)
 def mistakes(sheet: Sheet, summary: Frame, policies: Policies) -> None:
-    names = sheet.subject.rivals
+    names = sheet.experiment.rivals
     regrets = ties.findings(sheet, summary).set_index("strategy")["regret"]
     rows = policies({"strategy": names}).groupby(["strategy", "turn", "score"], observed=True)
     rows = rows[["regret", "reach_probability"]].sum().reset_index()

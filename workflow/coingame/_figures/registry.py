@@ -8,7 +8,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from coingame._figures.subject import Names, Subject
+from coingame._figures.experiment import ExperimentInfo, Names
 
 Frame = Any  # A pandas DataFrame.
 Draw = Callable[..., None]
@@ -22,8 +22,8 @@ class Caption(NamedTuple):
 
 class Entry(NamedTuple):
     draw: Draw
-    when: Callable[[Subject], object]
-    words: Callable[[Subject, Names], Caption]
+    when: Callable[[ExperimentInfo], object]
+    words: Callable[[ExperimentInfo, Names], Caption]
 
     @property
     def arguments(self) -> list[str]:
@@ -39,7 +39,7 @@ FIGURES: dict[str, Entry] = {}
 
 
 def figure(
-    when: Callable[[Subject], object], words: Callable[[Subject, Names], Caption]
+    when: Callable[[ExperimentInfo], object], words: Callable[[ExperimentInfo, Names], Caption]
 ) -> Callable[[Draw], Draw]:
     def register(draw: Draw) -> Draw:
         FIGURES[draw.__name__] = Entry(draw, when, words)

@@ -19,8 +19,8 @@ from matplotlib.ticker import FixedLocator, MaxNLocator
 from matplotlib.transforms import Bbox
 
 from coingame._figures import marks
+from coingame._figures.experiment import ExperimentInfo, Names, Settings
 from coingame._figures.registry import Frame
-from coingame._figures.subject import Names, Settings, Subject
 from coingame._game.parameters import PARAMETERS
 
 WIDTH = 7.0
@@ -44,8 +44,8 @@ def look(strategy: str, palette: Sequence[str], greyscale: bool) -> dict[str, An
 class Sheet:
     """Lengths are in inches."""
 
-    def __init__(self, subject: Subject, settings: Settings, summary: Frame) -> None:
-        self.subject, self.names = subject, Names(subject, settings.labels)
+    def __init__(self, experiment: ExperimentInfo, settings: Settings, summary: Frame) -> None:
+        self.experiment, self.names = experiment, Names(experiment, settings.labels)
         self.game = summary.iloc[0]
         self.width = settings.width or WIDTH
         self.em: float = mpl.rcParams["font.size"] / 72
@@ -111,7 +111,7 @@ class Sheet:
         return [f"{self.names.parameter(p)} {marks.number(float(game[p]))}" for p in parameters]
 
     def look(self, strategy: str) -> dict[str, Any]:
-        return look(strategy, self.subject.palette, self._settings.greyscale)
+        return look(strategy, self.experiment.palette, self._settings.greyscale)
 
     def shades(self, part: tuple[str, float, float], count: int = 256) -> ListedColormap:
         name, first, last = part
@@ -236,16 +236,18 @@ class Sheet:
         """The title, above the parameters that are the same throughout."""
         usual = {p.name: p.default for p in PARAMETERS.values() if p.name not in _ALWAYS_NAMED}
         # A payoff takes no notice of the opponent's rate, unless the user has set one for it.
-        usual["opponent_rate"] = PARAMETERS["opponent_rate"].default if self.subject.payoff else 0
+        usual["opponent_rate"] = (
+            PARAMETERS["opponent_rate"].default if self.experiment.payoff else 0
+        )
         fixed = [
             name
-            for name, size in self.subject.sizes.items()
+            for name, size in self.experiment.sizes.items()
             if size == 1
             and float(self.game[name]) != usual.get(name)
-            and not (name == "target" and self.subject.payoff)
+            and not (name == "target" and self.experiment.payoff)
         ]
         details = self.settings(self.game, fixed)
-        if self.subject.opponent:
+        if self.experiment.opponent:
             details.append(
                 f"{'optimal' if self.game['opponent'] == 'optimal' else 'random'} opponent"
             )

@@ -9,9 +9,9 @@ import numpy as np
 
 from coingame._figures import lines, marks, ties
 from coingame._figures.endings import checked
+from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.heatmaps import heatmaps, leading
 from coingame._figures.registry import Caption, Frame, figure, sentences
-from coingame._figures.subject import Names, Subject
 
 if TYPE_CHECKING:
     from coingame._figures.sheet import Sheet
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 _MOST_LINES = 6
 
 
-def _curves_words(subject: Subject, names: Names) -> Caption:
-    has_hue = len(subject.varying) > 1
-    title = f"The value {leading(subject, names) if has_hue else 'of each strategy'}"
+def _curves_words(experiment: ExperimentInfo, names: Names) -> Caption:
+    has_hue = len(experiment.varying) > 1
+    title = f"The value {leading(experiment, names) if has_hue else 'of each strategy'}"
     each = f"each of some values of {names.axis(1)}" if has_hue else "each strategy"
-    if has_hue and subject.sizes[subject.varying[1]] <= _MOST_LINES:
+    if has_hue and experiment.sizes[experiment.varying[1]] <= _MOST_LINES:
         each = f"each value of {names.axis(1)}"
     return Caption(
         title,
@@ -35,14 +35,14 @@ def _curves_words(subject: Subject, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda subject: subject.is_grid, words=_curves_words)
+@figure(when=lambda experiment: experiment.is_grid, words=_curves_words)
 def curves(sheet: Sheet, summary: Frame) -> None:
-    subject = sheet.subject
-    x, *rest = subject.varying
+    experiment = sheet.experiment
+    x, *rest = experiment.varying
     if not rest:
         panels = [_along(sheet, ties.findings(sheet, summary), "value", "value")]
     else:
-        rows = ties.findings(sheet, marks.rows_of(summary, subject.leader))
+        rows = ties.findings(sheet, marks.rows_of(summary, experiment.leader))
         hues = list(lines.shaded(sheet, rows, rest[0], _MOST_LINES))
         facets = sheet.facets(rows, rest[1:])
         panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), "value")
@@ -52,32 +52,32 @@ def curves(sheet: Sheet, summary: Frame) -> None:
                 sheet.legend[label] = lines.line(sheet, axes, own, x, "value", label=label, **look)
         lines.scale(sheet, panels[0], rows[x])
     low, high = panels[0].get_ylim()
-    for axes in panels if subject.is_bounded and low < 0.5 < high else []:
+    for axes in panels if experiment.is_bounded and low < 0.5 < high else []:
         axes.axhline(0.5, color=marks.GREY, linewidth=0.6, linestyle=":", zorder=0)
 
 
 def _along(sheet: Sheet, table: Frame, column: str, label: str) -> Any:
     (axes,) = sheet.gallery([""], sheet.names.axis(0), label)
-    lines.strategy_lines(sheet, axes, table, sheet.subject.varying[0], column)
-    lines.scale(sheet, axes, table[sheet.subject.varying[0]])
+    lines.strategy_lines(sheet, axes, table, sheet.experiment.varying[0], column)
+    lines.scale(sheet, axes, table[sheet.experiment.varying[0]])
     return axes
 
 
-def _gain_words(subject: Subject, names: Names) -> Caption:
-    over = "each other strategy" if len(subject.rivals) > 1 else names(subject.rivals[0])
-    by = " and ".join(map(names.parameter, subject.varying[:2]))
+def _gain_words(experiment: ExperimentInfo, names: Names) -> Caption:
+    over = "each other strategy" if len(experiment.rivals) > 1 else names(experiment.rivals[0])
+    by = " and ".join(map(names.parameter, experiment.varying[:2]))
     return Caption(
         f"What optimal play gains over {over}",
         f"The value of optimal play minus that of {over}, by {by}.",
         f"A grid of cells by {by}, darker where optimal play gains more."
-        if len(subject.varying) > 1
+        if len(experiment.varying) > 1
         else f"A line chart of the value gained against {by}.",
     )
 
 
-@figure(when=lambda subject: subject.is_grid and subject.rivals, words=_gain_words)
+@figure(when=lambda experiment: experiment.is_grid and experiment.rivals, words=_gain_words)
 def gain(sheet: Sheet, summary: Frame) -> None:
-    rivals, varying = sheet.subject.rivals, sheet.subject.varying
+    rivals, varying = sheet.experiment.rivals, sheet.experiment.varying
     rows = ties.findings(sheet, summary[summary["strategy"].isin(rivals)])
     if len(varying) == 1:
         axes = _along(sheet, rows, "regret", "value gained")
@@ -93,16 +93,16 @@ def gain(sheet: Sheet, summary: Frame) -> None:
     heatmaps(sheet, facets, "regret", "value gained", cmap=shades, vmin=0, vmax=top)
 
 
-def _win_or_score_words(subject: Subject, names: Names) -> Caption:
-    x, mean = names.parameter("p_heads"), f"mean final {subject.score}"
+def _win_or_score_words(experiment: ExperimentInfo, names: Names) -> Caption:
+    x, mean = names.parameter("p_heads"), f"mean final {experiment.score}"
     return Caption(
-        "Playing to win against playing to score" if subject.is_bounded else f"Value and {mean}",
+        "Playing to win against playing to score" if experiment.is_bounded else f"Value and {mean}",
         sentences(
             f"The value and the {mean} of each strategy, against {x}.",
-            subject.optimal and "Equally good moves can score differently.",
-            len(subject.optimal) == 1
+            experiment.optimal and "Equally good moves can score differently.",
+            len(experiment.optimal) == 1
             and "So the mean of optimal play, drawn faint, is only that of one way to break ties.",
-            len(subject.optimal) > 1
+            len(experiment.optimal) > 1
             and "The band spans the means of the optimal strategies shown, which differ only in "
             "how they break ties.",
         ),
@@ -110,11 +110,11 @@ def _win_or_score_words(subject: Subject, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda subject: "p_heads" in subject.varying, words=_win_or_score_words)
+@figure(when=lambda experiment: "p_heads" in experiment.varying, words=_win_or_score_words)
 def win_or_score(sheet: Sheet, summary: Frame) -> None:
-    subject = sheet.subject
+    experiment = sheet.experiment
     ties.note_unsettled(sheet, summary)
-    rest = [name for name in subject.varying if name != "p_heads"]
+    rest = [name for name in experiment.varying if name != "p_heads"]
     facets = sheet.facets(ties.findings(sheet, summary), rest, most=4)
     columns = 1 if sheet.is_narrow and not rest else 2
     height = (0.2 if rest and not sheet.is_narrow else 0.33) * sheet.width * (3 - columns) ** 0.6
@@ -122,14 +122,16 @@ def win_or_score(sheet: Sheet, summary: Frame) -> None:
     for (title, rows), value, score in zip(facets, panels[::2], panels[1::2], strict=True):
         lines.strategy_lines(sheet, score, rows, "p_heads", "mean_score")
         lines.strategy_lines(sheet, value, rows, "p_heads", "value")
-        value.set(title=title, ylabel="value", ylim=(-0.04, 1.04) if subject.is_bounded else None)
-        score.set(title=title, ylabel=f"mean final {subject.score}")
-        if len(subject.optimal) > 1:
-            means = rows[rows["strategy"].isin(subject.optimal)].groupby("p_heads")["mean_score"]
+        value.set(
+            title=title, ylabel="value", ylim=(-0.04, 1.04) if experiment.is_bounded else None
+        )
+        score.set(title=title, ylabel=f"mean final {experiment.score}")
+        if len(experiment.optimal) > 1:
+            means = rows[rows["strategy"].isin(experiment.optimal)].groupby("p_heads")["mean_score"]
             sheet.legend["equally optimal"] = score.fill_between(
                 means.min().index, means.min(), means.max(), color=marks.PALE, linewidth=0
             )
-        elif subject.optimal:
+        elif experiment.optimal:
             score.lines[0].set(alpha=0.45, linestyle=":")
             sheet.notes.append(
                 "Breaking ties in another, equally good way can move the faint line."
@@ -138,8 +140,8 @@ def win_or_score(sheet: Sheet, summary: Frame) -> None:
         axes.set_xlabel(sheet.names.parameter("p_heads"))
 
 
-def _trade_off_words(subject: Subject, names: Names) -> Caption:
-    worth, mean = names.parameter("point_value"), f"mean final {subject.score}"
+def _trade_off_words(experiment: ExperimentInfo, names: Names) -> Caption:
+    worth, mean = names.parameter("point_value"), f"mean final {experiment.score}"
     return Caption(
         "From playing to win to playing to score",
         f"The chance of winning against the {mean} under optimal play, as {worth} grows. Each "
@@ -150,18 +152,18 @@ def _trade_off_words(subject: Subject, names: Names) -> Caption:
 
 
 @figure(
-    when=lambda subject: (
-        "point_value" in subject.varying and subject.optimal and not subject.payoff
+    when=lambda experiment: (
+        "point_value" in experiment.varying and experiment.optimal and not experiment.payoff
     ),
     words=_trade_off_words,
 )
 def trade_off(sheet: Sheet, summary: Frame) -> None:
-    subject, name = sheet.subject, sheet.subject.leader
+    experiment, name = sheet.experiment, sheet.experiment.leader
     rows = marks.rows_of(summary, name)
     ties.note_unsettled(sheet, rows)
     if not rows["point_value"].all():
         sheet.notes.append("0 is left out: when points are worth nothing, ties decide the mean.")
-    rest = [parameter for parameter in subject.varying if parameter != "point_value"]
+    rest = [parameter for parameter in experiment.varying if parameter != "point_value"]
     facets = sheet.facets(rows[rows["point_value"] != 0], rest, most=4)
     columns = 1 if sheet.is_narrow or len(facets) == 1 else 2
     panels = sheet.panels(len(facets), columns, min(3.2, 0.6 * sheet.width / columns))
@@ -172,48 +174,48 @@ def trade_off(sheet: Sheet, summary: Frame) -> None:
         spans = points["point_value"].agg(["min", "max"]).sort_values("min")
         across, up = np.transpose(spans.index.tolist())
         (sheet.legend[label],) = axes.plot(across, up, **sheet.look(name))
-        axes.set(title=title, xlabel=f"mean final {subject.score}", ylabel="P(win)")
+        axes.set(title=title, xlabel=f"mean final {experiment.score}", ylabel="P(win)")
         axes.margins(0.1)
         texts = [" to ".join(map(marks.number, np.unique(span))) for span in spans.to_numpy()]
         sheet.label_points(axes, across, up, texts)
 
 
-def _agreement_words(subject: Subject, names: Names) -> Caption:
-    _, quantity = checked(subject)
+def _agreement_words(experiment: ExperimentInfo, names: Names) -> Caption:
+    _, quantity = checked(experiment)
     return Caption(
         "Simulated against exact",
-        f"The {quantity} in {subject.games:,} simulated games against the exact one, for every "
+        f"The {quantity} in {experiment.games:,} simulated games against the exact one, for every "
         "game and strategy. The second panel shows the difference. Chance alone leaves about 19 "
         "points in 20 inside the band.",
         f"Scatter plots of the simulated {quantity}, and of its error, against the exact one.",
     )
 
 
-@figure(when=lambda subject: subject.is_grid and subject.games, words=_agreement_words)
+@figure(when=lambda experiment: experiment.is_grid and experiment.games, words=_agreement_words)
 def agreement(sheet: Sheet, summary: Frame) -> None:
-    subject = sheet.subject
-    column, quantity = checked(subject)
+    experiment = sheet.experiment
+    column, quantity = checked(experiment)
     columns = 1 if sheet.is_narrow else 2
     direct, residual = sheet.panels(2, columns, 0.55 * sheet.width / columns**0.7, sharex=True)
     errors = summary[f"sim_{column}"] - summary[column]
-    if subject.payoff:
-        spread = summary["sd_score"] / math.sqrt(subject.games)
+    if experiment.payoff:
+        spread = summary["sd_score"] / math.sqrt(experiment.games)
         errors = (errors / spread.where(spread > 1e-12)).fillna(0)
     size = float(np.clip(60 / math.sqrt(len(summary)), 1.2, 4))
-    for name in [*subject.optimal, *subject.rivals]:
+    for name in [*experiment.optimal, *experiment.rivals]:
         rows = marks.rows_of(summary, name)
         dots = sheet.look(name) | {"linestyle": "", "markeredgewidth": 0, "markersize": size}
         dots["rasterized"] = len(summary) > 5000
         direct.plot(rows[column], rows[f"sim_{column}"], label=name, **dots)
         residual.plot(rows[column], errors[rows.index], label=name, **dots)
         (sheet.legend[sheet.names(name)],) = direct.plot([], [], **dots | {"markersize": 5})
-    low, high = direct.get_xlim() if subject.payoff else np.clip(direct.get_xlim(), 0, 1)
+    low, high = direct.get_xlim() if experiment.payoff else np.clip(direct.get_xlim(), 0, 1)
     exact = np.linspace(low, high, 200)
-    band = 1.96 if subject.payoff else 1.96 * np.sqrt(exact * (1 - exact) / subject.games)
+    band = 1.96 if experiment.payoff else 1.96 * np.sqrt(exact * (1 - exact) / experiment.games)
     direct.plot(exact, exact, color=marks.GREY, linewidth=0.6, zorder=1)
     sheet.legend["about 95% expected inside"] = residual.fill_between(
         exact, -band, band, color=marks.PALE, linewidth=0, zorder=0
     )
     direct.set(xlabel=f"exact {quantity}" * (columns - 1), ylabel=f"simulated {quantity}")
-    unit = ", in standard errors" * subject.payoff
+    unit = ", in standard errors" * experiment.payoff
     residual.set(xlabel=f"exact {quantity}", ylabel=f"simulated − exact{unit}")

@@ -29,9 +29,9 @@ def findings(sheet: Sheet, summary: Frame) -> Frame:
 
 
 def _means_may_tie(sheet: Sheet, summary: Frame) -> Any:
-    if sheet.subject.moves == "coins":
+    if sheet.experiment.moves == "coins":
         return summary["p_heads"] == 0.5
-    if sheet.subject.moves == "function":
+    if sheet.experiment.moves == "function":
         return True
     moves = json.loads(sheet.game["moves"]).values()
     means = [sum(int(change) * Fraction(p) for change, p in move.items()) for move in moves]

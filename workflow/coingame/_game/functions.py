@@ -9,7 +9,7 @@ from typing import Any
 from coingame._game.game import Game
 from coingame._game.parts import POSITION, Function, State
 from coingame._reading.errors import InputError, quoted, suggestion
-from coingame._reading.functions import described
+from coingame._reading.user_code import described
 
 Place = tuple[int, int, State]
 _FEWEST_REPEATS, _MOST_REPEATS = 20, 256

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from coingame._analysis.claims import Claim, check_claims
-from coingame._jobs import stored
+from coingame._jobs import store
 from coingame._tables.markup import markdown_table
 from coingame._tables.parquet import schema, skip_pandas, write_table
 
@@ -19,7 +19,7 @@ exact arithmetic. `depends_on_ties` means that it holds for some optimal strateg
 
 def main(solutions: Path, table: Path, page: Path, shard: dict[str, Any]) -> None:
     skip_pandas()
-    claims = list(check_claims(stored.load(solutions, shard)[0]))
+    claims = list(check_claims(store.load(solutions, shard)[0]))
     columns = dict(zip(Claim._fields, zip(*claims, strict=True), strict=True))
     write_table(table, schema("claims"), [columns])
     page.write_bytes((_PREFACE + markdown_table(Claim._fields, claims)).encode())

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from coingame._jobs import stored
+from coingame._jobs import store
 from coingame._pages.explorer import explorer_page
 from coingame._pages.rules import Rules
 
@@ -11,5 +11,5 @@ from coingame._pages.rules import Rules
 def main(
     solutions: Path, page: Path, shard: dict[str, Any], name: str, labels: dict[str, str]
 ) -> None:
-    (played,) = stored.load(solutions, shard)
+    (played,) = store.load(solutions, shard)
     page.write_bytes(explorer_page(name, played.solution, Rules(shard["grid"], labels)).encode())

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from coingame._figures.drawing import draw_experiment
-from coingame._figures.subject import Settings, Subject
+from coingame._figures.experiment import ExperimentInfo, Settings
 
 
 def main(
-    figures: list[Path], subject: dict[str, Any], settings: dict[str, Any], **tables: Path
+    figures: list[Path], info: dict[str, Any], settings: dict[str, Any], **tables: Path
 ) -> None:
-    draw_experiment(Subject(**subject), Settings(**settings), tables, figures)
+    draw_experiment(ExperimentInfo(**info), Settings(**settings), tables, figures)

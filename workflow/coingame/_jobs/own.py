@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from coingame._reading.errors import InputError
-from coingame._reading.functions import described, load_function
+from coingame._reading.user_code import described, load_function
 from coingame._results.results import from_tables
 
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from coingame._figures.experiment import Settings
 from coingame._figures.own import draw_own
-from coingame._figures.subject import Settings
 from coingame._jobs.own import called
 
 

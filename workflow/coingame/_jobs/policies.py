@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from coingame._jobs import stored
+from coingame._jobs import store
 from coingame._solving.listing import policy_rows
 from coingame._tables.parquet import Keys, Piece, skip_pandas, write_table
 from coingame._tables.shards import places_of_games
@@ -25,7 +25,7 @@ def main(
     games = {
         place: played
         for path, shard, places in zip(solutions, shards, places_of_games(layout), strict=True)
-        for place, played in zip(places.tolist(), stored.load(path, shard), strict=True)
+        for place, played in zip(places.tolist(), store.load(path, shard), strict=True)
     }
 
     def pieces() -> Iterator[Piece]:

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from coingame._jobs import stored
+from coingame._jobs import store
 from coingame._solving.listing import policy_table
 from coingame._tables.markup import csv_table
 
 
 def main(solutions: Path, table: Path, shard: dict[str, Any]) -> None:
-    (played,) = stored.load(solutions, shard)
+    (played,) = store.load(solutions, shard)
     table.write_bytes(csv_table(*policy_table(played.solution)).encode())

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from coingame._disk.versions import installed_versions
-from coingame._figures.subject import Subject
+from coingame._figures.experiment import ExperimentInfo
 from coingame._pages.docstrings import docstring
 from coingame._pages.exhibits import own_output
 from coingame._pages.report import report_page
@@ -20,17 +20,17 @@ def main(
     page: Path,
     config: dict[str, Any],
     config_text: str,
-    subjects: list[dict[str, Any]],
+    infos: list[dict[str, Any]],
     specs: list[dict[str, Any]],
     own_functions: list[str],
     notes: list[str],
 ) -> None:
-    files: dict[str, dict[str, Path]] = {subject["name"]: {} for subject in subjects}
+    files: dict[str, dict[str, Path]] = {info["name"]: {} for info in infos}
     for path in *tables, *claims, *pictures, *explorers:
         files[path.parent.name][path.stem] = path
     sections = [
-        Section(Subject(**subject), spec, config, files[subject["name"]])
-        for subject, spec in zip(subjects, specs, strict=True)
+        Section(ExperimentInfo(**info), spec, config, files[info["name"]])
+        for info, spec in zip(infos, specs, strict=True)
     ]
     own = {
         path.stem: own_output(path, docstring(function))

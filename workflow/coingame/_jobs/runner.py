@@ -15,7 +15,7 @@ from typing import Any
 
 from coingame._disk.digests import digest_of, sha256
 from coingame._disk.folder import INPUTS, WORK, Folder, Receipt, atomic
-from coingame._disk.orders import Named, Order, Reply, flat
+from coingame._disk.jobs import JobSpec, JobStatus, Named, flat
 from coingame._reading.errors import InputError
 
 
@@ -29,19 +29,19 @@ def run(log: Path, loaded: dict[str, bytes]) -> int:
     _collect_warnings(notes)
     try:
         folder = Folder.of_log(log.as_posix())
-        _carry_out(Order.beside(log), folder, loaded, notes)
-        reply = Reply(notes)
+        _carry_out(JobSpec.beside(log), folder, loaded, notes)
+        reply = JobStatus(notes)
     except Exception as error:
         traceback.print_exc()
         is_bad_input = isinstance(error, InputError)
         kind = "" if is_bad_input else f"{type(error).__name__}: "
-        reply = Reply(notes, kind + " ".join(str(error).split()), is_bad_input)
+        reply = JobStatus(notes, kind + " ".join(str(error).split()), is_bad_input)
     reply.send(log)
     gc.freeze()  # Nor need anything be collected on the way out.
     return int(reply.failure is not None)
 
 
-def _carry_out(order: Order, folder: Folder, loaded: dict[str, bytes], notes: list[str]) -> None:
+def _carry_out(order: JobSpec, folder: Folder, loaded: dict[str, bytes], notes: list[str]) -> None:
     root = folder.root
     inputs = {name: sha256(root / name) for name in flat(order.inputs)}
     for name, checksum in inputs.items():
@@ -68,7 +68,7 @@ def _paths(named: Named, place: Callable[[str], Path]) -> dict[str, Any]:
     return {k: place(v) if isinstance(v, str) else list(map(place, v)) for k, v in named.items()}
 
 
-def _check_code(order: Order, loaded: dict[str, bytes]) -> None:
+def _check_code(order: JobSpec, loaded: dict[str, bytes]) -> None:
     """A receipt must name the code that really ran."""
     for path, source in loaded.items():
         name = Path(path).relative_to(Path(__file__).parents[1]).as_posix()

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from coingame._jobs import stored
+from coingame._jobs import store
 from coingame._solving import sampling
 from coingame._tables import shards
 
@@ -13,7 +13,7 @@ from coingame._tables import shards
 def main(solutions: Path, sample: Path, shard: dict[str, Any], games: int, seed: int) -> None:
     samples = [
         sampling.sample(play.policy, games, seed)
-        for played in stored.load(solutions, shard)
+        for played in store.load(solutions, shard)
         for name, play in played.plays.items()
         if name not in shard["unlisted"]
     ]

@@ -6,8 +6,8 @@ from typing import Any
 
 from coingame._config.grid import Grid
 from coingame._game.keys import keys_of
-from coingame._jobs import stored
-from coingame._reading.functions import load_function
+from coingame._jobs import store
+from coingame._reading.user_code import load_function
 from coingame._solving.plays import play_all
 from coingame._solving.strategy_table import StrategyTable
 from coingame._tables import shards
@@ -17,7 +17,7 @@ def main(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
     games = list(Grid.from_spec(shard["grid"]).games())
     listed = dict(map(strategy_from, shard["strategies"]))
     played = play_all(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
-    stored.save(solutions, games, played)
+    store.save(solutions, games, played)
     plays = [one.plays[name] for one in played for name in listed]
     keys = [keys_of(game) | {"game_id": p.game_id} for game, p in zip(games, played, strict=True)]
     arrays = {

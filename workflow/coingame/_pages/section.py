@@ -9,12 +9,12 @@ import pyarrow.parquet as pq
 from coingame._analysis.headlines import spreads
 from coingame._analysis.statistics import FAMILY_ERROR_RATE
 from coingame._figures.catalogue import captions
-from coingame._figures.subject import Names, Subject
+from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._game.strategies import description
 from coingame._pages import words
-from coingame._pages.digest import digest
 from coingame._pages.docstrings import docstring
 from coingame._pages.exhibits import MOST_ROWS, Listing, Picture, cell, listing, picture
+from coingame._pages.overview import overview
 from coingame._pages.rules import Rules
 from coingame._tables.listings import main_columns
 
@@ -26,19 +26,19 @@ class Section:
 
     def __init__(
         self,
-        subject: Subject,
+        info: ExperimentInfo,
         spec: dict[str, Any],
         config: dict[str, Any],
         files: Mapping[str, Path],
     ) -> None:
-        self.name = subject.name
-        self._subject, self._files = subject, files
+        self.name = info.name
+        self._info, self._files = info, files
         self._grid, self._strategies = spec["grid"], spec["strategies"]
         self._seed = config["experiments"][self.name]["seed"]
-        self._names = Names(subject, config["figures"].get("labels") or {})
-        self._digest = digest(files["summary"])
+        self._names = Names(info, config["figures"].get("labels") or {})
+        self._overview = overview(files["summary"])
         self._spreads = spreads(files["summary"])
-        self._size = self._digest.rows // len(self._spreads)
+        self._size = self._overview.rows // len(self._spreads)
         self.rules = Rules(self._grid, self._names.labels)
         self.explorer = f"figures/{self.name}/explorer.html" if "explorer" in files else None
 
@@ -46,19 +46,19 @@ class Section:
         rivals = [
             f"{_span(spread.min_value, spread.max_value)} for {self._names(name)}"
             for name, spread in self._spreads.items()
-            if name in self._subject.rivals
+            if name in self._info.rivals
         ]
         against = f", against {words.listed(rivals)}" if rivals else ""
-        values = f"has a value of {_span(self._digest.lowest, self._digest.highest)}{against}."
+        values = f"has a value of {_span(self._overview.lowest, self._overview.highest)}{against}."
         if self._size == 1:
             return f"Best play {values}"
-        varied = words.listed(map(self._names.parameter, self._subject.varying))
+        varied = words.listed(map(self._names.parameter, self._info.varying))
         return f"Over {self._size:,} games that differ in {varied}, best play {values}"
 
     def paragraphs(self) -> Iterator[str]:
         yield from self.rules.paragraphs()
         values, named = self._grid["axes"], self._names.parameter
-        axes = [f"{named(name)} ({words.axis(values[name])})" for name in self._subject.varying]
+        axes = [f"{named(name)} ({words.axis(values[name])})" for name in self._info.varying]
         if axes:
             how = "one for each combination of" if len(axes) > 1 else "which differ in"
             yield f"There are {self._size:,} games, {how} {words.listed(axes)}."
@@ -78,8 +78,8 @@ class Section:
 
     def table(self) -> Listing:
         source = f"results/{self.name}/summary.parquet"
-        if self._digest.rows > MOST_ROWS:
-            note = f"A digest of the {self._digest.rows:,} rows of {source}. {_REGRET}"
+        if self._overview.rows > MOST_ROWS:
+            note = f"A digest of the {self._overview.rows:,} rows of {source}. {_REGRET}"
             return listing(*self._extremes(), note)
         notes = [_REGRET]
         if not self.rules.has_target:
@@ -87,14 +87,14 @@ class Section:
             notes += [
                 f"Whatever it is worth, a win is a score above {target}, and a draw one on it."
             ]
-        if self._subject.games:
+        if self._info.games:
             notes += ["“Sim.” is the share of wins in simulated games."]
         return listing(*self._rows(), " ".join([*notes, f"More columns are in {source}."]))
 
     def _rows(self) -> tuple[list[str], list[list[object]]]:
         header, rows = main_columns(self._files["summary"])
         at = header.index("strategy")
-        named = {n.replace("_", " "): self._names.parameter(n) for n in self._subject.sizes}
+        named = {n.replace("_", " "): self._names.parameter(n) for n in self._info.sizes}
         header[:at] = [named.get(heading, heading) for heading in header[:at]]
         return header, [[*row[:at], self._names(str(row[at])), *row[at + 1 :]] for row in rows]
 
@@ -110,7 +110,7 @@ class Section:
     def unsettled(self) -> str | None:
         places = [
             self._names(name) + f" in {words.counted(games, 'game')}" * (self._size > 1)
-            for name, games in self._digest.unsettled.items()
+            for name, games in self._overview.unsettled.items()
         ]
         if not places:
             return None
@@ -125,17 +125,17 @@ class Section:
         return pq.ParquetFile(path).read().to_pylist() if path else []
 
     def pictures(self) -> dict[str, Picture]:
-        described = captions(self._subject, self._names.labels)
+        described = captions(self._info, self._names.labels)
         return {name: picture(self._files[name], *caption) for name, caption in described.items()}
 
     def check(self) -> str | None:
-        tests, worst = self._digest.simulated, self._digest.worst_fit
+        tests, worst = self._overview.simulated, self._overview.worst_fit
         if not tests:
             return None
         limit = FAMILY_ERROR_RATE / tests
         return (
             f"{'passed' if worst >= limit else 'FAILED'}. {words.counted(tests, 'test')} of "
-            f"{words.counted(self._subject.games, 'play')} each, with seed {self._seed}. "
+            f"{words.counted(self._info.games, 'play')} each, with seed {self._seed}. "
             f"The smallest p-value is {worst:.2g}, and the limit {limit:.2g}."
         )
 

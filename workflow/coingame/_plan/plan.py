@@ -9,21 +9,21 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from coingame._config.experiment import Experiment
+from coingame._config.experiment_settings import ExperimentSettings
 from coingame._config.grid import stand_in
 from coingame._config.model import Config
-from coingame._config.strategies import name_of
+from coingame._config.strategy_settings import name_of
 from coingame._config.user_files import UserFile, contents_of
 from coingame._disk.digests import digest_of
 from coingame._disk.project import code_used_by
 from coingame._figures.catalogue import figures_for
-from coingame._figures.subject import Subject
+from coingame._figures.experiment import ExperimentInfo
 from coingame._game.game import first_state
 from coingame._game.notes import notes_on
 from coingame._game.strategies import TIE_RULES
 from coingame._plan import shards
 from coingame._plan.cost import Cost, Work, fits_page, fits_spreadsheet
-from coingame._plan.functions import measured
+from coingame._plan.sizing import measured
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, suggestion
 from coingame._tables.macros import macro_words
@@ -35,7 +35,7 @@ _OWN_SECONDS = 200
 class ExperimentPlan:
     def __init__(self, name: str, config: Config, macro: str) -> None:
         self.name, self.macro = name, macro
-        self.settings: Experiment = config.experiments[name]
+        self.settings: ExperimentSettings = config.experiments[name]
         self.grid = self.settings.grid
         self._config = config
         strategies = tuple(map(name_of, self.settings.strategies))
@@ -50,9 +50,9 @@ class ExperimentPlan:
         self.has_explorer = self.grid.size == 1 and fits_page(self.work)
 
     @cached_property
-    def subject(self) -> Subject:
+    def info(self) -> ExperimentInfo:
         experiments, game = self._config.experiments.values(), self.grid.corner(stand_in)
-        return Subject(
+        return ExperimentInfo(
             self.name,
             sizes={name: len(axis) for name, axis in self.grid.axes.items()},
             strategies=list(self.work.strategies),
@@ -70,7 +70,7 @@ class ExperimentPlan:
     @cached_property
     def figures(self) -> dict[str, tuple[str, ...]]:
         """The tables that each figure draws."""
-        return figures_for(self.subject)
+        return figures_for(self.info)
 
     @cached_property
     def shards(self) -> dict[str, Work]:

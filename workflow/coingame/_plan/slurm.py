@@ -16,7 +16,7 @@ from snakemake_executor_plugin_slurm import Executor
 from snakemake_interface_common.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
-from coingame._disk.orders import Reply
+from coingame._disk.jobs import JobStatus
 
 _ENDINGS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 _SUBMIT_LIMIT = re.compile(r"sbatch: error: (\w*Submit\w*Limit)")
@@ -76,7 +76,7 @@ class _Executor(Executor):  # type: ignore[misc]
             return
         if number is not None:
             self._ended.add(number)
-            reply = Reply.beside(Path(job.log[0])) if job.log else Reply([])
+            reply = JobStatus.beside(Path(job.log[0])) if job.log else JobStatus([])
             cause = reply.failure or f"{cause} {_first_error(submitted.aux['slurm_logfile'])}"
             if reply.is_bad_input:
                 job.attempt = job.restart_times + 1  # More memory will not mend it.

@@ -13,9 +13,9 @@ from coingame._config.model import Config
 from coingame._disk.folder import FROZEN_CONFIG, Folder
 from coingame._disk.project import PACKAGE
 from coingame._plan import slurm
-from coingame._plan.currency import judge_by_content
 from coingame._plan.plan import Plan
 from coingame._plan.session import Session, refuse
+from coingame._plan.staleness import judge_by_content
 from coingame._reading.document import Map, parse
 from coingame._reading.errors import InputError
 

@@ -100,8 +100,8 @@ def load(path: str | os.PathLike[str] = ".") -> Results:
     def read(name: str) -> "DataFrame":
         with located(str(run.path / name)):
             frame = _frame(run.read(name))
-        if doubt := run.doubt(name):
-            _warn(f"{run.path / name}: {doubt}")
+        if reason := run.why_stale(name):
+            _warn(f"{run.path / name}: {reason}")
         return frame
 
     experiments: dict[str, dict[str, Callable[[], DataFrame]]] = {}

@@ -49,7 +49,7 @@ class Run(ABC):
     def read(self, name: str) -> bytes: ...
 
     @abstractmethod
-    def doubt(self, name: str) -> str | None:
+    def why_stale(self, name: str) -> str | None:
         """Why the file is not to be trusted, and what to do."""
 
 
@@ -66,13 +66,13 @@ class _WorkingFolder(Run):
     def read(self, name: str) -> bytes:
         return (self._folder / name).read_bytes()
 
-    def doubt(self, name: str) -> str | None:
+    def why_stale(self, name: str) -> str | None:
         if _stamp(self._folder / name) != self._found[name]:
             return "it has changed since the folder was loaded; load the folder again"
         if not self.config:
             return "the folder has no record of the run that made it; `coingame run` makes one"
-        doubt = Folder(self._folder).doubt(name)
-        return doubt and f"{doubt}; `coingame run` makes it again"
+        reason = Folder(self._folder).why_stale(name)
+        return reason and f"{reason}; `coingame run` makes it again"
 
 
 def _stamp(file: Path) -> tuple[int, int] | None:
@@ -92,7 +92,7 @@ class _Archived(Run):
         except DAMAGE:
             raise InputError(f"{self.path}: {name} is damaged; get a new copy") from None
 
-    def doubt(self, name: str) -> str | None:
+    def why_stale(self, name: str) -> str | None:
         is_intact = self._archive.is_intact(name)
         return None if is_intact else "it does not match the archive's checksum; get a new copy"
 

@@ -21,7 +21,7 @@ def macro_words(names: Iterable[str]) -> dict[str, str]:
     }
 
 
-def rivals(prefix: str, prefixes: Iterable[str]) -> list[str]:
+def overlapping(prefix: str, prefixes: Iterable[str]) -> list[str]:
     """The other prefixes that could begin the same macro as this one."""
     return [p for p in prefixes if p != prefix and (p.startswith(prefix) or prefix.startswith(p))]
 

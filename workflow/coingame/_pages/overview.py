@@ -10,7 +10,7 @@ _COLUMNS = ["strategy", "value", "regret", "games", "fit_p_value", "ties_settled
 
 
 @dataclass
-class Digest:
+class Overview:
     rows: int = 0
     lowest: float = inf  # Of best play's value.
     highest: float = -inf
@@ -19,8 +19,8 @@ class Digest:
     unsettled: dict[str, int] = field(default_factory=dict)  # Rows, by strategy.
 
 
-def digest(summary: Path) -> Digest:
-    found = Digest()
+def overview(summary: Path) -> Overview:
+    found = Overview()
     for batch in pq.ParquetFile(summary, pre_buffer=False).iter_batches(10_000, columns=_COLUMNS):
         for strategy, value, regret, games, fit, settled in zip(
             *(batch[name].to_pylist() for name in _COLUMNS), strict=True

@@ -7,7 +7,7 @@ from pydantic import Field, create_model, model_validator
 
 from coingame._config import fields
 from coingame._config.grid import Grid, stand_in
-from coingame._config.strategies import OwnStrategy, Strategies
+from coingame._config.strategy_settings import OwnStrategy, Strategies
 from coingame._config.user_files import UserFile
 from coingame._game.game import Game, spelled
 from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS
@@ -22,7 +22,7 @@ _GAME_FIELDS: dict[str, Any] = {
 _GameKeys: Any = create_model("GameKeys", __base__=fields.Section, **_GAME_FIELDS)
 
 
-class Experiment(_GameKeys):  # type: ignore[misc]
+class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     """One game, or every combination of the values given."""
 
     parameters: fields.OwnParameters = Field(default={})

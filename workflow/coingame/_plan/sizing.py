@@ -4,7 +4,7 @@ import contextlib
 from functools import cache
 from pathlib import Path
 
-from coingame._config.experiment import Experiment
+from coingame._config.experiment_settings import ExperimentSettings
 from coingame._config.model import Config
 from coingame._config.user_files import contents_of
 from coingame._disk.scratch import scratch
@@ -12,10 +12,10 @@ from coingame._game.functions import named
 from coingame._game.game import is_plain
 from coingame._game.size import Size, size_of
 from coingame._reading.errors import InputError
-from coingame._reading.functions import load_function
+from coingame._reading.user_code import load_function
 
 
-def at_home(config: Config) -> contextlib.AbstractContextManager[None]:
+def in_frozen_copy(config: Config) -> contextlib.AbstractContextManager[None]:
     """Enter a scratch folder in which the user's functions see just what they will in a job."""
     return contextlib.chdir(_copied(tuple(contents_of(config.user_files).items())))
 
@@ -29,16 +29,16 @@ def _copied(contents: tuple[tuple[str, bytes], ...]) -> Path:
     return home
 
 
-def measured(experiment: Experiment, config: Config) -> Size | None:
+def measured(experiment: ExperimentSettings, config: Config) -> Size | None:
     """The size of the largest game at the grid's two ends, or None if they are all plain."""
     grid = experiment.grid
-    with at_home(config):
+    with in_frozen_copy(config):
         _check_parameters(experiment)
         ends = {grid.corner(), grid.corner(**dict.fromkeys(grid.axes, 0))}
         return max((size_of(game) for game in ends if not is_plain(game)), default=None)
 
 
-def _check_parameters(experiment: Experiment) -> None:
+def _check_parameters(experiment: ExperimentSettings) -> None:
     unused = dict(experiment.parameters)
     strategies = [("strategy", own.python) for own in experiment.own_strategies if own.python]
     for role, file in [*experiment.functions.items(), *strategies] if unused else []:

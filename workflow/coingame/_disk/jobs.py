@@ -10,7 +10,7 @@ from coingame._disk.folder import write
 Named = dict[str, str | list[str]]
 
 
-class Order(NamedTuple):
+class JobSpec(NamedTuple):
     """Paths are from the working folder, and `code` has the checksum of each source file."""
 
     job: str
@@ -28,11 +28,11 @@ class Order(NamedTuple):
         write(log.with_suffix(".order"), json.dumps(self).encode())
 
     @classmethod
-    def beside(cls, log: Path) -> "Order":
+    def beside(cls, log: Path) -> "JobSpec":
         return cls(*json.loads(log.with_suffix(".order").read_bytes()))
 
 
-class Reply(NamedTuple):
+class JobStatus(NamedTuple):
     """A job that was killed leaves none."""
 
     notes: list[str]
@@ -43,7 +43,7 @@ class Reply(NamedTuple):
         log.with_suffix(".reply").write_text(json.dumps(self))
 
     @classmethod
-    def beside(cls, log: Path) -> "Reply":
+    def beside(cls, log: Path) -> "JobStatus":
         try:
             return cls(*json.loads(log.with_suffix(".reply").read_bytes()))
         except (OSError, ValueError):

@@ -16,7 +16,7 @@ from snakemake.exceptions import MissingRuleException
 
 from coingame._disk.digests import sha256
 from coingame._disk.folder import WORK, Folder
-from coingame._disk.orders import Named, Order, Reply, flat
+from coingame._disk.jobs import JobSpec, JobStatus, Named, flat
 from coingame._disk.project import code_of
 from coingame._plan.session import Session, tell
 
@@ -129,7 +129,7 @@ class ByContent(DAG):  # type: ignore[misc]
             for file in member.output:
                 self._checksums.pop(Path(file), None)
             self.sessions[_folder(member)].remade(_outputs([member]))
-            for note in Reply.beside(Path(member.log[0])).notes:
+            for note in JobStatus.beside(Path(member.log[0])).notes:
                 tell(note)
         return await super().finish(job, *arguments, **keywords)
 
@@ -155,11 +155,11 @@ def _outputs(jobs: Iterable[Any]) -> list[str]:
     return [name for job in jobs for name in flat(_named(job.output, _folder(job)))]
 
 
-def _order(job: Any) -> Order:
+def _order(job: Any) -> JobSpec:
     name = re.split(r"\s", job.rule.shellcmd.removeprefix(_COMMAND))[0]
     code = code_of("coingame._jobs.runner", f"coingame._jobs.{name}")
     files = (_named(side, _folder(job)) for side in (job.input, job.output))
-    return Order(name, code, dict(job.params.items()), *files)
+    return JobSpec(name, code, dict(job.params.items()), *files)
 
 
 def _named(files: Any, folder: Folder) -> Named:

@@ -18,7 +18,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Subject:
+class ExperimentInfo:
     name: str
     sizes: dict[str, int]  # How many values each numeric parameter in use has, the user's too.
     strategies: list[str]
@@ -69,16 +69,16 @@ class Subject:
 class Names:
     """What figures and captions call things: the user's label, if there is one."""
 
-    subject: Subject
+    experiment: ExperimentInfo
     labels: dict[str, str]
 
     def __call__(self, strategy_or_move: str) -> str:
         return self.labels.get(strategy_or_move, strategy_or_move)
 
     def parameter(self, name: str) -> str:
-        if name not in self.subject.sizes:
-            raise KeyError(f"{name} is not a parameter of {self.subject.name}")
+        if name not in self.experiment.sizes:
+            raise KeyError(f"{name} is not a parameter of {self.experiment.name}")
         return self.labels.get(name, PARAMETERS[name].label if name in PARAMETERS else name)
 
     def axis(self, place: int) -> str:
-        return self.parameter(self.subject.varying[place])
+        return self.parameter(self.experiment.varying[place])
