@@ -150,14 +150,14 @@ def against_peers() -> Iterator[Row]:
 _LARGE = """
 import resource, time, warnings
 from coingame import *
-from coingame._solving.listing import position_count
 warnings.simplefilter("ignore")
 def walk(turn, score):
     return {{"small": {{1: 0.5, -1: 0.5}}, "large": {{2: 0.45, -2: 0.55}}}}
 solution = solve(game := Game({}))
 evaluate(game, solution.policy), simulate(game, solution.policy)
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-print(position_count(solution), time.process_time(), peak)
+seconds = time.process_time()
+print(sum(len(solution._positions(turn + 1)) for turn in range(game.turns)), seconds, peak)
 """
 
 

@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 
 import oracle
 from coingame import Game, evaluate, solve
-from coingame._analysis.claims import CLAIM_STRATEGIES, check_claims
+from coingame._analysis.claims import check_claims
+from coingame._game.strategies import TIE_RULES
 from coingame._solving.listing import states
 from coingame._solving.plays import play_all
 from coingame._solving.regret import costliest_mistakes
 
 
 def verdicts(game):
-    (played,) = play_all([game], dict.fromkeys(CLAIM_STRATEGIES), exact=True)
+    (played,) = play_all([game], dict.fromkeys([*TIE_RULES, "all_in"]), exact=True)
     return {claim.claim: claim.verdict for claim in check_claims(played)}
 
 

@@ -15,7 +15,6 @@ from coingame._solving.outcomes import Outcomes, means_by_result
 from coingame._solving.plays import Played
 from coingame._solving.solver import game_of
 
-CLAIM_STRATEGIES = (*TIE_RULES, "all_in")
 HALF = Fraction(1, 2)
 Finding = tuple[str, list[bool]]  # What was computed, and whether it holds under each rule.
 
@@ -126,7 +125,7 @@ _CLAIMS = {
 
 
 def check_claims(played: Played) -> Iterator[Claim]:
-    """`played` holds `CLAIM_STRATEGIES`, played exactly."""
+    """`played` holds all_in and best play under each tie rule, played exactly."""
     evidence = _Evidence(played)
     for check, stated in _CLAIMS.items():
         computed, results = check(evidence)

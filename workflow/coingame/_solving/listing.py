@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from coingame._game.game import first_state, possible_states, steps_of
+from coingame._game.game import first_state
 from coingame._game.keys import keys_of
 from coingame._game.parameters import PARAMETERS
 from coingame._game.parts import state_text
@@ -68,12 +68,6 @@ def frame(solution: Solution, policy: Policy) -> "pd.DataFrame":
         columns |= {n: pa.nulls(count, pa.string()) if c is None else c for n, c in rows.items()}
         tables.append(pa.table(columns))
     return (pa.concat_tables(tables) if tables else pa.table({})).to_pandas()
-
-
-def position_count(solution: Solution) -> int:
-    if isinstance(solution, WiderSolution):
-        return sum(len(stage.menus) for stage in solution._tree.stages if not stage.is_reply)
-    return possible_states(solution._game.turns, steps_of(solution._game))
 
 
 def policy_table(solution: Solution) -> tuple[tuple[str, ...], Iterator[tuple[Any, ...]]]:
