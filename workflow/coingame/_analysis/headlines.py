@@ -1,5 +1,6 @@
 """The few numbers that sum up one strategy over a grid."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,3 +29,18 @@ def spreads(summary: Path) -> dict[str, Spread]:
                 count + 1, min(low, value), max(high, value), better, max(worst, regret)
             )
     return found
+
+
+def extremes(
+    by_strategy: Mapping[str, Spread], value_is_chance: bool
+) -> tuple[list[str], list[list[str | float]]]:
+    """The header and rows of a table with a row for each strategy."""
+    headings = {
+        "min_value": "lowest value",
+        "max_value": "highest value",
+        "max_regret": "largest regret",
+    }
+    if value_is_chance:
+        headings["better_than_fair"] = "games above 0.5"
+    rows = [[name, *(getattr(s, field) for field in headings)] for name, s in by_strategy.items()]
+    return ["strategy", *headings.values()], rows

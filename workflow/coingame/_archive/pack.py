@@ -17,7 +17,7 @@ from coingame._disk.digests import digest_of, sha256
 from coingame._disk.versions import installed_versions
 from coingame._results import layout
 from coingame._tables.markup import markdown
-from coingame._tables.schemas import data_dictionary
+from coingame._tables.schemas import FORMAT_VERSION, data_dictionary
 
 Members = dict[str, Path | bytes]
 _SCRIPTS = ("reproduce", "envs/install", "envs/relock")
@@ -64,7 +64,7 @@ def pack(path: Path, config: Config, outputs: dict[str, Path], date: str | None)
     about = resolved["archive"]
     about["date"] = date or datetime.datetime.now(datetime.UTC).date().isoformat()
     config_text, versions = as_yaml(resolved).encode(), installed_versions()
-    manifest = {"format_version": layout.FORMAT_VERSION, "versions": versions}
+    manifest = {"format_version": FORMAT_VERSION, "versions": versions}
     readme = _README.format(
         title=markdown(about["title"]), description=DESCRIPTION, license=about["license"]
     )

@@ -6,8 +6,8 @@ from typing import Any
 
 from coingame._archive.compare import TOLERANCE, Sides, table_differences
 from coingame._archive.compare_text import text_differences
-from coingame._cli.display import counted
 from coingame._cli.verifying import report
+from coingame._pages.words import counted
 from coingame._results.runs import Run, open_run
 
 _SIDES = Sides("A", "B", rows_named=5, keys_matter=False)

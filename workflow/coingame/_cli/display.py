@@ -15,7 +15,3 @@ def print_table(header: Sequence[Cell], rows: Sequence[Sequence[Cell]], left: in
             for i, (c, w) in enumerate(zip(line, widths, strict=True))
         )
         print(f"  {'  '.join(cells)}".rstrip())
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -5,12 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from coingame._cli.display import counted
 from coingame._cli.options import file_and_overrides
 from coingame._config.loader import as_yaml, default_config, load
 from coingame._disk import project
 from coingame._disk.folder import STORE, write
 from coingame._disk.scratch import ensure_cache, scratch
+from coingame._pages.words import counted
 from coingame._plan.cost import Cost
 from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError, located

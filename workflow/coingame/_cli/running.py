@@ -6,11 +6,12 @@ import shutil
 import sys
 from pathlib import Path
 
-from coingame._cli.display import counted, print_table
+from coingame._cli.display import print_table
 from coingame._cli.planning import checked_plan, make_folder
 from coingame._disk import project
 from coingame._disk.folder import Folder
 from coingame._figures.experiment import ExperimentInfo
+from coingame._pages.words import counted
 from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.numerals import whole
@@ -116,13 +117,9 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
 
 
 def _print_spreads(summary: Path, info: ExperimentInfo) -> None:
-    from coingame._analysis.headlines import spreads
+    from coingame._analysis.headlines import extremes, spreads
 
-    headings = {"min_value": "lowest value", "max_value": "highest value"}
-    headings |= {"better_than_fair": "games above 1/2"} if info.is_bounded else {}
-    headings |= {"max_regret": "largest regret"}
-    rows = [[name, *(getattr(s, f) for f in headings)] for name, s in spreads(summary).items()]
-    print_table(["strategy", *headings.values()], rows, left=1)
+    print_table(*extremes(spreads(summary), info.is_bounded), left=1)
 
 
 def _print_strategies(summary: Path) -> None:

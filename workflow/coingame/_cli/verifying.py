@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
-from coingame._cli.display import counted
 from coingame._disk.versions import installed_versions
+from coingame._pages.words import counted
 from coingame._reading.errors import InputError
 from coingame._results import layout
 from coingame._results.archive import Archive

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from coingame._config import fields
 from coingame._config.fields import listed, text
+from coingame._figures.experiment import Settings
 from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._reading.names import folded, label
 from coingame._reading.numerals import rational, whole
@@ -47,15 +48,15 @@ class FigureSettings(fields.Section):
 
     formats: Annotated[list[str], *fields.reads(_formats, _FORMATS)] = Field(default=["png"])
     """Any of png, pdf and svg."""
-    dpi: Annotated[int, *fields.reads(_dpi, fields.NUMBER)] = 200
+    dpi: Annotated[int, *fields.reads(_dpi, fields.NUMBER)] = Settings.dpi
     """Dots per inch, from 30 to 1200."""
     width: Annotated[float | None, *fields.reads(_width, fields.NUMBER)] = None
     """In inches. Without it, ours are 7 inches wide, and yours keep their own size."""
     style: fields.File = None
     """A Matplotlib style sheet, relative to the config, applied over ours."""
-    greyscale: fields.Switch = False
+    greyscale: fields.Switch = Settings.greyscale
     """Draw without colour."""
-    titles: fields.Switch = True
+    titles: fields.Switch = Settings.titles
     """Give each figure a title."""
     labels: Annotated[dict[str, str], *fields.reads(_labels, _LABELS)] = Field(default={})
     """Words to print for a strategy, a parameter or a move."""

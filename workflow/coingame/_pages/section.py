@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from coingame._analysis.headlines import spreads
+from coingame._analysis.headlines import extremes, spreads
 from coingame._analysis.statistics import FAMILY_ERROR_RATE
 from coingame._figures.catalogue import captions
 from coingame._figures.experiment import ExperimentInfo, Names
@@ -80,7 +80,8 @@ class Section:
         source = f"results/{self.name}/summary.parquet"
         if self._overview.rows > MOST_ROWS:
             note = f"A digest of the {self._overview.rows:,} rows of {source}. {_REGRET}"
-            return listing(*self._extremes(), note)
+            header, rows = extremes(self._spreads, self.rules.value_is_chance)
+            return listing(header, [[self._names(str(name)), *row] for name, *row in rows], note)
         notes = [_REGRET]
         if not self.rules.has_target:
             target = "the target" if self.rules.target is None else words.number(self.rules.target)
@@ -97,15 +98,6 @@ class Section:
         named = {n.replace("_", " "): self._names.parameter(n) for n in self._info.sizes}
         header[:at] = [named.get(heading, heading) for heading in header[:at]]
         return header, [[*row[:at], self._names(str(row[at])), *row[at + 1 :]] for row in rows]
-
-    def _extremes(self) -> tuple[list[str], list[list[object]]]:
-        header = ["strategy", "lowest value", "highest value", "largest regret"]
-        header += ["games above 0.5"] * self.rules.value_is_chance
-        rows: list[list[object]] = [
-            [self._names(name), s.min_value, s.max_value, s.max_regret, s.better_than_fair]
-            for name, s in self._spreads.items()
-        ]
-        return header, [row[: len(header)] for row in rows]
 
     def unsettled(self) -> str | None:
         places = [

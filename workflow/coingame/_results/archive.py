@@ -12,6 +12,7 @@ from coingame._disk.digests import digest
 from coingame._reading.errors import InputError, located, quoted
 from coingame._results import layout
 from coingame._results.members import DAMAGE, is_litter, members, plain_name
+from coingame._tables.schemas import FORMAT_VERSION
 
 _SUM = re.compile(r"([0-9a-f]{64}) [ *](.+?)\r?")
 _INDEX_BYTES = 10**7
@@ -81,9 +82,9 @@ class Archive:
             version, versions = int(manifest["format_version"]), dict(manifest.get("versions", {}))
         except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
             return {}
-        if version > layout.FORMAT_VERSION:
+        if version > FORMAT_VERSION:
             raise InputError(
                 f"its format, {version}, is newer than this coingame reads "
-                f"({layout.FORMAT_VERSION}); upgrade coingame"
+                f"({FORMAT_VERSION}); upgrade coingame"
             )
         return {"format_version": version, "versions": versions}

@@ -1,8 +1,7 @@
-"""The names and the version that make an archive what it is."""
+"""The names that make an archive what it is."""
 
 from coingame._disk.folder import INPUTS
 
-FORMAT_VERSION = 1
 MANIFEST = "coingame.json"  # The format version, and the software that was installed.
 SUMS = "SHA256SUMS"
 CONFIG = "config.yaml"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from coingame._game.parameters import PARAMETERS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 1  # Of the tables, and of the archive that holds them.
 FORMAT_KEY = "coingame.format_version"
 PARAMETERS_KEY = "coingame.parameters"  # The names of the user's own, as JSON.
 
