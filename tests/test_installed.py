@@ -32,11 +32,9 @@ def test_many_jobs_can_start_at_once_from_a_read_only_install(scripts, tmp_path)
 
     with ThreadPoolExecutor(4) as pool:
         samples = list(pool.map(sample, [tmp_path, tmp_path, tmp_path, blocked]))
-    cached = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.kernel")}
+    cached = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.nbc")}
     assert {sample(tmp_path)} == set(samples)
-    assert cached and cached == {
-        path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.kernel")
-    }
+    assert cached and cached == {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.nbc")}
     blocked.unlink()
 
 

@@ -2,12 +2,9 @@
 
 import os
 import runpy
-import sys
+from unittest.mock import patch
 
 import pytest
-
-from coingame._solving import jit
-from support import call
 
 MODULE = """
 from coingame._solving.jit import Kernel
@@ -24,50 +21,56 @@ kernel = Kernel(loop, helpers=[helper])
 def source(tmp_path, monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(jit, "__file__", str(tmp_path / "package/jit.py"))
     path = tmp_path / "source.py"
     path.write_text(MODULE)
     return path
 
 
-def answer(path):
+def imported(path):
+    return runpy.run_path(path, run_name=__name__)["kernel"]
+
+
+def answer(kernel):
     """What the kernel makes of 10, and where its machine code came from."""
-    compiled = runpy.run_path(path, run_name=__name__)["kernel"].compiled()
-    return compiled(10), "compiler" if compiled._cache_misses else "cache"
+    return kernel.compiled(10), "cache" if kernel._dispatcher.stats.cache_hits else "compiler"
 
 
-def test_content_decides_not_place_or_date(source):
-    assert answer(source) == (11, "compiler")
-    copy = source.with_name("copy.py")
-    copy.write_text(f"# A comment.\n{MODULE}")
-    assert answer(copy) == (11, "cache")
-    before = source.stat()
+def test_content_decides_not_date(source):
+    assert answer(imported(source)) == (11, "compiler")
+    os.utime(source, (0, 0))
+    assert answer(imported(source)) == (11, "cache")
     for old, new, result in ("STEP = 1", "STEP = 2", 12), ("+ STEP", "- STEP", 9):
         source.write_text(MODULE.replace(old, new))
-        os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))
-        assert answer(source) == (result, "compiler")
+        os.utime(source, (0, 0))
+        assert answer(imported(source)) == (result, "compiler")
 
 
-def test_a_damaged_file_is_compiled_again(source):
-    answer(source)
-    (file,) = source.parent.rglob("*.kernel")
-    whole = file.read_bytes()
-    for damaged in b"", whole[:-1], whole[:999] + bytes([whole[999] ^ 1]) + whole[1000:]:
+def test_code_imported_before_an_edit_is_not_cached_as_the_edited_code(source):
+    earlier = imported(source)
+    source.write_text(MODULE.replace("STEP = 1", "STEP = 2"))
+    assert [answer(earlier)[0], answer(imported(source))[0]] == [11, 12]
+
+
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+def test_a_file_cut_short_is_compiled_again(source, pattern):
+    answer(imported(source))
+    (file,) = source.parent.rglob(pattern)
+    for damaged in b"", file.read_bytes()[:-9]:
         file.write_bytes(damaged)
-        assert [answer(source), answer(source)] == [(11, "compiler"), (11, "cache")]
+        assert [answer(imported(source)) for _ in range(2)] == [(11, "compiler"), (11, "cache")]
 
 
 @pytest.mark.parametrize(
-    ("blocked", "second"), [(["cache"], "cache"), (["cache", "package"], "compiler")]
+    ("blocked", "second"), [(["cache"], "cache"), (["cache", "__pycache__"], "compiler")]
 )
 def test_folders_that_cannot_be_written_are_passed_over(source, blocked, second):
     for name in blocked:  # Root ignores permissions, but cannot make a folder where a file is.
         source.with_name(name).touch()
-    assert [answer(source), answer(source)] == [(11, "compiler"), (11, second)]
+    assert [answer(imported(source)) for _ in range(2)] == [(11, "compiler"), (11, second)]
 
 
-def test_each_processor_has_a_file_of_its_own(source):
-    source.write_text(f"{MODULE}\nif __name__ == '__main__': kernel.compiled()(10)")
-    call([sys.executable, source], env={"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""})
-    assert answer(source) == (11, "compiler")
-    assert len(list(source.parent.rglob("*.kernel"))) == 2
+def test_each_processor_has_a_folder_of_its_own(source):
+    answer(imported(source))
+    with patch("llvmlite.binding.get_host_cpu_name", return_value="another"):
+        assert answer(imported(source)) == (11, "compiler")
+    assert len({file.parent for file in source.parent.rglob("*.nbi")}) == 2

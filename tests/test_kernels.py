@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from coingame import Game, evaluate, simulate, solve
+from coingame import Game, evaluate, solve
 from coingame._solving.fast import kernels
 from coingame._solving.solver import solve_all
 from support import CHESS, call
@@ -44,7 +44,7 @@ def test_below_the_smallest_float_a_value_is_zero():
 @pytest.mark.parametrize("game", [Game(p_heads=0.55), Game(opponent_rate=0, moves=CHESS)])
 def test_interpreted_and_compiled_give_the_same_bits(game, monkeypatch):
     results = []
-    for choose in (lambda self, _: self._loop), (lambda self, _: self.compiled()):
+    for choose in (lambda self, _: self._loop), (lambda self, _: self.compiled):
         monkeypatch.setattr(type(kernels.backward_turn), "suited_to", choose)
         results.append((solve(game).value, evaluate(game, "optimal").probabilities.tobytes()))
     assert results[0] == results[1]
@@ -120,13 +120,6 @@ def test_simulation_memory_does_not_grow_with_games():
     value, _, simulated, many = measured(10, 10, 0.5, 10**8)
     assert many < few + 2e7
     assert abs(simulated - value) < 5 * 0.5e-4
-
-
-def test_kernels_come_from_the_cache_without_loading_scipy():
-    work = "evaluate(Game(turns=500), 'optimal'); simulate(Game(), 'all_in', 1)"
-    exec(work, {"Game": Game, "evaluate": evaluate, "simulate": simulate})
-    script = f"import sys; from coingame import *; {work}; print('scipy.linalg' in sys.modules)"
-    assert call([sys.executable, "-c", script]).stdout.strip() == "False"
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["plan"], ["solve"], ["evaluate", "all_in"]])

@@ -29,7 +29,7 @@ def play(
     counts = np.zeros(below + 1 + above, np.int64)
     rows = rows - np.array([start - below, 0, 0])
     state = tuple(stream.state["state"]["state"])
-    _play.compiled()(counts, below, games, rows, choices, state, *_dice(steps))
+    _play.compiled(counts, below, games, rows, choices, state, *_dice(steps))
     return start - below, counts
 
 
