@@ -166,6 +166,12 @@ def test_a_job_depends_on_the_code_that_it_imports(study, source, redone, kept):
     assert not [rule for rule in kept if f"rule {rule}:" in study.said]
 
 
+def test_a_new_version_number_redoes_only_what_states_it(study):
+    study.edit_code("_version.py", '__version__ = "', '__version__ = "9')
+    assert study.run().keys() == {"report", "tidy"}
+    assert "coingame 9" in (study / "results/report.html").read_text()
+
+
 def test_another_experiment_redoes_nothing_of_this_one_and_leaves_nothing_behind(study):
     first, before = study.config.read_text(), outputs(study.folder).keys()
     study.config.write_text(f"{first}  b: {{turns: [1, 2], strategies: all_in, games: 0}}\n")

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from coingame._solving.policy import Policy
     from coingame._solving.solution import Solution
     from coingame._solving.solver import solve
+    from coingame._version import __version__ as __version__
 
-__version__ = "0.2.0"
 __all__ = [
     "Game",
     "InputError",
@@ -35,6 +35,7 @@ _HOMES = {
     "Policy": "coingame._solving.policy",
     "Results": "coingame._results.results",
     "Solution": "coingame._solving.solution",
+    "__version__": "coingame._version",
     "evaluate": "coingame._solving.api",
     "load": "coingame._results.results",
     "simulate": "coingame._solving.api",

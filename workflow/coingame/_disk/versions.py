@@ -1,14 +1,16 @@
 """The software that is installed."""
 
 import re
-from importlib import import_module, metadata
+from importlib import metadata
 from platform import machine, python_version, system
+
+from coingame._version import __version__
 
 
 def installed_versions() -> dict[str, str]:
     packages = dict(filter(None, map(_name_and_version, metadata.distributions())))
     # The code that is running may be a checkout's or an archive's, and not the installed one.
-    packages["coingame"] = import_module("coingame").__version__
+    packages["coingame"] = __version__
     basis = {"python": python_version(), "platform": f"{system()} {machine()}"}
     return basis | dict(sorted(packages.items()))
 
