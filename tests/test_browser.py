@@ -3,6 +3,7 @@
 import base64
 import re
 import unicodedata
+from collections import defaultdict
 from fractions import Fraction
 
 import pytest
@@ -60,7 +61,7 @@ def explorers(tmp_path_factory):
     for name, rules in GAMES.items():
         game = Game(**rules)
         page = explorer_page(
-            name, solve(game), Rules({"axes": {}, "fixed": spelled(game)}, {}, str)
+            name, solve(game), Rules({"axes": {}, "fixed": spelled(game)}, {}, defaultdict(str))
         )
         (folder / f"{name}.html").write_text(page, encoding="utf-8")
     return folder

@@ -87,14 +87,14 @@ def test_a_listed_file_is_watched_and_a_table_that_becomes_short_is_listed(study
 
 
 @pytest.mark.parametrize(
-    ("name", "redone"),
+    ("name", "change", "redone"),
     [
-        ("code/tools/scaling.py", {"own_numbers", "own_table"}),
-        ("journal.mplstyle", {"own_figure", "draw_g"}),
+        ("code/tools/scaling.py", ("int(", "1 + int("), {"own_numbers", "own_table"}),
+        ("journal.mplstyle", ("3", "4"), {"own_figure", "draw_g"}),
     ],
 )
-def test_a_neighbour_and_the_style_sheet_are_watched(study, name, redone):
-    edit(study / name, "\n", "\n\n")
+def test_a_neighbour_and_the_style_sheet_are_watched(study, name, change, redone):
+    edit(study / name, *change)
     study.run(options=["--dry-run"])
     rules = "solve", "draw_g", "own_figure", "own_numbers", "own_table"
     assert {rule for rule in rules if f" {rule}:" in study.said} == redone

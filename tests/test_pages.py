@@ -6,6 +6,7 @@ import io
 import json
 import math
 import re
+from collections import defaultdict
 from fractions import Fraction
 
 import pyarrow as pa
@@ -24,7 +25,7 @@ from support import CHESS, ROOT, coingame, configured, table
 
 
 def rules_of(game):
-    return Rules({"axes": {}, "fixed": spelled(game)}, {"bold": "Go for it"}, about=lambda _: "")
+    return Rules({"axes": {}, "fixed": spelled(game)}, {"bold": "Go for it"}, defaultdict(str))
 
 
 def explorer(**rules):
@@ -212,6 +213,6 @@ def test_the_report_says_where_ties_are_not_settled(tmp_path):
     info = ExperimentInfo("g", {"turns": 3}, ["optimal"], ["optimal"], games=9)
     spec = {"grid": {"axes": {"turns": [1, 2, 3]}, "fixed": {}}, "strategies": ["optimal"]}
     config = {"experiments": {"g": {"seed": 7}}, "figures": {}}
-    section = Section(info, spec, config, {"summary": summary})
+    section = Section(info, spec, config, {"summary": summary}, {})
     assert "not settled for optimal in 2 games" in section.unsettled()
     assert section.check().startswith("FAILED. 3 tests of 9 plays each, with seed 7.")

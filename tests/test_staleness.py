@@ -166,6 +166,17 @@ def test_a_job_depends_on_the_code_that_it_imports(study, source, redone, kept):
     assert not [rule for rule in kept if f"rule {rule}:" in study.said]
 
 
+def test_a_function_out_of_reach_redoes_nothing_and_a_docstring_only_the_report(study):
+    rule = study / "rule.py"
+    rule.write_text("from helper import coins\ndef f(*_):\n    return coins\n")
+    assert study.run()["solve"]
+    rule.write_text(f"# A comment.\n{rule.read_text()}def unused():\n    return 2\n")
+    assert not study.run() and ARCHIVE in study.said.partition("These are stale")[2]
+    edit(rule, "(*_):\n", '(*_):\n    "Flips one coin."\n')
+    assert study.run().keys() == {"report", "tidy"}
+    assert "Flips one coin." in (study / "results/report.html").read_text()
+
+
 def test_a_new_version_number_redoes_only_what_states_it(study):
     study.edit_code("_version.py", '__version__ = "', '__version__ = "9')
     assert study.run().keys() == {"report", "tidy"}

@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import asdict
 
+from coingame._config.user_files import docstrings
 from coingame._disk.digests import digest_of, sha256
 from coingame._disk.folder import LOGS, STORE, TIDIED, WORK
 from coingame._disk.project import checkout_files, environment_file

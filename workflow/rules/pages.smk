@@ -18,7 +18,7 @@ rule explorer:
         shard=lambda w: spec(only_shard(w)),
         name="{experiment}",
         labels=CONFIG.figures.labels,
-        watched=lambda w: users_files(only_shard(w)),
+        docstrings=lambda w: docstrings(experiment(w).settings.functions.values()),
     shell:
         command("explorer")
 
@@ -45,6 +45,6 @@ rule build_report:
         specs=[plan.spec(plan.work) for plan in EXPERIMENTS],
         own_functions=[output.file.reference for output in CONFIG.outputs.values()],
         notes=lambda _: PLAN.notes(),
-        watched=lambda _: watched(CONFIG.user_files, CONFIG),
+        docstrings=docstrings(CONFIG.user_files),
     shell:
         command("report")

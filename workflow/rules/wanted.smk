@@ -124,4 +124,4 @@ def private_files():
 
 def all_that_is_archived():
     code = {name: sha256(path) for name, path in checkout_files().items()}
-    return digest_of([code, CONFIG.resolved(), watched(CONFIG.user_files, CONFIG)])
+    return digest_of([code, CONFIG.resolved(), list(map(digest_of, CONFIG.copies().values()))])

@@ -1,7 +1,9 @@
 """The user's files that a config names, read once, so that edits during a run cannot reach it."""
 
+import ast
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +32,15 @@ class UserFile:
     def resolved(self) -> str:
         """As a resolved config names it."""
         return f"{INPUTS}/{self.reference}"
+
+    @property
+    def docstring(self) -> str:
+        """The function's first paragraph, as one line, read without running any code."""
+        with suppress(SyntaxError, ValueError):  # Whoever loads the file reports that.
+            for node in reversed(ast.parse(self.contents[self.name]).body):
+                if isinstance(node, ast.FunctionDef) and node.name == self.function:
+                    return " ".join((ast.get_docstring(node) or "").partition("\n\n")[0].split())
+        return ""
 
 
 @dataclass(frozen=True)
@@ -85,3 +96,7 @@ class Reader:
 
 def contents_of(files: Iterable[UserFile]) -> dict[str, bytes]:
     return dict(sorted(item for file in files for item in file.contents.items()))
+
+
+def docstrings(files: Iterable[UserFile]) -> dict[str, str]:
+    return {file.reference: file.docstring for file in files if file.function}

@@ -37,13 +37,16 @@ def code_of(*modules: str) -> dict[str, str]:
     templates = [
         f for folder in folders for f in _sources_in(folder.iterdir()) if f.suffix != ".py"
     ]
-    return {f.relative_to(PACKAGE).as_posix(): _checksum(f) for f in sorted(sources + templates)}
+    return {
+        f.relative_to(PACKAGE.parent).as_posix(): _checksum(f) for f in sorted(sources + templates)
+    }
 
 
-def code_used_by(sources: Iterable[bytes]) -> dict[str, str]:
+def code_used_by(sources: list[bytes]) -> dict[str, str]:
     """The code behind the public names that the user's own Python mentions."""
-    texts = (source.decode(errors="replace") for source in sources if b"coingame" in source)
-    words = {word for text in texts for word in re.findall(r"\w+", text)}
+    words = set(re.findall(r"\w+", b" ".join(sources).decode(errors="replace")))
+    if "coingame" not in words:
+        return {}
     return code_of(*(module for name, module in coingame._HOMES.items() if name in words))
 
 

@@ -9,7 +9,14 @@ from coingame._pages.rules import Rules
 
 
 def main(
-    solutions: Path, page: Path, shard: dict[str, Any], name: str, labels: dict[str, str]
+    solutions: Path,
+    page: Path,
+    shard: dict[str, Any],
+    name: str,
+    labels: dict[str, str],
+    docstrings: dict[str, str],
 ) -> None:
     (played,) = store.load(solutions, shard)
-    page.write_bytes(explorer_page(name, played.solution, Rules(shard["grid"], labels)).encode())
+    page.write_bytes(
+        explorer_page(name, played.solution, Rules(shard["grid"], labels, docstrings)).encode()
+    )

@@ -71,9 +71,9 @@ def _paths(named: Named, place: Callable[[str], Path]) -> dict[str, Any]:
 def _check_code(order: JobSpec, loaded: dict[str, bytes]) -> None:
     """A receipt must name the code that really ran."""
     for path, source in loaded.items():
-        name = Path(path).relative_to(Path(__file__).parents[1]).as_posix()
+        name = Path(path).relative_to(Path(__file__).parents[2]).as_posix()
         if name in order.code and order.code[name] != digest_of(source):
-            raise RuntimeError(f"coingame's {name} was changed during the run; run again")
+            raise RuntimeError(f"{name} was changed during the run; run again")
 
 
 def _collect_warnings(notes: list[str]) -> None:

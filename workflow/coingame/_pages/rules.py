@@ -7,22 +7,21 @@ from typing import Any
 
 from coingame._game.parameters import PARAMETERS
 from coingame._game.parts import state_text
-from coingame._pages.docstrings import docstring
 from coingame._pages.words import counted, listed, number, percent, signed
 
 _MOST_SPELLED_OUT = 12  # Moves, or one move's outcomes.
 
 
 class Rules:
-    """`grid` is a Grid's spec, `labels` renames moves, and `about` describes a user's function."""
+    """`grid` is a Grid's spec, `labels` renames moves, and `docstrings` are by reference."""
 
     def __init__(
         self,
         grid: Mapping[str, Any],
         labels: Mapping[str, str],
-        about: Callable[[str], str] = docstring,
+        docstrings: Mapping[str, str],
     ) -> None:
-        self._about = about
+        self._docstrings = docstrings
         self._spec = grid["axes"] | grid["fixed"]
         self.labels = labels
         self.has_coins = "moves" not in self._spec
@@ -84,7 +83,7 @@ class Rules:
                 f"Each turn you choose a move, and chance decides what it does. The function "
                 f"{moves} says which moves are open and their chances; if none is, the game ends."
             )
-            yield self._about(moves)
+            yield self._docstrings[moves]
         elif len(moves) > _MOST_SPELLED_OUT:
             yield f"Each turn you choose a move: {listed(map(self._move, moves), 'or')}."
         else:
@@ -132,7 +131,7 @@ class Rules:
     def _ending(self) -> Iterator[str]:
         if not self.has_target:
             yield f"The function {self._spec['payoff']} says what each ending is worth."
-            yield self._about(self._spec["payoff"])
+            yield self._docstrings[self._spec["payoff"]]
             return
         target = self.target
         if "target" not in self._spec and self._fixed("opponent_rate") != 0:

@@ -12,7 +12,6 @@ from coingame._figures.catalogue import captions
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._game.strategies import description
 from coingame._pages import words
-from coingame._pages.docstrings import docstring
 from coingame._pages.exhibits import MOST_ROWS, Listing, Picture, cell, listing, picture
 from coingame._pages.overview import overview
 from coingame._pages.rules import Rules
@@ -30,16 +29,17 @@ class Section:
         spec: dict[str, Any],
         config: dict[str, Any],
         files: Mapping[str, Path],
+        docstrings: Mapping[str, str],
     ) -> None:
         self.name = info.name
-        self._info, self._files = info, files
+        self._info, self._files, self._docstrings = info, files, docstrings
         self._grid, self._strategies = spec["grid"], spec["strategies"]
         self._seed = config["experiments"][self.name]["seed"]
         self._names = Names(info, config["figures"].get("labels") or {})
         self._overview = overview(files["summary"])
         self._spreads = spreads(files["summary"])
         self._size = self._overview.rows // len(self._spreads)
-        self.rules = Rules(self._grid, self._names.labels)
+        self.rules = Rules(self._grid, self._names.labels, docstrings)
         self.explorer = f"figures/{self.name}/explorer.html" if "explorer" in files else None
 
     def headline(self) -> str:
@@ -69,7 +69,10 @@ class Section:
                 yield self._names(strategy), description(strategy)
             elif "python" in strategy:
                 text = f"Plays the move that the function {strategy['python']} gives."
-                yield self._names(strategy["name"]), f"{text} {docstring(strategy['python'])}"
+                yield (
+                    self._names(strategy["name"]),
+                    f"{text} {self._docstrings[strategy['python']]}",
+                )
             else:
                 default = strategy.get("default")
                 otherwise = f", or else {self._names(default)}" if default else ""

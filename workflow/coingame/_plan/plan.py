@@ -26,6 +26,7 @@ from coingame._plan.cost import Cost, Work, fits_page, fits_spreadsheet
 from coingame._plan.sizing import measured
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, suggestion
+from coingame._reading.reachable import reachable
 from coingame._tables.macros import macro_words
 
 READABLE_ROWS = 200  # A longer table is not written as text.
@@ -169,11 +170,12 @@ class Plan:
 
 
 def watched(files: list[UserFile], config: Config) -> dict[str, str]:
-    """Checksums of these files and, if any is Python, of all else that it may depend on."""
-    python = contents_of(file for file in files if file.function)
-    contents = contents_of(files + config.data_files * bool(python))
-    ours = {"coingame": digest_of(code_used_by(python.values()))} if python else {}
-    return ours | {name: digest_of(content) for name, content in contents.items()}
+    """Of these files, by name. For a function, of all that it can reach or read."""
+    functions = [file for file in files if file.function]
+    python = reachable(contents_of(functions), (file.function or "" for file in functions))
+    data = [file for file in files if not file.function] + config.data_files * bool(functions)
+    theirs = {name: digest_of(content) for name, content in (python | contents_of(data)).items()}
+    return code_used_by(list(python.values())) | theirs
 
 
 def _source_date() -> str | None:

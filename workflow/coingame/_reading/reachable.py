@@ -1,0 +1,111 @@
+"""The part of some Python files that a function can reach, found without running them.
+
+A stale result is far worse than a slow run, so nothing is left out unless it surely cannot matter.
+"""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import PurePosixPath
+
+# With any of these, code can get at a function without spelling its name, or can read its source.
+_INTROSPECTION = re.compile(
+    r"globals|locals|vars|dir|getattr|hasattr|attrgetter|methodcaller|eval|exec|modules|builtins"
+    r"|importlib|pkgutil|runpy|inspect|linecache|traceback|pydoc|doctest|gc|ctypes"
+    r"|\w*pickle|dill|joblib|shelve|_getframe|f_(globals|locals)|__(?!name__|init__|future__)\w+__"
+)
+_ACTIONS = ast.Call, ast.NamedExpr, ast.Starred, ast.comprehension
+
+
+def reachable(sources: Mapping[str, bytes], functions: Iterable[str]) -> dict[str, bytes]:
+    """Each file without comments, and without the top-level functions that are out of reach.
+
+    A function is in reach if its name occurs in what is kept of any file, strings included.
+    Where names are not enough to tell, every file is returned whole.
+    """
+    try:
+        trees = {file: ast.parse(source) for file, source in sources.items()}
+        _prune(list(trees.values()), set(functions))
+        modules = {part for file in sources for part in PurePosixPath(file).with_suffix("").parts}
+        if any(_introspects(tree, modules) for tree in trees.values()):
+            return dict(sources)
+        return {file: ast.unparse(tree).encode() for file, tree in trees.items()}
+    except (SyntaxError, ValueError, RecursionError):  # Whoever loads the file reports that.
+        return dict(sources)
+
+
+def _prune(trees: list[ast.Module], names: set[str]) -> None:
+    unreached = [node for tree in trees for node in _plain_functions(tree)]
+    documented: list[ast.Module | ast.FunctionDef] = [*trees, *unreached]
+    for node in documented:
+        if ast.get_docstring(node) is not None:
+            del node.body[0]
+    names.update(*(_words(node) for tree in trees for node in tree.body if node not in unreached))
+    while reached := [node for node in unreached if node.name in names]:
+        names.update(*map(_words, reached))
+        unreached = [node for node in unreached if node not in reached]
+    for tree in trees:
+        tree.body = [node for node in tree.body if node not in unreached]
+
+
+def _plain_functions(tree: ast.Module) -> Iterator[ast.FunctionDef]:
+    """Those that do nothing until they are called by name, as `__getattr__` is not."""
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef) and not node.name.startswith("__"):
+            signature = (n for part in (node.args, node.returns) if part for n in ast.walk(part))
+            acts = any(isinstance(part, _ACTIONS) for part in signature)
+            if not acts and all(_is_cache(decorator, tree) for decorator in node.decorator_list):
+                yield node
+
+
+def _is_cache(decorator: ast.expr, tree: ast.Module) -> bool:
+    """Any decorator but those of functools might call its function, or put it in a registry."""
+    cache = re.fullmatch(r"(functools\.)?(lru_)?cache(\([\w=, ]*\))?", ast.unparse(decorator))
+    if not cache:
+        return False
+    name = re.split(r"\W", cache[0])[0]
+    bindings = [ast.unparse(node) for node in ast.walk(tree) if name in _bound_by(node)]
+    return all(re.match(r"(import|from) functools\b", binding) for binding in bindings)
+
+
+def _bound_by(node: ast.AST) -> list[str]:
+    match node:
+        case ast.Import(names) | ast.ImportFrom(_, names):
+            return [alias.asname or alias.name for alias in names]
+        case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name):
+            return [name]
+    return []
+
+
+def _words(root: ast.AST) -> set[str]:
+    """In its names, attributes and strings."""
+    fields = (value for node in ast.walk(root) for _, value in ast.iter_fields(node))
+    return {word for text in fields if isinstance(text, str) for word in re.findall(r"\w+", text)}
+
+
+def _introspects(tree: ast.Module, modules: set[str]) -> bool:
+    """`modules` are the names of the files themselves, and of their packages."""
+    nodes = list(ast.walk(tree))
+    imports = [node for node in nodes if isinstance(node, ast.alias)]
+    ours = {a.asname or a.name.split(".")[0] for a in imports if a.name.split(".")[-1] in modules}
+    before_a_dot = {node.value for node in nodes if isinstance(node, ast.Attribute)}
+    for node in nodes:
+        match node:
+            case ast.alias("*"):
+                return True
+            case ast.Name(name) if name in ours and node not in before_a_dot:
+                return True  # A whole module is handed on.
+            case ast.Attribute(_, name) if ours and name in modules and node not in before_a_dot:
+                return True
+            case ast.Constant(str(text)) if text.endswith(".py"):
+                return True
+            case ast.Call(ast.Attribute(_, "query"), args) if not _are_literal(args):
+                return True  # In pandas, a query can call any function as @name.
+            case ast.Name(name) | ast.Attribute(_, name) | ast.alias(name) | ast.ImportFrom(name):
+                if any(map(_INTROSPECTION.fullmatch, (name or "").split("."))):
+                    return True
+    return False
+
+
+def _are_literal(arguments: list[ast.expr]) -> bool:
+    return bool(arguments) and all(isinstance(argument, ast.Constant) for argument in arguments)
