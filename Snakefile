@@ -1,13 +1,13 @@
-# config → solve → simulate → summarise → figures → pages → archive
+# solve → simulate → summarise → draw, then the user's own outputs, the report and the archive.
+# docs/architecture.md says how a job gets its arguments, and how it is found to be stale.
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/wanted.smk"
 include: "workflow/rules/solve.smk"
 include: "workflow/rules/summarise.smk"
-include: "workflow/rules/figures.smk"
+include: "workflow/rules/draw.smk"
 include: "workflow/rules/outputs.smk"
-include: "workflow/rules/pages.smk"
+include: "workflow/rules/report.smk"
 include: "workflow/rules/archive.smk"
 
 
@@ -20,14 +20,15 @@ rule all:
 
 rule figures:
     input:
-        all_figures(),
-        explorers(),
+        outputs_of("draw"),
+        expand(rules.own_figure.output, name=OWN["figure"]),
     localrule: True
 
 
+# A summary is written only if simulation agrees with the exact results.
 rule check:
     input:
-        expand(rules.summarise.output, experiment=PLAN.experiments),
+        outputs_of("summarise", "summary"),
     localrule: True
 
 
@@ -47,7 +48,7 @@ rule archive:
 # What `coingame verify --rerun` compares.
 rule _numbers:
     input:
-        all_tables(),
-        own_outputs(),
-        own_listings,
+        outputs_of("summarise"),
+        OWN_OUTPUTS,
+        listings_of_short_tables,
     localrule: True

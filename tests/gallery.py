@@ -8,7 +8,7 @@ from coingame._config.loader import load
 from coingame._figures.catalogue import figures_for
 from coingame._figures.drawing import drawn
 from coingame._figures.experiment import Settings
-from coingame._jobs import distributions, policies, simulate, solve, summarise
+from coingame._jobs import simulate, solve, summarise
 from coingame._plan.plan import Plan
 from support import configured, table
 
@@ -58,19 +58,27 @@ TABLES = ("summary", "distributions", "policies")
 
 def write_tables(plan, paths):
     """The workflow's jobs, in this process, which saves starting Python for each."""
-    (work,) = plan.shards.values()
-    shard, folder = plan.spec(work), paths["summary"].parent
+    (shard,) = plan.shards.values()
+    folder, grid = paths["summary"].parent, shard.spec["grid"]
     folder.mkdir(parents=True)
     solutions, exact, samples = folder / "solved", folder / "exact.npz", []
-    solve.main(solutions, exact, shard)
-    if work.games:
+    solve.main(solutions, exact, shard.spec)
+    if plan.work.games:
         samples.append(folder / "sample.npz")
-        simulate.main(solutions, *samples, shard, work.games, seed=1)
-    summary, rows = paths["summary"], (plan.layout(), list(work.strategies))
-    summarise.main([exact], samples, summary, *rows, list(plan.settings.parameters))
-    distributions.main(summary, [exact], samples, paths["distributions"], *rows)
-    if plan.settings.policies:
-        policies.main(summary, [solutions], paths["policies"], [shard], *rows)
+        simulate.main(solutions, *samples, shard.spec, plan.work.games, seed=1)
+    summarise.main(
+        **paths | ({} if plan.settings.policies else {"policies": None}),
+        solutions=[solutions],
+        exact=[exact],
+        samples=samples,
+        macros=folder / "numbers.tex",
+        name=plan.name,
+        grid=grid,
+        shard_grids=[grid],
+        strategies=list(plan.work.strategies),
+        macro_prefix="",
+        shared_macros=[],
+    )
 
 
 class Run:
@@ -79,7 +87,7 @@ class Run:
     def __init__(self, folder):
         self.folder = configured(folder, CONFIG)
         (folder / "games.py").write_text(GAMES)
-        plans = Plan(load(folder / "config.yaml")).experiments
+        plans = Plan(load(folder / "config.yaml"), folder).experiments
         self.infos = {name: plan.info for name, plan in plans.items()}
         with chdir(folder):
             for name, plan in plans.items():

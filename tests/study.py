@@ -42,7 +42,7 @@ class Study:
 
     def copied(self, folder, launcher):
         """Snakemake's records are left behind."""
-        leave = shutil.ignore_patterns(".snakemake", "*.reply")
+        leave = shutil.ignore_patterns(".snakemake", "*.status")
         shutil.copytree(self.folder, folder, ignore=leave)
         return Study(folder, launcher)
 
@@ -50,9 +50,9 @@ class Study:
         return self.folder / name
 
     def run(self, *targets, options=(), status=0, env=None):
-        """How many jobs of each kind ran, by the replies that they left."""
-        for reply in self.folder.rglob("*.reply"):
-            reply.unlink()
+        """How many jobs of each kind ran, by the statuses that they left."""
+        for earlier in self.folder.rglob("*.status"):
+            earlier.unlink()
         how = {"cwd": self.folder, "status": status}
         how["env"] = {"PYTHONPATH": str(self.package.parent)} | (env or {})
         if self.launcher == "coingame":
@@ -61,8 +61,9 @@ class Study:
             plain = [sys.executable, "-P", "-m", "snakemake", "-s", self.checkout / "Snakefile"]
             done = call([*plain, *targets, "--cores", 2, *options], **how)
         self.said = done.stdout + done.stderr
-        orders = (reply.with_suffix(".order") for reply in self.folder.rglob("*.reply"))
-        return Counter(json.loads(order.read_text())[0] for order in orders)
+        specs = (file.with_suffix(".json") for file in self.folder.rglob("*.status"))
+        functions = (json.loads(spec.read_text())["function"] for spec in specs)
+        return Counter(name.removesuffix(":main").rpartition(":")[2] for name in functions)
 
     def edit_code(self, name, old="\n", new="\n\n"):
         """The date stays as it was, as it would in a wheel from uv's cache."""

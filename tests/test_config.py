@@ -1,7 +1,9 @@
 """Configs as people write them."""
 
 import json
+import os
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 import yaml
@@ -299,9 +301,10 @@ MANGLED = st.builds(
 @settings(max_examples=1000)
 @given(MANGLED | st.text() | st.binary())
 def test_any_text_gives_a_plan_or_an_input_error(read, content):
+    nowhere = Path(os.devnull)
     try:
         config = read(content)
     except InputError as error:
         assert "config.yaml" in str(error)
     else:
-        assert Plan(config).experiments
+        assert Plan(config, nowhere).experiments

@@ -18,7 +18,9 @@ SWEEP = "turns: {from: 1, to: 50}, opponent_rate: {from: 0, to: 0.9, step: 0.1}"
 
 
 def planned(folder, settings):
-    return Plan(load(configured(folder, f"experiments: {{a: {{{settings}}}}}") / "config.yaml"))
+    return Plan(
+        load(configured(folder, f"experiments: {{a: {{{settings}}}}}") / "config.yaml"), folder
+    )
 
 
 def shards(folder, settings):
@@ -29,14 +31,15 @@ def test_shards_are_sized_by_their_work_and_keep_families_whole(tmp_path):
     few_seconds = "turns: {from: 1, to: 20}, max_coins: {from: 1, to: 12}, opponent_rate: [0, 1/2]"
     assert len(shards(tmp_path, few_seconds)) == 1
     sizes = [
-        w.grid.size for w in shards(tmp_path, f"{SWEEP}, max_coins: {{from: 1, to: 20}}").values()
+        s.work.grid.size
+        for s in shards(tmp_path, f"{SWEEP}, max_coins: {{from: 1, to: 20}}").values()
     ]
     assert 4 <= len(sizes) <= 16 and not any(size % 500 for size in sizes)
 
 
 def test_costly_families_are_split_evenly_and_cover_the_grid_once(tmp_path):
     experiment = planned(tmp_path, f"{SWEEP}, max_coins: [3, 4], games: 1e7").experiments["a"]
-    parts = experiment.shards.values()
+    parts = [shard.work for shard in experiment.shards.values()]
     games = list(itertools.chain.from_iterable(work.grid.games() for work in parts))
     assert len(games) == 1000
     assert set(games) == set(experiment.work.grid.games())
@@ -119,5 +122,5 @@ def test_on_windows_a_run_points_to_wsl(tmp_path, monkeypatch):
 
 def test_a_label_for_nothing_gets_a_note(tmp_path):
     configured(tmp_path, "experiments: {a: {}}\nfigures: {labels: {allin: All, turns: Rounds}}")
-    (note,) = Plan(load(tmp_path / "config.yaml")).notes()
+    (note,) = Plan(load(tmp_path / "config.yaml"), tmp_path).notes()
     assert "did you mean 'all_in'" in note

@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from study import CURVES, NUMBERS, SUMMARY, Study
-from support import edit, outputs, table
+from support import coingame, edit, outputs, table
 
 ARCHIVE = "results/archive.crate.zip"
 WORK = {"solve", "simulate"}
@@ -71,7 +71,7 @@ def test_edited_and_foreign_files_are_set_aside_whatever_their_type_or_date(stud
     (study / "figures/g/curves.png").write_text("mine")
     (study / "figures/g/gain.png").mkdir()
     edit(study.config, "[svg]", "[png, svg]")
-    assert study.run(CURVES).keys() == {"figures"}
+    assert study.run(CURVES).keys() == {"draw"}
     assert (study / "figures/g/curves.edited-1.svg").read_text() == edited
     assert (study / "figures/g/curves.edited-1.png").read_text() == "mine"
     assert (study / "figures/g/gain.edited-1.png").is_dir()
@@ -100,16 +100,16 @@ def test_a_missing_or_edited_result_is_remade_for_the_archive_though_all_is_date
     (study / "results/g/distributions.parquet").unlink()
     for path in study.folder.rglob("*"):
         os.utime(path, (1893456000, 1893456000))
-    assert study.run("archive").keys() >= {"numbers", "distributions", "archive"}
+    assert study.run("archive").keys() >= {"summarise", "archive"}
     assert outputs(study.folder) == before | {"results/g/numbers.edited-1.tex": b"0.9999"}
 
 
 @both_ways
 def test_what_a_partial_run_leaves_stale_is_named(study):
     edit(study.config, "max_coins: 3", "max_coins: 2")
-    study.run("figures")
+    study.run("check")
     stale = study.said.partition("These are stale")[2]
-    assert NUMBERS in stale and ARCHIVE in stale and CURVES not in stale and SUMMARY not in stale
+    assert CURVES in stale and ARCHIVE in stale and NUMBERS not in stale and SUMMARY not in stale
     assert "Tables are in" not in study.said
 
 
@@ -153,8 +153,9 @@ def test_work_outlives_another_config_and_a_new_name_until_clean(study):
 @pytest.mark.parametrize(
     ("source", "redone", "kept"),
     [
-        ("_tables/markup.py", "numbers", {"solve", "simulate", "summarise", "draw_g"}),
-        ("_figures/coingame.mplstyle", "draw_g", {"solve", "simulate", "summarise", "numbers"}),
+        ("_tables/markup.py", "summarise_g", {"solve", "simulate"}),
+        ("_figures/coingame.mplstyle", "draw_g", {"solve", "simulate", "summarise_g"}),
+        ("_figures/sweeps.py", "draw_g", {"solve", "simulate", "summarise_g"}),
         ("_solving/dice.py", "simulate", {"solve"}),
         ("_reading/strategy_cells.py", "solve", set()),
     ],
@@ -177,6 +178,23 @@ def test_a_function_out_of_reach_redoes_nothing_and_a_docstring_only_the_report(
     assert "Flips one coin." in (study / "results/report.html").read_text()
 
 
+def test_once_a_game_is_solved_none_of_the_users_python_runs(study):
+    calls = study / "calls"
+    (study / "rule.py").write_text(
+        f"print('imported', file=open({str(calls)!r}, 'a'), flush=True)\n"
+        "def moves(score, p):\n    return {'go': {1: p, -1: 1 - p}}\n"
+        "def f(game, turn, score):\n    return 'go'\n"
+    )
+    edit(study.config, "max_coins: 3", "moves: 'rule.py:moves'\n    parameters: {p: [0.4, 0.5]}")
+    edit(study.config, "    turns:", "    policies: true\n    turns:")
+    study.run()
+    calls.unlink()
+    edit(study.config, "seed: 1", "seed: 2")
+    coingame("plan", cwd=study.folder, env={"PYTHONPATH": str(study.package.parent)})
+    assert study.run("archive").keys() >= {"simulate", "summarise", "draw", "report", "archive"}
+    assert not calls.exists()
+
+
 def test_a_new_version_number_redoes_only_what_states_it(study):
     study.edit_code("_version.py", '__version__ = "', '__version__ = "9')
     assert study.run().keys() == {"report", "tidy"}
@@ -187,7 +205,7 @@ def test_another_experiment_redoes_nothing_of_this_one_and_leaves_nothing_behind
     first, before = study.config.read_text(), outputs(study.folder).keys()
     study.config.write_text(f"{first}  b: {{turns: [1, 2], strategies: all_in, games: 0}}\n")
     ran = study.run()
-    assert ran["solve"] == ran["summarise"] == ran["figures"] == 1
+    assert ran["solve"] == ran["summarise"] == ran["draw"] == 1
     study.config.write_text(first)
     assert study.run().keys() == {"report", "tidy"}
     assert outputs(study.folder).keys() == before

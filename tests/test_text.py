@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from coingame import InputError
-from coingame._analysis.quoting import experiment_macros, output_macros
+from coingame._analysis.quoting import experiment_macros, output_macros, possible_macros
 from coingame._archive.compare import Sides
 from coingame._archive.compare_text import text_differences
 from coingame._tables.frames import as_table
@@ -83,7 +83,7 @@ def test_of_rate_and_target_the_one_that_was_swept_is_listed(summary, rates, tar
 
 def test_macros_cover_every_parameter(summary):
     path = summary(point_value=1e-5, point_value_exact="1/100000", k=1 / 3, k_exact="1/3")
-    macros = read_macros(experiment_macros("G", {"G": path}))
+    macros = read_macros(experiment_macros("G", path))
     assert (macros["GPointValue"], macros["GPointValueDecimal"]) == ("1/100000", "0.00001")
     assert (macros["GK"], macros["GOptimalRegret"]) == ("1/3", "2.00e-05")
     assert "GKDecimal" not in macros
@@ -92,14 +92,18 @@ def test_macros_cover_every_parameter(summary):
 def test_unsettled_ties_are_marked(summary):
     for settled in True, False:
         path = summary(strategy=["all_in", "optimal"], ties_settled=[True, settled])
-        warned = re.findall(r"false tie.* of (\w+)", experiment_macros("G", {"G": path}))
+        warned = re.findall(r"false tie.* of (\w+)", experiment_macros("G", path))
         assert warned == ([] if settled else ["GOptimal"])
         assert summary_texts(path)["md"].endswith(" | no |\n") != settled
 
 
 def test_only_macros_that_would_collide_are_renamed(summary):
-    paths = {"A": summary(strategy=["b_x", "y"]), "AB": summary(strategy=["x", "y"])}
-    a, b = (read_macros(experiment_macros(prefix, paths)) for prefix in paths)
+    strategies = {"A": ["b_x", "y"], "AB": ["x", "y"]}
+    paths = {prefix: summary(strategy=names) for prefix, names in strategies.items()}
+    shared = set.intersection(
+        *(possible_macros(p, ["turns"], names, False, False) for p, names in strategies.items())
+    )
+    a, b = (read_macros(experiment_macros(prefix, paths[prefix], shared)) for prefix in paths)
     assert not a.keys() & b.keys() and len(a) == len(b) == 11
     assert "AYValue" in a and "ABYValue" in b and "ABXValue" not in a | b
 
@@ -152,7 +156,7 @@ def test_pdflatex_takes_every_name_that_gets_no_note(summary, as_texts, tmp_path
     names = ["ε-greedy ≥ Ω", "Études Łódź straße", r"[50%] & $x_1^2 \ #{}~", "*"]
     path = summary(strategy=names, ties_settled=False)
     own = as_texts(pd.DataFrame({"odd": [np.inf, -np.inf, np.nan, -1e-300]}))["tex"]
-    head = r"\documentclass{article}\usepackage{booktabs}" + experiment_macros("G", {"G": path})
+    head = r"\documentclass{article}\usepackage{booktabs}" + experiment_macros("G", path)
     body = r"\GGreedyMeanScore" + summary_texts(path)["tex"] + own
     (tmp_path / "paper.tex").write_text(rf"{head}\begin{{document}}{body}\end{{document}}", "utf-8")
     said = call(["pdflatex", "-halt-on-error", "paper.tex"], tmp_path, errors="replace").stdout
@@ -165,9 +169,7 @@ def test_released_text_agrees_with_todays_and_no_edited_digit_does(tmp_path):
         folder = tmp_path / "results" / experiment
         path, prefix = folder / "summary.parquet", experiment.title()
         today = {f"summary.{suffix}": text for suffix, text in summary_texts(path).items()}
-        for name, text in (
-            today | {"numbers.tex": experiment_macros(prefix, {prefix: path})}
-        ).items():
+        for name, text in (today | {"numbers.tex": experiment_macros(prefix, path)}).items():
             old, place = (folder / name).read_bytes(), f"results/{experiment}/{name}"
             assert not list(text_differences(old, text.encode(), place, SIDES))
             edited = re.sub(

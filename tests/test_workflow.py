@@ -75,6 +75,10 @@ def test_it_shows_progress_then_headlines_and_runs_the_planned_jobs(run):
         assert words in done.stdout
 
 
+def test_the_target_check_says_that_simulation_agrees(run):
+    assert "Simulation agrees" in coingame("run", "check", cwd=run[0]).stdout
+
+
 def test_the_files(run):
     names = set(outputs(run[0]))
     bare = {name.split("/")[-1] for name in names if "/bare/" in name}
@@ -118,7 +122,10 @@ def test_tables_are_sorted_with_one_row_a_key(run, name, within):
 
 
 def test_only_the_solve_job_asks_a_strategy(run):
-    assert set((run[0] / "calls").read_text().split()) == {"run", "solve"}  # "run" is the trial.
+    assert set((run[0] / "calls").read_text().split()) == {
+        "run",
+        "solve:main",
+    }  # "run" is the trial.
 
 
 def test_a_wider_games_rows_are_what_the_python_api_gives(run, tmp_path):

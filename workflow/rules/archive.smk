@@ -1,8 +1,11 @@
+RESULTS = [*outputs_of("summarise"), *outputs_of("draw"), *OWN_OUTPUTS, *rules.build_report.output]
+
+
 rule pack_archive:
     """Pack the results, and all that made them, as a Workflow Run RO-Crate."""
     input:
-        results=everything(),
-        listings=own_listings,
+        results=RESULTS,
+        listings=listings_of_short_tables,
     output:
         archive="results/archive.crate.zip",
     log:
@@ -12,16 +15,16 @@ rule pack_archive:
         ENVIRONMENT
     params:
         date=PLAN.date,
-        watched=lambda _: all_that_is_archived(),
+        checksums=lambda _: archive_checksums(CONFIG),
     shell:
-        command("archive")
+        job("archive:main")
 
 
 rule tidy:
     """Once all is made, remove what earlier configs made and this one does not."""
     input:
-        wanted=everything() + private_files(),
-        listings=own_listings,
+        results=RESULTS,
+        listings=listings_of_short_tables,
     output:
         done=TIDIED,
     log:
@@ -32,4 +35,4 @@ rule tidy:
     params:
         spared=["results/archive.crate.zip"],
     shell:
-        command("tidy")
+        job("housekeeping:tidy")

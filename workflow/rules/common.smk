@@ -1,92 +1,81 @@
-# A rule's work is done by `main` in coingame/_jobs/, which gets the rule's inputs, params and
-# outputs by name. `watched` is the exception: those checksums only decide whether a job is stale.
+# `job("solve:main")` is a shell command that calls `main` in coingame/_jobs/solve.py, with the
+# rule's input, output and params as keyword arguments. They reach it in a JSON file beside the
+# job's log. The param `checksums` is not passed on: it only decides whether the job is stale.
 import os
 import re
 from dataclasses import asdict
 
 from coingame._config.user_files import docstrings
-from coingame._disk.digests import digest_of, sha256
 from coingame._disk.folder import LOGS, STORE, TIDIED, WORK
-from coingame._disk.project import checkout_files, environment_file
-from coingame._plan.cost import Work
-from coingame._plan.staleness import command
-from coingame._plan.plan import READABLE_ROWS, watched
+from coingame._disk.project import environment_file
+from coingame._plan.checksums import archive_checksums, checksums
+from coingame._plan.plan import READABLE_ROWS
+from coingame._plan.staleness import job
 from coingame._plan.startup import start
-from coingame._tables.macros import overlapping
 
 # There is no `configfile:`, as Snakemake would merge it into the user's config.
 PLAN = start(workflow, config)
 CONFIG = PLAN.config
 EXPERIMENTS = PLAN.experiments.values()
 ENVIRONMENT = environment_file()
-# What only the figures or the report need is kept here, in place of results/ or figures/.
-PRIVATE = f"{WORK}/private"
-LISTINGS = ["csv", "md", "tex"]
+
+# The report shows PNGs, so they are drawn even for a user who wants none.
+PNG_FOLDER = "figures" if "png" in CONFIG.figures.formats else f"{WORK}/figures"
+VECTOR_FORMATS = [kind for kind in CONFIG.figures.formats if kind != "png"]
+TEXT_FORMATS = ["csv", "md", "tex"]
+STYLE_SHEET = [CONFIG.figures.style] if CONFIG.figures.style else []
+
+
+def outputs_of(stage, *names):
+    """What `stage` makes for all experiments, or those of its outputs that have these names."""
+    outputs = [getattr(rules, f"{stage}_{e.name}").output for e in EXPERIMENTS]
+    if names:
+        outputs = [output[name] for output in outputs for name in names]
+    return flatten(outputs)
+
+
+def shard(wildcards):
+    return PLAN.shards[wildcards.shard]
+
+
+def samples_of(e):
+    if not e.work.games:
+        return []
+    return expand(rules.simulate.output, shard=e.shards, games=e.work.games, seed=e.settings.seed)
+
+
+def stored_work(wildcards):
+    files = flatten([expand(rules.solve.output, shard=PLAN.shards), *map(samples_of, EXPERIMENTS)])
+    return list(map(os.path.basename, files))
+
+
+def drawn_table(e, table):
+    folder = f"{WORK}/tables" if table in e.unpublished_tables else "results"
+    return f"{folder}/{e.name}/{table}.parquet"
+
+
+def own_function(wildcards):
+    return CONFIG.outputs[wildcards.name].file
+
+
+def listings_of_short_tables(wildcards):
+    from pyarrow.parquet import read_metadata
+
+    tables = {name: checkpoints.own_table.get(name=name).output.table for name in OWN["table"]}
+    short = [name for name in tables if read_metadata(tables[name]).num_rows <= READABLE_ROWS]
+    return expand("results/{name}.{kind}", name=short, kind=TEXT_FORMATS)
 
 
 def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-wildcard_constraints:
-    experiment=one_of(PLAN.experiments),
-    folder=one_of(["results", PRIVATE]),
-    shard="[0-9a-f]+",
-    games=r"\d+",
-    seed=r"\d+",
+# A cluster is asked for more at each attempt. `cost` is an estimate, or gives one for wildcards.
 
 
-def experiment(wildcards):
-    return PLAN.experiments[wildcards.experiment]
+def memory(cost):
+    return lambda w, attempt: (cost(w) if callable(cost) else cost).memory_request(attempt)
 
 
-def cost(stage, wildcards):
-    """The estimate for a stage of a shard, or of a whole experiment."""
-    if "shard" in wildcards.keys():
-        return stage(PLAN.shards[wildcards.shard][1])
-    return stage(experiment(wildcards).work)
-
-
-def memory(stage):
-    return lambda wildcards, attempt: cost(stage, wildcards).memory_request(attempt)
-
-
-def minutes(stage):
-    return lambda wildcards, attempt: cost(stage, wildcards).minutes_request(attempt)
-
-
-# Shards
-
-
-def spec(shard):
-    plan, work = PLAN.shards[shard]
-    return plan.spec(work)
-
-
-def users_files(shard):
-    plan, work = PLAN.shards[shard]
-    return plan.watched(work)
-
-
-def solutions(shards):
-    return expand(rules.solve.output.solutions, shard=shards)
-
-
-def exact_figures(plan):
-    return expand(rules.solve.output.exact, shard=plan.shards)
-
-
-def samples(plan):
-    shards, settings = plan.shards if plan.work.games else [], plan.settings
-    return expand(rules.simulate.output, shard=shards, games=settings.games, seed=settings.seed)
-
-
-def only_shard(wildcards):
-    """A single game's."""
-    (shard,) = experiment(wildcards).shards
-    return shard
-
-
-def stored_work():
-    solved = expand(rules.solve.output, shard=PLAN.shards)
-    return solved + [sample for plan in EXPERIMENTS for sample in samples(plan)]
+def minutes(cost):
+    return lambda w, attempt: (cost(w) if callable(cost) else cost).minutes_request(attempt)

@@ -1,83 +1,96 @@
+# The user's own figures, numbers and tables. Each function is given every experiment's tables.
+TABLES = outputs_of("summarise", "summary", "distributions", "policies", "claims")
+OWN = {
+    kind: [name for name, output in CONFIG.outputs.items() if output.kind == kind]
+    for kind in ("figure", "numbers", "table")
+}
+
+
 rule own_figure:
-    """Draw a figure of the user's."""
     input:
-        tables=all_parquet(),
+        tables=TABLES,
     output:
-        figures=with_png(["{name}"]),
+        png=f"{PNG_FOLDER}/{{name}}.png",
+        vectors=expand("figures/{{name}}.{kind}", kind=VECTOR_FORMATS),
     log:
         f"{LOGS}/outputs/{{name}}.log",
     wildcard_constraints:
-        name=one_of(own("figure")),
+        name=one_of(OWN["figure"]),
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=lambda _, attempt: PLAN.reading().memory_request(attempt),
-        runtime=lambda _, attempt: PLAN.reading().minutes_request(attempt),
+        mem_mb=memory(PLAN.own_output_cost),
+        runtime=minutes(PLAN.own_output_cost),
     params:
-        function=lambda w: CONFIG.outputs[w.name].file.reference,
-        settings=CONFIG.figures.settings(),
-        watched=lambda w: watched([CONFIG.outputs[w.name].file], CONFIG) | style_sheet(),
+        function=lambda w: own_function(w).reference,
+        figures=CONFIG.figures.settings(),
+        checksums=lambda w: checksums([own_function(w), *STYLE_SHEET], CONFIG),
     shell:
-        command("own_figure")
+        job("outputs:own_figure")
 
 
 rule own_numbers:
-    """Define LaTeX macros for numbers of the user's."""
     input:
-        tables=all_parquet(),
+        tables=TABLES,
     output:
         macros="results/{name}.tex",
     log:
         f"{LOGS}/outputs/{{name}}.log",
     wildcard_constraints:
-        name=one_of(own("numbers")),
+        name=one_of(OWN["numbers"]),
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=lambda _, attempt: PLAN.reading().memory_request(attempt),
-        runtime=lambda _, attempt: PLAN.reading().minutes_request(attempt),
+        mem_mb=memory(PLAN.own_output_cost),
+        runtime=minutes(PLAN.own_output_cost),
     params:
-        function=lambda w: CONFIG.outputs[w.name].file.reference,
-        watched=lambda w: watched([CONFIG.outputs[w.name].file], CONFIG),
-        names=own("numbers"),
+        function=lambda w: own_function(w).reference,
+        names=OWN["numbers"],
+        checksums=lambda w: checksums([own_function(w)], CONFIG),
     shell:
-        command("own_numbers")
+        job("outputs:own_numbers")
 
 
 checkpoint own_table:
-    """Make a table of the user's. Only then is it known whether it is short enough to list."""
+    """Only once a table is made is it known whether it is short enough to write as text too."""
     input:
-        tables=all_parquet(),
+        tables=TABLES,
     output:
         table="results/{name}.parquet",
     log:
         f"{LOGS}/outputs/{{name}}.log",
     wildcard_constraints:
-        name=one_of(own("table")),
+        name=one_of(OWN["table"]),
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=lambda _, attempt: PLAN.reading().memory_request(attempt),
-        runtime=lambda _, attempt: PLAN.reading().minutes_request(attempt),
+        mem_mb=memory(PLAN.own_output_cost),
+        runtime=minutes(PLAN.own_output_cost),
     params:
-        function=lambda w: CONFIG.outputs[w.name].file.reference,
-        watched=lambda w: watched([CONFIG.outputs[w.name].file], CONFIG),
+        function=lambda w: own_function(w).reference,
+        checksums=lambda w: checksums([own_function(w)], CONFIG),
     shell:
-        command("own_table")
+        job("outputs:own_table")
 
 
 rule own_listings:
-    """Write a short table of the user's as CSV, Markdown and LaTeX."""
     input:
         table="results/{name}.parquet",
     output:
-        listings=expand("results/{{name}}.{kind}", kind=LISTINGS),
+        listings=expand("results/{{name}}.{kind}", kind=TEXT_FORMATS),
     log:
         f"{LOGS}/own_listings/{{name}}.log",
     wildcard_constraints:
-        name=one_of(own("table")),
+        name=one_of(OWN["table"]),
     localrule: True
     conda:
         ENVIRONMENT
     shell:
-        command("own_listings")
+        job("outputs:own_listings")
+
+
+OWN_OUTPUTS = [
+    *expand(rules.own_figure.output, name=OWN["figure"]),
+    *expand(rules.own_numbers.output, name=OWN["numbers"]),
+    *expand(rules.own_table.output, name=OWN["table"]),
+]

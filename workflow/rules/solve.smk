@@ -1,5 +1,15 @@
+# A grid of games is split into shards. Each is named by a digest of its games, its strategies and
+# the user's files behind them, so the store keeps the work of earlier configs too.
+
+
+wildcard_constraints:
+    shard="[0-9a-f]+",
+    games=r"\d+",
+    seed=r"\d+",
+
+
 rule solve:
-    """Solve a shard's games, and evaluate each strategy. The shard is named by what it holds."""
+    """Solve a shard's games, and evaluate each strategy in each."""
     output:
         solutions=f"{STORE}/{{shard}}.solutions",
         exact=f"{STORE}/{{shard}}.exact.npz",
@@ -8,13 +18,13 @@ rule solve:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(Work.solving),
-        runtime=minutes(Work.solving),
+        mem_mb=memory(lambda w: shard(w).work.solving()),
+        runtime=minutes(lambda w: shard(w).work.solving()),
     params:
-        shard=lambda w: spec(w.shard),
-        watched=lambda w: users_files(w.shard),
+        shard=lambda w: shard(w).spec,
+        checksums=lambda w: shard(w).checksums,
     shell:
-        command("solve")
+        job("solve:main")
 
 
 rule simulate:
@@ -28,14 +38,14 @@ rule simulate:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(Work.simulating),
-        runtime=minutes(Work.simulating),
+        mem_mb=memory(lambda w: shard(w).work.simulating()),
+        runtime=minutes(lambda w: shard(w).work.simulating()),
     params:
-        shard=lambda w: spec(w.shard),
+        shard=lambda w: shard(w).spec,
         games=lambda w: int(w.games),
         seed=lambda w: int(w.seed),
     shell:
-        command("simulate")
+        job("simulate:main")
 
 
 rule clean:
@@ -46,6 +56,6 @@ rule clean:
     conda:
         ENVIRONMENT
     params:
-        needed=lambda _: [f"{STORE}/{os.path.basename(file)}" for file in stored_work()],
+        needed=stored_work,
     shell:
-        command("clean")
+        job("housekeeping:clean")

@@ -14,7 +14,15 @@ from coingame._solving.listing import states
 from coingame._solving.outcomes import Outcomes, means_by_result
 from coingame._solving.plays import Played
 from coingame._solving.solver import game_of
+from coingame._tables.markup import markdown_table
 
+_PREFACE = """\
+# The article's claims
+
+From Alex Bolton, "Winning the Chalkdust coin game", Chalkdust, 3 August 2017. Each is decided in
+exact arithmetic. `depends_on_ties` means that it holds for some optimal strategies and not others.
+
+"""
 HALF = Fraction(1, 2)
 Finding = tuple[str, list[bool]]  # What was computed, and whether it holds under each rule.
 
@@ -131,3 +139,7 @@ def check_claims(played: Played) -> Iterator[Claim]:
         computed, results = check(evidence)
         verdict = "holds" if all(results) else "depends_on_ties" if any(results) else "fails"
         yield Claim(check.__name__.removeprefix("_"), stated, computed, verdict)
+
+
+def claims_markdown(claims: list[Claim]) -> str:
+    return _PREFACE + markdown_table(Claim._fields, claims)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from coingame._analysis.headlines import spreads
+from coingame._analysis.headlines import Spread, spreads
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.numerals import rational
 from coingame._tables.listings import parameter_columns
@@ -21,19 +21,35 @@ from coingame._tables.schemas import EXACT, SIMULATED
 _LONGEST_FRACTION = 14
 
 
-def experiment_macros(prefix: str, summaries: Mapping[str, Path]) -> str:
-    """numbers.tex. `summaries` has this experiment's and its rivals', by prefix.
+def experiment_macros(prefix: str, summary: Path, shared: Collection[str] = ()) -> str:
+    """numbers.tex. `shared` are the names that another experiment could use too.
 
-    A name that two experiments would share goes to neither, so that adding one of them can never
-    change which number a manuscript prints.
+    Those go to neither, so that adding one experiment never changes which number a paper prints.
     """
-    taken = _names(overlapping(prefix, summaries), summaries)
     macros = {
-        name + suffix(prefix) if name in taken else name: number
-        for name, number in _named(prefix, _quotable(summaries[prefix])).items()
+        name + suffix(prefix) if name in shared else name: number
+        for name, number in _named(prefix, _quotable(summary)).items()
     }
     lines = ["% Written by coingame from summary.parquet.", *_definitions(macros)]
-    return "\n".join([*lines, *_cautions(prefix, summaries[prefix]), ""])
+    return "\n".join([*lines, *_cautions(prefix, summary), ""])
+
+
+def possible_macros(
+    prefix: str,
+    constants: Iterable[str],
+    strategies: Iterable[str],
+    is_grid: bool,
+    is_simulated: bool,
+) -> set[str]:
+    """Every name that an experiment's numbers.tex may use, as known before it is solved."""
+    columns = ["games", *(name for name, _, _ in (EXACT + SIMULATED if is_simulated else EXACT))]
+    figures = Spread._fields if is_grid else columns
+    parameters = [*constants, "target", "opponent_rate"]  # Either follows from the other.
+    keys = [
+        *(f"{name} {form}" for name in parameters for form in ("", "decimal")),
+        *(f"{strategy} {figure}" for strategy in strategies for figure in figures),
+    ]
+    return {prefix + macro_words([key])[key] for key in keys}
 
 
 def output_macros(

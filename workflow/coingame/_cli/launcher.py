@@ -117,8 +117,8 @@ def _explain(progress: ProgressHandler) -> int:
 
 def _cause(failure: Failure) -> tuple[str, str, Path, bool]:
     """In the job's own words. If it left none, a cluster's executor may have."""
-    if failure.logs and (reply := JobStatus.beside(failure.logs[0])).failure:
-        return reply.failure, failure.rule, failure.logs[0], reply.is_bad_input
+    if failure.logs and (status := JobStatus.read(failure.logs[0])).failure:
+        return status.failure, failure.rule, failure.logs[0], status.is_bad_input
     if failure.message:
         log = next(filter(Path.exists, failure.logs[1:]), _LOG)
         return failure.message[:600], failure.rule, log, False

@@ -1,15 +1,12 @@
 """`init` and `plan`, and the checks that come before any run."""
 
 import json
-import subprocess
 import sys
 from pathlib import Path
 
 from coingame._cli.options import file_and_overrides
 from coingame._config.loader import as_yaml, default_config, load
 from coingame._disk import project
-from coingame._disk.folder import STORE, write
-from coingame._disk.scratch import ensure_cache, scratch
 from coingame._pages.words import counted
 from coingame._plan.cost import Cost
 from coingame._plan.plan import Plan
@@ -43,11 +40,10 @@ def checked_plan(configs: list[str], directory: Path) -> tuple[Plan, bool]:
     file = file or default_config(directory)
     config = load(file, overrides)
     with located(str(file)):
-        checked = Plan(config)
+        checked = Plan(config, directory)
     problems = []
     for name, experiment in checked.experiments.items():
-        is_solved = all(any(directory.glob(f"{STORE}/{shard}.*")) for shard in experiment.shards)
-        if experiment.settings.own_strategies and not is_solved:
+        if experiment.settings.own_strategies and checked.unsolved(experiment):
             from coingame._cli.trial import problems_with
 
             problems += [f"{file}: {problem}" for problem in problems_with(checked, name)]
@@ -57,24 +53,9 @@ def checked_plan(configs: list[str], directory: Path) -> tuple[Plan, bool]:
     return checked, is_built_in
 
 
-def _count_jobs(plan: Plan) -> int:
-    """Only the rules know, so Snakemake is asked for its graph, in a scratch folder."""
-    ensure_cache()
-    folder, config = scratch(), plan.config
-    for name, content in (
-        config.copies() | {"config.yaml": as_yaml(config.resolved()).encode()}
-    ).items():
-        write(folder / name, content)
-    command = [sys.executable, "-P", "-m", "snakemake", *project.SNAKEMAKE_OPTIONS, "--d3dag"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if done.returncode:
-        raise OSError(f"Snakemake could not plan the jobs: {done.stderr[-1000:]}")
-    return len(json.loads(done.stdout)["nodes"])
-
-
 def plan(configs: list[str], as_json: bool) -> None:
     checked, _ = checked_plan(configs, Path())
-    experiments, jobs = checked.config.resolved()["experiments"], _count_jobs(checked)
+    experiments, jobs = checked.config.resolved()["experiments"], checked.count_jobs()
     costs = [_CONTROLLER, *[_JOB] * jobs]
     costs += [cost for experiment in checked.experiments.values() for cost in experiment.costs()]
     works = [experiment.work for experiment in checked.experiments.values()]

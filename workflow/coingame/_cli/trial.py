@@ -7,7 +7,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from coingame._config.grid import Grid
+from coingame._config.grid import Grid, stand_in
 from coingame._jobs.solve import strategy_from
 from coingame._plan.plan import Plan
 from coingame._plan.sizing import in_frozen_copy
@@ -22,11 +22,14 @@ def problems_with(plan: Plan, name: str) -> list[str]:
     """Each strategy is tried in a process of its own, which can be ended even if it hangs."""
     experiment, problems = plan.experiments[name], []
     context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    shard = experiment.spec(experiment.work)
-    for spec in (spec for spec in shard["strategies"] if not isinstance(spec, str)):
+    grids = [shard.work.grid for shard in plan.unsolved(experiment)]
+    for own in experiment.settings.own_strategies:
+        spec = own.spec(own.file.reference)
         receiver, sender = context.Pipe(duplex=False)
         with in_frozen_copy(plan.config):
-            trial = context.Process(target=_try, args=(spec, shard["grid"], Path.cwd(), sender))
+            trial = context.Process(
+                target=_try, args=(spec, experiment.grid, grids, Path.cwd(), sender)
+            )
         trial.start()
         trial.join(_QUIET_SECONDS)
         if trial.is_alive():
@@ -46,18 +49,19 @@ def problems_with(plan: Plan, name: str) -> list[str]:
     return problems
 
 
-def _try(spec: dict[str, str], grid_spec: dict[str, Any], home: Path, sender: Connection) -> None:
+def _try(
+    spec: dict[str, str], whole: Grid, unsolved: list[Grid], home: Path, sender: Connection
+) -> None:
     """Sends "" once it has played one game through, and then any fault."""
     os.chdir(home)
     sys.stdout = sys.stderr  # A user's function may print.
-    grid = Grid.from_spec(grid_spec)
     try:
         strategy = strategy_from(spec)[1]
-        policy_for(largest := grid.corner(), strategy, spec["name"])
+        policy_for(first := unsolved[-1].corner(), strategy, spec["name"])
         sender.send("")
-        if "table" in spec and (note := strategy.note(largest)):
+        if "table" in spec and (note := strategy.note(whole.corner(stand_in))):
             print(f"warning: {note}", file=sys.stderr)
-        for game in (game for game in grid.games() if game != largest):
+        for game in (game for grid in unsolved for game in grid.games() if game != first):
             policy_for(game, strategy, spec["name"])
     except InputError as error:
         sender.send(str(error))

@@ -53,7 +53,7 @@ def _rerun(archive: Archive, scratch: Path, trust_python: bool) -> int:
             "read it, then add --trust-python"
         )
     _print_version_changes(archive.manifest["versions"])
-    plan = Plan(config)
+    plan = Plan(config, scratch / "rerun")
     (scratch / "rerun").mkdir()
     with contextlib.chdir(scratch / "rerun"):
         if launcher.launch(plan, ["_numbers", "--cores", "all"])[0]:

@@ -3,14 +3,17 @@
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from coingame._game.game import Game
 from coingame._game.parameters import PARAMETERS
 from coingame._game.parts import Function
+from coingame._game.steps import Array
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.names import folded
@@ -61,6 +64,25 @@ class Grid:
     @property
     def varying(self) -> list[str]:
         return [name for name, axis in self.axes.items() if len(axis) > 1]
+
+    @property
+    def own_parameters(self) -> list[str]:
+        return [name for name in self.axes if name not in PARAMETERS]
+
+    def places_of(self, parts: Iterable["Grid"]) -> list[Array]:
+        """For each part of this grid, the numbers of its games among this grid's."""
+        indices = [
+            {value: index for index, value in enumerate(axis)} for axis in self.axes.values()
+        ]
+        shape = list(map(len, indices))
+        boxes = (
+            [
+                [index[value] for value in axis]
+                for index, axis in zip(indices, part.axes.values(), strict=True)
+            ]
+            for part in parts
+        )
+        return [np.ravel_multi_index(np.ix_(*box), shape).ravel() for box in boxes]
 
     def games(self, load: Loader = load_function) -> Iterator[Game]:
         fixed = self._loaded(load)

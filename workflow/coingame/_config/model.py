@@ -115,3 +115,9 @@ class Config(fields.Section):
             "figures": self.figures.resolved(),
             "archive": {key: value for key, value in vars(self.archive).items() if value},
         }
+
+    def undated(self) -> dict[str, Any]:
+        """For the report. An archive fills its date in, and redoing it must give the same page."""
+        resolved = self.resolved()
+        resolved["archive"].pop("date", None)
+        return resolved

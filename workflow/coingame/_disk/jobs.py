@@ -1,4 +1,4 @@
-"""What passes between the controller and a job: an order, and the job's reply."""
+"""What passes between Snakemake's process and a job, in two files beside the job's log."""
 
 import json
 from pathlib import Path
@@ -7,29 +7,24 @@ from typing import Any, NamedTuple
 from coingame._disk.digests import digest_of
 from coingame._disk.folder import write
 
-Named = dict[str, str | list[str]]
+Files = dict[str, str | list[str]]  # By their names in the rule, as paths from the working folder.
 
 
 class JobSpec(NamedTuple):
-    """Paths are from the working folder, and `code` has the checksum of each source file."""
-
-    job: str
-    code: dict[str, str]
-    settings: dict[str, Any]
-    inputs: Named
-    outputs: Named
+    function: str
+    input: Files
+    output: Files
+    params: dict[str, Any]
+    checksums: dict[str, str]  # Of the files, other than its input, that the result depends on.
+    code: dict[str, str]  # Checksums of the source behind `function`.
 
     @property
     def recipe(self) -> str:
-        return digest_of([self.job, self.code, self.settings])
+        return digest_of([self.function, self.params, self.checksums, self.code])
 
-    def send(self, log: Path) -> None:
-        log.with_suffix(".reply").unlink(missing_ok=True)
-        write(log.with_suffix(".order"), json.dumps(self).encode())
-
-    @classmethod
-    def beside(cls, log: Path) -> "JobSpec":
-        return cls(*json.loads(log.with_suffix(".order").read_bytes()))
+    def write(self, log: Path) -> None:
+        Path(f"{log}.status").unlink(missing_ok=True)
+        write(Path(f"{log}.json"), json.dumps(self._asdict(), indent=1).encode())
 
 
 class JobStatus(NamedTuple):
@@ -39,16 +34,16 @@ class JobStatus(NamedTuple):
     failure: str | None = None
     is_bad_input: bool = False
 
-    def send(self, log: Path) -> None:
-        log.with_suffix(".reply").write_text(json.dumps(self))
+    def write(self, log: Path) -> None:
+        Path(f"{log}.status").write_text(json.dumps(self))
 
     @classmethod
-    def beside(cls, log: Path) -> "JobStatus":
+    def read(cls, log: Path) -> "JobStatus":
         try:
-            return cls(*json.loads(log.with_suffix(".reply").read_bytes()))
+            return cls(*json.loads(Path(f"{log}.status").read_bytes()))
         except (OSError, ValueError):
             return cls([])
 
 
-def flat(named: Named) -> list[str]:
-    return [p for paths in named.values() for p in ([paths] if isinstance(paths, str) else paths)]
+def flat(files: Files) -> list[str]:
+    return [p for paths in files.values() for p in ([paths] if isinstance(paths, str) else paths)]

@@ -10,6 +10,7 @@ import coingame
 from coingame._disk.digests import sha256
 from coingame._disk.scratch import scratch
 from coingame._reading.imports import imported_by, with_imports
+from coingame._reading.reachable import reachable
 
 PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = PACKAGE / "_project" if (PACKAGE / "_project").is_dir() else PACKAGE.parents[1]
@@ -23,23 +24,36 @@ _checksum = cache(sha256)
 
 
 @cache
-def _imported_by(file: Path) -> list[Path]:
+def _imported_by(file: Path, source: bytes | None = None) -> list[Path]:
     """Once installed, the package has other libraries beside it."""
-    return [found for found in imported_by(file, PACKAGE.parent) if found.is_relative_to(PACKAGE)]
+    found = imported_by(file, PACKAGE.parent, source)
+    return [path for path in found if path.is_relative_to(PACKAGE)]
+
+
+def _file_of(module: str) -> Path:
+    return PACKAGE.parent / f"{module.replace('.', '/')}.py"
 
 
 @cache
 def code_of(*modules: str) -> dict[str, str]:
     """Checksums of these modules, of all that they import, and of the templates beside those."""
-    entries = [PACKAGE.parent / f"{module.replace('.', '/')}.py" for module in modules]
-    sources = with_imports(entries, _imported_by)
-    folders = {source.parent for source in sources}
-    templates = [
-        f for folder in folders for f in _sources_in(folder.iterdir()) if f.suffix != ".py"
-    ]
-    return {
-        f.relative_to(PACKAGE.parent).as_posix(): _checksum(f) for f in sorted(sources + templates)
-    }
+    return _checksums(with_imports(map(_file_of, modules), _imported_by))
+
+
+@cache
+def code_of_job(job: str) -> dict[str, str]:
+    """The same for `module:function` in `_jobs`, less what only its other functions import."""
+    module, function = job.split(":")
+    file, runner = _file_of(f"coingame._jobs.{module}"), _file_of("coingame._jobs.runner")
+    used = reachable({module: file.read_bytes()}, [function])[module]
+    return _checksums([file, *with_imports([runner, *_imported_by(file, used)], _imported_by)])
+
+
+def _checksums(sources: list[Path]) -> dict[str, str]:
+    beside = (file for folder in {source.parent for source in sources} for file in folder.iterdir())
+    templates = _sources_in(file for file in beside if file.suffix != ".py")
+    files = sorted(sources + templates)
+    return {file.relative_to(PACKAGE.parent).as_posix(): _checksum(file) for file in files}
 
 
 def code_used_by(sources: list[bytes]) -> dict[str, str]:

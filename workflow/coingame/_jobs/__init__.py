@@ -1,1 +1,1 @@
-"""A small module for each rule. Its `main` takes the rule's inputs, params and outputs by name."""
+"""What the rules run. Each function takes its rule's input, output and params by name."""

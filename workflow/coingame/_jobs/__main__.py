@@ -1,37 +1,40 @@
-"""`python __main__.py JOB LOG` carries out the order beside LOG.
+"""Start a job. This is run by path, so that any Python, such as conda's, runs this very package."""
 
-It is run by path, so that any Python with the dependencies, such as conda's, runs this very code.
-It compiles that code afresh, as Python's cache of bytecode goes by date and size.
-"""
-
+import argparse
+import py_compile
 import sys
-from collections.abc import Sequence
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from contextlib import suppress
+from importlib.util import cache_from_source, module_from_spec, spec_from_file_location
 from pathlib import Path
-from types import CodeType
 
-loaded: dict[str, bytes] = {}
+PACKAGE = Path(__file__).parents[1]
+_CHECKED_HASH = 0b11  # In the fifth byte of a .pyc file (PEP 552).
 
 
-class FromSource(SourceFileLoader):
-    def get_code(self, fullname: str) -> CodeType:
-        loaded[self.path] = self.get_data(self.path)
-        return self.source_to_code(loaded[self.path], self.path)
+def check_bytecode_by_hash() -> None:
+    """Cached bytecode goes by date and size unless it is compiled so, and can then hide an edit."""
+    with suppress(OSError):  # What cannot be written to is not edited either.
+        for source in PACKAGE.rglob("*.py"):
+            cached = Path(cache_from_source(source))
+            if cached.is_file() and cached.read_bytes()[4:5] != bytes([_CHECKED_HASH]):
+                by_hash = py_compile.PycInvalidationMode.CHECKED_HASH
+                py_compile.compile(str(source), invalidation_mode=by_hash)
 
-    @classmethod
-    def find_spec(
-        cls, name: str, path: Sequence[str] | None, _target: object = None
-    ) -> ModuleSpec | None:
-        if name.partition(".")[0] != "coingame":
-            return None
-        spec = PathFinder.find_spec(name, path or [str(Path(__file__).parents[2])])
-        if spec and spec.origin:
-            spec.loader = cls(name, spec.origin)
-        return spec
+
+def import_this_package() -> None:
+    spec = spec_from_file_location("coingame", PACKAGE / "__init__.py")
+    assert spec and spec.loader
+    sys.modules["coingame"] = module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["coingame"])
 
 
 if __name__ == "__main__":
-    sys.meta_path.insert(0, FromSource)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("function", help="module:function, in this folder")
+    parser.add_argument("--arguments", type=Path, required=True, help="a JobSpec, as JSON")
+    given = parser.parse_args()
+    check_bytecode_by_hash()
+    import_this_package()
     from coingame._jobs.runner import run
 
-    sys.exit(run(Path(sys.argv[2]).absolute(), loaded))
+    sys.exit(run(given.function, given.arguments.absolute()))

@@ -1,8 +1,10 @@
 """report.html, from the finished tables and figures."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from coingame._config.loader import as_yaml
 from coingame._disk.versions import installed_versions
 from coingame._figures.experiment import ExperimentInfo
 from coingame._pages.exhibits import own_output
@@ -11,30 +13,31 @@ from coingame._pages.section import Section
 
 
 def main(
+    *,
+    # Input
     tables: list[Path],
-    claims: list[Path],
-    pictures: list[Path],
-    explorers: list[Path],
-    own_files: list[Path],
+    figures: list[Path],
+    own: Sequence[Path] = (),
+    # Output
     page: Path,
+    # Params
     config: dict[str, Any],
-    config_text: str,
-    infos: list[dict[str, Any]],
-    specs: list[dict[str, Any]],
-    own_functions: list[str],
+    experiments: dict[str, dict[str, Any]],
+    specs: dict[str, dict[str, Any]],
+    functions: dict[str, str],
     docstrings: dict[str, str],
     notes: list[str],
 ) -> None:
-    files: dict[str, dict[str, Path]] = {info["name"]: {} for info in infos}
-    for path in *tables, *claims, *pictures, *explorers:
+    files: dict[str, dict[str, Path]] = {name: {} for name in experiments}
+    for path in *tables, *figures:
         files[path.parent.name][path.stem] = path
     sections = [
-        Section(ExperimentInfo(**info), spec, config, files[info["name"]], docstrings)
-        for info, spec in zip(infos, specs, strict=True)
+        Section(ExperimentInfo(**info), specs[name], config, files[name], docstrings)
+        for name, info in experiments.items()
     ]
-    own = {
-        path.stem: own_output(path, docstrings[function])
-        for path, function in zip(own_files, own_functions, strict=True)
-    }
-    text = report_page(config["archive"], sections, own, notes, config_text, installed_versions())
+    shown = {path.stem: path for path in own if path.suffix not in (".pdf", ".svg")}
+    outputs = {name: own_output(shown[name], docstrings[f]) for name, f in functions.items()}
+    text = report_page(
+        config["archive"], sections, outputs, notes, as_yaml(config), installed_versions()
+    )
     page.write_bytes(text.encode())

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from coingame._config.grid import Grid
 from coingame._jobs import store
 from coingame._solving import sampling
 from coingame._tables import shards
@@ -13,7 +14,7 @@ from coingame._tables import shards
 def main(solutions: Path, sample: Path, shard: dict[str, Any], games: int, seed: int) -> None:
     samples = [
         sampling.sample(play.policy, games, seed)
-        for played in store.load(solutions, shard)
+        for played in store.load(solutions, Grid.from_spec(shard["grid"]))
         for name, play in played.plays.items()
         if name not in shard["unlisted"]
     ]

@@ -3,7 +3,7 @@
 import gzip
 import pickle
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from coingame._config.grid import Grid
 from coingame._game.game import Game
@@ -34,8 +34,12 @@ def save(path: Path, games: list[Game], played: list["Played"]) -> None:
         Pickler(packed, protocol=5).dump(played)
 
 
-def load(path: Path, shard: dict[str, Any]) -> list["Played"]:
-    games = list(Grid.from_spec(shard["grid"]).games())
+def _not_asked(**_: object) -> NoReturn:
+    raise AssertionError("only the solve job may call a function of the user's")
+
+
+def load(path: Path, grid: Grid) -> list["Played"]:
+    games = list(grid.games(load=lambda _reference: _not_asked))
 
     class Unpickler(pickle.Unpickler):
         def persistent_load(self, number: int) -> Game:

@@ -1,67 +1,87 @@
-"""summary.parquet: the exact and simulated figures side by side. It exists only if they agree."""
+"""All of an experiment's tables, from its solved and simulated shards."""
 
-import json
-import warnings
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
-from coingame._analysis.statistics import FAMILY_ERROR_RATE, disagreements, fit_p_value, interval
-from coingame._tables.parquet import ROW_GROUP, arrow, batch, schema, skip_pandas, write_table
-from coingame._tables.schemas import SIMULATED
-from coingame._tables.shards import Shard, read_shards
+from coingame._analysis.claims import Claim, check_claims, claims_markdown
+from coingame._analysis.quoting import experiment_macros
+from coingame._analysis.summary import write_summary
+from coingame._config.grid import Grid
+from coingame._jobs import store
+from coingame._solving.listing import policy_rows, policy_table
+from coingame._solving.plays import Played
+from coingame._tables.distributions import write_distributions
+from coingame._tables.listings import summary_texts, write_texts
+from coingame._tables.markup import csv_table
+from coingame._tables.parquet import Keys, Piece, schema, write_table
+from coingame._tables.shards import StoredShards
 
 
 def main(
+    *,
+    # Input
+    solutions: list[Path],
     exact: list[Path],
-    samples: list[Path],
+    samples: Sequence[Path] = (),
+    claims_solutions: Sequence[Path] = (),
+    # Output
     summary: Path,
-    layout: dict[str, Any],
+    macros: Path,
+    distributions: Path | None = None,
+    policies: Path | None = None,
+    claims: Path | None = None,
+    claims_page: Path | None = None,
+    policy_csv: Path | None = None,
+    listings: Sequence[Path] = (),
+    unpublished: Sequence[Path] = (),
+    # Params
+    name: str,
+    grid: dict[str, Any],
+    shard_grids: list[dict[str, Any]],
     strategies: list[str],
-    parameters: list[str],
+    macro_prefix: str,
+    shared_macros: list[str],
 ) -> None:
-    skip_pandas()
-    fields, batches, places = schema("summary", parameters), [], []
-    for shard in read_shards(exact, samples, layout, len(strategies)):
-        batches.append(batch(_computed(shard, strategies) | _simulated(shard), fields))
-        places.append(shard.places)
-    table = pa.concat_batches(batches).take(arrow(np.concatenate(places).argsort()))
-    if samples:
-        _check_agreement(table)
-    if unsettled := table["ties_settled"].false_count:
-        warnings.warn(
-            f"{summary.parent.parent.name}: ties_settled is false in {unsettled:,} of "
-            f"{len(table):,} rows, where a false tie in floats may have moved a figure other "
-            "than the value. `exact: true` settles them, in a game that is small enough.",
-            stacklevel=1,
-        )
-    groups = (table.slice(start, ROW_GROUP) for start in range(0, len(table), ROW_GROUP))
-    write_table(summary, fields, (dict(zip(fields.names, g.columns, strict=True)) for g in groups))
+    whole, parts = Grid.from_spec(grid), list(map(Grid.from_spec, shard_grids))
+    shards = StoredShards(exact, samples, whole.places_of(parts), strategies)
+    write_summary(summary, name, shards, whole.own_parameters)
+    macros.write_bytes(experiment_macros(macro_prefix, summary, shared_macros).encode())
+    if listings:
+        write_texts(summary_texts(summary), listings)
+
+    def solved() -> list[Played]:
+        played = [one for pair in zip(solutions, parts, strict=True) for one in store.load(*pair)]
+        return [played[index] for index in np.concatenate(shards.games).argsort()]
+
+    for_figures = {path.stem: path for path in unpublished}
+    if path := distributions or for_figures.get("distributions"):
+        write_distributions(path, Keys(summary), shards)
+    if policies:
+        _write_policies(policies, Keys(summary), solved(), strategies)
+    if path := for_figures.get("policies"):
+        _write_policies(path, Keys(summary), solved(), sorted({*strategies, "optimal"}))
+    if policy_csv:
+        policy_csv.write_bytes(csv_table(*policy_table(solved()[0].solution)).encode())
+    if claims and claims_page:
+        _write_claims(claims, claims_page, store.load(claims_solutions[0], whole)[0])
 
 
-def _computed(shard: Shard, strategies: list[str]) -> dict[str, Any]:
-    keys, figures = (json.loads(shard.exact[name].item()) for name in ("keys", "figures"))
-    repeated = {name: [key for key in keys[name] for _ in strategies] for name in keys}
-    return {**repeated, "strategy": strategies * len(keys["game_id"]), **figures}
+def _write_policies(path: Path, keys: Keys, games: list[Played], strategies: list[str]) -> None:
+    def pieces() -> Iterator[Piece]:
+        for place, played in enumerate(games):
+            for name in strategies:
+                for rows in policy_rows(played.solution, played.plays[name].policy):
+                    first_row = np.full(len(rows["score"]), place * keys.rows // len(games))
+                    yield keys.at(first_row) | {"strategy": [name] * len(first_row)} | rows
+
+    write_table(path, keys.schema("policies"), pieces())
 
 
-def _simulated(shard: Shard) -> dict[str, Any]:
-    if (sample := shard.sample) is None:
-        return {name: None for name, _, _ in SIMULATED} | {"games": [0] * len(shard.places)}
-    low, high = interval(sample["sim_wins"], sample["games"])
-    fits = [fit_p_value(chances, counts) for _, chances, counts in shard.distributions()]
-    return sample | {"sim_p_win_low": low, "sim_p_win_high": high, "fit_p_value": fits}
-
-
-def _check_agreement(table: pa.RecordBatch) -> None:
-    p_values = np.array(table["fit_p_value"].to_pylist(), float)
-    if (failing := np.flatnonzero(disagreements(p_values))).size:
-        rows = [table.slice(place, 1).to_pylist()[0] for place in failing[:1000].tolist()]
-        print(*rows, sep="\n")
-        raise ArithmeticError(
-            f"simulated and exact results disagree in {len(failing)} of {len(table)} rows, which "
-            f"the log lists. Chance does that in under {FAMILY_ERROR_RATE:g} of experiments, so "
-            "no result is written; please report it"
-        )
+def _write_claims(table: Path, page: Path, played: Played) -> None:
+    claims = list(check_claims(played))
+    columns = dict(zip(Claim._fields, zip(*claims, strict=True), strict=True))
+    write_table(table, schema("claims"), [columns])
+    page.write_bytes(claims_markdown(claims).encode())

@@ -26,6 +26,11 @@ class Cost:
     memory_mb: float = 300
     disk_bytes: float = 0
 
+    def then(self, other: "Cost") -> "Cost":
+        """Both, one after the other in the same job."""
+        memory = max(self.memory_mb, other.memory_mb)
+        return Cost(self.seconds + other.seconds, memory, self.disk_bytes + other.disk_bytes)
+
     def memory_request(self, attempt: int) -> int:
         """Megabytes, with room to spare, doubling at each attempt."""
         return math.ceil(2 * self.memory_mb / 100) * 100 << (attempt - 1)
@@ -118,7 +123,7 @@ class Work:
 
     def collecting(self) -> Cost:
         scores = self.final_scores()
-        return Cost(0.5 + 8e-7 * scores, 600 + 400 * self.rows / _MEGABYTE, 9 * scores)
+        return Cost(8e-7 * scores, 600 + 400 * self.rows / _MEGABYTE, 9 * scores)
 
     def listed_states(self) -> float:
         """Rows of policies.parquet."""
@@ -127,7 +132,7 @@ class Work:
     def listing(self) -> Cost:
         each = 3e-3 + 3e-4 * self.turns() + 8 * self.pass_seconds()
         states, memory = self.listed_states(), 500 + self.passes().memory_mb
-        return Cost(0.6 + self.rows * each + 2e-6 * states, memory, 10 * states)
+        return Cost(self.rows * each + 2e-6 * states, memory, 10 * states)
 
     def drawing(self) -> Cost:
         rows = self.rows + (self.listed_states() / 4 if self.grid.size == 1 else 0)

@@ -5,50 +5,90 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import redirect_stdout
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-from coingame._config.experiment_settings import ExperimentSettings
+from coingame._analysis.quoting import possible_macros
 from coingame._config.grid import stand_in
 from coingame._config.model import Config
 from coingame._config.strategy_settings import name_of
-from coingame._config.user_files import UserFile, contents_of
 from coingame._disk.digests import digest_of
-from coingame._disk.project import code_used_by
+from coingame._disk.folder import STORE
 from coingame._figures.catalogue import figures_for
 from coingame._figures.experiment import ExperimentInfo
 from coingame._game.game import first_state
 from coingame._game.notes import notes_on
 from coingame._game.strategies import TIE_RULES
-from coingame._plan import shards
+from coingame._plan.checksums import checksums
 from coingame._plan.cost import Cost, Work, fits_page, fits_spreadsheet
-from coingame._plan.sizing import measured
+from coingame._plan.shards import split
+from coingame._plan.sizing import Sizes, check_parameters
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, suggestion
-from coingame._reading.reachable import reachable
-from coingame._tables.macros import macro_words
+from coingame._tables.macros import macro_words, overlapping
 
 READABLE_ROWS = 200  # A longer table is not written as text.
 _OWN_SECONDS = 200
 
 
+@dataclass(frozen=True)
+class Shard:
+    """Part of a grid, which one job solves and another simulates."""
+
+    work: Work
+    spec: dict[str, Any]  # What the job is told.
+    checksums: dict[str, str]  # Of the user's files behind it.
+
+    @property
+    def name(self) -> str:
+        """From what it holds, so that no experiment's name and no other experiment affects it."""
+        return digest_of([self.spec, self.checksums])[:20]
+
+
 class ExperimentPlan:
-    def __init__(self, name: str, config: Config, macro: str) -> None:
-        self.name, self.macro = name, macro
-        self.settings: ExperimentSettings = config.experiments[name]
+    def __init__(self, name: str, config: Config, sizes: Sizes) -> None:
+        self.name, self._config = name, config
+        self.settings = config.experiments[name]
         self.grid = self.settings.grid
-        self._config = config
-        strategies = tuple(map(name_of, self.settings.strategies))
-        with located(f"experiments.{name}"), redirect_stdout(sys.stderr):
-            size = measured(self.settings, config)
-            own, games = len(self.settings.own_strategies), self.settings.games or 0
-            self.work = Work(self.grid, strategies, own, games, self.settings.exact, size)
-            if self.settings.policies:
-                limits.POLICY_ROWS.check(self.work.listed_states())
+        self.work = Work(
+            self.grid,
+            strategies=tuple(map(name_of, self.settings.strategies)),
+            own_strategies=len(self.settings.own_strategies),
+            games=self.settings.games or 0,
+            exact=self.settings.exact,
+            wider=sizes.largest(self.settings),
+        )
+        if self.settings.policies:
+            limits.POLICY_ROWS.check(self.work.listed_states())
         self.has_listings = self.work.rows <= READABLE_ROWS
         self.has_policy_csv = self.grid.size == 1 and fits_spreadsheet(self.work)
         self.has_explorer = self.grid.size == 1 and fits_page(self.work)
+
+    @cached_property
+    def shards(self) -> dict[str, Shard]:
+        sums = checksums(self.settings.user_files, self._config)
+        shards = (Shard(work, self.spec(work), sums) for work in split(self.work))
+        return {shard.name: shard for shard in shards}
+
+    @cached_property
+    def claims_shard(self) -> dict[str, Shard]:
+        """The claims are decided in exact arithmetic, on strategies of their own."""
+        work = replace(self.work, strategies=("all_in", *TIE_RULES), own_strategies=0, exact=True)
+        shard = Shard(work, self.spec(work), {})
+        return {shard.name: shard} if self.settings.claims else {}
+
+    def spec(self, work: Work) -> dict[str, Any]:
+        own = {s.name: s.spec(s.file.reference) for s in self.settings.own_strategies}
+        # Figures and pages show optimal play, whether or not the tables do.
+        shows_optimal = self.grid.size == 1 or self.settings.policies
+        return {
+            "grid": work.grid.spec(),
+            "strategies": [own.get(name, name) for name in work.strategies],
+            "unlisted": ["optimal"] if shows_optimal and "optimal" not in work.strategies else [],
+            "exact": work.exact,
+        }
 
     @cached_property
     def info(self) -> ExperimentInfo:
@@ -73,53 +113,36 @@ class ExperimentPlan:
         """The tables that each figure draws."""
         return figures_for(self.info)
 
-    @cached_property
-    def shards(self) -> dict[str, Work]:
-        """By a digest of what each holds, so that no name and no other experiment affects it."""
-        return {self._name(work): work for work in shards.split(self.work)}
+    @property
+    def drawn_tables(self) -> list[str]:
+        return sorted({table for tables in self.figures.values() for table in tables})
 
-    @cached_property
-    def claims_shard(self) -> dict[str, Work]:
-        """The claims are decided in exact arithmetic, on strategies of their own."""
-        work = replace(self.work, strategies=("all_in", *TIE_RULES), own_strategies=0, exact=True)
-        return {self._name(work): work} if self.settings.claims else {}
-
-    def _name(self, work: Work) -> str:
-        return digest_of([self.spec(work), self.watched(work)])[:20]
-
-    def spec(self, work: Work) -> dict[str, Any]:
-        """A shard, as its jobs are told it."""
-        own = {s.name: s.spec(s.file.reference) for s in self.settings.own_strategies}
-        # Figures and pages show optimal play, whether or not the tables do.
-        unlisted = ["optimal"] * (self.grid.size == 1 or bool(self.settings.policies))
-        return {
-            "grid": work.grid.spec(),
-            "strategies": [own.get(name, name) for name in work.strategies],
-            "unlisted": [name for name in unlisted if name not in work.strategies],
-            "exact": work.exact,
+    @property
+    def unpublished_tables(self) -> list[str]:
+        """Those that a figure draws, but the user does not want, or wants without optimal play."""
+        published = {
+            "summary": True,
+            "distributions": self.settings.distributions,
+            "policies": self.settings.policies and "optimal" in self.work.strategies,
         }
+        return [table for table in self.drawn_tables if not published[table]]
 
-    def watched(self, work: Work) -> dict[str, str]:
-        own = [s.file for s in self.settings.own_strategies if s.name in work.strategies]
-        return watched([*self.settings.functions.values(), *own], self._config)
-
-    def layout(self) -> dict[str, Any]:
-        """The shape of the grid, and each shard's box in it, which place its rows in a table."""
-        axes = self.grid.axes
-        indices = {name: {value: i for i, value in enumerate(axes[name])} for name in axes}
-        boxes = [
-            [[indices[name][value] for value in axis] for name, axis in work.grid.axes.items()]
-            for work in self.shards.values()
-        ]
-        return {"shape": list(map(len, axes.values())), "boxes": boxes}
+    def summarising(self) -> Cost:
+        cost, unpublished = self.work.summarising(), self.unpublished_tables
+        if self.settings.distributions or "distributions" in unpublished:
+            cost = cost.then(self.work.collecting())
+        if self.settings.policies or "policies" in unpublished:
+            cost = cost.then(self.work.listing())
+        return cost
 
     def costs(self) -> Iterator[Cost]:
-        """Of the stages that grow with the work."""
+        """Of each job."""
         for shard in self.shards.values():
-            yield from [shard.solving(), *[shard.simulating()] * bool(shard.games)]
-        yield from (self.work.summarising(), self.work.drawing())
-        yield from [self.work.collecting()] * self.settings.distributions
-        yield from [self.work.listing()] * bool(self.settings.policies)
+            yield shard.work.solving()
+            if self.work.games:
+                yield shard.work.simulating()
+        yield from (shard.work.solving() for shard in self.claims_shard.values())
+        yield from (self.summarising(), self.work.drawing())
 
     def notes(self) -> Iterator[str]:
         rates = range(min(len(self.grid.axes.get("opponent_rate", [0])), 100))
@@ -134,21 +157,56 @@ class ExperimentPlan:
 
 
 class Plan:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, root: Path) -> None:
+        """`root` is the working folder. No function is asked about what is solved there."""
         self.config = config
-        macros = macro_words(config.experiments)
-        self.experiments = {n: ExperimentPlan(n, config, macros[n]) for n in config.experiments}
+        self._solved = {file.stem for file in root.glob(f"{STORE}/*.solutions")}
         self.date = config.archive.date or _source_date()
+        self.macro_prefixes = macro_words(config.experiments)
+        self.sizes = Sizes(config, root.absolute())
+        self.experiments: dict[str, ExperimentPlan] = {}
+        for name, settings in config.experiments.items():
+            with located(f"experiments.{name}"), redirect_stdout(sys.stderr):
+                self.experiments[name] = experiment = ExperimentPlan(name, config, self.sizes)
+                if settings.parameters and self.unsolved(experiment):
+                    check_parameters(settings, config)
 
     @cached_property
-    def shards(self) -> dict[str, tuple[ExperimentPlan, Work]]:
-        return {
-            name: (experiment, work)
-            for experiment in self.experiments.values()
-            for name, work in (experiment.shards | experiment.claims_shard).items()
-        }
+    def shards(self) -> dict[str, Shard]:
+        every = (e.shards | e.claims_shard for e in self.experiments.values())
+        return {name: shard for shards in every for name, shard in shards.items()}
 
-    def reading(self) -> Cost:
+    def unsolved(self, experiment: ExperimentPlan) -> list[Shard]:
+        return [shard for name, shard in experiment.shards.items() if name not in self._solved]
+
+    def count_jobs(self) -> int:
+        """Of a first run. The text forms of the user's tables depend on what those hold."""
+        samples = {
+            (shard, e.work.games, e.settings.seed)
+            for e in self.experiments.values()
+            for shard in e.shards
+            if e.work.games
+        }
+        per_experiment, per_run = ("summarise", "draw"), ("build_report", "tidy", "all")
+        others = len(per_experiment) * len(self.experiments) + len(self.config.outputs)
+        return len(self.shards) + len(samples) + others + len(per_run)
+
+    def shared_macros(self, name: str) -> list[str]:
+        """The names that both this experiment and another could give to a LaTeX macro."""
+        by_prefix = {self.macro_prefixes[n]: e for n, e in self.experiments.items()}
+
+        def macros(prefix: str) -> set[str]:
+            work = by_prefix[prefix].work
+            constants = [name for name, axis in work.grid.axes.items() if len(axis) == 1]
+            is_grid, is_simulated = work.grid.size > 1, work.games > 0
+            return possible_macros(prefix, constants, work.strategies, is_grid, is_simulated)
+
+        prefix = self.macro_prefixes[name]
+        others = overlapping(prefix, by_prefix)
+        return sorted({macro for other in others for macro in macros(other) & macros(prefix)})
+
+    @cached_property
+    def own_output_cost(self) -> Cost:
         """A guess for a function of the user's, which may read any table whole."""
         tables = sum(cost.disk_bytes for e in self.experiments.values() for cost in e.costs())
         return Cost(_OWN_SECONDS, 500 + 10 * tables / 10**6)
@@ -167,15 +225,6 @@ class Plan:
             known |= {*experiment.work.strategies, *experiment.grid.axes, *moves}
         for name in (name for name in self.config.figures.labels if name not in known):
             yield f"figures.labels: nothing is called {name!r}; {suggestion(name, sorted(known))}"
-
-
-def watched(files: list[UserFile], config: Config) -> dict[str, str]:
-    """Of these files, by name. For a function, of all that it can reach or read."""
-    functions = [file for file in files if file.function]
-    python = reachable(contents_of(functions), (file.function or "" for file in functions))
-    data = [file for file in files if not file.function] + config.data_files * bool(functions)
-    theirs = {name: digest_of(content) for name, content in (python | contents_of(data)).items()}
-    return code_used_by(list(python.values())) | theirs
 
 
 def _source_date() -> str | None:

@@ -78,6 +78,7 @@ class Session:
         if write(self.folder.root / FROZEN_CONFIG, as_yaml(config.resolved()).encode()):
             # The last config may have left files, so tidying is due again.
             self.folder.give_receipt(TIDIED, Receipt(digest_of(b"")))
+        self.plan.sizes.save()
         write(work / MANIFEST, json.dumps({"versions": installed_versions()}).encode())
 
     def _name_stale(self, root: Path) -> None:

@@ -1,16 +1,22 @@
-"""What a plan asks of the user's functions: the parameters they name, and a game's size."""
+"""What a plan asks of the user's functions: the parameters that they name, and a game's size."""
 
 import contextlib
+import json
 from functools import cache
 from pathlib import Path
 
 from coingame._config.experiment_settings import ExperimentSettings
+from coingame._config.grid import stand_in
 from coingame._config.model import Config
 from coingame._config.user_files import contents_of
+from coingame._disk.digests import digest_of
+from coingame._disk.folder import WORK, write
+from coingame._disk.project import code_of
 from coingame._disk.scratch import scratch
 from coingame._game.functions import named
-from coingame._game.game import is_plain
+from coingame._game.game import is_plain, spelled
 from coingame._game.size import Size, size_of
+from coingame._plan.checksums import checksums
 from coingame._reading.errors import InputError
 from coingame._reading.user_code import load_function
 
@@ -29,21 +35,43 @@ def _copied(contents: tuple[tuple[str, bytes], ...]) -> Path:
     return home
 
 
-def measured(experiment: ExperimentSettings, config: Config) -> Size | None:
-    """The size of the largest game at the grid's two ends, or None if they are all plain."""
-    grid = experiment.grid
-    with in_frozen_copy(config):
-        _check_parameters(experiment)
-        ends = {grid.corner(), grid.corner(**dict.fromkeys(grid.axes, 0))}
-        return max((size_of(game) for game in ends if not is_plain(game)), default=None)
+class Sizes:
+    """Sizing a game whose moves are a function takes seconds, so a folder remembers the answers."""
+
+    def __init__(self, config: Config, root: Path) -> None:
+        self._config, self._file = config, root / WORK / "sizes.json"
+        self._known: dict[str, Size] = {}
+        with contextlib.suppress(OSError, ValueError):
+            self._known = {k: Size(*v) for k, v in json.loads(self._file.read_bytes()).items()}
+
+    def save(self) -> None:
+        write(self._file, json.dumps(self._known).encode())
+
+    def largest(self, experiment: ExperimentSettings) -> Size | None:
+        """Of the games at the grid's two ends, or None if they are plain."""
+        ends = (dict.fromkeys(experiment.grid.axes, index) for index in (-1, 0))
+        return max(filter(None, (self._size(experiment, end) for end in ends)), default=None)
+
+    def _size(self, experiment: ExperimentSettings, end: dict[str, int]) -> Size | None:
+        grid = experiment.grid
+        game = grid.corner(stand_in, **end)
+        if not callable(game.moves):
+            return None if is_plain(game) else size_of(game)
+        theirs = checksums(list(experiment.functions.values()), self._config)
+        key = digest_of([spelled(game), grid.fixed, theirs, code_of(size_of.__module__)])
+        if key not in self._known:
+            with in_frozen_copy(self._config):
+                self._known[key] = size_of(grid.corner(**end))
+        return self._known[key]
 
 
-def _check_parameters(experiment: ExperimentSettings) -> None:
+def check_parameters(experiment: ExperimentSettings, config: Config) -> None:
     unused = dict(experiment.parameters)
     strategies = [("strategy", own.python) for own in experiment.own_strategies if own.python]
-    for role, file in [*experiment.functions.items(), *strategies] if unused else []:
-        for name in named(load_function(file.reference), role, tuple(unused)):
-            del unused[name]
+    with in_frozen_copy(config):
+        for role, file in [*experiment.functions.items(), *strategies]:
+            for name in named(load_function(file.reference), role, tuple(unused)):
+                del unused[name]
     for name in unused:
         raise InputError(
             f"parameters: no function names {name!r}, so it would change nothing; "

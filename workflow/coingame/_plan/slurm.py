@@ -76,9 +76,9 @@ class _Executor(Executor):  # type: ignore[misc]
             return
         if number is not None:
             self._ended.add(number)
-            reply = JobStatus.beside(Path(job.log[0])) if job.log else JobStatus([])
-            cause = reply.failure or f"{cause} {_first_error(submitted.aux['slurm_logfile'])}"
-            if reply.is_bad_input:
+            status = JobStatus.read(Path(job.log[0])) if job.log else JobStatus([])
+            cause = status.failure or f"{cause} {_first_error(submitted.aux['slurm_logfile'])}"
+            if status.is_bad_input:
                 job.attempt = job.restart_times + 1  # More memory will not mend it.
             if job.attempt <= job.restart_times:
                 self._say(f"A {job.name} job failed, and is tried again: {cause}")

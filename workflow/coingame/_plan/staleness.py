@@ -5,7 +5,6 @@ lost with `.snakemake/`. It has no setting for another rule, so its DAG is subcl
 are not ours, in a workflow that uses this one as a module, are judged as usual.
 """
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, ClassVar
@@ -16,16 +15,16 @@ from snakemake.exceptions import MissingRuleException
 
 from coingame._disk.digests import sha256
 from coingame._disk.folder import WORK, Folder
-from coingame._disk.jobs import JobSpec, JobStatus, Named, flat
-from coingame._disk.project import code_of
+from coingame._disk.jobs import Files, JobSpec, JobStatus, flat
+from coingame._disk.project import code_of_job
 from coingame._plan.session import Session, tell
 
 _COMMAND = 'exec "$COINGAME_PYTHON" -P "$COINGAME_JOBS" '
 
 
-def command(job: str) -> str:
-    """The shell command of a rule whose work is done by `_jobs/<job>.py`."""
-    return f"{_COMMAND}{job} {{log:q}} >{{log:q}} 2>&1"
+def job(function: str) -> str:
+    """The shell command of a rule whose work is done by this `module:function` in `_jobs`."""
+    return f"{_COMMAND}{function} --arguments {{log:q}}.json >{{log:q}} 2>&1"
 
 
 def judge_by_content(session: Session) -> None:
@@ -79,13 +78,13 @@ class ByContent(DAG):  # type: ignore[misc]
         return self._verdicts[job]
 
     async def _judged(self, job: Any) -> bool:
-        order, folder = _order(job), _folder(job)
+        spec, folder = _spec(job), _folder(job)
         awaits_checkpoint = any(file.flags.get("checkpoint_target") for file in job.input)
-        for name in flat(order.outputs):
+        for name in flat(spec.output):
             receipt = folder.receipt(name)
-            if receipt is None or receipt.recipe != order.recipe:
+            if receipt is None or receipt.recipe != spec.recipe:
                 return False
-            if not awaits_checkpoint and receipt.inputs.keys() != set(flat(order.inputs)):
+            if not awaits_checkpoint and receipt.inputs.keys() != set(flat(spec.input)):
                 return False
             files = receipt.inputs | {name: receipt.sha256}
             if any(self._checksum(folder.root / file) != was for file, was in files.items()):
@@ -116,12 +115,12 @@ class ByContent(DAG):  # type: ignore[misc]
         """Snakemake is about to delete these jobs' outputs, whoever wrote them."""
         super().register_running(jobs)
         for job in _members(jobs) if self._is_real else []:
-            order, folder = _order(job), _folder(job)
-            for name in flat(order.outputs):
+            spec, folder = _spec(job), _folder(job)
+            for name in flat(spec.output):
                 folder.remove_partials(name)
                 if aside := folder.clear(name):
                     tell(f"Your {name} is now {aside}.")
-            order.send(Path(job.log[0]))
+            spec.write(Path(job.log[0]))
 
     async def finish(self, job: Any, *arguments: Any, **keywords: Any) -> Any:
         for member in _members([job]) if self._is_real else []:
@@ -129,7 +128,7 @@ class ByContent(DAG):  # type: ignore[misc]
             for file in member.output:
                 self._checksums.pop(Path(file), None)
             self.sessions[_folder(member)].remade(_outputs([member]))
-            for note in JobStatus.beside(Path(member.log[0])).notes:
+            for note in JobStatus.read(Path(member.log[0])).notes:
                 tell(note)
         return await super().finish(job, *arguments, **keywords)
 
@@ -155,14 +154,14 @@ def _outputs(jobs: Iterable[Any]) -> list[str]:
     return [name for job in jobs for name in flat(_named(job.output, _folder(job)))]
 
 
-def _order(job: Any) -> JobSpec:
-    name = re.split(r"\s", job.rule.shellcmd.removeprefix(_COMMAND))[0]
-    code = code_of("coingame._jobs.runner", f"coingame._jobs.{name}")
-    files = (_named(side, _folder(job)) for side in (job.input, job.output))
-    return JobSpec(name, code, dict(job.params.items()), *files)
+def _spec(job: Any) -> JobSpec:
+    function, params = job.rule.shellcmd.removeprefix(_COMMAND).split()[0], dict(job.params.items())
+    checksums = params.pop("checksums", {})
+    inputs, outputs = (_named(side, _folder(job)) for side in (job.input, job.output))
+    return JobSpec(function, inputs, outputs, params, checksums, code_of_job(function))
 
 
-def _named(files: Any, folder: Folder) -> Named:
+def _named(files: Any, folder: Folder) -> Files:
     def relative(file: str) -> str:
         return Path(file).relative_to(folder.root).as_posix()
 

@@ -26,7 +26,9 @@ def start(workflow: Any, given: dict[str, Any]) -> Plan:
     folder = Folder(Path(workflow.modifier.modify_path("results")).parent)  # A module's prefix.
     try:
         session = (
-            launched[-1] if launched else Session(Plan(_config(workflow, given, folder)), folder)
+            launched[-1]
+            if launched
+            else Session(Plan(_config(workflow, given, folder), folder.root), folder)
         )
     except InputError as error:
         refuse(error)

@@ -16,10 +16,10 @@ def with_imports(entries: Iterable[Path], imported_by: Callable[[Path], list[Pat
     return sorted(found)
 
 
-def imported_by(file: Path, root: Path) -> list[Path]:
-    """The files under `root` that it imports. None of them hides the standard library."""
+def imported_by(file: Path, root: Path, source: bytes | None = None) -> list[Path]:
+    """The files under `root` that it, or this part of it, imports. None hides Python's own."""
     try:
-        imports = set(_imports_in(ast.parse(file.read_bytes())))
+        imports = set(_imports_in(ast.parse(source or file.read_bytes())))
     except (SyntaxError, ValueError):  # Whoever loads the file reports that.
         return []
     return [

@@ -41,6 +41,11 @@ def table_texts(table: Path) -> dict[str, str]:
     return {"csv": csv_table(header, rows)} | in_each_format(header, rows)
 
 
+def write_texts(texts: dict[str, str], paths: Sequence[Path]) -> None:
+    for path in paths:
+        path.write_bytes(texts[path.suffix[1:]].encode())
+
+
 def _cell(value: Any) -> Cell:
     is_plain = value is None or isinstance(value, int | float)
     return value if is_plain and not isinstance(value, bool) else str(value)

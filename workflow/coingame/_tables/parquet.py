@@ -1,7 +1,6 @@
 """Write a table from a stream of pieces, without holding all of it."""
 
 import json
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,19 +12,6 @@ from coingame._tables import schemas
 
 Piece = dict[str, Any]  # Arrays by column. NaN, or None for a whole column, is written as null.
 ROW_GROUP = 250_000
-
-
-def skip_pandas() -> None:
-    """Arrow's first array imports pandas if it can, which doubles the time of a small job."""
-
-    class Hiding:
-        def find_spec(self, name: str, *_: object) -> None:
-            if name == "pandas":
-                raise ImportError(name)
-
-    sys.meta_path.insert(0, hiding := Hiding())
-    pa.array([0])
-    sys.meta_path.remove(hiding)
 
 
 def schema(table: str, parameters: Sequence[str] = ()) -> pa.Schema:

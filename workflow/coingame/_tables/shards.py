@@ -3,7 +3,7 @@
 A row's place follows from its game and strategy alone, so sharding leaves no trace in a table.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,7 +32,7 @@ def _parted(name: str, arrays: dict[str, Array]) -> list[Array]:
     return np.split(arrays[name], arrays[f"{name}_ends"][:-1])
 
 
-class Shard(NamedTuple):
+class ShardRows(NamedTuple):
     places: Array
     exact: dict[str, Array]
     sample: dict[str, Array] | None
@@ -55,15 +55,16 @@ def _spread(weights: Array, own_scores: Array, scores: Array) -> Array:
     return spread
 
 
-def read_shards(
-    exact: list[Path], samples: list[Path], layout: dict[str, Any], strategies: int
-) -> Iterator[Shard]:
-    """One at a time. There are no `samples` if nothing was simulated."""
-    for number, games in enumerate(places_of_games(layout)):
-        places = (games[:, None] * strategies + np.arange(strategies)).ravel()
-        yield Shard(places, load(exact[number]), load(samples[number]) if samples else None)
+class StoredShards(NamedTuple):
+    exact: Sequence[Path]
+    samples: Sequence[Path]  # Empty if nothing was simulated.
+    games: Sequence[Array]  # For each shard, the numbers of its games in the whole grid.
+    strategies: Sequence[str]
 
-
-def places_of_games(layout: dict[str, Any]) -> list[Array]:
-    """For each shard, the numbers of its games in the whole grid."""
-    return [np.ravel_multi_index(np.ix_(*box), layout["shape"]).ravel() for box in layout["boxes"]]
+    def read(self) -> Iterator[ShardRows]:
+        """One at a time."""
+        count = len(self.strategies)
+        for number, games in enumerate(self.games):
+            places = (games[:, None] * count + np.arange(count)).ravel()
+            sample = load(self.samples[number]) if self.samples else None
+            yield ShardRows(places, load(self.exact[number]), sample)

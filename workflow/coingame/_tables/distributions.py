@@ -4,32 +4,22 @@ import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from coingame._tables.parquet import ROW_GROUP, Keys, Piece, skip_pandas, write_table
-from coingame._tables.shards import Shard, read_shards
+from coingame._tables.parquet import ROW_GROUP, Keys, Piece, write_table
+from coingame._tables.shards import ShardRows, StoredShards
 
 _ENTRY = np.dtype([("score", np.int64), ("probability", np.float64), ("count", np.int64)])
 
 
-def main(
-    summary: Path,
-    exact: list[Path],
-    samples: list[Path],
-    table: Path,
-    layout: dict[str, Any],
-    strategies: list[str],
-) -> None:
-    skip_pandas()
-    keys, shards = Keys(summary), read_shards(exact, samples, layout, len(strategies))
-    unsampled = {} if samples else {"count": None}
-    pieces = (piece | unsampled for piece in _pieces(keys, shards, table.parent))
-    write_table(table, keys.schema("distributions"), pieces)
+def write_distributions(path: Path, keys: Keys, shards: StoredShards) -> None:
+    unsampled = {} if shards.samples else {"count": None}
+    pieces = (piece | unsampled for piece in _pieces(keys, shards.read(), path.parent))
+    write_table(path, keys.schema("distributions"), pieces)
 
 
-def _pieces(keys: Keys, shards: Iterator[Shard], scratch: Path) -> Iterator[Piece]:
+def _pieces(keys: Keys, shards: Iterator[ShardRows], scratch: Path) -> Iterator[Piece]:
     offsets, lengths = np.zeros((2, keys.rows), np.int64)
     with tempfile.TemporaryFile(dir=scratch) as spool:
         for shard in shards:

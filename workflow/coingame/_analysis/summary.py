@@ -1,0 +1,60 @@
+"""summary.parquet: the exact and simulated figures side by side. It exists only if they agree."""
+
+import json
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from coingame._analysis.statistics import FAMILY_ERROR_RATE, disagreements, fit_p_value, interval
+from coingame._tables.parquet import ROW_GROUP, arrow, batch, schema, write_table
+from coingame._tables.schemas import SIMULATED
+from coingame._tables.shards import ShardRows, StoredShards
+
+
+def write_summary(path: Path, experiment: str, shards: StoredShards, parameters: list[str]) -> None:
+    """`parameters` are the user's own."""
+    fields, batches, places = schema("summary", parameters), [], []
+    for shard in shards.read():
+        batches.append(batch(_computed(shard, list(shards.strategies)) | _simulated(shard), fields))
+        places.append(shard.places)
+    table = pa.concat_batches(batches).take(arrow(np.concatenate(places).argsort()))
+    if shards.samples:
+        _check_agreement(table)
+    if unsettled := table["ties_settled"].false_count:
+        warnings.warn(
+            f"{experiment}: ties_settled is false in {unsettled:,} of "
+            f"{len(table):,} rows, where a false tie in floats may have moved a figure other "
+            "than the value. `exact: true` settles them, in a game that is small enough.",
+            stacklevel=1,
+        )
+    groups = (table.slice(start, ROW_GROUP) for start in range(0, len(table), ROW_GROUP))
+    write_table(path, fields, (dict(zip(fields.names, g.columns, strict=True)) for g in groups))
+
+
+def _computed(shard: ShardRows, strategies: list[str]) -> dict[str, Any]:
+    keys, figures = (json.loads(shard.exact[name].item()) for name in ("keys", "figures"))
+    repeated = {name: [key for key in keys[name] for _ in strategies] for name in keys}
+    return {**repeated, "strategy": strategies * len(keys["game_id"]), **figures}
+
+
+def _simulated(shard: ShardRows) -> dict[str, Any]:
+    if (sample := shard.sample) is None:
+        return {name: None for name, _, _ in SIMULATED} | {"games": [0] * len(shard.places)}
+    low, high = interval(sample["sim_wins"], sample["games"])
+    fits = [fit_p_value(chances, counts) for _, chances, counts in shard.distributions()]
+    return sample | {"sim_p_win_low": low, "sim_p_win_high": high, "fit_p_value": fits}
+
+
+def _check_agreement(table: pa.RecordBatch) -> None:
+    p_values = np.array(table["fit_p_value"].to_pylist(), float)
+    if (failing := np.flatnonzero(disagreements(p_values))).size:
+        rows = [table.slice(place, 1).to_pylist()[0] for place in failing[:1000].tolist()]
+        print(*rows, sep="\n")
+        raise ArithmeticError(
+            f"simulated and exact results disagree in {len(failing)} of {len(table)} rows, which "
+            f"the log lists. Chance does that in under {FAMILY_ERROR_RATE:g} of experiments, so "
+            "no result is written; please report it"
+        )

@@ -1,0 +1,35 @@
+"""An experiment's figures in every format and, for a single game, its explorer."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from coingame._config.grid import Grid
+from coingame._figures.drawing import draw_experiment
+from coingame._figures.experiment import ExperimentInfo, Settings
+from coingame._jobs import store
+from coingame._pages.explorer import explorer_page
+from coingame._pages.rules import Rules
+
+
+def main(
+    *,
+    # Input
+    tables: list[Path],
+    solutions: Sequence[Path] = (),
+    # Output
+    pngs: list[Path],
+    vectors: Sequence[Path] = (),
+    explorer: Path | None = None,
+    # Params
+    experiment: dict[str, Any],
+    grid: dict[str, Any],
+    figures: dict[str, Any],
+    docstrings: dict[str, str],
+) -> None:
+    info, settings = ExperimentInfo(**experiment), Settings(**figures)
+    draw_experiment(info, settings, {path.stem: path for path in tables}, [*pngs, *vectors])
+    if explorer:
+        (played,) = store.load(solutions[0], Grid.from_spec(grid))
+        rules = Rules(grid, settings.labels, docstrings)
+        explorer.write_bytes(explorer_page(info.name, played.solution, rules).encode())

@@ -1,0 +1,60 @@
+"""The user's own figures, tables and numbers.
+
+Each function imports what it needs, so that a table, say, does not depend on the plotting code.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from coingame._reading.errors import InputError
+from coingame._reading.user_code import described, load_function
+from coingame._results.results import from_tables
+
+
+def own_figure(
+    tables: list[Path],
+    png: Path,
+    function: str,
+    figures: dict[str, Any],
+    vectors: Sequence[Path] = (),
+) -> None:
+    from coingame._figures.experiment import Settings
+    from coingame._figures.own import draw_own
+
+    draw_own(lambda: _call(function, tables), Settings(**figures), [png, *vectors])
+
+
+def own_numbers(tables: list[Path], macros: Path, function: str, names: list[str]) -> None:
+    """`names` are those of all such outputs, whose macros must stay apart."""
+    from coingame._analysis.quoting import output_macros
+
+    summaries = {path.parent.name: path for path in tables if path.stem == "summary"}
+    text = output_macros(macros.stem, _call(function, tables), names, summaries)
+    macros.write_bytes(text.encode())
+
+
+def own_table(tables: list[Path], table: Path, function: str) -> None:
+    import pyarrow.parquet as pq
+
+    from coingame._tables.frames import as_table
+
+    pq.write_table(as_table(_call(function, tables)), table, compression="zstd")
+
+
+def own_listings(table: Path, listings: list[Path]) -> None:
+    from coingame._tables.listings import table_texts, write_texts
+
+    write_texts(table_texts(table), listings)
+
+
+def _call(function: str, tables: list[Path]) -> Any:
+    by_experiment: dict[str, dict[str, Path]] = defaultdict(dict)
+    for path in tables:
+        by_experiment[path.parent.name][path.stem] = path
+    make = load_function(function)
+    try:
+        return make(from_tables(by_experiment))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{function} raised {described(error)}; correct it") from error

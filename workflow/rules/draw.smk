@@ -1,0 +1,28 @@
+# One job draws all of an experiment's figures, which also differ from one experiment to the next.
+for e in EXPERIMENTS:
+
+    rule:
+        name:
+            f"draw_{e.name}"
+        input:
+            tables=[drawn_table(e, table) for table in e.drawn_tables],
+            solutions=branch(e.has_explorer, expand(rules.solve.output.solutions, shard=e.shards)),
+        output:
+            pngs=[f"{PNG_FOLDER}/{e.name}/{name}.png" for name in e.figures],
+            vectors=[f"figures/{e.name}/{n}.{kind}" for n in e.figures for kind in VECTOR_FORMATS],
+            explorer=branch(e.has_explorer, f"figures/{e.name}/explorer.html"),
+        log:
+            f"{LOGS}/draw/{e.name}.log",
+        conda:
+            ENVIRONMENT
+        resources:
+            mem_mb=memory(e.work.drawing()),
+            runtime=minutes(e.work.drawing()),
+        params:
+            experiment=asdict(e.info),
+            grid=e.grid.spec(),
+            figures=CONFIG.figures.settings(),
+            docstrings=docstrings(e.settings.functions.values()),
+            checksums=checksums(STYLE_SHEET, CONFIG),
+        shell:
+            job("draw:main")

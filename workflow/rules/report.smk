@@ -1,0 +1,22 @@
+rule build_report:
+    """Put the whole run on one page."""
+    input:
+        tables=outputs_of("summarise", "summary", "claims"),
+        figures=outputs_of("draw", "pngs", "explorer"),
+        own=OWN_OUTPUTS,
+    output:
+        page="results/report.html",
+    log:
+        f"{LOGS}/report.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        config=CONFIG.undated(),
+        experiments={e.name: asdict(e.info) for e in EXPERIMENTS},
+        specs={e.name: e.spec(e.work) for e in EXPERIMENTS},
+        functions={name: output.file.reference for name, output in CONFIG.outputs.items()},
+        docstrings=docstrings(CONFIG.user_files),
+        notes=lambda _: PLAN.notes(),
+    shell:
+        job("report:main")
