@@ -60,8 +60,8 @@ def run(
         list[str] | None,
         Argument(
             metavar="TARGET",
-            help="all (the default), figures, report, archive, an output's path, or clean, "
-            "which frees stored work that the config does not need.",
+            help="all (the default), figures, check, report, archive, an output's path, "
+            "or clean, which frees stored work that the config does not need.",
         ),
     ] = None,
     config: Configs = None,

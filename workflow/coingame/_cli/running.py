@@ -16,7 +16,7 @@ from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.numerals import whole
 
-_TARGETS = ("all", "figures", "report", "archive", "clean")
+_TARGETS = ("all", "figures", "check", "report", "archive", "clean")
 _ARCHIVE, _REPORT = "results/archive.crate.zip", "results/report.html"
 _CONFIG_FLAGS = ("--config", "-C", "--configfile", "--configfiles")
 
@@ -94,7 +94,7 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
     """Tables that these targets did not bring up to date are not quoted."""
     files = [{"archive": _ARCHIVE, "report": _REPORT}.get(target, target) for target in targets]
     is_whole = bool({"all", _ARCHIVE} & set(files))
-    if is_whole or {"figures", _REPORT} & set(files):
+    if is_whole or {"figures", "check", _REPORT} & set(files):
         for name, experiment in plan.experiments.items():
             print(f"\n{name}: {counted(experiment.grid.size, 'game')}")
             summary = Path(f"results/{name}/summary.parquet")
@@ -102,7 +102,7 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
                 _print_spreads(summary, experiment.info)
             else:
                 _print_strategies(summary)
-            if experiment.settings.claims and is_whole:
+            if experiment.settings.claims:
                 _print_claims(Path(f"results/{name}/claims.parquet"))
         print()
         if rows := sum(e.work.rows for e in plan.experiments.values() if e.work.games):
