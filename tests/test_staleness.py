@@ -1,8 +1,10 @@
 """Nothing stale passes for a result, nothing of the user's is lost, and no work is done twice."""
 
 import compileall
+import json
 import os
 import random
+import re
 import shutil
 
 import pytest
@@ -11,6 +13,7 @@ from study import CURVES, NUMBERS, SUMMARY, Study
 from support import coingame, edit, outputs, table
 
 ARCHIVE = "results/archive.crate.zip"
+CODE = "checkout/workflow/coingame"
 WORK = {"solve", "simulate"}
 # Many tests run only one way, to save time. Those of stale or lost results run both ways.
 both_ways = pytest.mark.parametrize("study", ["coingame", "snakemake"], indirect=True)
@@ -193,6 +196,33 @@ def test_once_a_game_is_solved_none_of_the_users_python_runs(study):
     coingame("plan", cwd=study.folder, env={"PYTHONPATH": str(study.package.parent)})
     assert study.run("archive").keys() >= {"simulate", "summarise", "draw", "report", "archive"}
     assert not calls.exists()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "rule", "reason"),
+    [
+        ("helper.py", "1", "2", "solve", "Changed files: helper.py"),
+        ("config.yaml", "coins: 3", "coins: 2", "solve", "settings: shard.grid.axes.max_coins"),
+        ("config.yaml", "seed: 1", "seed: 2", "simulate", "Changed settings: seed"),
+        ("config.yaml", "seed: 1", "seed: 2", "draw_g", f"updated by another job: {SUMMARY}"),
+        ("config.yaml", "dpi: 30", "dpi: 40", "draw_g", "Changed settings: figures.dpi"),
+        (NUMBERS, "0.", "1.", "summarise_g", f"Edited output files: {NUMBERS}"),
+        (f"{CODE}/_solving/dice.py", "\n", "\n\n", "simulate", "code: coingame/_solving/dice.py"),
+        ("rule.py", "\n", "  # Why.\n", "pack_archive", "Changed files: inputs/rule.py"),
+    ],
+)
+def test_a_dry_run_names_what_changed(study, file, old, new, rule, reason):
+    edit(study / file, old, new)
+    study.run("archive", options=["--dry-run"])
+    assert reason in re.search(rf"(?s)rule {rule}:.*?reason: ([^\n]*)", study.said)[1]
+    assert "Forced" not in study.said and "forced" not in study.said
+
+
+def test_a_printed_command_names_the_file_with_its_arguments(study):
+    study.run(SUMMARY, options=["--dry-run", "--forceall", "--printshellcmds"])
+    (arguments,) = re.findall(r"simulate:main --arguments (\S+)", study.said)
+    assert json.loads((study / arguments).read_text())["params"]["games"] == 500
+    assert "Forced execution" in study.said
 
 
 def test_a_new_version_number_redoes_only_what_states_it(study):

@@ -25,11 +25,13 @@ _STALE = f"{WORK}/stale.json"
 
 
 class Receipt(NamedTuple):
-    """A file's checksum, the digest of the code and settings that made it, and its inputs' sums."""
+    """A file's checksum, and what made it: its inputs' checksums, and the rest from its JobSpec."""
 
     sha256: str
     recipe: str = ""
     inputs: dict[str, str] = {}  # noqa: RUF012
+    function: str = ""
+    parts: dict[str, dict[str, str]] = {}  # noqa: RUF012
 
 
 @contextmanager

@@ -1,6 +1,9 @@
 """What passes between Snakemake's process and a job, in two files beside the job's log."""
 
 import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +13,8 @@ from coingame._disk.folder import write
 Files = dict[str, str | list[str]]  # By their names in the rule, as paths from the working folder.
 
 
-class JobSpec(NamedTuple):
+@dataclass(frozen=True)
+class JobSpec:
     function: str
     input: Files
     output: Files
@@ -18,13 +22,21 @@ class JobSpec(NamedTuple):
     checksums: dict[str, str]  # Of the files, other than its input, that the result depends on.
     code: dict[str, str]  # Checksums of the source behind `function`.
 
-    @property
+    @cached_property
     def recipe(self) -> str:
+        """A result is stale if this has changed, or one of its inputs has."""
         return digest_of([self.function, self.params, self.checksums, self.code])
+
+    @cached_property
+    def parts(self) -> dict[str, dict[str, str]]:
+        """Short digests of what goes into the recipe, only so that a change can be named."""
+        settings = {path: digest_of(value) for path, value in _leaves(self.params)}
+        parts = {"files": self.checksums, "settings": settings, "code": self.code}
+        return {kind: {name: d[:8] for name, d in part.items()} for kind, part in parts.items()}
 
     def write(self, log: Path) -> None:
         Path(f"{log}.status").unlink(missing_ok=True)
-        write(Path(f"{log}.json"), json.dumps(self._asdict(), indent=1).encode())
+        write(Path(f"{log}.json"), json.dumps(asdict(self), indent=1).encode())
 
 
 class JobStatus(NamedTuple):
@@ -47,3 +59,12 @@ class JobStatus(NamedTuple):
 
 def flat(files: Files) -> list[str]:
     return [p for paths in files.values() for p in ([paths] if isinstance(paths, str) else paths)]
+
+
+def _leaves(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """By their dotted paths."""
+    for key, value in tree.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value

@@ -63,7 +63,8 @@ def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> Non
         for name, draft in drafts.items():
             if aside := folder.clear(name):
                 notes.append(f"Your {name} is now {aside}.")
-            folder.give_receipt(name, Receipt(sha256(draft), spec.recipe, inputs))
+            receipt = Receipt(sha256(draft), spec.recipe, inputs, spec.function, spec.parts)
+            folder.give_receipt(name, receipt)
 
 
 def _paths(files: Files, place: Callable[[str], Path]) -> dict[str, Any]:

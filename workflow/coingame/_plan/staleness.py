@@ -5,6 +5,7 @@ lost with `.snakemake/`. It has no setting for another rule, so its DAG is subcl
 are not ours, in a workflow that uses this one as a module, are judged as usual.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, ClassVar
@@ -17,9 +18,17 @@ from coingame._disk.digests import sha256
 from coingame._disk.folder import WORK, Folder
 from coingame._disk.jobs import Files, JobSpec, JobStatus, flat
 from coingame._disk.project import code_of_job
+from coingame._plan.reasons import (
+    ExplainedReason,
+    Reasons,
+    changes_since,
+    changes_since_predecessor,
+)
 from coingame._plan.session import Session, tell
 
 _COMMAND = 'exec "$COINGAME_PYTHON" -P "$COINGAME_JOBS" '
+_REMADE = "Input files updated by another job"
+_OTHER_INPUTS = "Changed set of input files"
 
 
 def job(function: str) -> str:
@@ -28,8 +37,6 @@ def job(function: str) -> str:
 
 
 def judge_by_content(session: Session) -> None:
-    for method in "update_needrun", "register_running", "finish", "check_output_mtime":
-        assert hasattr(DAG, method), "this Snakemake is not supported; install the locked one"
     ByContent.sessions[session.folder] = session
     snakemake.workflow.DAG = ByContent
 
@@ -39,8 +46,9 @@ class ByContent(DAG):  # type: ignore[misc]
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
+        self._reason: dict[Any, ExplainedReason] = defaultdict(ExplainedReason)
         self._checksums: dict[Path, str | None] = {}
-        self._verdicts: dict[Any, bool] = {}
+        self._verdicts: dict[Any, Reasons] = {}
 
     @property
     def _is_real(self) -> bool:
@@ -64,42 +72,70 @@ class ByContent(DAG):  # type: ignore[misc]
                 session.begin(_outputs(job for job in jobs if _folder(job) == folder))
                 session.found_stale(await self._stale_files(folder))
         for job in jobs:
-            follows = any(not self.forcefiles.isdisjoint(d.output) for d in self.dependencies[job])
-            if follows or job.rule in self.forcerules or not await self._is_current(job):
+            why = await self._why_due(job)
+            if why or job.rule in self.forcerules:
                 self.forcefiles.update(job.output)
+                self.reason(job).why = why
             # An ancient input's date is ignored. But so is its remaking, even for a forced job.
             for file in job.input:
                 file.flags["ancient"] = self.forcefiles.isdisjoint(job.output)
 
-    async def _is_current(self, job: Any) -> bool:
-        """Whether its outputs, code, settings and inputs are all what its receipts say."""
-        if job not in self._verdicts:
-            self._verdicts[job] = await self._judged(job)
-        return self._verdicts[job]
+    async def _why_due(self, job: Any) -> Reasons:
+        """What makes it stale, and which of its inputs this run makes again."""
+        stale = await self._why_stale(job)
+        why = self._why_replaced(job) if stale else Reasons()
+        # The setting or file that changed says more than the names of two shards.
+        why.extend(stale, leaving_out=_OTHER_INPUTS if why else "")
+        for maker, files in self.dependencies[job].items():
+            if not self.forcefiles.isdisjoint(maker.output):
+                why.add(_REMADE, (_name(file, _folder(job)) for file in files))
+        return why
 
-    async def _judged(self, job: Any) -> bool:
-        spec, folder = _spec(job), _folder(job)
-        awaits_checkpoint = any(file.flags.get("checkpoint_target") for file in job.input)
+    async def _why_stale(self, job: Any) -> Reasons:
+        """How its outputs, code, settings and inputs differ from what its receipts say."""
+        if job in self._verdicts:
+            return self._verdicts[job]
+        spec, folder, why = _spec(job), _folder(job), Reasons()
+        used: set[tuple[str, str]] = set()
         for name in flat(spec.output):
-            receipt = folder.receipt(name)
-            if receipt is None or receipt.recipe != spec.recipe:
-                return False
-            if not awaits_checkpoint and receipt.inputs.keys() != set(flat(spec.input)):
-                return False
-            files = receipt.inputs | {name: receipt.sha256}
-            if any(self._checksum(folder.root / file) != was for file, was in files.items()):
-                return False
-            for file in receipt.inputs:
-                if not await self._has_current_maker(folder, file):
-                    return False
-        return True
+            receipt, checksum = folder.receipt(name), self._checksum(folder.root / name)
+            if checksum is None:
+                why.add("Missing output files", [name])
+            elif receipt is None or receipt.sha256 != checksum:
+                why.add("Edited output files", [name])
+            if receipt:
+                why.extend(changes_since(receipt, spec))
+                used.update(receipt.inputs.items())
+                if not any(file.flags.get("checkpoint_target") for file in job.input):
+                    why.add(_OTHER_INPUTS, receipt.inputs.keys() ^ flat(spec.input))
+        for name, checksum in used:
+            if self._checksum(folder.root / name) != checksum:
+                why.add("Changed input files", [name])
+        for name, _ in [] if why else used:
+            if not await self._is_current(folder, name):
+                why.add(_REMADE, [name])
+        self._verdicts[job] = why
+        return why
 
-    async def _has_current_maker(self, folder: Folder, name: str) -> bool:
+    def _why_replaced(self, job: Any) -> Reasons:
+        """What changed, if this job's output takes another file's place, or its input does."""
+        why = Reasons()
+        pairs = [(job, consumer) for consumer in self.depending[job]]
+        pairs += [(maker, job) for maker in self.dependencies[job]]
+        for maker, consumer in (pair for pair in pairs if all(map(_is_ours, pair))):
+            folder = _folder(consumer)
+            if receipt := folder.receipt(_name(consumer.output[0], folder)):
+                dropped = receipt.inputs.keys() - {_name(file, folder) for file in consumer.input}
+                if dropped and receipt.inputs.keys().isdisjoint(_outputs([maker])):
+                    why.extend(changes_since_predecessor(_spec(maker), dropped, folder))
+        return why
+
+    async def _is_current(self, folder: Folder, name: str) -> bool:
         try:
             makers = await self.file2jobs((folder.root / name).as_posix())
         except MissingRuleException:
             return False
-        return _is_ours(makers[0]) and await self._is_current(makers[0])
+        return _is_ours(makers[0]) and not await self._why_stale(makers[0])
 
     def _checksum(self, path: Path) -> str | None:
         if path not in self._checksums:
@@ -109,7 +145,7 @@ class ByContent(DAG):  # type: ignore[misc]
     async def _stale_files(self, folder: Folder) -> set[str]:
         """Whether or not this run's targets include them."""
         public = (name for name in folder.published() if not name.startswith(WORK))
-        return {name for name in public if not await self._has_current_maker(folder, name)}
+        return {name for name in public if not await self._is_current(folder, name)}
 
     def register_running(self, jobs: Any) -> None:
         """Snakemake is about to delete these jobs' outputs, whoever wrote them."""
@@ -124,7 +160,7 @@ class ByContent(DAG):  # type: ignore[misc]
 
     async def finish(self, job: Any, *arguments: Any, **keywords: Any) -> Any:
         for member in _members([job]) if self._is_real else []:
-            self._verdicts[member] = True
+            self._verdicts[member] = Reasons()
             for file in member.output:
                 self._checksums.pop(Path(file), None)
             self.sessions[_folder(member)].remade(_outputs([member]))
@@ -162,10 +198,11 @@ def _spec(job: Any) -> JobSpec:
 
 
 def _named(files: Any, folder: Folder) -> Files:
-    def relative(file: str) -> str:
-        return Path(file).relative_to(folder.root).as_posix()
-
     return {
-        key: relative(value) if isinstance(value, str) else list(map(relative, value))
+        key: _name(value, folder) if isinstance(value, str) else [_name(f, folder) for f in value]
         for key, value in files.items()
     }
+
+
+def _name(file: str, folder: Folder) -> str:
+    return Path(file).relative_to(folder.root).as_posix()
