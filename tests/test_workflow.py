@@ -1,7 +1,9 @@
 """The real workflow on a small config, and the tables that it writes."""
 
 import json
+import re
 import runpy
+import sys
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from coingame import Game, evaluate, simulate, solve
-from support import SNAKEMAKE, call, coingame, configured, outputs, table, tables_of
+from support import COINGAME, SNAKEMAKE, call, coingame, configured, edit, outputs, table, tables_of
 
 CONFIG = """\
 seed: 7
@@ -50,8 +52,16 @@ def worth(game, score, state):
 
 def mine(game, turn, score, state, stake):
     with open(CALLS, "a") as calls:
-        print(*sys.argv[1:2], file=calls)
+        print(*(frame.filename for frame in traceback.extract_stack()), file=calls)
     return "bet" if state[0] < stake else "pass"
+"""
+OWN = """\
+import sys
+
+def f(results):
+    print(sys.argv)
+    print("and to stderr", file=sys.stderr)
+    return {"one": 1}
 """
 KEYS = ["turns", "max_coins", "opponent_rate", "min_coins", "p_heads", "head_start", "draw_value"]
 
@@ -59,7 +69,9 @@ KEYS = ["turns", "max_coins", "opponent_rate", "min_coins", "p_heads", "head_sta
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = configured(tmp_path_factory.mktemp("with space"), CONFIG)
-    (folder / "games.py").write_text(f"import sys\nCALLS = {str(folder / 'calls')!r}\n{GAMES}")
+    (folder / "games.py").write_text(
+        f"import traceback\nCALLS = {str(folder / 'calls')!r}\n{GAMES}"
+    )
     return folder, coingame("run", cwd=folder)
 
 
@@ -73,6 +85,19 @@ def test_it_shows_progress_then_headlines_and_runs_the_planned_jobs(run):
     assert f"{jobs} of {jobs} jobs done" in done.stderr
     for words in "0.5055970736", "better_than_fair, even_scores", "results/report.html", "figures/":
         assert words in done.stdout
+
+
+def test_jobs_are_forks_of_one_server_and_write_what_separate_processes_do(tmp_path):
+    config = "games: 99\nfigures: {dpi: 30}\nexperiments: {a: {turns: 2}, b: {turns: [2, 3]}}\n"
+    forked, plain = (configured(tmp_path / name, config) for name in ("forked", "plain"))
+    for folder, command in (forked, [*COINGAME, "run"]), (plain, [*SNAKEMAKE, "--cores", 2]):
+        edit(folder / "config.yaml", "games:", "outputs: {mine: {numbers: 'own.py:f'}}\ngames:")
+        (folder / "own.py").write_text(OWN)
+        call(command, folder)
+        log = (folder / "results/_work/logs/outputs/mine.log").read_text()
+        assert ("--serve" in log) == (folder == forked and sys.platform == "linux")
+        assert "and to stderr" in log
+    assert outputs(forked) == outputs(plain)
 
 
 def test_the_target_check_says_that_simulation_agrees(run):
@@ -122,10 +147,11 @@ def test_tables_are_sorted_with_one_row_a_key(run, name, within):
 
 
 def test_only_the_solve_job_asks_a_strategy(run):
-    assert set((run[0] / "calls").read_text().split()) == {
-        "run",
-        "solve:main",
-    }  # "run" is the trial.
+    callers = set(
+        re.findall(r"coingame/(_jobs/\w+|_cli/trial)\.py", (run[0] / "calls").read_text())
+    )
+    starters = {"_jobs/__main__", "_jobs/fork_server", "_jobs/runner"}
+    assert callers - starters == {"_jobs/solve", "_cli/trial"}
 
 
 def test_a_wider_games_rows_are_what_the_python_api_gives(run, tmp_path):

@@ -16,6 +16,7 @@ from coingame._disk import project
 from coingame._disk.folder import LOGS, Folder
 from coingame._disk.jobs import JobStatus
 from coingame._disk.scratch import ensure_cache
+from coingame._jobs import fork_server
 from coingame._plan import startup
 from coingame._plan.plan import Plan
 from coingame._plan.session import Session
@@ -31,11 +32,10 @@ def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
     """The exit status, and the rules that ran."""
     ensure_cache()
     parser, options = _parsed(arguments)
-    session, progress, interrupts = (
-        Session(plan, Folder(Path())),
-        ProgressHandler(),
-        _count_interrupts(),
-    )
+    session = Session(plan, Folder(Path()))
+    if _can_fork(options):
+        session.before_jobs = fork_server.start
+    progress, interrupts = ProgressHandler(), _count_interrupts()
     startup.launched.append(session)
     logging.getLogger("snakemake").addHandler(progress)
     if "conda" in str(options.software_deployment_method).lower() or options.use_conda:
@@ -67,6 +67,12 @@ def _parsed(arguments: list[str]) -> tuple[Any, Any]:
             cause = usage.getvalue().rpartition("error: ")[2].strip()
             raise InputError(f"after --: {cause}; `snakemake --help` lists what it takes") from None
     return parser, options
+
+
+def _can_fork(options: Any) -> bool:
+    """Jobs run here, with this Python. On macOS, system libraries do not survive a fork."""
+    elsewhere = options.use_conda, options.use_apptainer, options.software_deployment_method
+    return sys.platform == "linux" and options.executor in (None, "local") and not any(elsewhere)
 
 
 def _count_interrupts() -> list[int]:

@@ -34,6 +34,10 @@ class JobSpec:
         parts = {"files": self.checksums, "settings": settings, "code": self.code}
         return {kind: {name: d[:8] for name, d in part.items()} for kind, part in parts.items()}
 
+    @classmethod
+    def read(cls, path: Path) -> "JobSpec":
+        return cls(**json.loads(path.read_bytes()))
+
     def write(self, log: Path) -> None:
         Path(f"{log}.status").unlink(missing_ok=True)
         write(Path(f"{log}.json"), json.dumps(asdict(self), indent=1).encode())

@@ -1,10 +1,13 @@
 """Start a job. This is run by path, so that any Python, such as conda's, runs this very package."""
 
 import argparse
+import gc
+import os
 import py_compile
 import sys
 from contextlib import suppress
 from importlib.util import cache_from_source, module_from_spec, spec_from_file_location
+from multiprocessing.connection import Client
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
@@ -28,13 +31,29 @@ def import_this_package() -> None:
     spec.loader.exec_module(sys.modules["coingame"])
 
 
+def hand_over(server: str, function: str, arguments: Path) -> int:
+    """Let the fork server run the job, and return its exit status."""
+    with Client(server) as link, suppress(EOFError):
+        link.send((function, arguments, dict(os.environ)))
+        return int(link.recv())
+    return 1  # It was killed.
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("function", help="module:function, in this folder")
-    parser.add_argument("--arguments", type=Path, required=True, help="a JobSpec, as JSON")
+    parser.add_argument("function", nargs="?", help="module:function, in this folder")
+    parser.add_argument("--arguments", type=os.path.abspath, help="a JobSpec, as JSON")
+    parser.add_argument("--serve", metavar="SOCKET", help="be the fork server, and not a job")
     given = parser.parse_args()
+    os.environ["MPLBACKEND"] = "agg"  # A notebook passes on one of its own, which cannot be loaded.
+    if given.function and (server := os.environ.pop("COINGAME_SERVER", None)):
+        sys.exit(hand_over(server, given.function, Path(given.arguments)))
+    gc.set_threshold(50_000)  # Collecting during imports takes a tenth of a small job.
     check_bytecode_by_hash()
     import_this_package()
-    from coingame._jobs.runner import run
+    from coingame._jobs import fork_server, runner
 
-    sys.exit(run(given.function, given.arguments.absolute()))
+    if given.serve:
+        fork_server.serve(given.serve)
+    else:
+        sys.exit(runner.run(given.function, Path(given.arguments)))

@@ -1,7 +1,6 @@
 """Call a job's function, publish what it wrote with receipts, and leave its status."""
 
 import gc
-import json
 import os
 import pkgutil
 import sys
@@ -23,14 +22,12 @@ from coingame._reading.errors import InputError
 def run(function: str, arguments: Path) -> int:
     """Returns the exit status."""
     _exit_with_parent()
-    os.environ["MPLBACKEND"] = "agg"  # A notebook passes on one of its own, which cannot be loaded.
     sys.set_int_max_str_digits(0)
-    gc.set_threshold(50_000)  # Collecting during imports takes a tenth of a small job.
     log = arguments.with_suffix("")
     notes: list[str] = []
     _collect_warnings(notes)
     try:
-        spec = JobSpec(**json.loads(arguments.read_bytes()))
+        spec = JobSpec.read(arguments)
         _call(function, spec, Folder.of_log(log.as_posix()), notes)
         status = JobStatus(notes)
     except Exception as error:
@@ -39,7 +36,7 @@ def run(function: str, arguments: Path) -> int:
         kind = "" if is_bad_input else f"{type(error).__name__}: "
         status = JobStatus(notes, kind + " ".join(str(error).split()), is_bad_input)
     status.write(log)
-    gc.freeze()  # Nor need anything be collected on the way out.
+    gc.freeze()  # Nothing need be collected on the way out.
     return int(status.failure is not None)
 
 
@@ -49,7 +46,7 @@ def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> Non
     for name, checksum in inputs.items():
         if (receipt := folder.receipt(name)) is None or receipt.sha256 != checksum:
             raise RuntimeError(f"{name} was changed during the run; run again")
-    _check_code(spec)
+    check_code(spec)
     os.environ["COINGAME_FOLDER"] = str(root)
     os.chdir(root / WORK / INPUTS)  # The user's functions see their files as the run found them.
     with ExitStack() as stack:
@@ -59,7 +56,7 @@ def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> Non
             **_paths(spec.output, drafts.__getitem__),
             **spec.params,
         )
-        _check_code(spec)
+        check_code(spec)
         for name, draft in drafts.items():
             if aside := folder.clear(name):
                 notes.append(f"Your {name} is now {aside}.")
@@ -73,7 +70,7 @@ def _paths(files: Files, place: Callable[[str], Path]) -> dict[str, Any]:
     return {k: place(v) if isinstance(v, str) else list(map(place, v)) for k, v in named}
 
 
-def _check_code(spec: JobSpec) -> None:
+def check_code(spec: JobSpec) -> None:
     """A receipt must name the code that really ran."""
     for name, checksum in spec.code.items():
         if sha256(Path(__file__).parents[2] / name) != checksum:

@@ -4,6 +4,7 @@ import atexit
 import json
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
@@ -33,6 +34,7 @@ def refuse(error: InputError) -> NoReturn:
 
 class Session:
     def __init__(self, plan: Plan, folder: Folder) -> None:
+        self.before_jobs: Callable[[], None] = lambda: None
         self.folder = folder
         self.has_begun = False
         self.plan = plan

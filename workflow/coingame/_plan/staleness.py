@@ -157,6 +157,7 @@ class ByContent(DAG):  # type: ignore[misc]
                 if aside := folder.clear(name):
                     tell(f"Your {name} is now {aside}.")
             spec.write(Path(job.log[0]))
+            self.sessions[folder].before_jobs()
 
     async def finish(self, job: Any, *arguments: Any, **keywords: Any) -> Any:
         for member in _members([job]) if self._is_real else []:
