@@ -19,6 +19,7 @@ from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 from coingame._disk.jobs import JobStatus
 
 _ENDINGS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+_CLUSTER_RESOURCES = "cluster", "clusters", "slurm_cluster"
 _SUBMIT_LIMIT = re.compile(r"sbatch: error: (\w*Submit\w*Limit)")
 _VERBIAGE = re.compile(r"\s*(Detailed failure reason unavailable|sbatch call:).*", re.DOTALL)
 _ERROR_LINE = re.compile(r"(\w+Error: |slurmstepd.*error: |died with|\S+: not found).*")
@@ -41,11 +42,14 @@ class _Executor(Executor):  # type: ignore[misc]
         self._refused: set[Any] = set()
         self._ended: set[str] = set()
         self._unlisted: set[str] = set()
+        self._named_clusters: set[str] = set()
         super().__init__(workflow, logger)
 
     def run_jobs(self, jobs: list[Any]) -> None:
         # By itself, Snakemake dies of SIGHUP, and meets SIGTERM by waiting for the whole queue.
         _on_ending(self._interrupt)
+        named = (job.resources.get(key) for job in jobs for key in _CLUSTER_RESOURCES)
+        self._named_clusters.update(filter(None, named))
         super().run_jobs(jobs)
 
     def _interrupt(self, number: int, frame: Any) -> None:
@@ -100,7 +104,7 @@ class _Executor(Executor):  # type: ignore[misc]
 
     def _queue(self) -> dict[str, list[str]] | None:
         """Each job's state and the reason for it, or None if `squeue` cannot tell."""
-        if self._submitted_job_clusters:
+        if self._named_clusters:
             self._say("Jobs on a named cluster are seen only with --slurm-status-command sacct.")
             return None
         options = "--array", "--noheader", "--states=all", "--format=%i|%T|%r"
@@ -141,15 +145,19 @@ class _Executor(Executor):  # type: ignore[misc]
         self.shutdown()
 
     def shutdown(self) -> None:
-        """Cancel by the run's name: the plugin's list lacks the jobs being submitted or checked."""
-        if not self.workflow.remote_execution_settings.immediate_submit:
-            self._ending.set()
-            self._job_submission_executor.shutdown(cancel_futures=True)
-            clusters = [f"--clusters={name}" for name in self._submitted_job_clusters]
-            for where in [], *([cluster] for cluster in clusters):
-                if (done := self._slurm("scancel", *where)).returncode:
-                    self._say(f"{done.stderr.strip()}; run `{' '.join(done.args)}` yourself.")
-        super().shutdown()
+        if self.workflow.remote_execution_settings.immediate_submit:
+            super().shutdown()
+            return
+        self._ending.set()
+        self._cancel_by_name()
+        super().shutdown()  # This waits for any sbatch under way, whose job must go too.
+        self._cancel_by_name()
+
+    def _cancel_by_name(self) -> None:
+        """The plugin's own list lacks the jobs that are being submitted or checked."""
+        for where in [], *([f"--clusters={name}"] for name in self._named_clusters):
+            if (done := self._slurm("scancel", *where)).returncode:
+                self._say(f"{done.stderr.strip()}; run `{' '.join(done.args)}` yourself.")
 
     def _slurm(self, *command: str) -> subprocess.CompletedProcess[str]:
         words = [*command, f"--name={self.run_uuid}"]
