@@ -11,7 +11,6 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from coingame._disk.project import checkout_files
 from support import COINGAME, ROOT, SNAKEMAKE, call, configured, copy_checkout, install_wheel, table
 
 
@@ -38,6 +37,14 @@ def test_many_jobs_can_start_at_once_from_a_read_only_install(scripts, tmp_path)
     blocked.unlink()
 
 
+def source_files():
+    """Listed here, and not by the code that packs them, so that one left out is noticed."""
+    folders = "workflow", "envs", "profiles"
+    within = (path for folder in folders for path in (ROOT / folder).rglob("*") if path.is_file())
+    named = (ROOT / name for name in ("LICENSE", "Snakefile", "pyproject.toml", "reproduce"))
+    return [*named, *(path for path in within if "__pycache__" not in path.parts)]
+
+
 def test_it_reproduces_and_archives_in_awkward_surroundings(scripts, tmp_path):
     folder = tmp_path / "my paper"
     folder.mkdir()
@@ -54,8 +61,8 @@ def test_it_reproduces_and_archives_in_awkward_surroundings(scripts, tmp_path):
     assert len(sweep) >= 2000 and set(sweep.games) == {100_000}
     assert (folder / "figures/bias/win_or_score.png").exists()
     with zipfile.ZipFile(folder / "results/archive.crate.zip") as archive:
-        for name, path in checkout_files().items():
-            assert name == "CITATION.cff" or archive.read(name) == path.read_bytes()
+        for path in source_files():
+            assert archive.read(path.relative_to(ROOT).as_posix()) == path.read_bytes()
 
 
 STUDY = """\

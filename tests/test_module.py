@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from support import ROOT, call, table
+from support import ROOT, call, edit, table
 
 SETTINGS = "games: 0\nexperiments: {g: {turns: [010, 3], max_coins: 3}}\n"
 OWN_RULE = """
@@ -45,11 +45,11 @@ def test_the_hosts_config_is_used_as_it_was_typed(tmp_path, use, prefix):
     assert set(table(tmp_path / prefix, "g").turns) == {3, 10}
     first = (tmp_path / "paper.txt").read_text()
     assert "GOptimalMaxValue" in first and first.endswith("Chalkdust\n")
-    if prefix:
-        assert "Nothing to be done" in snakemake(tmp_path).stderr
-        config.write_text(config.read_text().replace("max_coins: 3", "max_coins: 2"))
-        snakemake(tmp_path)
-        assert (tmp_path / "paper.txt").read_text() != first
+    assert "Nothing to be done" in snakemake(tmp_path).stderr
+    edit(config, "max_coins: 3", "max_coins: 2")
+    snakemake(tmp_path)
+    assert set(table(tmp_path / prefix, "g").max_coins) == {2}
+    assert (tmp_path / "paper.txt").read_text() != first
 
 
 def test_a_config_made_in_python_is_checked(tmp_path):
