@@ -1,3 +1,4 @@
+import math
 from decimal import Decimal
 from fractions import Fraction
 
@@ -116,3 +117,14 @@ def test_a_target_that_just_misses_a_whole_number_gets_a_note():
     assert "is a loss" in notes_on(Game(turns=3, opponent_rate=0.67))[0]
     for turns, rate in (9, 1 / 3), (10, 0.3333), (9, 0.55), (10, 0.501):
         assert not notes_on(Game(turns=turns, opponent_rate=rate))
+
+
+@given(st.fractions(-99, 99, max_denominator=10**7), st.integers(-30, 30))
+def test_a_float_is_a_simple_fraction_only_if_it_is_a_rounding_of_one(near, last_bits):
+    given_rate = float(near) + last_bits * math.ulp(float(near) or 1)
+    written = Fraction(repr(given_rate))
+    slack = Fraction(2, 10**15) * max(1, abs(written))
+    simple = written.limit_denominator(math.isqrt(int(1 / (400 * slack))))
+    is_long = len(Decimal(repr(given_rate)).normalize().as_tuple().digits) >= 15
+    is_rounding = is_long and abs(simple - written) <= min(slack, abs(written) / 10**11)
+    assert Game(opponent_rate=given_rate).opponent_rate == (simple if is_rounding else written)

@@ -23,7 +23,6 @@ _POWER = re.compile(r"(?:(.+?) ?[x×*] ?)?(\d+) ?(?:\^|\*\*) ?([+-]?\d+)", re.AS
 _MIXED = re.compile(r"([1-9]\d*) ([1-9]\d?) ?/ ?(\d+)", re.ASCII)
 _RANGE = re.compile(r"(-?[\d./]+?) ?(?::|\.{2,3}|-|to) ?(-?[\d./]+)", re.ASCII)
 _FLOAT = re.compile(r"[+−-]?(\d*[.,]\d+)(?:[eE][+-]?\d+)? ?%?", re.ASCII)
-_ROUNDING = Fraction(2, 10**15)
 _TOO_MANY_DIGITS = 10**limits.DIGITS.most
 
 
@@ -38,7 +37,7 @@ def computed(value: object) -> Fraction:
     if isinstance(value, Fraction):
         return value
     if isinstance(value, float) and math.isfinite(value):
-        return _unrounded(Fraction(text := str(value)), text)
+        return _unrounded(Fraction(Decimal(text := str(value))), text)
     if isinstance(value, int | np.bool_):
         return Fraction(int(value))
     return rational(value)
@@ -79,9 +78,26 @@ def _unrounded(number: Fraction, written: str) -> Fraction:
     decimal = _FLOAT.fullmatch(written.strip())
     if not decimal or not 15 <= len(re.sub("[.,]", "", decimal[1]).strip("0")) <= 17:
         return number
-    slack = _ROUNDING * max(Fraction(1), abs(number))
-    simple = number.limit_denominator(max(1, math.isqrt(int(1 / (400 * slack)))))
-    return simple if abs(simple - number) <= min(slack, abs(number) / 10**11) else number
+    # In integers, as a function may give a million floats. The slack is 2e-15 * max(1, |number|).
+    top, bottom = number.as_integer_ratio()
+    slack, unit = 2 * max(abs(top), bottom), 10**15 * bottom
+    # Only with a small denominator is so near a miss more than chance.
+    above, below = _last_convergent(top, bottom, max(1, math.isqrt(unit // (400 * slack))))
+    miss = abs(above * bottom - below * top)
+    is_near = miss * 10**15 <= below * slack and miss * 10**11 <= below * abs(top)
+    return Fraction(above, below) if is_near else number
+
+
+def _last_convergent(top: int, bottom: int, largest_denominator: int) -> tuple[int, int]:
+    """Of the continued fraction of top / bottom. Any very near fraction is a convergent."""
+    (last_above, above), (last_below, below) = (0, 1), (1, 0)
+    while bottom:
+        term, top, bottom = top // bottom, bottom, top % bottom
+        if last_below + term * below > largest_denominator:
+            break
+        last_above, above = above, last_above + term * above
+        last_below, below = below, last_below + term * below
+    return above, below
 
 
 def _kind(value: object) -> str:
