@@ -50,27 +50,30 @@ def _prune(trees: list[ast.Module], names: set[str]) -> None:
 
 def _plain_functions(tree: ast.Module) -> Iterator[ast.FunctionDef]:
     """Those that do nothing until they are called by name, as `__getattr__` is not."""
+    not_functools = {name for node in ast.walk(tree) for name in _bound_by(node)}
     for node in tree.body:
         if isinstance(node, ast.FunctionDef) and not node.name.startswith("__"):
             signature = (n for part in (node.args, node.returns) if part for n in ast.walk(part))
             acts = any(isinstance(part, _ACTIONS) for part in signature)
-            if not acts and all(_is_cache(decorator, tree) for decorator in node.decorator_list):
+            if not acts and all(_is_cache(each, not_functools) for each in node.decorator_list):
                 yield node
 
 
-def _is_cache(decorator: ast.expr, tree: ast.Module) -> bool:
+def _is_cache(decorator: ast.expr, not_functools: set[str]) -> bool:
     """Any decorator but those of functools might call its function, or put it in a registry."""
-    cache = re.fullmatch(r"(functools\.)?(lru_)?cache(\([\w=, ]*\))?", ast.unparse(decorator))
-    if not cache:
-        return False
-    name = re.split(r"\W", cache[0])[0]
-    bindings = [ast.unparse(node) for node in ast.walk(tree) if name in _bound_by(node)]
-    return all(re.match(r"(import|from) functools\b", binding) for binding in bindings)
+    text = ast.unparse(decorator)
+    looks_so = re.fullmatch(r"(functools\.)?(lru_)?cache(\([\w=, ]*\))?", text)
+    return bool(looks_so) and re.split(r"\W", text)[0] not in not_functools
 
 
 def _bound_by(node: ast.AST) -> list[str]:
+    """Unless it is a plain import of functools, or from it."""
     match node:
-        case ast.Import(names) | ast.ImportFrom(_, names):
+        case ast.ImportFrom("functools", names, 0):
+            return [alias.asname for alias in names if alias.asname]
+        case ast.Import(names):
+            return [a.asname or a.name for a in names if a.asname or a.name != "functools"]
+        case ast.ImportFrom(_, names):
             return [alias.asname or alias.name for alias in names]
         case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name):
             return [name]
