@@ -178,11 +178,9 @@ def diff(
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # Collecting during imports takes a fifth of a short command.
+    gc.set_threshold(10**6)  # Collecting during imports takes a fifth of a short command.
     atexit.register(gc.freeze)
-    sys.set_int_max_str_digits(
-        0
-    )  # Exact values can have more digits than Python prints by default.
+    sys.set_int_max_str_digits(0)  # Exact values can have more digits than Python would print.
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

@@ -35,7 +35,6 @@ def start() -> None:
     address = str(scratch() / "socket")
     server = subprocess.Popen(
         [sys.executable, "-P", Path(__file__).with_name("__main__.py"), "--serve", address],
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # As Snakemake sets it for a job.
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
