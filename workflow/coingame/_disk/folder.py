@@ -86,13 +86,16 @@ class Folder:
         found = filter(Path.is_file, receipts.rglob("*.sha256"))
         return sorted(path.relative_to(receipts).with_suffix("").as_posix() for path in found)
 
-    def is_ours(self, name: str) -> bool:
+    def checksum_if_ours(self, name: str) -> str | None:
+        """The file is read afresh, since the user may edit it at any moment of a run."""
         receipt, path = self.receipt(name), self.root / name
-        return receipt is not None and path.is_file() and sha256(path) == receipt.sha256
+        if receipt and path.is_file() and sha256(path) == receipt.sha256:
+            return receipt.sha256
+        return None
 
     def why_stale(self, name: str) -> str | None:
         """Why an output is not to be taken for a result of the last run's config."""
-        if not self.is_ours(name):
+        if not self.checksum_if_ours(name):
             return "it is not what coingame wrote"
         with suppress(OSError, ValueError):
             if name in json.loads((self.root / _STALE).read_text()):
@@ -105,7 +108,7 @@ class Folder:
     def clear(self, name: str) -> str | None:
         """Make way for an output. What is not ours is renamed, and its new name returned."""
         path = self.root / name
-        if not os.path.lexists(path) or self.is_ours(name):
+        if not os.path.lexists(path) or self.checksum_if_ours(name):
             path.unlink(missing_ok=True)
             return None
         others = (path.with_stem(f"{path.stem}.edited-{n}") for n in itertools.count(1))
@@ -115,7 +118,7 @@ class Folder:
     def remove(self, name: str) -> int:
         """Forget an output, and delete it unless it was changed. Returns the bytes freed."""
         path, freed = self.root / name, 0
-        if self.is_ours(name):
+        if self.checksum_if_ours(name):
             freed = path.stat().st_size
             path.unlink()
         self._receipt_path(name).unlink()

@@ -42,10 +42,7 @@ def run(function: str, arguments: Path) -> int:
 
 def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> None:
     root = folder.root
-    inputs = {name: sha256(root / name) for name in flat(spec.input)}
-    for name, checksum in inputs.items():
-        if (receipt := folder.receipt(name)) is None or receipt.sha256 != checksum:
-            raise RuntimeError(f"{name} was changed during the run; run again")
+    inputs = {name: _checksum_of_input(name, folder) for name in flat(spec.input)}
     check_code(spec)
     os.environ["COINGAME_FOLDER"] = str(root)
     os.chdir(root / WORK / INPUTS)  # The user's functions see their files as the run found them.
@@ -62,6 +59,12 @@ def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> Non
                 notes.append(f"Your {name} is now {aside}.")
             receipt = Receipt(sha256(draft), spec.recipe, inputs, spec.function, spec.parts)
             folder.give_receipt(name, receipt)
+
+
+def _checksum_of_input(name: str, folder: Folder) -> str:
+    if checksum := folder.checksum_if_ours(name):
+        return checksum
+    raise RuntimeError(f"{name} was changed during the run; run again")
 
 
 def _paths(files: Files, place: Callable[[str], Path]) -> dict[str, Any]:
