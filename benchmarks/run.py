@@ -13,18 +13,19 @@ TABLES = {
     "growth": "kernels.at_ten_times_the_size",
     "wider": "wider.against_peers",
     "million": "wider.a_million_positions",
+    "edits": "whole_runs.edit_loop",
     "runs": "whole_runs.small_runs",
     "sweep": "whole_runs.sweep",
 }
 
 
-def rows(name: str, commit: str) -> Iterator[tuple[str, ...]]:
+def rows(name: str, commit: str | None) -> Iterator[tuple[str, ...]]:
     module, function = TABLES[name].split(".")
     arguments = [commit] if module == "whole_runs" else []
     return getattr(importlib.import_module(module), function)(*arguments)
 
 
-def print_table(name: str, commit: str) -> None:
+def print_table(name: str, commit: str | None) -> None:
     warnings.filterwarnings("ignore", "infinite horizon")  # QuantEcon, on a discount of 1.
     for number, row in enumerate(rows(name, commit)):
         print(f"| {' | '.join(row)} |", flush=True)
@@ -36,13 +37,13 @@ def print_table(name: str, commit: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=TABLES, help=", ".join(TABLES))
-    parser.add_argument("--against", default="896d553", help="the commit to compare runs with")
+    parser.add_argument("--against", metavar="COMMIT", help="time its runs beside ours")
     options = parser.parse_args()
     if not set(options.tables) <= TABLES.keys():
         parser.error(f"choose from: {', '.join(TABLES)}")
     if len(options.tables) == 1:
         print_table(*options.tables, options.against)
     else:  # A process each, since a child's peak memory would count the peers' models.
+        against = ["--against", options.against] if options.against else []
         for name in options.tables:
-            command = [sys.executable, __file__, name, "--against", options.against]
-            subprocess.run(command, check=True)
+            subprocess.run([sys.executable, __file__, name, *against], check=True)

@@ -1,13 +1,15 @@
-"""CPU time of `coingame run`, against an earlier commit, one process, and a plain script."""
+"""CPU time of `coingame run`: first runs, and the runs that follow an edit."""
 
 import json
 import math
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,17 +26,22 @@ SWEEP = {
     "opponent_rate": {"from": 0, "to": 0.9, "step": 0.1},
 }
 # Enough to compile every kernel.
-WARM_UP = {"games": 1, "experiments": {"warm": {"turns": 60, "p_heads": [0.5, 0.6]}}}
+WARM_UP = {
+    "plain": {"turns": 60, "p_heads": [0.5, 0.6]},
+    "general": {"turns": 30, "coin_budget": [99, 100]},
+}
+# The file, the old text and the new.
+EDITS = {
+    "nothing": ("paper.py", "lw=0.6", "lw=0.6"),
+    "a line width is changed": ("paper.py", "lw=0.6", "lw=0.8"),
+    "a comment and an unused function are added": (
+        "rules.py",
+        "\n\ndef ",
+        "\n\n# For later.\ndef unused():\n    return 0\n\n\ndef ",
+    ),
+}
 GAMES = 100_000
 SAMPLED_GAMES = 100
-# Each job leaves its order beside its log, so the same work can be done again without Snakemake.
-ONE_PROCESS = """
-from pathlib import Path
-from coingame._disk.folder import LOGS
-from coingame._jobs.runner import run
-for reply in sorted(Path(LOGS).absolute().rglob("*.reply"), key=lambda r: r.stat().st_mtime_ns):
-    assert run(reply.with_suffix(".log"), {}) == 0
-"""
 
 
 class Cost(NamedTuple):
@@ -42,34 +49,101 @@ class Cost(NamedTuple):
     peak_bytes: int
 
 
-def cost(source: Path, folder: Path, *arguments: str) -> Cost:
-    """Of Python, with the package in `source`, and of every process that it starts."""
-    process = subprocess.Popen(
-        [sys.executable, "-P", *arguments],
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(source / "workflow")},
-        stdout=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit)
+class Version(NamedTuple):
+    """A checkout of coingame, and a scratch folder for its runs."""
+
+    name: str
+    source: Path
+    scratch: Path
+
+    def configured(self, folder: str, config: dict[str, Any]) -> str:
+        (self.scratch / folder).mkdir(parents=True)
+        (self.scratch / folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+        return folder
+
+    def run(self, folder: str) -> Cost:
+        """Of the command, and of every process that it starts."""
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "coingame", "run"],
+            cwd=self.scratch / folder,
+            env=os.environ | {"PYTHONPATH": str(self.source / "workflow")},
+            stdout=subprocess.DEVNULL,
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+        unit = 1 if sys.platform == "darwin" else 1024
+        return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit)
+
+    def samples(self, folder: str) -> pd.DataFrame:
+        summaries = sorted(self.scratch.glob(f"{folder}/results/*/summary.parquet"))
+        return pd.concat(pd.read_parquet(s, columns=["game_id", "sim_wins"]) for s in summaries)
 
 
-def run(source: Path, folder: Path, config: dict[str, Any], *targets: str) -> Cost:
-    folder.mkdir()
-    (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
-    return cost(source, folder, "-m", "coingame", "run", *targets)
+@contextmanager
+def versions(commit: str | None) -> Iterator[list[Version]]:
+    """This checkout, and then the commit if there is one. Both use the same libraries."""
+    with tempfile.TemporaryDirectory() as scratch:
+        found = [Version("CPU time", ROOT, Path(scratch, "now"))]
+        if commit:
+            found.append(Version(f"at {commit}", Path(scratch, "source"), Path(scratch, "then")))
+            found[1].source.mkdir()
+            files = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
+            subprocess.run(["tar", "-x"], input=files, cwd=found[1].source, check=True)
+        for version in found:
+            version.run(version.configured("warm", {"experiments": WARM_UP}))
+        yield found
 
 
-def check_out(commit: str, folder: Path) -> None:
-    files = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
-    folder.mkdir()
-    subprocess.run(["tar", "-x"], input=files, cwd=folder, check=True)
+def check_same_samples(each: list[Version], folder: str) -> None:
+    for earlier in each[1:]:
+        assert earlier.samples(folder).equals(each[0].samples(folder))
 
 
-def summary(folder: Path, experiment: str) -> pd.DataFrame:
-    return pd.read_parquet(folder / "results" / experiment / "summary.parquet")
+def times(costs: list[Cost]) -> Row:
+    now, *earlier = (cost.seconds for cost in costs)
+    return f"{now:.1f} s", *(f"{then:.1f} s ({then / now:.2f}× as long)" for then in earlier)
+
+
+def edit_loop(commit: str | None, study: Path = ROOT / "benchmarks/study") -> Iterator[Row]:
+    with versions(commit) as each:
+        yield "run", *(version.name for version in each)
+        folders = [shutil.copytree(study, version.scratch / "study") for version in each]
+        yield "the first", *times([version.run("study") for version in each])
+        for change, (file, old, new) in EDITS.items():
+            for path in (folder / file for folder in folders):
+                assert old in path.read_text()
+                path.write_text(path.read_text().replace(old, new, 1))
+            yield f"after {change}", *times([version.run("study") for version in each])
+        check_same_samples(each, "study")
+
+
+def small_runs(commit: str | None) -> Iterator[Row]:
+    default = yaml.safe_load((ROOT / "config.yaml").read_text())
+    configs = {
+        "article": default | {"experiments": {"article": default["experiments"]["article"]}},
+        "nine small": {"experiments": {f"turns_{n}": {"turns": n} for n in range(2, 11)}},
+        "default": default,
+    }
+    with versions(commit) as each:
+        yield from first_runs(each, configs)
+
+
+def sweep(commit: str | None) -> Iterator[Row]:
+    with versions(commit) as each:
+        yield from first_runs(each, {"sweep": {"experiments": {"sweep": SWEEP}}})
+        summary = pd.read_parquet(each[0].scratch / "sweep/results/sweep/summary.parquet")
+    yield "the plain script", f"{plain_script_seconds(summary):,.0f} s", *[""] * (len(each) + 1)
+
+
+def first_runs(each: list[Version], configs: dict[str, Any]) -> Iterator[Row]:
+    yield "config", *(version.name for version in each), "planned", "largest process"
+    for name, config in configs.items():
+        costs = [version.run(version.configured(name, config)) for version in each]
+        check_same_samples(each, name)
+        plan = [sys.executable, "-m", "coingame", "plan", "--json"]
+        planned = json.loads(subprocess.check_output(plan, cwd=each[0].scratch / name))
+        peak = costs[0].peak_bytes / 1e6
+        yield name, *times(costs), f"{planned['cpu_seconds']:,} s", f"{peak:,.0f} MB"
 
 
 def plain_script_seconds(sweep: pd.DataFrame) -> float:
@@ -87,42 +161,3 @@ def plain_script_seconds(sweep: pd.DataFrame) -> float:
         assert abs(peers.numpy_simulate(policy, rate, GAMES) - value) < 3 / math.sqrt(GAMES)
         peers.numpy_simulate(np.full_like(policy, cap), rate, GAMES)
     return (time.process_time() - start) * len(optimal) / SAMPLED_GAMES
-
-
-def small_runs(commit: str) -> Iterator[Row]:
-    text = subprocess.check_output(["git", "show", f"{commit}:config.yaml"], cwd=ROOT)
-    default = yaml.safe_load(text)
-    article = default | {"experiments": {"article": default["experiments"]["article"]}}
-    with tempfile.TemporaryDirectory() as scratch:
-        yield from compared(commit, Path(scratch), {"article": article, "default": default})
-
-
-def sweep(commit: str) -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as scratch:
-        yield from compared(commit, Path(scratch), {"sweep": {"experiments": {"sweep": SWEEP}}})
-        plain = plain_script_seconds(summary(Path(scratch, "sweep now"), "sweep"))
-    yield "the plain script", f"{plain:,.0f} s", "", "", ""
-
-
-def compared(commit: str, scratch: Path, configs: dict[str, Any]) -> Iterator[Row]:
-    """Both versions run each config, with the same libraries, and must draw the same samples."""
-    yield "config", "CPU time (planned)", f"at {commit}", "in one process", "largest process"
-    earlier = scratch / "source"
-    check_out(commit, earlier)
-    for source, name in (earlier, "then"), (ROOT, "now"):
-        run(source, scratch / name, WARM_UP, "results/warm/summary.parquet")
-    for name, config in configs.items():
-        old, new = scratch / f"{name} then", scratch / f"{name} now"
-        then, now = run(earlier, old, config), run(ROOT, new, config)
-        for experiment in config["experiments"]:
-            assert summary(old, experiment).sim_wins.equals(summary(new, experiment).sim_wins)
-        alone = cost(ROOT, new, "-c", ONE_PROCESS).seconds
-        plan = [sys.executable, "-m", "coingame", "plan", "--json"]
-        planned = json.loads(subprocess.check_output(plan, cwd=new))["cpu_seconds"]
-        yield (
-            name,
-            f"{now.seconds:.1f} s ({planned:,} s)",
-            f"{then.seconds:.1f} s (a run takes {now.seconds / then.seconds:.0%} of that)",
-            f"{alone:.1f} s (a run takes {now.seconds / alone:.2f}× that)",
-            f"{now.peak_bytes / 1e6:,.0f} MB",
-        )
