@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
+from statistics import median_low
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,16 +31,17 @@ WARM_UP = {
     "plain": {"turns": 60, "p_heads": [0.5, 0.6]},
     "general": {"turns": 30, "coin_budget": [99, 100]},
 }
-# The file, the old text and the new.
+# The file, the old text and the new, which differs in each round.
 EDITS = {
     "nothing": ("paper.py", "lw=0.6", "lw=0.6"),
-    "a line width is changed": ("paper.py", "lw=0.6", "lw=0.8"),
+    "a line width is changed": ("paper.py", "lw=0.6", "lw=1.{}"),
     "a comment and an unused function are added": (
         "rules.py",
         "\n\ndef ",
-        "\n\n# For later.\ndef unused():\n    return 0\n\n\ndef ",
+        "\n\n# For later.\ndef unused_{}():\n    return 0\n\n\ndef ",
     ),
 }
+ROUNDS = 3
 GAMES = 100_000
 SAMPLED_GAMES = 100
 
@@ -110,10 +112,14 @@ def edit_loop(commit: str | None, study: Path = ROOT / "benchmarks/study") -> It
         folders = [shutil.copytree(study, version.scratch / "study") for version in each]
         yield "the first", *times([version.run("study") for version in each])
         for change, (file, old, new) in EDITS.items():
-            for path in (folder / file for folder in folders):
-                assert old in path.read_text()
-                path.write_text(path.read_text().replace(old, new, 1))
-            yield f"after {change}", *times([version.run("study") for version in each])
+            rounds = []
+            for number in range(ROUNDS):
+                for path in (folder / file for folder in folders):
+                    text = (study / file).read_text()
+                    assert old in text
+                    path.write_text(text.replace(old, new.format(number), 1))
+                rounds.append([version.run("study") for version in each])
+            yield f"after {change}", *times(list(map(median_low, zip(*rounds, strict=True))))
         check_same_samples(each, "study")
 
 
