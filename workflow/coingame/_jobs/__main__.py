@@ -48,7 +48,7 @@ if __name__ == "__main__":
     os.environ["MPLBACKEND"] = "agg"  # A notebook passes on one of its own, which cannot be loaded.
     if given.function and (server := os.environ.pop("COINGAME_SERVER", None)):
         sys.exit(hand_over(server, given.function, Path(given.arguments)))
-    gc.set_threshold(50_000)  # Collecting during imports takes a tenth of a small job.
+    gc.set_threshold(10**6)  # Collecting during imports takes a tenth of a small job.
     check_bytecode_by_hash()
     import_this_package()
     from coingame._jobs import fork_server, runner

@@ -1,5 +1,7 @@
 """What a result depends on among the user's files."""
 
+from functools import cache
+
 from coingame._config.model import Config
 from coingame._config.user_files import UserFile, contents_of
 from coingame._disk.digests import digest_of, sha256
@@ -13,9 +15,15 @@ def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
     data = [file for file in files if not file.function]
     if functions:
         data += config.data_files
-    python = reachable(contents_of(functions), (file.function or "" for file in functions))
+    names = frozenset(file.function or "" for file in functions)
+    python = _reachable(tuple(contents_of(functions).items()), names)
     theirs = {name: digest_of(content) for name, content in (python | contents_of(data)).items()}
     return code_used_by(list(python.values())) | theirs
+
+
+@cache
+def _reachable(sources: tuple[tuple[str, bytes], ...], names: frozenset[str]) -> dict[str, bytes]:
+    return reachable(dict(sources), names)
 
 
 def archive_checksums(config: Config) -> dict[str, str]:

@@ -19,30 +19,27 @@ def with_imports(entries: Iterable[Path], imported_by: Callable[[Path], list[Pat
 def imported_by(file: Path, root: Path, source: bytes | None = None) -> list[Path]:
     """The files under `root` that it, or this part of it, imports. None hides Python's own."""
     try:
-        imports = set(_imports_in(ast.parse(source or file.read_bytes())))
+        imports = list(_imports_in(ast.parse(source or file.read_bytes())))
     except (SyntaxError, ValueError):  # Whoever loads the file reports that.
         return []
-    return [
-        found
-        for level, name in imports
-        if level or name.partition(".")[0] not in sys.stdlib_module_names
-        for found in _files_of(name, file.parents[:level][-1] if level else root)
-    ]
+    modules = {
+        (level, "/".join(parts[:length]))
+        for level, parts in imports
+        if level or parts[0] not in sys.stdlib_module_names
+        for length in range(1, len(parts) + 1)
+    }
+    homes = ((file.parents[:level][-1] if level else root) / name for level, name in modules)
+    candidates = (path for home in homes for path in (home / "__init__.py", Path(f"{home}.py")))
+    return sorted(filter(Path.is_file, candidates))
 
 
-def _files_of(name: str, folder: Path) -> Iterator[Path]:
-    for part in filter(None, name.split(".")):
-        folder /= part
-        candidates = folder / "__init__.py", folder.with_name(f"{part}.py")
-        yield from filter(Path.is_file, candidates)
-
-
-def _imports_in(node: ast.AST) -> Iterator[tuple[int, str]]:
-    """Each import's count of leading dots, and its name."""
+def _imports_in(node: ast.AST) -> Iterator[tuple[int, list[str]]]:
+    """Each import's count of leading dots, and the parts of its name."""
     if isinstance(node, ast.Import):
-        yield from ((0, alias.name) for alias in node.names)
+        yield from ((0, alias.name.split(".")) for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
-        yield from ((node.level, f"{node.module or ''}.{alias.name}") for alias in node.names)
+        package = node.module.split(".") if node.module else []
+        yield from ((node.level, [*package, alias.name]) for alias in node.names)
     elif isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING":
         yield from _imports_in(ast.Module(node.orelse, []))
     elif not isinstance(node, ast.expr):
