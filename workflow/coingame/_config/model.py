@@ -57,7 +57,7 @@ class Config(fields.Section):
     seed: fields.Seed = 2017
     """Fixes every random stream."""
     outputs: Annotated[dict[_Name, Output], _by_name('mine: {table: "paper.py:mine"}')] = Field({})
-    """FigureSettings, tables and numbers of your own, by name."""
+    """Figures, tables and numbers of your own, by name."""
     files: fields.Data = Field(default=[])
     """Files or folders that your functions read. They are watched and archived."""
     home: fields.Text = "."
