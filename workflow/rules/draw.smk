@@ -22,7 +22,7 @@ for e in EXPERIMENTS:
             experiment=asdict(e.info),
             grid=e.grid.spec(),
             figures=CONFIG.figures.settings(),
-            docstrings=docstrings(e.settings.functions.values()),
+            docstrings=docstrings(e.settings.functions.values() if e.has_explorer else []),
             checksums=checksums(STYLE_SHEET, CONFIG),
         shell:
             job("draw:main")
