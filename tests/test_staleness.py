@@ -181,6 +181,13 @@ def test_a_function_out_of_reach_redoes_nothing_and_a_docstring_only_the_report(
     assert "Flips one coin." in (study / "results/report.html").read_text()
 
 
+def test_python_that_is_listed_under_files_counts_whole(study):
+    edit(study.config, "seed: 1", "seed: 1\nfiles: [helper.py]")
+    study.run(SUMMARY)
+    edit(study / "helper.py", "\n", "  # A comment.\n")
+    assert study.run(SUMMARY)["solve"]
+
+
 def test_once_a_game_is_solved_none_of_the_users_python_runs(study):
     calls = study / "calls"
     (study / "rule.py").write_text(

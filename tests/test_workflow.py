@@ -104,6 +104,22 @@ def test_the_target_check_says_that_simulation_agrees(run):
     assert "Simulation agrees" in coingame("run", "check", cwd=run[0]).stdout
 
 
+def test_two_experiments_never_define_the_same_macro(tmp_path):
+    """Both would call their value \\GStopAllInValue."""
+    config = """\
+games: 0
+experiments:
+  g: {turns: 2, strategies: [{name: stop all in, python: "r.py:f"}]}
+  g_stop: {turns: 3, strategies: [all_in]}
+"""
+    (configured(tmp_path, config) / "r.py").write_text("f = lambda *_: 1")
+    coingame("run", "check", cwd=tmp_path)
+    texts = [file.read_text() for file in tmp_path.glob("results/*/numbers.tex")]
+    first, second = (set(re.findall(r"command\W+(\w+)", text)) for text in texts)
+    assert not first & second and "GStopAllInValue" not in first | second
+    assert sum(name.startswith("GStopAllInValue") for name in first | second) == 2
+
+
 def test_the_files(run):
     names = set(outputs(run[0]))
     bare = {name.split("/")[-1] for name in names if "/bare/" in name}
