@@ -181,11 +181,19 @@ def test_a_function_out_of_reach_redoes_nothing_and_a_docstring_only_the_report(
     assert "Flips one coin." in (study / "results/report.html").read_text()
 
 
-def test_python_that_is_listed_under_files_counts_whole(study):
-    edit(study.config, "seed: 1", "seed: 1\nfiles: [helper.py]")
+def test_a_function_that_only_python_under_files_calls_counts(study):
+    (study / "lib").mkdir()
+    (study / "lib/tactics.py").write_text("import helper\nchoose = lambda: helper.stake()\n")
+    (study / "helper.py").write_text("def stake():\n    return 1\n")
+    (study / "rule.py").write_text(
+        "import sys, helper\nsys.path.append('lib')\nimport tactics\nf = lambda *_: tactics.choose()"
+    )
+    edit(study.config, "seed: 1", "seed: 1\nfiles: [lib]")
     study.run(SUMMARY)
-    edit(study / "helper.py", "\n", "  # A comment.\n")
-    assert study.run(SUMMARY)["solve"]
+    edit(study / "helper.py", "1", "3")
+    study.run(SUMMARY)
+    values = table(study.folder, "g").set_index("strategy").value
+    assert list(values["mine"]) == list(values["all_in"])
 
 
 def test_once_a_game_is_solved_none_of_the_users_python_runs(study):

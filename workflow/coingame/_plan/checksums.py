@@ -12,13 +12,16 @@ from coingame._reading.reachable import reachable
 def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
     """By file. A function counts by the code that it can reach, ours too, and all under `files`."""
     functions = [file for file in files if file.function]
-    data = [file for file in files if not file.function]
+    others = [file for file in files if not file.function]
     if functions:
-        data += config.data_files
-    names = frozenset(file.function or "" for file in functions)
-    python = _reachable(tuple(contents_of(functions).items()), names)
-    theirs = {name: digest_of(content) for name, content in (python | contents_of(data)).items()}
-    return code_used_by(list(python.values())) | theirs
+        others += config.data_files
+    python, data = contents_of(functions), contents_of(others)
+    listed = {name: content for name, content in data.items() if name.endswith(".py")}
+    if not listed:  # Python under `files` may be run in any way, and may call any function.
+        names = frozenset(file.function or "" for file in functions)
+        python = _reachable(tuple(python.items()), names)
+    theirs = {name: digest_of(content) for name, content in (python | data).items()}
+    return code_used_by([*python.values(), *listed.values()]) | theirs
 
 
 @cache
