@@ -1,6 +1,7 @@
 # `job("solve:main")` is a shell command that calls `main` in coingame/_jobs/solve.py, with the
 # rule's input, output and params as keyword arguments. They reach it in a JSON file beside the
-# job's log. The param `checksums` is not passed on: it only decides whether the job is stale.
+# job's log. An input or output that names no file, as after a false `branch`, is left out. Nor is
+# the param `checksums` passed on: it only decides whether the job is stale.
 import os
 import re
 from dataclasses import asdict

@@ -31,7 +31,7 @@ for e in EXPERIMENTS:
         params:
             name=e.name,
             grid=e.grid.spec(),
-            shard_grids=[shard.spec["grid"] for shard in e.shards.values()],
+            shard_grids=[part.spec["grid"] for part in e.shards.values()],
             strategies=e.work.strategies,
             macro_prefix=PLAN.macro_prefixes[e.name],
             shared_macros=PLAN.shared_macros(e.name),

@@ -30,7 +30,7 @@ from coingame._reading.errors import InputError, located, suggestion
 from coingame._tables.macros import macro_words, overlapping
 
 READABLE_ROWS = 200  # A longer table is not written as text.
-_OWN_SECONDS = 200
+_OWN_SECONDS = 200  # A guess at the longest that an output of the user's takes.
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,9 @@ class Reasons(dict[str, set[str]]):
         for name in names:
             self.setdefault(heading, set()).add(name)
 
-    def extend(self, more: "Reasons", leaving_out: str = "") -> None:
+    def extend(self, more: "Reasons") -> None:
         for heading, names in more.items():
-            if heading != leaving_out:
-                self.add(heading, names)
+            self.add(heading, names)
 
     def __str__(self) -> str:
         return "; ".join(f"{heading}: {_some(sorted(names))}" for heading, names in self.items())
@@ -42,21 +41,18 @@ def changes_since(receipt: Receipt, spec: JobSpec) -> Reasons:
     """In the job's settings, the user's files and our code."""
     reasons = Reasons()
     if receipt.recipe != spec.recipe:
-        for kind, now in spec.parts.items() if receipt.parts else []:
-            was = receipt.parts.get(kind, {})
+        for kind, was in receipt.parts.items():
+            now = spec.parts.get(kind, {})
             reasons.add(f"Changed {kind}", (n for n in was | now if was.get(n) != now.get(n)))
         if not reasons:
-            heading = "Settings in another order" if receipt.parts else "Made by another release"
-            reasons.add(heading, flat(spec.output))
+            how = "from settings in another order" if receipt.parts else "by another release"
+            reasons.add(f"Made {how}", flat(spec.output))
     return reasons
 
 
-def changes_since_predecessor(spec: JobSpec, used: Iterable[str], folder: Folder) -> Reasons:
-    """A stored file is named by its settings, so a change gives a new file with no past.
-
-    It is compared with the likest of the files that its consumer `used` last time.
-    """
-    receipts = filter(None, map(folder.receipt, used))
+def changes_since_likest(files: Iterable[str], spec: JobSpec, folder: Folder) -> Reasons:
+    """How the job differs from the one most like it among those that made these files."""
+    receipts = filter(None, map(folder.receipt, files))
     changes = [changes_since(r, spec) for r in receipts if r.function == spec.function]
     return min(changes, key=lambda reasons: sum(map(len, reasons.values())), default=Reasons())
 

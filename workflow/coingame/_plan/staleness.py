@@ -22,7 +22,7 @@ from coingame._plan.reasons import (
     ExplainedReason,
     Reasons,
     changes_since,
-    changes_since_predecessor,
+    changes_since_likest,
 )
 from coingame._plan.session import Session, tell
 
@@ -61,14 +61,15 @@ class ByContent(DAG):  # type: ignore[misc]
         if self.workflow.is_main_process:
             await self._force_what_is_stale()
         await super().update_needrun(create_inventory)
-        for job in filter(_is_ours, self.jobs) if not self.rules_allowed_for_needrun else []:
-            is_due = not self.finished(job) and not self.forcefiles.isdisjoint(job.output)
-            assert self.needrun(job) or not is_due, f"Snakemake would leave {job.output} stale"
+        if not self.rules_allowed_for_needrun:
+            for job in filter(_is_ours, self.jobs):
+                is_due = not self.finished(job) and not self.forcefiles.isdisjoint(job.output)
+                assert self.needrun(job) or not is_due, f"Snakemake would leave {job.output} stale"
 
     async def _force_what_is_stale(self) -> None:
         jobs = [job for level in self.toposorted() for job in level if _is_ours(job)]
-        for folder in {_folder(job) for job in jobs} if self._is_real else []:
-            if not (session := self.sessions[folder]).has_begun:
+        for folder in {_folder(job) for job in jobs}:
+            if self._is_real and not (session := self.sessions[folder]).has_begun:
                 session.begin(_outputs(job for job in jobs if _folder(job) == folder))
                 session.found_stale(await self._stale_files(folder))
         for job in jobs:
@@ -81,11 +82,14 @@ class ByContent(DAG):  # type: ignore[misc]
                 file.flags["ancient"] = self.forcefiles.isdisjoint(job.output)
 
     async def _why_due(self, job: Any) -> Reasons:
-        """What makes it stale, and which of its inputs this run makes again."""
-        stale = await self._why_stale(job)
-        why = self._why_replaced(job) if stale else Reasons()
-        # The setting or file that changed says more than the names of two shards.
-        why.extend(stale, leaving_out=_OTHER_INPUTS if why else "")
+        """A job is due if it is stale, or if this run makes one of its inputs again."""
+        why = Reasons()
+        if stale := await self._why_stale(job):
+            cause = self._cause_of_new_shards(job)
+            why.extend(cause)
+            why.extend(stale)
+            if cause:  # It says more than the names of the old shards and the new.
+                why.pop(_OTHER_INPUTS, None)
         for maker, files in self.dependencies[job].items():
             if not self.forcefiles.isdisjoint(maker.output):
                 why.add(_REMADE, (_name(file, _folder(job)) for file in files))
@@ -96,6 +100,8 @@ class ByContent(DAG):  # type: ignore[misc]
         if job in self._verdicts:
             return self._verdicts[job]
         spec, folder, why = _spec(job), _folder(job), Reasons()
+        # Until a checkpoint has been passed, Snakemake lists its output in place of the real input.
+        knows_input = not any(file.flags.get("checkpoint_target") for file in job.input)
         used: set[tuple[str, str]] = set()
         for name in flat(spec.output):
             receipt, checksum = folder.receipt(name), self._checksum(folder.root / name)
@@ -106,28 +112,31 @@ class ByContent(DAG):  # type: ignore[misc]
             if receipt:
                 why.extend(changes_since(receipt, spec))
                 used.update(receipt.inputs.items())
-                if not any(file.flags.get("checkpoint_target") for file in job.input):
+                if knows_input:
                     why.add(_OTHER_INPUTS, receipt.inputs.keys() ^ flat(spec.input))
         for name, checksum in used:
             if self._checksum(folder.root / name) != checksum:
                 why.add("Changed input files", [name])
-        for name, _ in [] if why else used:
-            if not await self._is_current(folder, name):
-                why.add(_REMADE, [name])
+        if not why:
+            why.add(_REMADE, [name for name, _ in used if not await self._is_current(folder, name)])
         self._verdicts[job] = why
         return why
 
-    def _why_replaced(self, job: Any) -> Reasons:
-        """What changed, if this job's output takes another file's place, or its input does."""
+    def _cause_of_new_shards(self, job: Any) -> Reasons:
+        """Of those that it makes or reads. This only explains, and never makes a job due.
+
+        A shard is named by its settings, so a change gives a new file, with no receipt to compare.
+        But the job that reads it has a receipt, which names the shards that it read before.
+        """
         why = Reasons()
-        pairs = [(job, consumer) for consumer in self.depending[job]]
+        pairs = [(job, reader) for reader in self.depending[job]]
         pairs += [(maker, job) for maker in self.dependencies[job]]
-        for maker, consumer in (pair for pair in pairs if all(map(_is_ours, pair))):
-            folder = _folder(consumer)
-            if receipt := folder.receipt(_name(consumer.output[0], folder)):
-                dropped = receipt.inputs.keys() - {_name(file, folder) for file in consumer.input}
+        for maker, reader in (pair for pair in pairs if all(map(_is_ours, pair))):
+            folder = _folder(reader)
+            if receipt := folder.receipt(_name(reader.output[0], folder)):
+                dropped = receipt.inputs.keys() - {_name(file, folder) for file in reader.input}
                 if dropped and receipt.inputs.keys().isdisjoint(_outputs([maker])):
-                    why.extend(changes_since_predecessor(_spec(maker), dropped, folder))
+                    why.extend(changes_since_likest(dropped, _spec(maker), folder))
         return why
 
     async def _is_current(self, folder: Folder, name: str) -> bool:
@@ -147,10 +156,15 @@ class ByContent(DAG):  # type: ignore[misc]
         public = (name for name in folder.published() if not name.startswith(WORK))
         return {name for name in public if not await self._is_current(folder, name)}
 
+    def _really_run(self, jobs: Iterable[Any]) -> list[Any]:
+        """Our jobs among these and their groups' members, unless this run only looks."""
+        members = (member for job in jobs for member in (job if job.is_group() else [job]))
+        return [member for member in members if self._is_real and _is_ours(member)]
+
     def register_running(self, jobs: Any) -> None:
         """Snakemake is about to delete these jobs' outputs, whoever wrote them."""
         super().register_running(jobs)
-        for job in _members(jobs) if self._is_real else []:
+        for job in self._really_run(jobs):
             spec, folder = _spec(job), _folder(job)
             for name in flat(spec.output):
                 folder.remove_partials(name)
@@ -160,7 +174,7 @@ class ByContent(DAG):  # type: ignore[misc]
             self.sessions[folder].before_jobs()
 
     async def finish(self, job: Any, *arguments: Any, **keywords: Any) -> Any:
-        for member in _members([job]) if self._is_real else []:
+        for member in self._really_run([job]):
             self._verdicts[member] = Reasons()
             for file in member.output:
                 self._checksums.pop(Path(file), None)
@@ -176,11 +190,6 @@ class ByContent(DAG):  # type: ignore[misc]
 
 def _is_ours(job: Any) -> bool:
     return str(job.rule.shellcmd).startswith(_COMMAND)
-
-
-def _members(jobs: Iterable[Any]) -> list[Any]:
-    every = (member for job in jobs for member in (job if job.is_group() else [job]))
-    return list(filter(_is_ours, every))
 
 
 def _folder(job: Any) -> Folder:

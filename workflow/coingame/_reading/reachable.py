@@ -14,6 +14,7 @@ _INTROSPECTION = re.compile(
     r"|importlib|pkgutil|runpy|inspect|linecache|traceback|pydoc|doctest|gc|ctypes"
     r"|\w*pickle|dill|joblib|shelve|_getframe|f_(globals|locals)|__(?!name__|init__|future__)\w+__"
 )
+# In a default or an annotation, these run code or bind a name as soon as a function is defined.
 _ACTIONS = ast.Call, ast.NamedExpr, ast.Starred, ast.comprehension
 
 
@@ -67,7 +68,7 @@ def _is_cache(decorator: ast.expr, not_functools: set[str]) -> bool:
 
 
 def _bound_by(node: ast.AST) -> list[str]:
-    """Unless it is a plain import of functools, or from it."""
+    """The names that it binds, less those that surely mean what they do in functools."""
     match node:
         case ast.ImportFrom("functools", names, 0):
             return [alias.asname for alias in names if alias.asname]
@@ -90,15 +91,15 @@ def _introspects(tree: ast.Module, modules: set[str]) -> bool:
     """`modules` are the names of the files themselves, and of their packages."""
     nodes = list(ast.walk(tree))
     imports = [node for node in nodes if isinstance(node, ast.alias)]
-    ours = {a.asname or a.name.split(".")[0] for a in imports if a.name.split(".")[-1] in modules}
+    users = {a.asname or a.name.split(".")[0] for a in imports if a.name.split(".")[-1] in modules}
     before_a_dot = {node.value for node in nodes if isinstance(node, ast.Attribute)}
     for node in nodes:
         match node:
             case ast.alias("*"):
                 return True
-            case ast.Name(name) if name in ours and node not in before_a_dot:
+            case ast.Name(name) if name in users and node not in before_a_dot:
                 return True  # A whole module is handed on.
-            case ast.Attribute(_, name) if ours and name in modules and node not in before_a_dot:
+            case ast.Attribute(_, name) if users and name in modules and node not in before_a_dot:
                 return True
             case ast.Constant(str(text)) if text.endswith(".py"):
                 return True
