@@ -10,7 +10,7 @@ import shutil
 import pytest
 
 from study import CURVES, NUMBERS, SUMMARY, Study
-from support import coingame, edit, outputs, table
+from support import coingame, configured, edit, outputs, table
 
 ARCHIVE = "results/archive.crate.zip"
 CODE = "checkout/workflow/coingame"
@@ -194,6 +194,15 @@ def test_a_function_that_only_python_under_files_calls_counts(study):
     study.run(SUMMARY)
     values = table(study.folder, "g").set_index("strategy").value
     assert list(values["mine"]) == list(values["all_in"])
+
+
+def test_own_outputs_follow_the_order_of_the_experiments(tmp_path):
+    own = "games: 0\noutputs: {first: {numbers: 'own.py:f'}}\nexperiments:\n"
+    lines = ["  a: {turns: 2}\n", "  b: {turns: 7}\n"]
+    (tmp_path / "own.py").write_text("f = lambda r: {'turns': r[next(iter(r))].summary.turns[0]}")
+    for order, turns in (lines, 2), (lines[::-1], 7):
+        coingame("run", "results/first.tex", cwd=configured(tmp_path, own + "".join(order)))
+        assert f"{{{turns}}}" in (tmp_path / "results/first.tex").read_text()
 
 
 def test_once_a_game_is_solved_none_of_the_users_python_runs(study):

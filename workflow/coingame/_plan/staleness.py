@@ -28,7 +28,7 @@ from coingame._plan.session import Session, tell
 
 _COMMAND = 'exec "$COINGAME_PYTHON" -P "$COINGAME_JOBS" '
 _REMADE = "Input files updated by another job"
-_OTHER_INPUTS = "Changed set of input files"
+_OTHER_INPUTS = "Changed list of input files"
 
 
 def job(function: str) -> str:
@@ -113,7 +113,7 @@ class ByContent(DAG):  # type: ignore[misc]
                 why.extend(changes_since(receipt, spec))
                 used.update(receipt.inputs.items())
                 if knows_input:
-                    why.add(_OTHER_INPUTS, receipt.inputs.keys() ^ flat(spec.input))
+                    why.add(_OTHER_INPUTS, _differing(list(receipt.inputs), flat(spec.input)))
         for name, checksum in used:
             if self._checksum(folder.root / name) != checksum:
                 why.add("Changed input files", [name])
@@ -190,6 +190,12 @@ class ByContent(DAG):  # type: ignore[misc]
 
 def _is_ours(job: Any) -> bool:
     return str(job.rule.shellcmd).startswith(_COMMAND)
+
+
+def _differing(old: list[str], new: list[str]) -> set[str]:
+    """Order counts too, since the user's functions get the experiments in the order of the list."""
+    moved = {a for a, b in zip(old, dict.fromkeys(new), strict=False) if a != b}
+    return set(old) ^ set(new) or moved
 
 
 def _folder(job: Any) -> Folder:
