@@ -102,12 +102,26 @@ def test_a_damaged_shard_is_redone(folder, expected):
     assert shard.read_bytes() == data
 
 
+KILLED = """\
+import os, sys, time
+
+def f(*_):
+    if "_jobs" in sys.argv[0]:
+        worker = os.fork()  # It outlives the job, as those of a pool would.
+        while not worker and not os.path.exists({done!r}):
+            time.sleep(0.1)
+        os.kill(os.getpid(), 9)
+    return 1
+"""
+
+
 def test_a_job_killed_from_outside_is_reported_as_that(tmp_path):
     configured(tmp_path, "experiments: {a: {strategies: {name: k, python: 'r.py:f'}}}")
-    (tmp_path / "r.py").write_text(
-        "import os, sys\nf = lambda *_: os.kill(os.getpid(), 9) if '_jobs' in sys.argv[0] else 1"
-    )
-    said = coingame("run", TARGETS[0], cwd=tmp_path, status=1).stderr
+    (tmp_path / "r.py").write_text(KILLED.format(done=str(tmp_path / "done")))
+    try:
+        said = coingame("run", TARGETS[0], cwd=tmp_path, status=1).stderr
+    finally:
+        (tmp_path / "done").touch()
     assert "the job solve failed: it was stopped from outside" in said
 
 

@@ -183,10 +183,10 @@ def test_a_function_out_of_reach_redoes_nothing_and_a_docstring_only_the_report(
 
 def test_a_function_that_only_python_under_files_calls_counts(study):
     (study / "lib").mkdir()
-    (study / "lib/tactics.py").write_text("import helper\nchoose = lambda: helper.stake()\n")
+    (study / "lib/plan.py").write_text("import helper\nchoose = lambda: helper.stake()\n")
     (study / "helper.py").write_text("def stake():\n    return 1\n")
     (study / "rule.py").write_text(
-        "import sys, helper\nsys.path.append('lib')\nimport tactics\nf = lambda *_: tactics.choose()"
+        "import sys, helper\nsys.path.append('lib')\nimport plan\nf = lambda *_: plan.choose()"
     )
     edit(study.config, "seed: 1", "seed: 1\nfiles: [lib]")
     study.run(SUMMARY)

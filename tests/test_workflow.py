@@ -3,6 +3,7 @@
 import json
 import re
 import runpy
+import subprocess
 import sys
 
 import numpy as np
@@ -98,6 +99,17 @@ def test_jobs_are_forks_of_one_server_and_write_what_separate_processes_do(tmp_p
         assert ("--serve" in log) == (folder == forked and sys.platform == "linux")
         assert "and to stderr" in log
     assert outputs(forked) == outputs(plain)
+
+
+def test_a_forked_job_starts_and_ends_as_a_process_of_its_own_would(tmp_path):
+    own = "outputs: {x: {numbers: 'own.py:f'}, y: {numbers: 'own.py:f'}}"
+    configured(tmp_path, f"games: 0\nexperiments: {{a: {{turns: 2}}}}\n{own}")
+    (tmp_path / "own.py").write_text(
+        f"import numpy\nNEVER_CLOSED = open({str(tmp_path / 'draws')!r}, 'a')\n"
+        "f = lambda _: print(numpy.random.rand(), file=NEVER_CLOSED) or {'one': 1}"
+    )
+    subprocess.run([*COINGAME, "run", "results/x.tex", "results/y.tex"], cwd=tmp_path, check=True)
+    assert len(set((tmp_path / "draws").read_text().split())) == 2
 
 
 def test_the_target_check_says_that_simulation_agrees(run):

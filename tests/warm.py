@@ -65,14 +65,17 @@ def serve(address):
         link, _ = listener.accept()
         if os.fork() == 0:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            link.sendall(bytes([become_python(link)]))
-            os._exit(0)
+            me, status = os.getpid(), become_python(link)
+            if os.getpid() == me:  # The forks of coingame's own server end here too.
+                link.sendall(bytes([status]))
+            os._exit(status)
         link.close()
 
 
 def become_python(link):
     for number, descriptor in enumerate(socket.recv_fds(link, 1, 3)[1]):
         os.dup2(descriptor, number)
+        os.close(descriptor)
     sys.stdout = sys.__stdout__ = os.fdopen(1, "w", closefd=False)
     sys.stderr = sys.__stderr__ = os.fdopen(2, "w", buffering=1, closefd=False)
     (sys.executable, *words), folder, environment = marshal.loads(link.makefile("rb").read())

@@ -33,10 +33,9 @@ def import_this_package() -> None:
 
 def hand_over(server: str, function: str, arguments: Path) -> int:
     """Let the fork server run the job, and return its exit status."""
-    with Client(server) as link, suppress(EOFError):
+    with Client(server) as link:
         link.send((function, arguments, dict(os.environ)))
         return int(link.recv())
-    return 1  # It was killed.
 
 
 if __name__ == "__main__":
@@ -48,7 +47,7 @@ if __name__ == "__main__":
     os.environ["MPLBACKEND"] = "agg"  # A notebook passes on one of its own, which cannot be loaded.
     if given.function and (server := os.environ.pop("COINGAME_SERVER", None)):
         sys.exit(hand_over(server, given.function, Path(given.arguments)))
-    gc.set_threshold(10**6)  # Collecting during imports takes a tenth of a small job.
+    gc.set_threshold(50_000)  # Collecting during imports takes a tenth of a small job.
     check_bytecode_by_hash()
     import_this_package()
     from coingame._jobs import fork_server, runner

@@ -6,7 +6,6 @@ A job's command is the same either way. If COINGAME_SERVER is set, it hands the 
 import atexit
 import gc
 import importlib
-import multiprocessing
 import os
 import socket
 import subprocess
@@ -45,17 +44,25 @@ def start() -> None:
 
 
 def serve(address: str) -> None:
-    listener = socket.create_server(address, family=socket.AF_UNIX)
+    listener, lifeline = socket.create_server(address, family=socket.AF_UNIX), sys.stdin.fileno()
+    clients: dict[int, Connection] = {}  # By the process id of the job that each waits for.
     print("ready", flush=True)
-    while wait([listener, sys.stdin.fileno()]) == [listener]:
-        with Connection(listener.accept()[0].detach()) as client:
+    while lifeline not in (ready := wait([listener, lifeline], timeout=0.02)):
+        if ready:
+            client = Connection(listener.accept()[0].detach())
             function, arguments, environment = client.recv()
             with suppress(Exception):  # The job meets the same fault, and reports it.
                 _import_for(JobSpec.read(arguments))
-            job = client, function, arguments, environment
-            multiprocessing.get_context("fork").Process(target=_work, args=job).start()
-    for orphan in multiprocessing.active_children():
-        orphan.kill()
+            if (job := os.fork()) == 0:
+                listener.close()
+                for link in client, *clients.values():
+                    link.close()
+                _become_job(arguments.with_suffix(""), environment)
+                sys.exit(runner.run(function, arguments))
+            clients[job] = client
+        while clients and (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            with clients.pop(ended[0]) as client, suppress(BrokenPipeError):
+                client.send(os.waitstatus_to_exitcode(ended[1]))
 
 
 def _import_for(spec: JobSpec) -> None:
@@ -66,11 +73,11 @@ def _import_for(spec: JobSpec) -> None:
     gc.freeze()  # Or the collector would make each fork copy all this memory.
 
 
-def _work(client: Connection, function: str, arguments: Path, environment: dict[str, str]) -> None:
+def _become_job(log: Path, environment: dict[str, str]) -> None:
+    """Give this fork what a new process would have."""
     os.environ.update(environment)
-    with arguments.with_suffix("").open("ab") as log:
-        os.dup2(log.fileno(), sys.stdout.fileno())
-        os.dup2(log.fileno(), sys.stderr.fileno())
-    status = runner.run(function, arguments)
-    sys.stdout.flush()
-    client.send(status)
+    with Path(os.devnull).open() as nothing, log.open("a") as output:
+        for number, file in enumerate([nothing, output, output]):
+            os.dup2(file.fileno(), number)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed()  # Or unseeded draws would be the same in every job.
