@@ -37,6 +37,7 @@ INDIRECT = {
     "modules": "import sys\nf = lambda: getattr(sys.modules[__name__], chr(103))()",
     "pickle": "import pickle\nf = lambda: pickle.loads(b'crules\\n\\x67\\n.')()",
     "its own text": "f = lambda: open('rules.py').read()",
+    "its own path": "f = lambda: open(__file__).read()",
     "a query": "import pandas as pd\n"
     "f = lambda: len(pd.DataFrame({'a': [111]}).query('a == @g()'))",
     "a made query": "import pandas as pd\n"
@@ -87,6 +88,8 @@ RULES = '''\
 import functools
 import helper
 from functools import cache
+
+DATA = Path(__file__).parent / "teams.csv", os.path.dirname(os.path.abspath(__file__))
 
 def f(score):
     """Never unused."""

@@ -12,7 +12,11 @@ from pathlib import PurePosixPath
 _INTROSPECTION = re.compile(
     r"globals|locals|vars|dir|getattr|hasattr|attrgetter|methodcaller|eval|exec|modules|builtins"
     r"|importlib|pkgutil|runpy|inspect|linecache|traceback|pydoc|doctest|gc|ctypes"
-    r"|\w*pickle|dill|joblib|shelve|_getframe|f_(globals|locals)|__(?!name__|init__|future__)\w+__"
+    r"|\w*pickle|dill|joblib|shelve|_getframe|f_(globals|locals)|__(?!name__|init__|future__|file__)\w+__"
+)
+# The usual ways to open data beside a file. Any other use of __file__ may read its source.
+_OWN_FOLDER = re.compile(
+    r"Path\(__file__\)(\.resolve\(\))?\.(parent|with_name)|dirname\((os\.path\.abspath\()?__file__"
 )
 # In a default or an annotation, these run code or bind a name as soon as a function is defined.
 _ACTIONS = ast.Call, ast.NamedExpr, ast.Starred, ast.comprehension
@@ -30,7 +34,10 @@ def reachable(sources: Mapping[str, bytes], functions: Iterable[str]) -> dict[st
         modules = {part for file in sources for part in PurePosixPath(file).with_suffix("").parts}
         if any(_introspects(tree, modules) for tree in trees.values()):
             return dict(sources)
-        return {file: ast.unparse(tree).encode() for file, tree in trees.items()}
+        kept = {file: ast.unparse(tree) for file, tree in trees.items()}
+        if any("__file__" in _OWN_FOLDER.sub("", text) for text in kept.values()):
+            return dict(sources)
+        return {file: text.encode() for file, text in kept.items()}
     except (SyntaxError, ValueError, RecursionError):  # Whoever loads the file reports that.
         return dict(sources)
 
