@@ -12,8 +12,8 @@ from coingame._plan.cost import Cost
 from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError, located
 
-_CONTROLLER = Cost(2.5)
-_JOB = Cost(0.3, disk_bytes=20_000)  # Starting a job, or all of a small one.
+_CONTROLLER = Cost(3)
+_JOB = Cost(0.15, disk_bytes=20_000)  # Starting a job, or all of a small one.
 
 
 def init(directory: Path) -> None:

@@ -107,7 +107,7 @@ class Work:
         passes, asked = self.passes(), self.grid.size * self.own_strategies * self.positions()
         size = 32 * self.final_scores() + 2 * asked + 24 * self.rows * self.turns()
         return Cost(
-            1.0 + passes.seconds + self.rows * (3e-4 + self.pass_seconds() / 3) + 2e-6 * asked,
+            0.1 + passes.seconds + self.rows * (3e-4 + self.pass_seconds() / 3) + 2e-6 * asked,
             300 + passes.memory_mb + (2 * size + 2000 * self.rows) / _MEGABYTE,
             passes.disk_bytes + 16 * self.final_scores() + 300 * self.rows,
         )
@@ -116,10 +116,10 @@ class Work:
         fair = list(self.grid.axes.get("p_heads", [])) == [0.5]
         step = 1e-8 if self.wider else 1e-9 if fair else 3e-9
         each = 2e-4 + self.turns() * (1e-5 + self.games * step)
-        return Cost(1.0 + self.rows * each, self.solving().memory_mb, 2 * self.final_scores())
+        return Cost(0.3 + self.rows * each, self.solving().memory_mb, 2 * self.final_scores())
 
     def summarising(self) -> Cost:
-        return Cost(0.6 + 1.5e-4 * self.rows, 400 + 900 * self.rows / _MEGABYTE, 130 * self.rows)
+        return Cost(0.2 + 1.5e-4 * self.rows, 400 + 900 * self.rows / _MEGABYTE, 130 * self.rows)
 
     def collecting(self) -> Cost:
         scores = self.final_scores()
@@ -136,7 +136,7 @@ class Work:
 
     def drawing(self) -> Cost:
         rows = self.rows + (self.listed_states() / 4 if self.grid.size == 1 else 0)
-        return Cost(4 + 2e-5 * rows, 400 + 600 * rows / _MEGABYTE, 700_000)
+        return Cost(2 + 2e-5 * rows, 400 + 600 * rows / _MEGABYTE, 700_000)
 
 
 def fits_spreadsheet(work: Work) -> bool:
