@@ -160,6 +160,7 @@ def test_a_position_can_be_typed_in_either_order(explore):
 def test_the_board_follows_the_game_and_its_coins(explore):
     page, score = explore("article"), 0
     page.run("scrollTo(0, 0)")
+    page.settle()  # Firefox aims a touch at the page as it was last painted.
     for turn in range(2, 8):
         page.press(move(7))
         coins = page.texts("#feedback .coin")
