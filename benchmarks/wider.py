@@ -137,6 +137,7 @@ def against_peers() -> Iterator[Row]:
     warnings.filterwarnings("ignore", "floats cannot tell")
     peers = {"memoised recursion": recursion, "QuantEcon": quantecon, "Storm": storm}
     for problem in haghani_dewey(), budget():
+        solve(problem.game)  # Loads Numba.
         for name, peer in peers.items():
             ours, solution = timed(partial(solve, problem.game))
             whole, _ = timed(lambda game=problem.game: solve(game).policy)
