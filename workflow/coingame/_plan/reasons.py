@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from snakemake.jobs import Reason
 
-from coingame._disk.folder import Folder, Receipt
+from coingame._disk.folder import Receipt
 from coingame._disk.jobs import JobSpec, flat
 
 _MOST_NAMED = 6
@@ -42,17 +42,16 @@ def changes_since(receipt: Receipt, spec: JobSpec) -> Reasons:
     reasons = Reasons()
     if receipt.recipe != spec.recipe:
         for kind, was in receipt.parts.items():
-            now = spec.parts.get(kind, {})
-            reasons.add(f"Changed {kind}", (n for n in was | now if was.get(n) != now.get(n)))
+            if was != (now := spec.parts.get(kind, {})):
+                reasons.add(f"Changed {kind}", (n for n in was | now if was.get(n) != now.get(n)))
         if not reasons:
             how = "from settings in another order" if receipt.parts else "by another release"
             reasons.add(f"Made {how}", flat(spec.output))
     return reasons
 
 
-def changes_since_likest(files: Iterable[str], spec: JobSpec, folder: Folder) -> Reasons:
-    """How the job differs from the one most like it among those that made these files."""
-    receipts = filter(None, map(folder.receipt, files))
+def changes_since_likest(receipts: Iterable[Receipt], spec: JobSpec) -> Reasons:
+    """How the job differs from the one most like it among those that left these receipts."""
     changes = [changes_since(r, spec) for r in receipts if r.function == spec.function]
     return min(changes, key=lambda reasons: sum(map(len, reasons.values())), default=Reasons())
 

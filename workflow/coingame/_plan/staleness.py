@@ -49,6 +49,7 @@ class ByContent(DAG):  # type: ignore[misc]
         self._reason: dict[Any, ExplainedReason] = defaultdict(ExplainedReason)
         self._checksums: dict[Path, str | None] = {}
         self._verdicts: dict[Any, Reasons] = {}
+        self._new_shards: dict[Any, dict[Any, Reasons]] = {}
 
     @property
     def _is_real(self) -> bool:
@@ -123,21 +124,32 @@ class ByContent(DAG):  # type: ignore[misc]
         return why
 
     def _cause_of_new_shards(self, job: Any) -> Reasons:
-        """Of those that it makes or reads. This only explains, and never makes a job due.
+        """Of those that it makes or reads. This only explains, and never makes a job due."""
+        why = Reasons()
+        for reader in filter(_is_ours, self.depending[job]):
+            why.extend(self._new_shards_of(reader).get(job, Reasons()))
+        for cause in self._new_shards_of(job).values():
+            why.extend(cause)
+        return why
+
+    def _new_shards_of(self, reader: Any) -> dict[Any, Reasons]:
+        """By the job that makes each, how they differ from those that `reader` no longer reads.
 
         A shard is named by its settings, so a change gives a new file, with no receipt to compare.
         But the job that reads it has a receipt, which names the shards that it read before.
         """
-        why = Reasons()
-        pairs = [(job, reader) for reader in self.depending[job]]
-        pairs += [(maker, job) for maker in self.dependencies[job]]
-        for maker, reader in (pair for pair in pairs if all(map(_is_ours, pair))):
+        if reader not in self._new_shards:
             folder = _folder(reader)
-            if receipt := folder.receipt(_name(reader.output[0], folder)):
-                dropped = receipt.inputs.keys() - {_name(file, folder) for file in reader.input}
-                if dropped and receipt.inputs.keys().isdisjoint(_outputs([maker])):
-                    why.extend(changes_since_likest(dropped, _spec(maker), folder))
-        return why
+            receipt = folder.receipt(_name(reader.output[0], folder))
+            before = set(receipt.inputs if receipt else [])
+            dropped = before - {_name(file, folder) for file in reader.input}
+            earlier = {r.recipe: r for r in map(folder.receipt, dropped) if r}
+            self._new_shards[reader] = {
+                maker: changes_since_likest(earlier.values(), _spec(maker))
+                for maker in filter(_is_ours, self.dependencies[reader])
+                if earlier and before.isdisjoint(_outputs([maker]))
+            }
+        return self._new_shards[reader]
 
     async def _is_current(self, folder: Folder, name: str) -> bool:
         try:
