@@ -20,7 +20,7 @@ CASES = {
     "grid points": "experiments: {a: {opponent_rate: {from: 0, to: 1, step: 1e-30}}}",
     "grid points;": "experiments: {a: {head_start: &r {from: 1, to: 1e6}, opponent_rate: *r}}",
     "simulated games": "games: 1e15\nexperiments: {a: {}}",
-    "undecided states": "experiments: {a: {turns: 100000}}",
+    "undecided positions": "experiments: {a: {turns: 100000}}",
     "policies.parquet": "experiments: {a: {head_start: {from: 1, to: 1e6}, policies: yes}}",
 }
 

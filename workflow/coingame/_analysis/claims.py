@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from coingame._game.game import possible_scores, steps_of
-from coingame._game.steps import Move
+from coingame._game.game import move_set_of, possible_scores
+from coingame._game.moves import Move
 from coingame._game.strategies import TIE_RULES
 from coingame._solving.listing import states
 from coingame._solving.outcomes import Outcomes, means_by_result
@@ -69,8 +69,10 @@ def _better_than_fair(evidence: _Evidence) -> Finding:
 
 def _zero_mean(evidence: _Evidence) -> Finding:
     # Every move is open in every state, so the extremes repeat the extreme move.
-    game, steps = evidence.game, steps_of(evidence.game)
-    means = [game.head_start + game.turns * steps.mean(move) for move in range(len(steps.labels))]
+    game, move_set = evidence.game, move_set_of(evidence.game)
+    means = [
+        game.head_start + game.turns * move_set.mean(move) for move in range(len(move_set.labels))
+    ]
     return f"Over all strategies, the mean runs from {min(means)} to {max(means)}.", [
         not any(means)
     ]
@@ -96,7 +98,7 @@ def _gamble_when_behind(evidence: _Evidence) -> Finding:
         f"In the {len(behind)} states behind the opponent with a chance left, "
         f"the optimal coin counts are {', '.join(map(str, sorted(moves))) or 'none'}."
     )
-    heaviest = steps_of(evidence.game).labels[-2:]
+    heaviest = move_set_of(evidence.game).labels[-2:]
     return text, [bool(moves) and moves <= set(heaviest)]
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy  # Its `special` loads on first use, which spares whoever needs only the error rate.
 
-from coingame._game.steps import Array
+from coingame._game.moves import Array
 
 FAMILY_ERROR_RATE = 1e-6
 _SPARSE = 10  # Bins that expect fewer games than this are pooled.

@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from coingame._game.moves import Array
 from coingame._game.parameters import PARAMETERS
-from coingame._game.steps import Array
 from coingame._results.layout import is_the_users
 from coingame._results.stored import DamagedTableError, StoredTable
 from coingame._tables.listings import parameter_columns

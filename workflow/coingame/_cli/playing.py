@@ -11,11 +11,11 @@ import numpy as np
 
 from coingame._cli.display import print_table
 from coingame._cli.options import load, read_option
-from coingame._game.game import Game, first_state, payoff_of, position, spelled
+from coingame._game.game import Game, first_state, position, spelled, target_of
+from coingame._game.moves import Move
 from coingame._game.notes import notes_on
 from coingame._game.parameters import PARAMETERS
 from coingame._game.parts import state_text
-from coingame._game.steps import Move
 from coingame._game.strategies import STRATEGIES, built_in
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located
@@ -85,7 +85,7 @@ def _shown_spots(game: Game, solution: Solution) -> dict[int, dict[int, Spot]]:
     """By turn and score: some turns, and the scores about the start and the target."""
     turns = np.unique(np.linspace(1, game.turns, _TURNS_SHOWN).round().astype(int)).tolist()
     lowest, highest = score_bounds(solution)
-    top = game.head_start + _SCORES_SHOWN // 2 if game.payoff else payoff_of(game).par + 3
+    top = game.head_start + _SCORES_SHOWN // 2 if game.payoff else target_of(game).floor + 3
     top = min(highest, max(top, lowest + _SCORES_SHOWN - 1))
     stride = max(1, -(-(top - game.head_start + 5) // _SCORES_SHOWN))
     scores = range(top, lowest - 1, -stride)[:_SCORES_SHOWN]

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from coingame._game import parts
+from coingame._game.moves import Array, Coins, MoveSet, NamedMoves
 from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, read_own
 from coingame._game.parts import Chances, Function, Moves, Position, State
-from coingame._game.steps import Array, Coins, Listed, Steps
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.numerals import Numeral, whole
@@ -125,16 +125,17 @@ def _check(game: Game) -> None:
             "coin_budget or a moves function; remove one, or give the opponent's gains"
         )
     if not callable(game.moves):
-        steps = steps_of(game)
-        if isinstance(steps, Coins):
-            if steps.fewest > steps.most:
+        move_set = move_set_of(game)
+        if isinstance(move_set, Coins):
+            fewest, most = move_set.fewest, move_set.most
+            if fewest > most:
                 raise InputError(
-                    f"min_coins ({steps.fewest}) is above max_coins ({steps.most}); lower min_coins"
+                    f"min_coins ({fewest}) is above max_coins ({most}); lower min_coins"
                 )
-            limits.COINS.check(steps.most)
-        limits.TURNS_BY_CAP.check(game.turns * max(steps.up, -steps.down))
+            limits.COINS.check(most)
+        limits.TURNS_BY_CAP.check(game.turns * max(move_set.up, -move_set.down))
         limits.TURNS.check(game.turns)
-        limits.STATES.check(undecided_states(game.turns, steps))
+        limits.UNDECIDED_POSITIONS.check(undecided_positions(game.turns, move_set))
     limits.TURNS.check(game.turns)
     limits.SCORE.check(max(abs(game.head_start), math.ceil(abs(game.target))))
 
@@ -154,61 +155,69 @@ def first_state(game: Game) -> State:
     return game.start_state if game.coin_budget is None else game.coin_budget
 
 
-def steps_of(game: Game) -> Steps:
+def move_set_of(game: Game) -> MoveSet:
     """The moves of a game that has no moves function."""
     if not isinstance(game, Game):
         raise InputError(f"{quoted(game)} is not a game; make one, like Game(turns=10)")
     if isinstance(game.moves, Mapping):
-        return Listed(tuple(game.moves), tuple(tuple(move.items()) for move in game.moves.values()))
+        return NamedMoves(
+            tuple(game.moves), tuple(tuple(move.items()) for move in game.moves.values())
+        )
     assert game.min_coins is not None and game.max_coins is not None and game.p_heads is not None
     return Coins(game.min_coins, game.max_coins, game.p_heads)
 
 
 @dataclass(frozen=True)
-class Payoff:
-    """The final worth of a gap, `score - par`: 1 above zero, `at_par` at zero, 0 below."""
+class Target:
+    """The article's payoff in whole scores: 1 above `floor`, `worth_on_floor` on it, 0 below."""
 
-    par: int
-    at_par: Fraction
-    can_draw: bool
+    floor: int
+    worth_on_floor: Fraction
+    can_draw: bool  # Only if the target is a whole number.
 
 
-def payoff_of(game: Game) -> Payoff:
+def target_of(game: Game) -> Target:
     rate = game.opponent_rate
-    par, beyond = divmod(game.turns * rate.numerator, rate.denominator)
-    return Payoff(par, Fraction(0) if beyond else game.draw_value, not beyond)
+    floor, beyond = divmod(game.turns * rate.numerator, rate.denominator)
+    return Target(floor, Fraction(0) if beyond else game.draw_value, not beyond)
 
 
-def deviation(steps: Steps) -> float:
+def deviation(move_set: MoveSet) -> float:
     """No move's score change has a larger standard deviation, or heavier tails."""
-    return math.sqrt(steps.most) if isinstance(steps, Coins) else (steps.up - steps.down) / 2
+    return (
+        math.sqrt(move_set.most)
+        if isinstance(move_set, Coins)
+        else (move_set.up - move_set.down) / 2
+    )
 
 
-def undecided_width(turns: int, steps: Steps) -> float:
+def undecided_width(turns: int, move_set: MoveSet) -> float:
     """About how many scores matter, to a float, over `turns` turns."""
-    spread = 2 * _UNDECIDED_DEVIATIONS * deviation(steps) * math.sqrt(turns)
-    return 1 + min(turns * (steps.up - steps.down), spread)
+    spread = 2 * _UNDECIDED_DEVIATIONS * deviation(move_set) * math.sqrt(turns)
+    return 1 + min(turns * (move_set.up - move_set.down), spread)
 
 
-def undecided_states(turns: int, steps: Steps) -> float:
-    return turns * undecided_width(turns, steps) * 2 / 3
+def undecided_positions(turns: int, move_set: MoveSet) -> float:
+    return turns * undecided_width(turns, move_set) * 2 / 3
 
 
 def possible_scores(game: Game, turn: int) -> range:
     """The bounds that any play keeps the score within, at the start of `turn`."""
-    steps = steps_of(game)
+    move_set = move_set_of(game)
     played = turn - 1
-    return range(game.head_start + played * steps.down, game.head_start + played * steps.up + 1)
+    return range(
+        game.head_start + played * move_set.down, game.head_start + played * move_set.up + 1
+    )
 
 
-def possible_states(turns: int, steps: Steps) -> int:
-    return turns + (steps.up - steps.down) * turns * (turns - 1) // 2
+def possible_positions(turns: int, move_set: MoveSet) -> int:
+    return turns + (move_set.up - move_set.down) * turns * (turns - 1) // 2
 
 
 def payoffs(game: Game, scores: range) -> Array:
-    payoff = payoff_of(game)
-    gaps = np.arange(scores.start - payoff.par, scores.stop - payoff.par)
-    return np.where(gaps == 0, float(payoff.at_par), gaps > 0)
+    payoff = target_of(game)
+    gaps = np.arange(scores.start - payoff.floor, scores.stop - payoff.floor)
+    return np.where(gaps == 0, float(payoff.worth_on_floor), gaps > 0)
 
 
 def _differs(game: Game, name: str) -> bool:

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coingame._game.functions import Asker, place
-from coingame._game.game import Game, steps_of
+from coingame._game.game import Game, move_set_of
+from coingame._game.moves import Array, Coins, Move
 from coingame._game.parts import Position, State, as_json, checked_state, summing_to_one
-from coingame._game.steps import Array, Coins, Move
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import label
@@ -95,16 +95,17 @@ class Model:
 
     @cached_property
     def _fixed_moves(self) -> list[tuple[Move, list[int], Chances]]:
-        steps = steps_of(self.game)
-        if not isinstance(steps, Coins):
-            moves = zip(steps.labels, map(dict, steps.outcomes), strict=True)
+        move_set = move_set_of(self.game)
+        if not isinstance(move_set, Coins):
+            moves = zip(move_set.labels, map(dict, move_set.outcomes), strict=True)
             return [(name, list(move), tuple(move.values())) for name, move in moves]
         budget = self.game.coin_budget
         counts = range(
-            steps.fewest, 1 + (steps.most if budget is None else min(budget, steps.most))
+            move_set.fewest, 1 + (move_set.most if budget is None else min(budget, move_set.most))
         )
         return [
-            (n, list(steps.changes(n - steps.fewest)), _heads(n, steps.p_heads)) for n in counts
+            (n, list(move_set.changes(n - move_set.fewest)), _heads(n, move_set.p_heads))
+            for n in counts
         ]
 
     def _answer(

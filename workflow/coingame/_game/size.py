@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from coingame._game.functions import place
-from coingame._game.game import Game, first_state, steps_of
+from coingame._game.game import Game, first_state, move_set_of
 from coingame._game.model import Allowed, Model
+from coingame._game.moves import Coins
 from coingame._game.parts import Position, State, as_json
-from coingame._game.steps import Coins
 from coingame._reading import limits
 from coingame._reading.errors import InputError
 
@@ -37,13 +37,13 @@ def size_of(game: Game) -> Size:
 
 
 def _by_formula(game: Game) -> Size:
-    steps = steps_of(game)
-    moves, span, budget = len(steps.labels), steps.up - steps.down, game.coin_budget
-    terms = steps.terms
-    if isinstance(steps, Coins):
+    move_set = move_set_of(game)
+    moves, span, budget = len(move_set.labels), move_set.up - move_set.down, game.coin_budget
+    terms = move_set.terms
+    if isinstance(move_set, Coins):
         moves = moves if budget is None else min(moves, budget + 1)
-        limits.LISTED_COINS.check(steps.fewest + moves - 1)
-        terms = moves * (2 * steps.fewest + moves + 1) // 2
+        limits.LISTED_COINS.check(move_set.fewest + moves - 1)
+        terms = moves * (2 * move_set.fewest + moves + 1) // 2
     if isinstance(game.opponent, Mapping):
         reply, terms = max(game.opponent) - min(game.opponent), terms + len(game.opponent)
     else:
@@ -53,7 +53,7 @@ def _by_formula(game: Game) -> Size:
         if budget is None:
             positions += 1 + played * (span + reply)
         else:
-            spent = min(budget, played * steps.up)
+            spent = min(budget, played * move_set.up)
             positions += (spent + 1) * (1 + (spent + played * reply if reply else spent / 2))
     return Size(positions, positions * moves, positions * terms, 0)
 
@@ -120,7 +120,7 @@ def scout(game: Game, turn: int) -> None:
         if len(ends) < count:
             return
     where = f"moves ({as_json(game.moves)}): at {place(last, score, state)}"
-    raise InputError(f"{where}: the game is {limits.SITUATIONS.error()}")
+    raise InputError(f"{where}: the game is {limits.LISTED_POSITIONS.error()}")
 
 
 def _gains(game: Game) -> list[int]:

@@ -6,9 +6,14 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from coingame._config.grid import Axis, Grid, stand_in
-from coingame._game.game import possible_states, steps_of, undecided_states, undecided_width
+from coingame._game.game import (
+    move_set_of,
+    possible_positions,
+    undecided_positions,
+    undecided_width,
+)
+from coingame._game.moves import Coins, MoveSet
 from coingame._game.size import Size
-from coingame._game.steps import Coins, Steps
 from coingame._game.strategies import TIE_RULES
 from coingame._pages import EXPLORER_CELLS
 
@@ -54,15 +59,15 @@ class Work:
     def rows(self) -> int:
         return self.grid.size * len(self.strategies)
 
-    def shapes(self) -> Iterator[tuple[int, Steps]]:
+    def shapes(self) -> Iterator[tuple[int, MoveSet]]:
         """An even sample of a plain grid's turns and caps, which are what its cost depends on."""
-        steps = steps_of(self.grid.corner(stand_in))
+        move_set = move_set_of(self.grid.corner(stand_in))
         for turns in _sample(self.grid.axes["turns"]):
-            if isinstance(steps, Coins):
+            if isinstance(move_set, Coins):
                 for cap in _sample(self.grid.axes["max_coins"]):
-                    yield turns, replace(steps, most=cap)
+                    yield turns, replace(move_set, most=cap)
             else:
-                yield turns, steps
+                yield turns, move_set
 
     def turns(self) -> float:
         return fmean(_sample(self.grid.axes["turns"]))
@@ -71,14 +76,17 @@ class Work:
         """In one game."""
         if self.wider:
             return self.wider.positions
-        return fmean(possible_states(*shape) for shape in self.shapes())
+        return fmean(possible_positions(*shape) for shape in self.shapes())
 
     def pass_seconds(self) -> float:
         """One backward pass over one game."""
         if self.wider:
             seconds = 3e-4 * self.turns() + 2e-8 * self.wider.terms
         else:
-            work = (undecided_states(n, steps) * (steps.terms + 5) for n, steps in self.shapes())
+            work = (
+                undecided_positions(n, move_set) * (move_set.terms + 5)
+                for n, move_set in self.shapes()
+            )
             seconds = 8e-6 * self.turns() + 6e-10 * fmean(work)
         return seconds * (_EXACT_SLOWDOWN if self.exact else 1)
 
@@ -98,9 +106,9 @@ class Work:
         sharers = math.prod(len(axes[name]) for name in SHARING if name in axes)
         count = rules * self.grid.size // sharers * min(2, sharers)
         longest = replace(self, grid=self.grid.restricted("turns", [axes["turns"][-1]]))
-        states = fmean(undecided_states(*shape) for shape in longest.shapes())
-        values = count * 16 * min(states, 250_000 + states / math.sqrt(axes["turns"][-1]))
-        memory = (values + count * 4 * states) / _MEGABYTE
+        positions = fmean(undecided_positions(*shape) for shape in longest.shapes())
+        values = count * 16 * min(positions, 250_000 + positions / math.sqrt(axes["turns"][-1]))
+        memory = (values + count * 4 * positions) / _MEGABYTE
         return Cost(count * longest.pass_seconds(), memory, values / 2)
 
     def solving(self) -> Cost:
@@ -125,17 +133,17 @@ class Work:
         scores = self.final_scores()
         return Cost(8e-7 * scores, 600 + 400 * self.rows / _MEGABYTE, 9 * scores)
 
-    def listed_states(self) -> float:
+    def listed_positions(self) -> float:
         """Rows of policies.parquet."""
         return self.rows * min(self.positions(), 2 * 10**6)
 
     def listing(self) -> Cost:
         each = 3e-3 + 3e-4 * self.turns() + 8 * self.pass_seconds()
-        states, memory = self.listed_states(), 500 + self.passes().memory_mb
-        return Cost(self.rows * each + 2e-6 * states, memory, 10 * states)
+        positions, memory = self.listed_positions(), 500 + self.passes().memory_mb
+        return Cost(self.rows * each + 2e-6 * positions, memory, 10 * positions)
 
     def drawing(self) -> Cost:
-        rows = self.rows + (self.listed_states() / 4 if self.grid.size == 1 else 0)
+        rows = self.rows + (self.listed_positions() / 4 if self.grid.size == 1 else 0)
         return Cost(2 + 2e-5 * rows, 400 + 600 * rows / _MEGABYTE, 700_000)
 
 

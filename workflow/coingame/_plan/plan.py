@@ -61,7 +61,7 @@ class ExperimentPlan:
             wider=sizes.largest(self.settings),
         )
         if self.settings.policies:
-            limits.POLICY_ROWS.check(self.work.listed_states())
+            limits.POLICY_ROWS.check(self.work.listed_positions())
         self.has_listings = self.work.rows <= READABLE_ROWS
         self.has_policy_csv = self.grid.size == 1 and fits_spreadsheet(self.work)
         self.has_explorer = self.grid.size == 1 and fits_page(self.work)

@@ -44,23 +44,25 @@ TURNS_BY_CAP = Limit(
     10**6,
     "lower one of the two",
 )
-STATES = Limit("undecided states in a game", 2 * 10**9, "lower the turns or the cap")
+UNDECIDED_POSITIONS = Limit(
+    "undecided positions in a game", 2 * 10**9, "lower the turns or the cap"
+)
 _SMALLER = "play fewer turns, or keep less in the state"
 POSITIONS = Limit("reachable positions in a game", 10**7, _SMALLER)
-SITUATIONS = Limit(
+LISTED_POSITIONS = Limit(
     "positions whose moves are listed one by one, as a function's are", 1_500_000, _SMALLER
 )
 LISTED_COINS = Limit("coins in a turn of a game that is not plain", 1000, "lower max_coins")
 MOVES = Limit("moves in one position", 30_000, "allow fewer")
 OUTCOMES = Limit("outcomes of one move", 8000, "merge some")
 LISTED_OUTCOMES = Limit("outcomes listed in a game", 3 * 10**7, "allow fewer moves or states")
-OPTIONS = Limit("positions × moves in one turn", 5 * 10**7, "allow fewer moves or states")
+MOVES_IN_A_TURN = Limit("positions × moves in one turn", 5 * 10**7, "allow fewer moves or states")
 WORK = Limit("positions × outcomes in a game", 2 * 10**10, "play fewer turns, or allow fewer moves")
 SCORE = Limit(
     "the size of a score, head start or target", 10**12, "only the gap between the two matters"
 )
 EXACT_WORK = Limit(
-    "exact mode, in states × moves × bits", 2 * 10**12, "use floats, or a smaller game"
+    "exact mode, in positions × moves × bits", 2 * 10**12, "use floats, or a smaller game"
 )
 SETTLING_WORK = 10**10  # Exact work that is done unasked, to settle ties: a few seconds.
 POLICY_ROWS = Limit("rows in policies.parquet", 10**9, "set policies: false, or shrink the grid")

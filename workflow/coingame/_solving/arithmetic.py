@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.game import Game, payoff_of
-from coingame._game.steps import Array
+from coingame._game.game import Game, target_of
+from coingame._game.moves import Array
 from coingame._reading import limits
 from coingame._solving.fast.kernels import TIE
 from coingame._solving.jit import Function, Kernel
@@ -32,7 +32,9 @@ class Arithmetic(NamedTuple):
 def arithmetic(game: Game, tree: Tree, exact: bool) -> Arithmetic:
     top, bottom = max(tree.payoffs), min(tree.payoffs)
     payoffs = tree.payoffs, [payoff - top for payoff in tree.payoffs]
-    won = (tree.final_scores() > payoff_of(game).par).astype(int).astype(object if exact else float)
+    won = (
+        (tree.final_scores() > target_of(game).floor).astype(int).astype(object if exact else float)
+    )
     if exact:
         limits.EXACT_WORK.check(exact_work(tree))
         scale, unit = _scale(tree.chances), _scale(tree.payoffs)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.steps import Array
+from coingame._game.moves import Array
 from coingame._solving.arithmetic import Arithmetic, run
 from coingame._solving.jit import Kernel
 from coingame._solving.tree import Menus, Stage, Tree

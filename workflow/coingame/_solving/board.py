@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from coingame._game.game import Game, payoffs, possible_scores, possible_states, steps_of
+from coingame._game.game import Game, move_set_of, payoffs, possible_positions, possible_scores
+from coingame._game.moves import Move
 from coingame._game.parts import Position, State
-from coingame._game.steps import Move
 from coingame._solving.solution import Solution
 from coingame._solving.tree import Tree
 from coingame._solving.wider import WiderSolution, in_order
@@ -41,8 +41,8 @@ def cells(solution: Solution) -> int:
     """Positions × moves."""
     if isinstance(solution, WiderSolution):
         return sum(int(s.first_option[-1]) for s in solution._tree.stages if not s.is_reply)
-    steps = steps_of(solution._game)
-    return possible_states(solution._game.turns, steps) * len(steps.labels)
+    move_set = move_set_of(solution._game)
+    return possible_positions(solution._game.turns, move_set) * len(move_set.labels)
 
 
 def score_bounds(solution: Solution) -> tuple[int, int]:
@@ -77,7 +77,7 @@ def board(solution: Solution) -> list[list[Spot]]:
     """Each turn's positions by ascending score, and then the final ones."""
     game, turns = solution._game, []
     tree = solution._tree if isinstance(solution, WiderSolution) else None
-    on_menu = cache(lambda menu, score: _outcomes(tree, menu, score) if tree else _steps(game))
+    on_menu = cache(lambda menu, score: _outcomes(tree, menu, score) if tree else _move_set(game))
     for turn in range(1, game.turns + 1):
         positions = solution._positions(turn)
         menus = _menus(tree, tree.stage_of(turn)) if tree else dict.fromkeys(positions, (0, 0))
@@ -131,8 +131,8 @@ def _outcomes(tree: Tree, menu: int, score: int) -> list[list[Outcome]]:
     ]
 
 
-def _steps(game: Game) -> list[list[Outcome]]:
-    likely = ((c[p > _DRAWABLE], p[p > _DRAWABLE]) for c, p in steps_of(game).distributions())
+def _move_set(game: Game) -> list[list[Outcome]]:
+    likely = ((c[p > _DRAWABLE], p[p > _DRAWABLE]) for c, p in move_set_of(game).distributions())
     return [
         [(c, None, p) for c, p in zip(cs.tolist(), ps.tolist(), strict=True)] for cs, ps in likely
     ]

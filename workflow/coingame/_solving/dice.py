@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numba.extending import intrinsic
 
-from coingame._game.steps import Array, Coins, Steps
+from coingame._game.moves import Array, Coins, MoveSet
 from coingame._solving.jit import Kernel
 
 Stream = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
@@ -19,30 +19,30 @@ _RAREST = 2.0**-70  # 64 random bits cannot draw anything this unlikely.
 
 
 def play(
-    steps: Steps, rows: Array, choices: Array, start: int, games: int, stream: np.random.SFC64
+    move_set: MoveSet, rows: Array, choices: Array, start: int, games: int, stream: np.random.SFC64
 ) -> tuple[int, Array]:
     """Follow a policy's `rows` and `choices` from the score `start`, turn by turn.
 
     Returns a score, and how many games ended on each score from that one up.
     """
-    below, above = len(rows) * max(0, -steps.down), len(rows) * max(0, steps.up)
+    below, above = len(rows) * max(0, -move_set.down), len(rows) * max(0, move_set.up)
     counts = np.zeros(below + 1 + above, np.int64)
     rows = rows - np.array([start - below, 0, 0])
     state = tuple(stream.state["state"]["state"])
-    _play.compiled(counts, below, games, rows, choices, state, *_dice(steps))
+    _play.compiled(counts, below, games, rows, choices, state, *_dice(move_set))
     return start - below, counts
 
 
 @lru_cache(maxsize=4)
-def _dice(steps: Steps) -> tuple[int, int, Array, Array]:
+def _dice(move_set: MoveSet) -> tuple[int, int, Array, Array]:
     """Up to 64 fair coins need no table: each is one bit, in a lane of 16, 32 or 64.
 
     Anything else takes Walker's alias method, which has a threshold and two changes in each cell.
     """
-    if isinstance(steps, Coins) and 2 * steps.p_heads == 1 and steps.most <= 64:
-        lane = next(bits for bits in (16, 32, 64) if bits >= steps.most)
-        return lane, steps.fewest, np.zeros(0, np.uint64), np.zeros(0, np.int32)
-    moves = [(changes[p > _RAREST], p[p > _RAREST]) for changes, p in steps.distributions()]
+    if isinstance(move_set, Coins) and 2 * move_set.p_heads == 1 and move_set.most <= 64:
+        lane = next(bits for bits in (16, 32, 64) if bits >= move_set.most)
+        return lane, move_set.fewest, np.zeros(0, np.uint64), np.zeros(0, np.int32)
+    moves = [(changes[p > _RAREST], p[p > _RAREST]) for changes, p in move_set.distributions()]
     bits = max(1, *((len(changes) - 1).bit_length() for changes, _ in moves))
     thresholds = np.empty((len(moves), 2**bits), np.uint64)
     pairs = np.empty((len(moves), 2**bits, 2), np.int32)

@@ -12,9 +12,9 @@ import numpy as np
 from coingame._game.functions import place
 from coingame._game.game import Game, first_state
 from coingame._game.model import CERTAIN, Allowed, Chances, Model
+from coingame._game.moves import Array, Move
 from coingame._game.parts import Position, as_json
 from coingame._game.size import scout, size_of
-from coingame._game.steps import Array, Move
 from coingame._reading import limits
 from coingame._reading.errors import InputError
 from coingame._solving.bellman import carried
@@ -65,7 +65,7 @@ class _Nodes(dict[tuple[Any, ...], int]):
 
     def __missing__(self, key: tuple[Any, ...]) -> int:
         limits.SCORE.check(abs(key[0]))
-        limits.SITUATIONS.check(len(self))
+        limits.LISTED_POSITIONS.check(len(self))
         node = Node(*key)
         self.listed.append(node)
         return self.setdefault(node, len(self))
@@ -114,7 +114,7 @@ class _Writer:
         first_option, work = np.append(0, moves[which].cumsum()), int(terms[which].sum())
         lowest, highest = int(layer.offsets.min() + down.min()), int(layer.offsets.max() + up.max())
         table = len(self._nodes), highest - lowest + 1
-        limits.OPTIONS.check(first_option[-1])
+        limits.MOVES_IN_A_TURN.check(first_option[-1])
         if table[0] * table[1] > _LARGEST_TABLE and not self._by_score:
             raise _TooSparse
         menu_at, widest = np.array(menus, np.uint32)[which], int(moves.max())
@@ -145,7 +145,7 @@ class _Writer:
         known = {} if self._model.by_turn and not is_reply else self._menus[is_reply]
         nodes, firsts, which = np.unique(layer.nodes, return_index=True, return_inverse=True)
         self._asked += 0 if is_reply else sum(node not in known for node in nodes.tolist())
-        limits.SITUATIONS.check(self._asked)
+        limits.LISTED_POSITIONS.check(self._asked)
         for number, offset in zip(nodes.tolist(), layer.offsets[firsts].tolist(), strict=True):
             if number not in known:
                 node = self._nodes.listed[number]

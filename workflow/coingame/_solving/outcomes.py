@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.game import Game, payoff_of
-from coingame._game.steps import Array
+from coingame._game.game import Game, target_of
+from coingame._game.moves import Array
 from coingame._solving.tree import Tree
 
 UNLIKELY = 1e-12  # What happens less often than this moves no figure.
@@ -44,9 +44,9 @@ class Outcomes:
         self.counts = weights if sampled else None
         self.probabilities = weights / weights.sum() if sampled else weights
         self._weights = weights
-        self._payoff = payoff = payoff_of(game)
-        wins = int(np.searchsorted(scores, payoff.par, side="right"))
-        draws = int(np.searchsorted(scores, payoff.par)) if payoff.can_draw else wins
+        self._payoff = payoff = target_of(game)
+        wins = int(np.searchsorted(scores, payoff.floor, side="right"))
+        draws = int(np.searchsorted(scores, payoff.floor)) if payoff.can_draw else wins
         self._losses, self._draws, self._wins = slice(draws), slice(draws, wins), slice(wins, None)
         self._given_worth = worth
         self._best: Callable[[], Worth] | Worth | None = None
@@ -68,7 +68,7 @@ class Outcomes:
         """The expected worth. With the article's payoff, P(win) + draw_value × P(draw)."""
         if self._given_worth:
             return self._given_worth.value
-        value = self.p_win + self._payoff.at_par * self.p_draw
+        value = self.p_win + self._payoff.worth_on_floor * self.p_draw
         return value if value <= 1 else 1.0
 
     @property
@@ -102,7 +102,7 @@ class Outcomes:
         return gap if abs(gap) > noise and (gap > 0 or self.counts is not None) else 0.0
 
     def _worth(self) -> Worth:
-        shortfall = self.p_loss + (1 - self._payoff.at_par) * self.p_draw
+        shortfall = self.p_loss + (1 - self._payoff.worth_on_floor) * self.p_draw
         return self._given_worth or Worth(self.value, shortfall, 0)
 
     def _chance(self, part: slice) -> float | Fraction:

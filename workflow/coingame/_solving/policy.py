@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coingame._game.game import Game, position, steps_of
+from coingame._game.game import Game, move_set_of, position
+from coingame._game.moves import Array, Move
 from coingame._game.parts import Position, State
-from coingame._game.steps import Array, Move
 from coingame._reading.errors import InputError
 from coingame._solving.tree import Tree
 
@@ -47,7 +47,7 @@ class PlainPolicy(Policy):
 
     def _moves(self, turn: int, positions: Sequence[Position]) -> list[Move]:
         first, choices = self._row(turn)
-        labels, last = steps_of(self._game).labels, len(choices) - 1
+        labels, last = move_set_of(self._game).labels, len(choices) - 1
         return [labels[choices[min(max(score - first, 0), last)]] for score, _ in positions]
 
     def _row(self, turn: int) -> tuple[int, Array]:

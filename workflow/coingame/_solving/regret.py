@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coingame._game.moves import Move
 from coingame._game.parts import State
-from coingame._game.steps import Move
 from coingame._solving.listing import states
 from coingame._solving.policy import Policy
 from coingame._solving.solution import Solution

@@ -5,8 +5,8 @@ import json
 
 import numpy as np
 
-from coingame._game.game import identity, steps_of
-from coingame._game.steps import Array
+from coingame._game.game import identity, move_set_of
+from coingame._game.moves import Array
 from coingame._solving.jit import Kernel
 from coingame._solving.outcomes import Outcomes, occurring, paid
 from coingame._solving.policy import PlainPolicy, Policy, TreePolicy
@@ -22,7 +22,9 @@ def sample(policy: Policy, games: int, seed: int) -> Outcomes:
 
         stream = _stream(seed, identity(game), policy._name)
         rows, choices = policy._rows, policy._choices
-        return occurring(game, *play(steps_of(game), rows, choices, game.head_start, games, stream))
+        return occurring(
+            game, *play(move_set_of(game), rows, choices, game.head_start, games, stream)
+        )
     assert isinstance(policy, TreePolicy)
     tree = policy._tree
     stream = _stream(seed, identity(game, tree.answers), policy._name)

@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
 from coingame._game.game import Game, position
+from coingame._game.moves import Move
 from coingame._game.parts import Position, State
-from coingame._game.steps import Move
 from coingame._game.strategies import TIE_RULES
 from coingame._solving.outcomes import Worth
 from coingame._solving.policy import Policy

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from coingame._game.game import Game, is_plain, payoff_of, steps_of
-from coingame._game.steps import Steps
+from coingame._game.game import Game, is_plain, move_set_of, target_of
+from coingame._game.moves import MoveSet
 from coingame._game.strategies import TIE_RULES
 from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._solving.fast.passes import Pass, PlainSolution
@@ -42,12 +42,14 @@ def with_ties(solution: Solution, ties: str) -> Solution:
 def solve_all(games: Iterable[Game], ties: str, exact: bool = False) -> list[PlainSolution]:
     """Solve plain games, in order, with one pass for all that have the same moves and payoff."""
     games = list(games)
-    families: dict[tuple[Steps, Fraction], list[int]] = {}
+    families: dict[tuple[MoveSet, Fraction], list[int]] = {}
     for index, game in enumerate(games):
-        families.setdefault((steps_of(game), payoff_of(game).at_par), []).append(index)
+        families.setdefault((move_set_of(game), target_of(game).worth_on_floor), []).append(index)
     solutions: dict[int, PlainSolution] = {}
-    for (steps, at_par), family in families.items():
-        shared = Pass(steps, at_par, ties, max(games[index].turns for index in family), exact)
+    for (move_set, worth_on_floor), family in families.items():
+        shared = Pass(
+            move_set, worth_on_floor, ties, max(games[index].turns for index in family), exact
+        )
         solutions |= {index: PlainSolution(games[index], ties, exact, shared) for index in family}
         # One exact pass then settles the ties of them all.
         shared.rows_settling(max(solutions[index]._turns_in_doubt or 0 for index in family))

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coingame._game.moves import Array, Move
 from coingame._game.parts import State
-from coingame._game.steps import Array, Move
 from coingame._solving import bellman
 from coingame._solving.arithmetic import Arithmetic, arithmetic
 from coingame._solving.outcomes import UNLIKELY

@@ -6,9 +6,9 @@ from numbers import Real
 import numpy as np
 
 from coingame._game.functions import Asker, place
-from coingame._game.game import Game, first_state, is_plain, steps_of
+from coingame._game.game import Game, first_state, is_plain, move_set_of
+from coingame._game.moves import Move
 from coingame._game.parts import Position, as_json
-from coingame._game.steps import Move
 from coingame._game.strategies import STRATEGIES, BestPlay, built_in
 from coingame._reading.errors import InputError, located, quoted
 from coingame._solving.policy import PlainPolicy, Policy
@@ -72,7 +72,7 @@ def _borrowed(solution: Solution, policy: Policy) -> Policy:
     """A policy from one game, tried in another."""
     game, made_for = solution._game, policy._game
     if isinstance(policy, PlainPolicy) and is_plain(game):
-        fits = list(steps_of(made_for).labels) == list(steps_of(game).labels)
+        fits = list(move_set_of(made_for).labels) == list(move_set_of(game).labels)
     else:
         fits = first_state(made_for) is None or first_state(game) is not None
     if made_for.turns != game.turns or not fits:

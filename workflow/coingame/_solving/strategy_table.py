@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import lru_cache
 
 from coingame._game.functions import Place, place
-from coingame._game.game import Game, first_state, steps_of
+from coingame._game.game import Game, first_state, move_set_of
+from coingame._game.moves import Move
 from coingame._game.parts import Position, State, checked_state
-from coingame._game.steps import Move
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import from_spreadsheet, label
 from coingame._reading.numerals import rational, whole
@@ -47,7 +47,7 @@ class StrategyTable:
         )
 
     def rule_for(self, game: Game) -> Rule:
-        fixed = None if callable(game.moves) else steps_of(game).labels
+        fixed = None if callable(game.moves) else move_set_of(game).labels
         kind = fixed, first_state(game) is not None
         if kind not in self._rules:
             self._rules = {kind: self._rule(*kind)}

@@ -6,9 +6,9 @@ from functools import cache, partial
 
 import numpy as np
 
-from coingame._game.game import Game, steps_of
+from coingame._game.game import Game, move_set_of
+from coingame._game.moves import Array, Move
 from coingame._game.parts import Position
-from coingame._game.steps import Array, Move
 from coingame._game.strategies import Threshold
 from coingame._solving.bellman import carried
 from coingame._solving.policy import PlainPolicy, Policy, packed
@@ -41,23 +41,23 @@ def tabulate(solution: Solution, name: str, choose: Chooser) -> Policy:
 
 
 def _tabulate_plain(game: Game, name: str, choose: Chooser) -> Policy:
-    steps = steps_of(game)
+    move_set = move_set_of(game)
     firsts, rows = [], []
     first, reached = game.head_start, np.zeros(1, np.int64)
     for turn in range(1, game.turns + 1):
         positions: list[Position] = [(score, None) for score in (first + reached).tolist()]
-        chosen = np.array(choose(turn, positions, [steps.labels] * len(positions)))
+        chosen = np.array(choose(turn, positions, [move_set.labels] * len(positions)))
         row = np.full(reached[-1] + 3, UNREACHED, np.int16)
         row[reached + 1] = chosen
         firsts.append(first - 1)
         rows.append(row)
-        following = np.zeros(len(row) + steps.up - steps.down, bool)
+        following = np.zeros(len(row) + move_set.up - move_set.down, bool)
         for move in np.unique(chosen).tolist():
-            movers = reached[chosen == move] - steps.down
-            for change in steps.changes(move):
+            movers = reached[chosen == move] - move_set.down
+            for change in move_set.changes(move):
                 following[movers + change] = True
         reached = np.flatnonzero(following)
-        first += steps.down + int(reached[0])
+        first += move_set.down + int(reached[0])
         reached -= reached[0]
     return PlainPolicy(game, name, *packed(firsts, rows))
 
@@ -66,9 +66,9 @@ def by_threshold(solution: Solution, name: str, plan: Threshold) -> Policy:
     game, picks = solution._game, (plan.up_to, plan.above)
     thresholds = np.broadcast_to(plan.score, game.turns)
     if not isinstance(solution, WiderSolution):
-        steps, rows = steps_of(game), np.tile([0, 0, 2], (game.turns, 1))
+        move_set, rows = move_set_of(game), np.tile([0, 0, 2], (game.turns, 1))
         rows[:, 0] = thresholds
-        both = [pick(len(steps.labels), steps.mean) for pick in picks]
+        both = [pick(len(move_set.labels), move_set.mean) for pick in picks]
         return PlainPolicy(game, name, rows, np.array(both, np.int16))
     tree, choices = solution._tree, _replies(solution)
 

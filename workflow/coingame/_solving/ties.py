@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.steps import Array
+from coingame._game.moves import Array
 from coingame._solving.arithmetic import Arithmetic
 from coingame._solving.bellman import backward, expected, keep_highest
 from coingame._solving.tree import Stage, Tree

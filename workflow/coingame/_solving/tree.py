@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coingame._game.moves import Array, Move
 from coingame._game.parts import Position, State
-from coingame._game.steps import Array, Move
 
 UNREACHED = -1
 

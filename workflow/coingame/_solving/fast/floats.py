@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.game import Game, steps_of, undecided_states
-from coingame._game.steps import Array, Steps
+from coingame._game.game import Game, move_set_of, undecided_positions
+from coingame._game.moves import Array, MoveSet
 from coingame._solving.fast import kernels
 from coingame._solving.policy import PlainPolicy
 
@@ -22,18 +22,18 @@ class Row(NamedTuple):
 
 
 class Backward:
-    def __init__(self, steps: Steps, at_par: Fraction, ties: str, turns: int) -> None:
-        self._steps = steps
-        self._at_par = at_par
+    def __init__(self, move_set: MoveSet, worth_on_floor: Fraction, ties: str, turns: int) -> None:
+        self._move_set = move_set
+        self._worth_on_floor = worth_on_floor
         self._rule = kernels.LAST if ties == "most" else kernels.FIRST
-        if ties == "win" and at_par:  # Otherwise the value is the chance of a win already.
+        if ties == "win" and worth_on_floor:  # Otherwise the value is the chance of a win already.
             self._rule = kernels.FEWEST_DRAWS
-        self._arguments = kernels.step_arguments(steps)
-        self._work = _work(turns, steps)
+        self._arguments = kernels.move_arguments(move_set)
+        self._work = _work(turns, move_set)
 
     def final(self) -> Row:
-        high = 2 * self._at_par > 1
-        return Row(0, np.array([float(self._at_par - high)]), np.ones(1), int(not high))
+        high = 2 * self._worth_on_floor > 1
+        return Row(0, np.array([float(self._worth_on_floor - high)]), np.ones(1), int(not high))
 
     def earlier(self, row: Row) -> tuple[Row, Array]:
         """The row one turn before, and the moves from gap `row.first - up - 1` upward."""
@@ -42,7 +42,7 @@ class Backward:
         cut, values, draws, split, choices = turn(
             row.values, row.draws, row.split, self._rule, *self._arguments
         )
-        return Row(row.first - self._steps.up + cut, values, draws, split), choices
+        return Row(row.first - self._move_set.up + cut, values, draws, split), choices
 
     def value(self, row: Row, gap: int) -> float:
         return float(_values_and_shortfalls(row, gap, 1)[0][0])
@@ -52,11 +52,11 @@ class Backward:
 
     def options(self, following: Row, gaps: range) -> tuple[Array, Array]:
         """Each move's value, and what it gives up against the best. Both are moves × gaps."""
-        steps = self._steps
+        move_set = self._move_set
         ahead = _values_and_shortfalls(
-            following, gaps.start + steps.down, len(gaps) + steps.up - steps.down
+            following, gaps.start + move_set.down, len(gaps) + move_set.up - move_set.down
         )
-        values, shortfalls = (np.array(list(steps.expectations(row))) for row in ahead)
+        values, shortfalls = (np.array(list(move_set.expectations(row))) for row in ahead)
         high = values.max(axis=0) > 0.5
         precise = np.where(high, -shortfalls, values)
         best = precise.max(axis=0)
@@ -78,16 +78,16 @@ def _values_and_shortfalls(row: Row, first_gap: int, count: int) -> tuple[Array,
 
 def forward(game: Game, policy: PlainPolicy) -> Iterator[tuple[int, Array]]:
     """The lowest score, and the chances from it up: before each turn, and then at the end."""
-    steps = steps_of(game)
-    arguments = kernels.step_arguments(steps)
-    play = kernels.forward_turn.suited_to(_work(game.turns, steps))
+    move_set = move_set_of(game)
+    arguments = kernels.move_arguments(move_set)
+    play = kernels.forward_turn.suited_to(_work(game.turns, move_set))
     lowest, mass = game.head_start, np.ones(1)
     for first, begin, end in policy._rows.tolist():
         yield lowest, mass
         cut, mass = play(mass, policy._choices[begin:end], lowest - first, *arguments)
-        lowest += steps.down + cut
+        lowest += move_set.down + cut
     yield lowest, mass
 
 
-def _work(turns: int, steps: Steps) -> float:
-    return (undecided_states(turns, steps) + 10 * turns) * (steps.terms + 5)
+def _work(turns: int, move_set: MoveSet) -> float:
+    return (undecided_positions(turns, move_set) + 10 * turns) * (move_set.terms + 5)

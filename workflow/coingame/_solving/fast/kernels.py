@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from coingame._game.steps import Array, Coins, Steps
+from coingame._game.moves import Array, Coins, MoveSet
 from coingame._solving.jit import Function, Kernel
 
 FIRST, LAST, FEWEST_DRAWS = range(3)
@@ -21,16 +21,22 @@ _BLOCK = 1024
 
 
 @lru_cache(maxsize=64)
-def step_arguments(steps: Steps) -> tuple[Any, ...]:
+def move_arguments(move_set: MoveSet) -> tuple[Any, ...]:
     """The last seven arguments of each kernel. `changes` has no rows in a game of coins."""
-    if isinstance(steps, Coins):
+    if isinstance(move_set, Coins):
         no_moves = np.zeros((0, 0), np.int64), np.zeros((0, 0))
-        return steps.fewest, *steps.weights(exact=False), *no_moves, steps.down, steps.up
-    shape = len(steps.outcomes), max(map(len, steps.outcomes))
+        return (
+            move_set.fewest,
+            *move_set.weights(exact=False),
+            *no_moves,
+            move_set.down,
+            move_set.up,
+        )
+    shape = len(move_set.outcomes), max(map(len, move_set.outcomes))
     changes, chances = np.zeros(shape, np.int64), np.zeros(shape)
-    for move, (change, chance) in enumerate(steps.distributions()):
+    for move, (change, chance) in enumerate(move_set.distributions()):
         changes[move, : len(change)], chances[move, : len(chance)] = change, chance
-    return 0, 0.0, 0.0, changes, chances, steps.down, steps.up
+    return 0, 0.0, 0.0, changes, chances, move_set.down, move_set.up
 
 
 def _backward_turn(

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from coingame._game.game import Game, payoff_of, possible_scores, steps_of
+from coingame._game.game import Game, move_set_of, possible_scores, target_of
+from coingame._game.moves import Array, MoveSet
 from coingame._game.parts import Position
-from coingame._game.steps import Array, Steps
 from coingame._reading import limits
 from coingame._solving.fast import exact as in_integers
 from coingame._solving.fast import floats as in_floats
@@ -28,18 +28,22 @@ class Pass:
     A large pass keeps one row of values in every √turns, and redoes the others when asked.
     """
 
-    def __init__(self, steps: Steps, at_par: Fraction, ties: str, turns: int, exact: bool) -> None:
-        self.steps, self.at_par, self.ties = steps, at_par, ties
+    def __init__(
+        self, move_set: MoveSet, worth_on_floor: Fraction, ties: str, turns: int, exact: bool
+    ) -> None:
+        self.move_set, self.worth_on_floor, self.ties = move_set, worth_on_floor, ties
         if exact:
-            limits.EXACT_WORK.check(in_integers.exact_work(turns, steps))
-        self.backward = (in_integers if exact else in_floats).Backward(steps, at_par, ties, turns)
+            limits.EXACT_WORK.check(in_integers.exact_work(turns, move_set))
+        self.backward = (in_integers if exact else in_floats).Backward(
+            move_set, worth_on_floor, ties, turns
+        )
         row = self.backward.final()
         self._kept, self._redone = {0: row}, {0: row}
         firsts, choices = [], []
         states, stride = 0, isqrt(turns)
-        all_tied = len(steps.labels) - 1 if ties == "most" else 0
+        all_tied = len(move_set.labels) - 1 if ties == "most" else 0
         for left in range(1, turns + 1):
-            firsts.append(row.first - steps.up - 1)
+            firsts.append(row.first - move_set.up - 1)
             row, chosen = self.backward.earlier(row)
             chosen[0] = chosen[-1] = all_tied
             choices.append(chosen)
@@ -65,7 +69,9 @@ class Pass:
         """`rows`, but with the doubtful moves of the last turns from exact arithmetic."""
         if last_turns > len(self._exact_rows):
             firsts, choices = [], []
-            settled = exact_moves(self.steps, self.at_par, self.ties, last_turns, len(self.rows))
+            settled = exact_moves(
+                self.move_set, self.worth_on_floor, self.ties, last_turns, len(self.rows)
+            )
             for (gap, moves), (first, begin, end) in zip(settled, self.rows.tolist(), strict=False):
                 beyond = gap + len(moves) - first
                 rest = np.arange(beyond, max(end - begin, beyond + 1))
@@ -82,14 +88,16 @@ class PlainSolution(Solution):
     def __init__(self, game: Game, ties: str, exact: bool, shared: Pass | None = None) -> None:
         """Without a pass to share, it makes its own when first asked."""
         super().__init__(game, ties, exact)
-        self._par = payoff_of(game).par
+        self._par = target_of(game).floor
         if shared:
             self._pass = shared
 
     @cached_property
     def _pass(self) -> Pass:
         game = self._game
-        return Pass(steps_of(game), payoff_of(game).at_par, self._ties, game.turns, self._exact)
+        return Pass(
+            move_set_of(game), target_of(game).worth_on_floor, self._ties, game.turns, self._exact
+        )
 
     @cached_property
     def _turns_in_doubt(self) -> int | None:
@@ -119,7 +127,7 @@ class PlainSolution(Solution):
 
     def _weighed(self, turn: int, positions: Sequence[Position]) -> list[Weighed]:
         scores = [score for score, _ in positions]
-        lowest, labels = min(scores), self._pass.steps.labels
+        lowest, labels = min(scores), self._pass.move_set.labels
         if max(scores) - lowest > 100 * len(scores):  # Too far apart to work out all between.
             return [self._weighed(turn, [here])[0] for here in positions]
         values, given_up = (

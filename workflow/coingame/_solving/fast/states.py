@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from coingame._game.game import Game, payoffs, possible_scores, possible_states, steps_of
-from coingame._game.steps import Array, Coins
+from coingame._game.game import Game, move_set_of, payoffs, possible_positions, possible_scores
+from coingame._game.moves import Array, Coins
 from coingame._solving.fast.floats import forward
 from coingame._solving.fast.kernels import NEGLIGIBLE
 from coingame._solving.fast.passes import PlainSolution
@@ -24,11 +24,11 @@ def plain_states(solution: PlainSolution, policy: PlainPolicy, every: bool) -> I
 
     With `every`, all that are reached instead, but without their values.
     """
-    game, steps = solution._game, steps_of(solution._game)
+    game, move_set = solution._game, move_set_of(solution._game)
     followed, listed = ({}, {}) if every else _scores_by_turn(game, policy)
     values = _values(game, policy, followed, listed)
-    first = steps.fewest if isinstance(steps, Coins) else 0
-    width = max(1, _CELLS_AT_ONCE // len(steps.labels))
+    first = move_set.fewest if isinstance(move_set, Coins) else 0
+    width = max(1, _CELLS_AT_ONCE // len(move_set.labels))
     for turn, (lowest, mass) in zip(range(1, game.turns + 1), forward(game, policy), strict=False):
         scores = range(lowest, lowest + len(mass)) if every else listed.get(turn, range(0))
         for start in range(0, len(scores), width):
@@ -41,7 +41,9 @@ def plain_states(solution: PlainSolution, policy: PlainPolicy, every: bool) -> I
                 part.start + rows,
                 None,
                 first + moves,
-                None if isinstance(steps, Coins) else [steps.labels[m] for m in moves.tolist()],
+                None
+                if isinstance(move_set, Coins)
+                else [move_set.labels[m] for m in moves.tolist()],
                 (lost == 0).sum(axis=1),
                 first + (lost == 0).nonzero()[1],
                 np.full(len(rows), np.nan) if every else values[turn][start + rows],
@@ -52,9 +54,9 @@ def plain_states(solution: PlainSolution, policy: PlainPolicy, every: bool) -> I
 
 def _scores_by_turn(game: Game, policy: PlainPolicy) -> tuple[dict[int, range], dict[int, range]]:
     """The scores that the values depend on, and the scores to list."""
-    steps, turns = steps_of(game), range(1, game.turns + 1)
-    count = possible_states(game.turns, steps)
-    if count <= _ALL_STATES_UP_TO and count * len(steps.labels) <= _ALL_STATE_MOVES_UP_TO:
+    move_set, turns = move_set_of(game), range(1, game.turns + 1)
+    count = possible_positions(game.turns, move_set)
+    if count <= _ALL_STATES_UP_TO and count * len(move_set.labels) <= _ALL_STATE_MOVES_UP_TO:
         possible = {turn: possible_scores(game, turn) for turn in turns}
         return possible, possible
     reached, likely = {}, {}
@@ -70,16 +72,18 @@ def _values(
     game: Game, policy: PlainPolicy, followed: dict[int, range], listed: dict[int, range]
 ) -> dict[int, Array]:
     """The policy's own value, by backward recursion. It is exactly 1 only if the win is certain."""
-    steps = steps_of(game)
+    move_set = move_set_of(game)
     finals = possible_scores(game, game.turns + 1)
     worth = payoffs(game, finals)
     first, following = finals.start, np.column_stack([worth, 1 - worth])
     values = {}
     for turn, scores in reversed(followed.items()):
-        ahead = _window(following, first, range(scores.start + steps.down, scores.stop + steps.up))
+        ahead = _window(
+            following, first, range(scores.start + move_set.down, scores.stop + move_set.up)
+        )
         moves = policy._choices_at(turn, scores)
         first, following = scores.start, np.zeros((len(scores), 2))
-        for move, means in zip(range(moves.max() + 1), steps.expectations(ahead), strict=False):
+        for move, means in zip(range(moves.max() + 1), move_set.expectations(ahead), strict=False):
             choosers = np.flatnonzero(moves == move)
             following[choosers] = means[choosers]
         following[following < NEGLIGIBLE] = 0

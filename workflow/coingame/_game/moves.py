@@ -41,7 +41,7 @@ class Coins:
 
     @property
     def terms(self) -> int:
-        """How many sums it takes to try every move in one state."""
+        """How many sums it takes to try every move in one position."""
         return self.most + 1
 
     def mean(self, move: int) -> Fraction:
@@ -85,7 +85,7 @@ class Coins:
 
 
 @dataclass(frozen=True)
-class Listed:
+class NamedMoves:
     """Named moves, each a tuple of (score change, probability above 0)."""
 
     labels: tuple[str, ...]
@@ -127,4 +127,4 @@ class Listed:
             yield means
 
 
-Steps = Coins | Listed
+MoveSet = Coins | NamedMoves
