@@ -15,7 +15,7 @@ from coingame._game.game import Game, first_state, position, spelled, target_of
 from coingame._game.moves import Move
 from coingame._game.notes import notes_on
 from coingame._game.parameters import PARAMETERS
-from coingame._game.parts import state_text
+from coingame._game.states import state_text
 from coingame._game.strategies import STRATEGIES, built_in
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located

@@ -12,8 +12,8 @@ import numpy as np
 
 from coingame._game.game import Game
 from coingame._game.moves import Array
+from coingame._game.parameter_values import Function
 from coingame._game.parameters import PARAMETERS
-from coingame._game.parts import Function
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.names import folded

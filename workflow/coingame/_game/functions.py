@@ -7,14 +7,14 @@ from itertools import cycle, islice
 from typing import Any
 
 from coingame._game.game import Game
-from coingame._game.parts import POSITION, Function, State
+from coingame._game.parameter_values import ARGUMENTS, Function
+from coingame._game.states import Place, State, place
 from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._reading.user_code import described
 
-Place = tuple[int, int, State]
 _FEWEST_REPEATS, _MOST_REPEATS = 20, 256
 _MOVES_PER_REPEAT = 10  # A long answer counts as several.
-_OFFERED = {"moves": POSITION, "payoff": ("game", "score", "state"), "strategy": ("state",)}
+_OFFERED = {"moves": ARGUMENTS, "payoff": ("game", "score", "state"), "strategy": ("state",)}
 _BY_POSITION = inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD
 
 
@@ -53,7 +53,7 @@ class Asker:
         fixed = {name: given[name] for name in self.names if name in given}
         self._is_strategy = role == "strategy"
         self._function = partial(function, *[game] * self._is_strategy, **fixed)
-        self._varying = [(name, i) for i, name in enumerate(POSITION[1:]) if name in self.names]
+        self._varying = [(name, i) for i, name in enumerate(ARGUMENTS[1:]) if name in self.names]
         self._sample: list[tuple[Place, object]] = []
         self._asked, self._stride, self._cost = 0, 1, 0.0
 
@@ -96,9 +96,3 @@ class Asker:
 def _as_it_stands(answer: object) -> object:
     """A function may go on to change what it has returned, and the order of moves counts."""
     return list(answer.items()) if isinstance(answer, dict) else answer
-
-
-def place(turn: int, score: int, state: State) -> str:
-    """Turn 0 stands for the end of the game."""
-    words = f"turn {turn}, score {score}" if turn else f"the final score {score}"
-    return words if state is None else f"{words}, state {quoted(state)}"

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from coingame._game import parts
 from coingame._game.moves import Array, Coins, MoveSet, NamedMoves
+from coingame._game.parameter_values import Distribution, FrozenMap, Function, Moves, as_json
 from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, read_own
-from coingame._game.parts import Chances, Function, Moves, Position, State
+from coingame._game.states import Position, State, checked_state, read_state
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.numerals import Numeral, whole
@@ -54,10 +54,10 @@ class Game:
     moves: Moves | Function | None
     point_value: Fraction = Fraction(0)
     coin_budget: int | None = None
-    opponent: Chances | str | None = None
+    opponent: Distribution | str | None = None
     payoff: Function | None = None
     start_state: State = None
-    parameters: Mapping[str, int | Fraction] = parts.FrozenMap({})
+    parameters: Mapping[str, int | Fraction] = FrozenMap({})
 
     def __init__(
         self,
@@ -109,7 +109,7 @@ def _completed(given: dict[str, Any]) -> dict[str, Any]:
         with located(name):
             # In Python, unlike in a file, the state "3" is not the state 3.
             is_state = name == "start_state" and not isinstance(given[name], list)
-            values[name] = (parts.checked_state if is_state else PARAMETERS[name].read)(given[name])
+            values[name] = (checked_state if is_state else PARAMETERS[name].read)(given[name])
     if (target := values.pop("target")) is not None:
         values["opponent_rate"] = target / values["turns"]
     with located("parameters"):
@@ -229,7 +229,7 @@ def spelled(game: Game) -> dict[str, Any]:
     """The game's parameters as JSON values that `Game` reads back exactly, but for functions."""
     names = (name for name in _FIELDS if name in _ALWAYS_SPELLED or _differs(game, name))
     values = {name: getattr(game, name) for name in names}
-    return {name: parts.as_json(value) for name, value in values.items() if value is not None}
+    return {name: as_json(value) for name, value in values.items() if value is not None}
 
 
 def identity(game: Game, answers: str = "") -> str:
@@ -265,7 +265,7 @@ def _state_in(game: Game, state: object) -> State:
     if first_state(game) is None:
         raise InputError("this game has no state; leave it out")
     if game.coin_budget is None:
-        return parts.read_state(state) if isinstance(state, list) else parts.checked_state(state)
+        return read_state(state) if isinstance(state, list) else checked_state(state)
     if (left := whole(state, least=0)) > game.coin_budget:
         raise InputError(f"{left} coins are more than the budget; use 0 to {game.coin_budget}")
     return left

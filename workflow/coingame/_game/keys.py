@@ -4,8 +4,9 @@ import json
 from typing import Any
 
 from coingame._game.game import Game
+from coingame._game.parameter_values import as_json
 from coingame._game.parameters import PARAMETERS
-from coingame._game.parts import as_json, state_text
+from coingame._game.states import state_text
 
 
 def keys_of(game: Game) -> dict[str, Any]:

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.functions import Asker, place
+from coingame._game.chances import summing_to_one
+from coingame._game.functions import Asker
 from coingame._game.game import Game, move_set_of
 from coingame._game.moves import Array, Coins, Move
-from coingame._game.parts import Position, State, as_json, checked_state, summing_to_one
+from coingame._game.parameter_values import as_json
+from coingame._game.states import Position, State, checked_state, place
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import label

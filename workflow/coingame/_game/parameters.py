@@ -6,7 +6,15 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, Literal
 
-from coingame._game import parts
+from coingame._game.parameter_values import (
+    FrozenMap,
+    own_number,
+    parameter_name,
+    read_function,
+    read_moves,
+    read_opponent,
+)
+from coingame._game.states import read_state
 from coingame._reading.errors import InputError, located
 from coingame._reading.numerals import probability, rational, whole
 
@@ -57,7 +65,7 @@ _ROWS = (
         "The worth of ending exactly on the target, from 0 to 1.",
     ),
     Parameter(
-        "moves", None, parts.read_moves, "other", "moves",
+        "moves", None, read_moves, "other", "moves",
         "Named moves, each `{score change: probability}`, or a function that gives those of a "
         "position, in place of the three coin parameters.",
         takes_function=True,
@@ -75,18 +83,18 @@ _ROWS = (
         "The most coins that may be flipped in the whole game.",
     ),
     Parameter(
-        "opponent", None, parts.read_opponent, "other", "opponent",
+        "opponent", None, read_opponent, "other", "opponent",
         "What the opponent takes off the score after each move: `{gain: probability}`, or "
         "`optimal` for one who has your moves and plays to win.",
     ),
     Parameter(
-        "payoff", None, parts.read_function, "other", "payoff",
+        "payoff", None, read_function, "other", "payoff",
         "A function that gives the worth of the final score and state, in place of 1, "
         "`draw_value` and 0.",
         takes_function=True,
     ),
     Parameter(
-        "start_state", None, parts.read_state, "other", "start state",
+        "start_state", None, read_state, "other", "start state",
         "The state before the first turn: an integer, text or a list of them.",
     ),
 )  # fmt: skip
@@ -100,7 +108,7 @@ def read_own(parameters: object) -> Mapping[str, int | Fraction]:
         raise InputError("expected numbers by name; write them like {share: 1/4}")
     own = {}
     for name, number in parameters.items():
-        parts.parameter_name(name, PARAMETERS)
+        parameter_name(name, PARAMETERS)
         with located(name):
-            own[name] = parts.own_number(number)
-    return parts.FrozenMap(dict(sorted(own.items())))
+            own[name] = own_number(number)
+    return FrozenMap(dict(sorted(own.items())))

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from coingame._game.functions import place
 from coingame._game.game import Game, first_state, move_set_of
 from coingame._game.model import Allowed, Model
 from coingame._game.moves import Coins
-from coingame._game.parts import Position, State, as_json
+from coingame._game.parameter_values import as_json
+from coingame._game.states import Position, State, place
 from coingame._reading import limits
 from coingame._reading.errors import InputError
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from coingame._game.game import Game
 from coingame._game.moves import Move
-from coingame._game.parts import State, state_text
+from coingame._game.states import State, state_text
 from coingame._pages import EXPLORER_CELLS
 from coingame._pages.rendering import render
 from coingame._pages.rules import Rules

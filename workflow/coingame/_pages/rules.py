@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from coingame._game.parameters import PARAMETERS
-from coingame._game.parts import state_text
+from coingame._game.states import state_text
 from coingame._pages.words import counted, listed, number, percent, signed
 
 _MOST_SPELLED_OUT = 12  # Moves, or one move's outcomes.

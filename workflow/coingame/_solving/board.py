@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from coingame._game.game import Game, move_set_of, payoffs, possible_positions, possible_scores
 from coingame._game.moves import Move
-from coingame._game.parts import Position, State
+from coingame._game.states import Position, State
 from coingame._solving.solution import Solution
 from coingame._solving.tree import Tree
 from coingame._solving.wider import WiderSolution, in_order

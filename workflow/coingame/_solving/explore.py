@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from coingame._game.functions import place
 from coingame._game.game import Game, first_state
 from coingame._game.model import CERTAIN, Allowed, Chances, Model
 from coingame._game.moves import Array, Move
-from coingame._game.parts import Position, as_json
+from coingame._game.parameter_values import as_json
 from coingame._game.size import scout, size_of
+from coingame._game.states import Position, place
 from coingame._reading import limits
 from coingame._reading.errors import InputError
 from coingame._solving.bellman import carried

@@ -8,7 +8,7 @@ import numpy as np
 from coingame._game.game import first_state
 from coingame._game.keys import keys_of
 from coingame._game.parameters import PARAMETERS
-from coingame._game.parts import state_text
+from coingame._game.states import state_text
 from coingame._solving.fast.passes import PlainSolution
 from coingame._solving.fast.states import plain_states
 from coingame._solving.plays import id_of

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coingame._game.moves import Move
-from coingame._game.parts import State
+from coingame._game.states import State
 from coingame._solving.listing import states
 from coingame._solving.policy import Policy
 from coingame._solving.solution import Solution

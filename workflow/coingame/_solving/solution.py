@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from coingame._game.game import Game, position
 from coingame._game.moves import Move
-from coingame._game.parts import Position, State
+from coingame._game.states import Position, State
 from coingame._game.strategies import TIE_RULES
 from coingame._solving.outcomes import Worth
 from coingame._solving.policy import Policy

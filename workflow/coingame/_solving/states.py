@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coingame._game.moves import Array, Move
-from coingame._game.parts import State
+from coingame._game.states import State
 from coingame._solving import bellman
 from coingame._solving.arithmetic import Arithmetic, arithmetic
 from coingame._solving.outcomes import UNLIKELY

@@ -5,10 +5,11 @@ from numbers import Real
 
 import numpy as np
 
-from coingame._game.functions import Asker, place
+from coingame._game.functions import Asker
 from coingame._game.game import Game, first_state, is_plain, move_set_of
 from coingame._game.moves import Move
-from coingame._game.parts import Position, as_json
+from coingame._game.parameter_values import as_json
+from coingame._game.states import Position, place
 from coingame._game.strategies import STRATEGIES, BestPlay, built_in
 from coingame._reading.errors import InputError, located, quoted
 from coingame._solving.policy import PlainPolicy, Policy

@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from coingame._game.functions import Place, place
 from coingame._game.game import Game, first_state, move_set_of
 from coingame._game.moves import Move
-from coingame._game.parts import Position, State, checked_state
+from coingame._game.states import Place, Position, State, checked_state, place
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import from_spreadsheet, label
 from coingame._reading.numerals import rational, whole

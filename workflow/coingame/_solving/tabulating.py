@@ -8,7 +8,7 @@ import numpy as np
 
 from coingame._game.game import Game, move_set_of
 from coingame._game.moves import Array, Move
-from coingame._game.parts import Position
+from coingame._game.states import Position
 from coingame._game.strategies import Threshold
 from coingame._solving.bellman import carried
 from coingame._solving.policy import PlainPolicy, Policy, packed

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coingame._game.moves import Array, Move
-from coingame._game.parts import Position, State
+from coingame._game.states import Position, State
 
 UNREACHED = -1
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from coingame._game.game import Game
 from coingame._game.moves import Array, Move
-from coingame._game.parts import Position
+from coingame._game.states import Position
 from coingame._reading import limits
 from coingame._solving import bellman
 from coingame._solving.arithmetic import Arithmetic, arithmetic, exact_work

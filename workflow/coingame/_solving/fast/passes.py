@@ -10,7 +10,7 @@ import numpy as np
 
 from coingame._game.game import Game, move_set_of, possible_scores, target_of
 from coingame._game.moves import Array, MoveSet
-from coingame._game.parts import Position
+from coingame._game.states import Position
 from coingame._reading import limits
 from coingame._solving.fast import exact as in_integers
 from coingame._solving.fast import floats as in_floats

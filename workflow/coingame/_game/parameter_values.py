@@ -1,14 +1,11 @@
-"""The parts of a game that are not single numbers: moves, chances, states and the user's own."""
+"""Read the parameters that are not single numbers: moves, opponents, functions and the like."""
 
-import json
 import keyword
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, TypeVar
 
-import numpy as np
-
+from coingame._game.chances import summing_to_one
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import folded, label
@@ -17,13 +14,10 @@ from coingame._reading.numerals import computed, probability, rational, whole
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 Function = Callable[..., Any]
-Chances = Mapping[int, Fraction]
-Moves = Mapping[str, Chances]
-State = int | str | tuple["State", ...] | None
-Position = tuple[int, State]  # A score and a state.
+Distribution = Mapping[int, Fraction]  # The chance of each score change.
+Moves = Mapping[str, Distribution]
 
-POSITION = ("game", "turn", "score", "state")  # What a user's function may name, with parameters.
-_ROUNDING = Fraction(1, 10**13)
+ARGUMENTS = ("game", "turn", "score", "state")  # What a function may name, besides parameters.
 
 
 class FrozenMap(Mapping[Key, Value]):
@@ -66,7 +60,7 @@ def read_moves(moves: object) -> Moves | Function:
         return moves
     if not isinstance(moves, Mapping) or not moves:
         raise InputError("expected named moves, like {bold: {1: 0.45, -1: 0.55}}, or a function")
-    read: dict[str, Chances] = {}
+    read: dict[str, Distribution] = {}
     for name, outcomes in moves.items():
         with located(f"move {quoted(name)}"):
             if label(name).casefold() in map(str.casefold, read):
@@ -76,7 +70,7 @@ def read_moves(moves: object) -> Moves | Function:
     return FrozenMap(read)
 
 
-def read_opponent(opponent: object) -> Chances | str:
+def read_opponent(opponent: object) -> Distribution | str:
     if isinstance(opponent, Mapping):
         return _read_outcomes(opponent)
     if not isinstance(opponent, str) or folded(opponent) != "optimal":
@@ -87,7 +81,7 @@ def read_opponent(opponent: object) -> Chances | str:
     return "optimal"
 
 
-def _read_outcomes(outcomes: object) -> Chances:
+def _read_outcomes(outcomes: object) -> Distribution:
     if not isinstance(outcomes, Mapping) or not outcomes:
         raise InputError("expected {score change: probability}, like {1: 0.45, -1: 0.55}")
     limits.MOVE_OUTCOMES.check(len(outcomes))
@@ -107,46 +101,10 @@ def _chance(given: object) -> Fraction:
     return computed(given) if is_computed else probability(given)
 
 
-def summing_to_one(given: Iterable[Fraction]) -> list[Fraction]:
-    """The largest chance makes up for what the rounding of floats has lost."""
-    chances = list(given)
-    missing = 1 - sum(chances, Fraction(0))
-    if abs(missing) > _ROUNDING:
-        simple = [chance.limit_denominator(20) for chance in chances]
-        rounded = sum(simple) == 1 and abs(missing) <= Fraction(1, 50)
-        fix = f"write fractions: {', '.join(map(str, simple))}" if rounded else "correct them"
-        raise InputError(f"its probabilities sum to {float(1 - missing)!r}, not exactly 1; {fix}")
-    chances[chances.index(max(chances))] += missing
-    return chances
-
-
-def checked_state(state: object) -> State:
-    if isinstance(state, tuple):
-        return tuple(map(checked_state, state))
-    if isinstance(state, int | np.integer | np.bool_):
-        return int(state)
-    if isinstance(state, str):
-        return str(state)
-    raise InputError(f"{quoted(state)} is not a state; use an integer, text or a tuple of them")
-
-
-def read_state(written: object) -> State:
-    """A state from a file or a command, where a list is a tuple and 3 comes as text."""
-    if isinstance(written, list | tuple):
-        return tuple(map(read_state, written))
-    if isinstance(written, str) and re.fullmatch(r"0|-?[1-9][0-9]{0,99}", written):
-        return int(written)
-    return checked_state(written)
-
-
-def state_text(state: State) -> str | None:
-    return None if state is None else json.dumps(state, ensure_ascii=False)
-
-
 def parameter_name(name: object, taken: Iterable[str]) -> str:
     if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):
         raise InputError(f"{quoted(name)} cannot name a function's argument; use a name like share")
-    if name in (*POSITION, *taken):
+    if name in (*ARGUMENTS, *taken):
         raise InputError(f"the name {name!r} is taken; choose another")
     return name
 
@@ -158,7 +116,7 @@ def own_number(written: object) -> int | Fraction:
 
 
 def as_json(value: Any) -> Any:
-    """A part of a game as a JSON value. A function from a file is known by its `reference`."""
+    """A parameter as a JSON value. A function from a file is known by its `reference`."""
     if callable(value):
         return getattr(value, "reference", getattr(value, "__name__", type(value).__name__))
     if isinstance(value, Mapping):
