@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+import oracle
 from coingame import Game, InputError, evaluate, solve
 from coingame._game.size import size_of
 from coingame._solving.strategy_table import StrategyTable
@@ -30,6 +31,20 @@ def test_a_function_is_asked_only_about_what_it_names():
     solve(Game(turns=300, moves=by_score, payoff=payoff))
     assert asked["moves", 0] == 2  # Once, and once more to see that the answer stands.
     assert max(asked.values()) == 2
+
+
+def test_a_function_may_refill_and_return_one_dict():
+    shared = {}
+
+    def fresh(score):
+        return {"bet": {1 + abs(score): 0.5, -1: 0.5}, "wait": {(0, 1): 0.5, (1, 0): 0.5}}
+
+    def refilled(score):
+        shared.update(fresh(score))
+        return shared
+
+    games = [Game(turns=5, target=4, moves=f, start_state=0) for f in (refilled, fresh)]
+    assert solve(games[0], exact=True).value == oracle.solver(games[1], "win")(1, 0, 0)[0]
 
 
 def test_a_strategy_gets_its_first_three_by_position_and_the_rest_by_name():

@@ -1,15 +1,63 @@
-"""The chances of a move's outcomes."""
+"""The chances of a move's outcomes.
 
-from collections.abc import Iterable
+Every chance stands for an exact fraction. But a game may have millions, and making a Fraction
+takes microseconds, so they are kept as they came until `exact_ratios` converts them all at once.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import MAX_PREC, Decimal, localcontext
 from fractions import Fraction
+from itertools import chain
+from math import fsum
+from typing import Any, TypeVar
+
+import numpy as np
 
 from coingame._reading.errors import InputError
+from coingame._reading.numerals import computed, near_simple_fractions
 
+Exact = TypeVar("Exact", Fraction, Decimal)
+Ratio = tuple[int, int]  # A numerator and a denominator.
 _ROUNDING = Fraction(1, 10**13)
 
 
+@dataclass(frozen=True)
+class Binomial:
+    """The chances of each number of heads that can come up, from the fewest."""
+
+    coins: int
+    p_heads: Fraction
+
+    def __len__(self) -> int:
+        return 1 if self.p_heads in (0, 1) else self.coins + 1
+
+    def ratios(self) -> Iterator[Ratio]:
+        heads, unit = self.p_heads.as_integer_ratio()
+        tails, denominator = unit - heads, unit**self.coins
+        numerator = (tails or 1) ** self.coins
+        yield numerator, denominator
+        for count in range(1, len(self)):
+            numerator = numerator * ((self.coins + 1 - count) * heads) // (count * tails)
+            yield numerator, denominator
+
+
+Chances = tuple[Fraction, ...] | tuple[float, ...] | Binomial  # None of them is 0.
+
+
+def checked_chances(given: Sequence[Any]) -> tuple[list[bool], Chances]:
+    """Which of the chances that a function gave are above 0, and those."""
+    are_floats = all(isinstance(chance, float | int) and 0 <= chance <= 1 for chance in given)
+    if are_floats and abs(fsum(given) - 1) < float(_ROUNDING) / 2:
+        return [chance > 0 for chance in given], tuple(map(float, filter(None, given)))
+    chances = list(map(computed, given))
+    if min(chances) < 0:
+        raise InputError(f"{float(min(chances))!r} is not from 0 to 1; correct it")
+    return [chance > 0 for chance in chances], tuple(filter(None, summing_to_one(chances)))
+
+
 def summing_to_one(given: Iterable[Fraction]) -> list[Fraction]:
-    """The largest chance makes up for what the rounding of floats has lost."""
+    """Refuses chances that are further from a sum of 1 than the rounding of floats explains."""
     chances = list(given)
     missing = 1 - sum(chances, Fraction(0))
     if abs(missing) > _ROUNDING:
@@ -17,5 +65,30 @@ def summing_to_one(given: Iterable[Fraction]) -> list[Fraction]:
         rounded = sum(simple) == 1 and abs(missing) <= Fraction(1, 50)
         fix = f"write fractions: {', '.join(map(str, simple))}" if rounded else "correct them"
         raise InputError(f"its probabilities sum to {float(1 - missing)!r}, not exactly 1; {fix}")
-    chances[chances.index(max(chances))] += missing
+    return _topped_up(chances)
+
+
+def _topped_up(chances: list[Exact]) -> list[Exact]:
+    """The largest chance makes up what is missing from a sum of 1."""
+    chances[chances.index(max(chances))] += 1 - sum(chances)
     return chances
+
+
+def exact_ratios(moves: Sequence[Chances]) -> list[Ratio]:
+    """What each chance of each move stands for, end to end."""
+    listed = chain.from_iterable(chances for chances in moves if isinstance(chances, tuple))
+    near_simple = near_simple_fractions(np.array([c for c in listed if isinstance(c, float)]))
+
+    def ratios(chances: Chances) -> Iterable[Ratio]:
+        exact: Sequence[Fraction | Decimal]
+        if isinstance(chances, Binomial):
+            return chances.ratios()
+        if isinstance(chances[0], float) and near_simple.isdisjoint(chances):
+            # The same as `computed` would give, several times as fast.
+            exact = _topped_up([Decimal(repr(chance)) for chance in chances])
+        else:
+            exact = _topped_up([computed(chance) for chance in chances])
+        return [chance.as_integer_ratio() for chance in exact]
+
+    with localcontext(prec=MAX_PREC):
+        return [ratio for chances in moves for ratio in ratios(chances)]

@@ -1,17 +1,29 @@
-"""What each move does to the score. Inside the core, a move is its index in `labels`."""
+"""What moves do. Users know a move by its *label*, and the solvers by its index among those."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import lcm
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from coingame._game.chances import Binomial, Chances
+from coingame._game.states import State
+
 Array = NDArray[Any]
-Move = int | str
+Move = int | str  # A label.
+
+
+class Transitions(NamedTuple):
+    """The moves allowed in one position, with all their outcomes end to end."""
+
+    labels: tuple[Move, ...]
+    chances: Sequence[Chances]  # By move.
+    changes: Sequence[int]  # By outcome: what it adds to the score,
+    states: Sequence[State]  # and the next state, or None if that stays as it is.
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,9 @@ class Coins:
         if self.p_heads in (0, 1):
             return [coins if self.p_heads else -coins]
         return range(-coins, coins + 1, 2)
+
+    def chances(self, move: int) -> Chances:
+        return Binomial(self.fewest + move, self.p_heads)
 
     def distributions(self) -> Iterator[tuple[Array, Array]]:
         """Each move's score changes and their float probabilities, by Pascal's triangle."""
@@ -113,6 +128,9 @@ class NamedMoves:
     def changes(self, move: int) -> Sequence[int]:
         return [change for change, _ in self.outcomes[move]]
 
+    def chances(self, move: int) -> Chances:
+        return tuple(chance for _, chance in self.outcomes[move])
+
     def distributions(self) -> Iterator[tuple[Array, Array]]:
         for move, outcomes in enumerate(self.outcomes):
             yield np.array(self.changes(move)), np.array([float(p) for _, p in outcomes])
@@ -127,4 +145,4 @@ class NamedMoves:
             yield means
 
 
-MoveSet = Coins | NamedMoves
+MoveSet = Coins | NamedMoves  # Moves that are the same in every position.

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from coingame._game.game import Game, first_state, move_set_of
-from coingame._game.model import Allowed, Model
-from coingame._game.moves import Coins
+from coingame._game.model import Model
+from coingame._game.moves import Coins, Transitions
 from coingame._game.parameter_values import as_json
 from coingame._game.states import Position, State, place
 from coingame._reading import limits
@@ -63,7 +63,7 @@ def _tried_turns(game: Game) -> Iterator[Size]:
     model = Model(game)
     gains = _gains(game)
     layer: set[Position] = {(game.head_start, first_state(game))}
-    known: dict[tuple[int, int, State], list[Allowed]] = {}
+    known: dict[tuple[int, int, State], Transitions] = {}
     tried, size, growth, is_scouted = 0, Size(0, 0, 0, 0), 0, False
     for turn in range(1, game.turns + 1):
         if tried > _TERMS_TRIED or len(known) + len(layer) > _ASKS_TRIED:
@@ -77,12 +77,11 @@ def _tried_turns(game: Game) -> Iterator[Size]:
         before, moves, terms = len(known), 0, 0
         following: set[Position] = set()
         for score, state in sorted(layer, key=repr):
-            key = turn * model.by_turn, score * model.by_score, state
+            key = turn * model.moves_by_turn, score * model.moves_by_score, state
             if key not in known:
                 known[key] = model.moves(turn, score, state)
-            for move in known[key]:
-                moves, terms = moves + 1, terms + len(move.changes)
-                following.update(zip(map(score.__add__, move.changes), move.states, strict=True))
+            moves, terms = moves + len(known[key].labels), terms + len(known[key].changes)
+            following.update((score + c, x) for c, x in _outcomes(known[key], state))
         size, tried = Size(len(layer), moves, terms, len(known) - before), tried + terms
         layer = {(score - gain, state) for score, state in following for gain in gains}
         growth = max(0, len(layer) - int(size.positions))
@@ -100,8 +99,7 @@ def scout(game: Game, turn: int) -> None:
 
     @lru_cache(maxsize=2 * _WALKS)
     def outcomes(now: int, score: int, state: State) -> list[Position]:
-        allowed = model.moves(now, score, state)
-        return [o for move in allowed for o in zip(move.changes, move.states, strict=True)]
+        return _outcomes(model.moves(now, score, state), state)
 
     def walk(pick: Callable[[list[Position]], Position]) -> Position:
         score, state = game.head_start, first_state(game)
@@ -116,11 +114,16 @@ def scout(game: Game, turn: int) -> None:
     ends = set()
     for count in range(1, _WALKS + 1):
         score, state = walk(dice.choice)
-        ends.add((score * model.by_score, state))
+        ends.add((score * model.moves_by_score, state))
         if len(ends) < count:
             return
     where = f"moves ({as_json(game.moves)}): at {place(last, score, state)}"
     raise InputError(f"{where}: the game is {limits.LISTED_POSITIONS.error()}")
+
+
+def _outcomes(moves: Transitions, state: State) -> list[Position]:
+    pairs = zip(moves.changes, moves.states, strict=True)
+    return [(change, state if after is None else after) for change, after in pairs]
 
 
 def _gains(game: Game) -> list[int]:

@@ -8,6 +8,7 @@ from fractions import Fraction
 from numbers import Rational, Real
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
@@ -78,7 +79,7 @@ def _unrounded(number: Fraction, written: str) -> Fraction:
     decimal = _FLOAT.fullmatch(written.strip())
     if not decimal or not 15 <= len(re.sub("[.,]", "", decimal[1]).strip("0")) <= 17:
         return number
-    # In integers, as a function may give a million floats. The slack is 2e-15 * max(1, |number|).
+    # The slack is 2e-15 * max(1, |number|).
     top, bottom = number.as_integer_ratio()
     slack, unit = 2 * max(abs(top), bottom), 10**15 * bottom
     # Only with a small denominator is so near a miss more than chance.
@@ -86,6 +87,26 @@ def _unrounded(number: Fraction, written: str) -> Fraction:
     miss = abs(above * bottom - below * top)
     is_near = miss * 10**15 <= below * slack and miss * 10**11 <= below * abs(top)
     return Fraction(above, below) if is_near else number
+
+
+def near_simple_fractions(floats: NDArray[np.float64]) -> set[float]:
+    """Of floats from 0 to 1, all that `computed` may take for a simple fraction, and a few more.
+
+    This is Euclid's algorithm on them all at once. Its remainders are exact, even in floats, and
+    each is a convergent's denominator times the distance to that convergent.
+    """
+    near: set[float] = set()
+    floats = floats[floats > 1e-7]  # No simple fraction but 0 is smaller.
+    ones = np.ones_like(floats)
+    rows = np.array([floats, ones, floats, 0 * ones, ones])
+    while rows.size:
+        floats, dividend, divisor, last_below, below = rows
+        term, rest = np.divmod(dividend, divisor)
+        below, last_below = last_below + term * below, below
+        is_simple, is_near = below < 1.2e6, rest <= 3e-15 * below
+        near.update(floats[is_simple & is_near].tolist())
+        rows = np.array([floats, divisor, rest, last_below, below])[:, is_simple & ~is_near]
+    return near
 
 
 def _last_convergent(top: int, bottom: int, largest_denominator: int) -> tuple[int, int]:

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from coingame._game.chances import Chances, exact_ratios
 from coingame._game.game import Game, first_state
-from coingame._game.model import CERTAIN, Allowed, Chances, Model
-from coingame._game.moves import Array, Move
+from coingame._game.model import Model
+from coingame._game.moves import Array, Move, Transitions
 from coingame._game.parameter_values import as_json
 from coingame._game.size import scout, size_of
 from coingame._game.states import Position, place
@@ -21,6 +22,7 @@ from coingame._solving.bellman import carried
 from coingame._solving.tree import Layer, Menus, Node, Stage, Tree
 
 _SCOUT_AFTER = 100_000  # Outcomes listed.
+_STANDING_STILL = Transitions(("",), [(Fraction(1),)], [0], [None])
 _LARGEST_TABLE = 3 * 10**7
 
 
@@ -30,7 +32,7 @@ def explore(game: Game, turn: int = 1, origins: Sequence[Position] = ()) -> Tree
         size_of(game)  # Refuses at once what would be refused in the end.
     model = Model(game)
     try:
-        return _explore(_Writer(model, model.by_score), game, turn, origins)
+        return _explore(_Writer(model, model.moves_by_score), game, turn, origins)
     except _TooSparse:
         return _explore(_Writer(Model(game), by_score=True), game, turn, origins)
 
@@ -79,7 +81,8 @@ class _Writer:
         self._chance, self._node, self._shift = array("I"), array("I"), array("q")
         self._labels: list[tuple[Move, ...]] = []
         self._sizes: list[tuple[int, int, int, int]] = []  # Moves, outcomes, extreme shifts.
-        self._chances: list[Fraction] = []
+        self._chances: list[Chances] = []
+        self._chance_count = 0
         self._chances_at: dict[int, range] = {}  # By id, as the model holds on to each tuple.
         self._menus: dict[bool, dict[int, int]] = {False: {}, True: {}}
         self._stages: dict[bool, Stage] = {}
@@ -99,7 +102,7 @@ class _Writer:
 
     def stage(self, turn: int, is_reply: bool, layer: Layer) -> Stage:
         """Once play has spread as far as it can, one turn is like the last."""
-        stage = None if self._model.by_turn else self._stages.get(is_reply)
+        stage = None if self._model.moves_by_turn else self._stages.get(is_reply)
         if stage is None or not all(map(np.array_equal, stage.layer, layer)):
             stage = self._stages[is_reply] = self._new_stage(turn, is_reply, layer)
         self._positions += 0 if is_reply else len(layer.nodes)
@@ -128,9 +131,22 @@ class _Writer:
 
     def tree(self, turn: int, stages: list[Stage]) -> Tree:
         menus = Menus(*(view.copy() for view in self._views()))
-        tree = Tree(turn, stages, menus, self._labels, self._chances, self._nodes.listed)
+        tree = Tree(
+            turn,
+            stages,
+            menus,
+            self._labels,
+            [Fraction(*r) for r in exact_ratios(self._chances)],
+            self._nodes.listed,
+        )
         model = self._model
-        tree.payoffs, tree.payoff_at = model.payoffs(tree.positions(stages[-1].following))
+        kinds: dict[Position, tuple[int, Position]] = {}
+        found = [
+            kinds.setdefault(e if model.payoff_by_state else (e[0], None), (len(kinds), e))
+            for e in tree.positions(stages[-1].following)
+        ]
+        tree.payoffs = [model.payoff(*end) for _, end in kinds.values()]
+        tree.payoff_at = np.array([i for i, _ in found])
         model.check_repeatable()
         if callable(model.game.moves) or model.game.payoff:
             tree.answers = _digest(tree)
@@ -142,7 +158,7 @@ class _Writer:
 
     def _menus_of(self, turn: int, is_reply: bool, layer: Layer) -> tuple[list[int], Array]:
         """The menu of each distinct node, and which of those each position has."""
-        known = {} if self._model.by_turn and not is_reply else self._menus[is_reply]
+        known = {} if self._model.moves_by_turn and not is_reply else self._menus[is_reply]
         nodes, firsts, which = np.unique(layer.nodes, return_index=True, return_inverse=True)
         self._asked += 0 if is_reply else sum(node not in known for node in nodes.tolist())
         limits.LISTED_POSITIONS.check(self._asked)
@@ -151,29 +167,27 @@ class _Writer:
                 node = self._nodes.listed[number]
                 self.latest = node.score + offset, node.state
                 if node.is_over:
-                    allowed = []
+                    allowed = Transitions((), [], [], [])
                 elif is_reply:
-                    allowed = self._model.replies(node.state)
+                    allowed = self._model.replies()
                 else:
                     allowed = self._model.moves(turn, *self.latest)
                 known[number] = self._add_menu(node, allowed)
         return [known[node] for node in nodes.tolist()], which
 
-    def _add_menu(self, here: Node, allowed: list[Allowed]) -> int:
-        self._labels.append(tuple(move.move for move in allowed))
-        is_over = not allowed
-        moves = allowed or [Allowed("", [0], [here.state], CERTAIN)]
-        _, changes_by_move, states, chances = zip(*moves, strict=True)
-        changes = [*chain.from_iterable(changes_by_move)]
+    def _add_menu(self, here: Node, allowed: Transitions) -> int:
+        self._labels.append(allowed.labels)
+        is_over = not allowed.labels
+        moves, chances, changes, states = _STANDING_STILL if is_over else allowed
         limits.LISTED_OUTCOMES.check(len(self._node) + len(changes))
         limits.SCORE.check(max(map(abs, changes)))
-        scores, shifts = [0] * len(changes), changes
+        scores, shifts = [0] * len(changes), list(changes)
         if self._by_score:
             scores, shifts = [here.score + change for change in changes], scores
         ends = accumulate(map(len, chances), initial=len(self._node))
         self._first_outcome.extend(islice(ends, 1, None))
         self._first_move.append(len(self._first_outcome) - 1)
-        following = zip(scores, chain.from_iterable(states), repeat(is_over))
+        following = zip(scores, [here.state if s is None else s for s in states], repeat(is_over))
         self._node.extend(map(self._nodes.__getitem__, following))
         self._shift.extend(shifts)
         self._chance.extend(chain.from_iterable(map(self._numbered, chances)))
@@ -182,9 +196,9 @@ class _Writer:
 
     def _numbered(self, chances: Chances) -> range:
         if id(chances) not in self._chances_at:
-            first = len(self._chances)
-            self._chances += chances
-            self._chances_at[id(chances)] = range(first, len(self._chances))
+            first, self._chance_count = self._chance_count, self._chance_count + len(chances)
+            self._chances.append(chances)
+            self._chances_at[id(chances)] = range(first, self._chance_count)
         return self._chances_at[id(chances)]
 
 

@@ -1,0 +1,137 @@
+"""Check what a game's `moves` and `payoff` functions return, and put it in the model's terms."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import lru_cache
+from itertools import chain, compress
+from typing import Any, Generic, TypeVar
+
+from coingame._game.chances import Chances, checked_chances
+from coingame._game.functions import Asker
+from coingame._game.game import Game, first_state
+from coingame._game.moves import Move, Transitions
+from coingame._game.parameter_values import as_json
+from coingame._game.states import State, checked_state, place
+from coingame._reading import limits
+from coingame._reading.errors import InputError, located, quoted
+from coingame._reading.names import label
+from coingame._reading.numerals import computed, whole
+
+Answer = TypeVar("Answer")
+_LARGEST_PAYOFF = 10**100
+_label = lru_cache(maxsize=1024)(label)
+
+
+class _GameFunction(ABC, Generic[Answer]):
+    """An error names the function and the position."""
+
+    def __init__(self, game: Game, role: str) -> None:
+        self._name = f"{role} ({as_json(getattr(game, role))})"
+        with located(self._name):
+            self._asker = Asker(getattr(game, role), role, game)
+        self.names = self._asker.names
+        self._has_state = first_state(game) is not None
+        self._known: dict[tuple[Any, ...], Answer] = {}
+
+    def __call__(self, turn: int, score: int, state: State) -> Answer:
+        """A function that ignores the state is asked once for all states."""
+        if "state" in self.names or not self._has_state:
+            return self._ask(turn, score, state)
+        key = "turn" in self.names and turn, "score" in self.names and score
+        if key not in self._known:
+            self._known[key] = self._ask(turn, score, state)
+        return self._known[key]
+
+    def check_repeatable(self) -> None:
+        with located(self._name):
+            self._asker.check_repeatable()
+
+    def _ask(self, turn: int, score: int, state: State) -> Answer:
+        try:  # `located` twice would take longer than a short function does.
+            answer = self._asker.ask(turn, score, state)
+            try:
+                return self._read(answer)
+            except InputError as error:
+                raise InputError(f"at {place(turn, score, state)}: {error}") from None
+        except InputError as error:
+            raise InputError(f"{self._name}: {error}") from error.__cause__
+
+    @abstractmethod
+    def _read(self, answer: object) -> Answer: ...
+
+
+class PayoffFunction(_GameFunction[Fraction]):
+    def __init__(self, game: Game) -> None:
+        super().__init__(game, "payoff")
+
+    def _read(self, answer: object) -> Fraction:
+        if abs(payoff := computed(answer)) > _LARGEST_PAYOFF:
+            raise InputError("the payoff is beyond 1e100; scale it down")
+        return payoff
+
+
+class MovesFunction(_GameFunction[Transitions]):
+    def __init__(self, game: Game) -> None:
+        super().__init__(game, "moves")
+        self._checked: dict[tuple[Any, ...], tuple[list[bool], Chances]] = {}
+
+    def _read(self, answer: object) -> Transitions:
+        if not isinstance(answer, Mapping):
+            raise InputError(
+                f"it returned {quoted(answer)}; return {{move: {{outcome: probability}}}}, "
+                "or {} if the game is over"
+            )
+        limits.MOVES.check(len(answer))
+        try:
+            return self._transitions(answer)
+        except InputError:  # Go through the moves singly, to name the one at fault.
+            for move, outcomes in answer.items():
+                with located(f"move {quoted(move)}"):
+                    self._transitions({move: outcomes})
+            raise
+
+    def _transitions(self, moves: Mapping[Any, Any]) -> Transitions:
+        if not moves:
+            return Transitions((), [], [], [])
+        possible, chances = zip(*map(self._chances, moves.values()), strict=True)
+        listed = chain.from_iterable(moves.values())
+        outcomes = list(compress(listed, chain.from_iterable(possible)))
+        changes: Any = outcomes
+        states: Any = [None] * len(outcomes)
+        if set(map(type, outcomes)) != {int}:
+            changes, states = zip(*map(self._outcome, outcomes), strict=True)
+        return Transitions(tuple(map(_move, moves)), chances, changes, states)
+
+    def _chances(self, outcomes: Any) -> tuple[list[bool], Chances]:
+        """Moves with equal chances share one tuple, which a `game_id` depends on."""
+        if not (type(outcomes) is dict or isinstance(outcomes, Mapping)) or not outcomes:
+            raise InputError("expected {outcome: probability}; write it like {1: 0.45, -1: 0.55}")
+        try:  # Ratios are much quicker to hash than Fractions.
+            key = tuple([chance.as_integer_ratio() for chance in outcomes.values()])
+        except (AttributeError, ValueError, OverflowError):
+            key = tuple(computed(chance).as_integer_ratio() for chance in outcomes.values())
+        if (checked := self._checked.get(key)) is None:
+            limits.OUTCOMES.check(len(key))
+            checked = self._checked[key] = checked_chances(list(outcomes.values()))
+        return checked
+
+    def _outcome(self, outcome: object) -> tuple[int, State]:
+        if not isinstance(outcome, tuple):
+            return whole(outcome), None
+        if len(outcome) != 2:
+            raise InputError(
+                f"{quoted(outcome)} is not an outcome; give a change or (change, state)"
+            )
+        if not self._has_state:
+            raise InputError("it gives a next state, but the game has none; add a start_state")
+        change, state = outcome
+        if type(change) is type(state) is int:
+            return change, state
+        return whole(change), checked_state(state)
+
+
+def _move(given: object) -> Move:
+    if type(given) is int:
+        return given
+    return _label(given) if isinstance(given, str) else whole(given)
