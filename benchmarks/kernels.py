@@ -13,7 +13,7 @@ import numpy as np
 
 import peers
 from coingame import Game, evaluate, simulate, solve
-from coingame._solving.fast import false_ties
+from coingame._solving.plain import false_ties
 
 Row = tuple[str, ...]
 Work = Callable[[], Any]

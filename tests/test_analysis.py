@@ -10,8 +10,8 @@ import oracle
 from coingame import Game, evaluate, solve
 from coingame._analysis.claims import check_claims
 from coingame._game.strategies import TIE_RULES
-from coingame._solving.listing import states
-from coingame._solving.plays import play_all
+from coingame._solving.batch import play_all
+from coingame._solving.export import states
 from coingame._solving.regret import costliest_mistakes
 
 

@@ -66,7 +66,7 @@ def test_it_holds_the_results_and_all_that_made_them(folder, members):
     assert outputs(folder).items() - members.items() == {(ARCHIVE, (folder / ARCHIVE).read_bytes())}
     assert {
         "Snakefile",
-        "workflow/coingame/_solving/solver.py",
+        "workflow/coingame/_solving/engines.py",
         "envs/requirements.txt",
     } <= members.keys()
     config = yaml.safe_load(members["config.yaml"])

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from coingame import Game, evaluate, solve
-from coingame._solving.fast import kernels
-from coingame._solving.solver import solve_all
+from coingame._solving.engines import solve_all
+from coingame._solving.plain import kernels
 from support import CHESS, call
 
 

@@ -17,13 +17,13 @@ from hypothesis import strategies as st
 import oracle
 from coingame import Game, evaluate, simulate, solve
 from coingame._game.game import is_plain
-from coingame._solving import board
+from coingame._solving import advice as board
+from coingame._solving.batch import play_all
 from coingame._solving.distribution import outcomes_of
-from coingame._solving.listing import policy_rows, policy_table, states
-from coingame._solving.plays import play_all
-from coingame._solving.sampling import sample
+from coingame._solving.export import policy_rows, policy_table, states
+from coingame._solving.general.solver import WiderSolution
+from coingame._solving.simulation import sample
 from coingame._solving.strategy_table import StrategyTable
-from coingame._solving.wider import WiderSolution
 from coingame._tables.markup import csv_table
 from coingame._tables.parquet import schema
 

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from coingame._game.game import move_set_of, possible_scores
 from coingame._game.moves import Move
 from coingame._game.strategies import TIE_RULES
-from coingame._solving.listing import states
-from coingame._solving.outcomes import Outcomes, means_by_result
-from coingame._solving.plays import Played
-from coingame._solving.solver import game_of
+from coingame._solving.batch import Played
+from coingame._solving.endings import Outcomes, means_by_result
+from coingame._solving.engines import game_of
+from coingame._solving.export import states
 from coingame._tables.markup import markdown_table
 
 _PREFACE = """\

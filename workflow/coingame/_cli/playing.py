@@ -21,13 +21,13 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, located
 from coingame._reading.files import read_bytes
 from coingame._reading.names import folded
-from coingame._solving import solver
-from coingame._solving.board import Spot, positions_on, score_bounds, spots
-from coingame._solving.plays import Play, play_all
+from coingame._solving import engines as solver
+from coingame._solving.advice import Spot, positions_on, score_bounds, spots
+from coingame._solving.batch import Play, play_all
 from coingame._solving.regret import costliest_mistakes
 from coingame._solving.solution import UNSETTLED, Solution
-from coingame._solving.strategies import Strategy
 from coingame._solving.strategy_table import StrategyTable
+from coingame._solving.tabulate import Strategy
 
 _TURNS_SHOWN = 15
 _SCORES_SHOWN = 25

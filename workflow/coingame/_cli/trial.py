@@ -12,7 +12,7 @@ from coingame._jobs.solve import strategy_from
 from coingame._plan.plan import Plan
 from coingame._plan.sizing import in_frozen_copy
 from coingame._reading.errors import InputError
-from coingame._solving.strategies import policy_for
+from coingame._solving.tabulate import policy_for
 
 _SECONDS = 5
 _QUIET_SECONDS = 1

@@ -7,7 +7,7 @@ import numpy as np
 
 from coingame._config.grid import Grid
 from coingame._jobs import store
-from coingame._solving import sampling
+from coingame._solving import simulation as sampling
 from coingame._tables import shards
 
 

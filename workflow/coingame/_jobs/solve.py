@@ -8,7 +8,7 @@ from coingame._config.grid import Grid
 from coingame._game.keys import keys_of
 from coingame._jobs import store
 from coingame._reading.user_code import load_function
-from coingame._solving.plays import play_all
+from coingame._solving.batch import play_all
 from coingame._solving.strategy_table import StrategyTable
 from coingame._tables import shards
 

@@ -9,7 +9,7 @@ from coingame._config.grid import Grid
 from coingame._game.game import Game
 
 if TYPE_CHECKING:
-    from coingame._solving.plays import Played
+    from coingame._solving.batch import Played
 
 _BUILDERS = (
     "_frombuffer",

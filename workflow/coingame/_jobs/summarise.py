@@ -11,8 +11,8 @@ from coingame._analysis.quoting import experiment_macros
 from coingame._analysis.summary import write_summary
 from coingame._config.grid import Grid
 from coingame._jobs import store
-from coingame._solving.listing import policy_rows, policy_table
-from coingame._solving.plays import Played
+from coingame._solving.batch import Played
+from coingame._solving.export import policy_rows, policy_table
 from coingame._tables.distributions import write_distributions
 from coingame._tables.listings import summary_texts, write_texts
 from coingame._tables.markup import csv_table

@@ -12,9 +12,9 @@ from coingame._pages import EXPLORER_CELLS
 from coingame._pages.rendering import render
 from coingame._pages.rules import Rules
 from coingame._pages.words import number
-from coingame._solving.board import Spot, board, cells, replies
+from coingame._solving.advice import Spot, board, cells, replies
+from coingame._solving.engines import game_of
 from coingame._solving.solution import Solution
-from coingame._solving.solver import game_of
 
 
 def explorer_page(name: str, solution: Solution, rules: Rules) -> str:

@@ -9,9 +9,9 @@ import numpy as np
 from coingame._game.game import Game, target_of
 from coingame._game.moves import Array
 from coingame._reading import limits
-from coingame._solving.fast.kernels import TIE
+from coingame._solving.general.graph import Menus, Stage, Tree
 from coingame._solving.jit import Function, Kernel
-from coingame._solving.tree import Menus, Stage, Tree
+from coingame._solving.plain.kernels import TIE
 
 _LONGEST_SCALE = 2**4096
 

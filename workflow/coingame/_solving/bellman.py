@@ -14,8 +14,8 @@ import numpy as np
 
 from coingame._game.moves import Array
 from coingame._solving.arithmetic import Arithmetic, run
+from coingame._solving.general.graph import Menus, Stage, Tree
 from coingame._solving.jit import Kernel
-from coingame._solving.tree import Menus, Stage, Tree
 
 
 class Decision(NamedTuple):

@@ -5,12 +5,12 @@ from fractions import Fraction
 
 from coingame._solving import bellman
 from coingame._solving.arithmetic import arithmetic
-from coingame._solving.fast.exact import final_distribution
-from coingame._solving.fast.floats import forward
-from coingame._solving.fast.kernels import NEGLIGIBLE
-from coingame._solving.outcomes import Outcomes, occurring, paid
+from coingame._solving.endings import Outcomes, occurring, paid
+from coingame._solving.general.solver import WiderPolicy
+from coingame._solving.plain.exact import final_distribution
+from coingame._solving.plain.floats import forward
+from coingame._solving.plain.kernels import NEGLIGIBLE
 from coingame._solving.policy import PlainPolicy, Policy
-from coingame._solving.wider import WiderPolicy
 
 
 def outcomes_of(policy: Policy, exact: bool) -> Outcomes:

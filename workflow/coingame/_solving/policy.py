@@ -9,7 +9,7 @@ from coingame._game.game import Game, move_set_of, position
 from coingame._game.moves import Array, Move
 from coingame._game.states import Position, State
 from coingame._reading.errors import InputError
-from coingame._solving.tree import Tree
+from coingame._solving.general.graph import Tree
 
 
 class Policy(ABC):

@@ -7,7 +7,7 @@ import numpy as np
 
 from coingame._game.moves import Move
 from coingame._game.states import State
-from coingame._solving.listing import states
+from coingame._solving.export import states
 from coingame._solving.policy import Policy
 from coingame._solving.solution import Solution
 

@@ -10,7 +10,7 @@ from coingame._game.game import Game, position
 from coingame._game.moves import Move
 from coingame._game.states import Position, State
 from coingame._game.strategies import TIE_RULES
-from coingame._solving.outcomes import Worth
+from coingame._solving.endings import Worth
 from coingame._solving.policy import Policy
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ class Solution(ABC):
 
     def to_frame(self) -> "pd.DataFrame":
         """The rows that policies.parquet has for this game and tie rule."""
-        from coingame._solving.listing import frame
+        from coingame._solving.export import frame
 
         return frame(self, self.policy)
 

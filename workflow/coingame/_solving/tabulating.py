@@ -11,10 +11,10 @@ from coingame._game.moves import Array, Move
 from coingame._game.states import Position
 from coingame._game.strategies import Threshold
 from coingame._solving.bellman import carried
+from coingame._solving.general.graph import UNREACHED, Tree
+from coingame._solving.general.solver import WiderSolution
 from coingame._solving.policy import PlainPolicy, Policy, packed
 from coingame._solving.solution import Solution
-from coingame._solving.tree import UNREACHED, Tree
-from coingame._solving.wider import WiderSolution
 
 Menu = Sequence[Move]
 Chooser = Callable[[int, list[Position], list[Menu]], list[int]]  # The index of each move.

@@ -12,10 +12,10 @@ from coingame._game.game import Game, move_set_of, possible_scores, target_of
 from coingame._game.moves import Array, MoveSet
 from coingame._game.states import Position
 from coingame._reading import limits
-from coingame._solving.fast import exact as in_integers
-from coingame._solving.fast import floats as in_floats
-from coingame._solving.fast.false_ties import exact_moves, turns_in_doubt
-from coingame._solving.outcomes import Worth
+from coingame._solving.endings import Worth
+from coingame._solving.plain import exact as in_integers
+from coingame._solving.plain import floats as in_floats
+from coingame._solving.plain.false_ties import exact_moves, turns_in_doubt
 from coingame._solving.policy import PlainPolicy, packed
 from coingame._solving.solution import Solution, Weighed
 

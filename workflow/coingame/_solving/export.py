@@ -9,13 +9,13 @@ from coingame._game.game import first_state
 from coingame._game.keys import keys_of
 from coingame._game.parameters import PARAMETERS
 from coingame._game.states import state_text
-from coingame._solving.fast.passes import PlainSolution
-from coingame._solving.fast.states import plain_states
-from coingame._solving.plays import id_of
+from coingame._solving.batch import id_of
+from coingame._solving.general.solver import WiderPolicy, WiderSolution
+from coingame._solving.plain.solver import PlainSolution
+from coingame._solving.plain.states import plain_states
 from coingame._solving.policy import PlainPolicy, Policy
+from coingame._solving.positions import States, wider_states
 from coingame._solving.solution import Solution
-from coingame._solving.states import States, wider_states
-from coingame._solving.wider import WiderPolicy, WiderSolution
 
 if TYPE_CHECKING:
     import pandas as pd

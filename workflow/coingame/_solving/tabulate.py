@@ -12,12 +12,12 @@ from coingame._game.parameter_values import as_json
 from coingame._game.states import Position, place
 from coingame._game.strategies import STRATEGIES, BestPlay, built_in
 from coingame._reading.errors import InputError, located, quoted
+from coingame._solving.engines import on_demand, with_ties
+from coingame._solving.general.solver import WiderPolicy, WiderSolution
 from coingame._solving.policy import PlainPolicy, Policy
 from coingame._solving.solution import Solution
-from coingame._solving.solver import on_demand, with_ties
 from coingame._solving.strategy_table import StrategyTable, not_allowed
 from coingame._solving.tabulating import Chooser, Menu, by_threshold, tabulate
-from coingame._solving.wider import WiderPolicy, WiderSolution
 
 Strategy = str | Policy | Callable[..., Move] | StrategyTable
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from coingame._game.game import identity, move_set_of
 from coingame._game.moves import Array
+from coingame._solving.endings import Outcomes, occurring, paid
+from coingame._solving.general.graph import Menus, Tree
 from coingame._solving.jit import Kernel
-from coingame._solving.outcomes import Outcomes, occurring, paid
 from coingame._solving.policy import PlainPolicy, Policy, TreePolicy
-from coingame._solving.tree import Menus, Tree
 
 _BATCH = 2**20  # Games played side by side. It decides which bits each gets, so it is fixed.
 

@@ -12,12 +12,12 @@ from coingame._game.states import Position
 from coingame._reading import limits
 from coingame._solving import bellman
 from coingame._solving.arithmetic import Arithmetic, arithmetic, exact_work
-from coingame._solving.explore import explore
-from coingame._solving.outcomes import UNLIKELY, Worth
+from coingame._solving.endings import UNLIKELY, Worth
+from coingame._solving.general.explore import explore
+from coingame._solving.general.graph import Tree
+from coingame._solving.general.ties import checked_choices, choices
 from coingame._solving.policy import TreePolicy
 from coingame._solving.solution import Solution, Weighed
-from coingame._solving.ties import checked_choices, choices
-from coingame._solving.tree import Tree
 
 _SIDE_TREES_KEPT = 8
 _NOISE_SHARE = 1e-4  # Of `cancelling`, whose error is a few roundings and not 1e-10.

@@ -19,7 +19,7 @@ from coingame._game.states import Position, place
 from coingame._reading import limits
 from coingame._reading.errors import InputError
 from coingame._solving.bellman import carried
-from coingame._solving.tree import Layer, Menus, Node, Stage, Tree
+from coingame._solving.general.graph import Layer, Menus, Node, Stage, Tree
 
 _SCOUT_AFTER = 100_000  # Outcomes listed.
 _STANDING_STILL = Transitions(("",), [(Fraction(1),)], [0], [None])

@@ -7,9 +7,9 @@ from coingame._game.game import Game, is_plain, move_set_of, target_of
 from coingame._game.moves import MoveSet
 from coingame._game.strategies import TIE_RULES
 from coingame._reading.errors import InputError, quoted, suggestion
-from coingame._solving.fast.passes import Pass, PlainSolution
+from coingame._solving.general.solver import WiderSolution
+from coingame._solving.plain.solver import Pass, PlainSolution
 from coingame._solving.solution import Solution
-from coingame._solving.wider import WiderSolution
 
 
 def solve(game: Game, ties: str = "win", exact: bool = False) -> Solution:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from coingame._game.game import Game, move_set_of, payoffs, possible_positions, possible_scores
 from coingame._game.moves import Move
 from coingame._game.states import Position, State
+from coingame._solving.general.graph import Tree
+from coingame._solving.general.solver import WiderSolution, in_order
 from coingame._solving.solution import Solution
-from coingame._solving.tree import Tree
-from coingame._solving.wider import WiderSolution, in_order
 
 Outcome = tuple[int, State, float]  # The score change, the next state and the chance.
 _DRAWABLE = 1e-18  # A browser's 53 random bits never draw anything less likely.

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from coingame._game.game import Game, game_id, is_plain
 from coingame._game.strategies import TIE_RULES
 from coingame._solving.distribution import outcomes_of
-from coingame._solving.outcomes import Outcomes, means_by_result
+from coingame._solving.endings import Outcomes, means_by_result
+from coingame._solving.engines import on_demand, solve_all
+from coingame._solving.general.solver import WiderSolution
 from coingame._solving.policy import Policy
 from coingame._solving.solution import Solution
-from coingame._solving.solver import on_demand, solve_all
-from coingame._solving.strategies import Strategy, policy_in
-from coingame._solving.wider import WiderSolution
+from coingame._solving.tabulate import Strategy, policy_in
 
 _FIGURES = ("value", "p_win", "p_draw", "p_loss", "mean_score", "sd_score", "regret")
 

@@ -10,9 +10,9 @@ import numpy as np
 from coingame._game.game import Game, deviation, move_set_of, target_of
 from coingame._game.moves import Array, Coins, MoveSet
 from coingame._reading import limits
-from coingame._solving.fast import exact
-from coingame._solving.fast.floats import Backward
-from coingame._solving.outcomes import UNLIKELY, Worth
+from coingame._solving.endings import UNLIKELY, Worth
+from coingame._solving.plain import exact
+from coingame._solving.plain.floats import Backward
 
 _FAINT = 1e-280  # Below this, floats lose their precision.
 

@@ -9,9 +9,9 @@ from coingame._game.moves import Array, Move
 from coingame._game.states import State
 from coingame._solving import bellman
 from coingame._solving.arithmetic import Arithmetic, arithmetic
-from coingame._solving.outcomes import UNLIKELY
-from coingame._solving.tree import UNREACHED, Tree
-from coingame._solving.wider import WiderPolicy, WiderSolution, in_order
+from coingame._solving.endings import UNLIKELY
+from coingame._solving.general.graph import UNREACHED, Tree
+from coingame._solving.general.solver import WiderPolicy, WiderSolution, in_order
 
 MOST_ROWS = 2 * 10**6
 

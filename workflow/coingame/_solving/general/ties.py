@@ -13,7 +13,7 @@ import numpy as np
 from coingame._game.moves import Array
 from coingame._solving.arithmetic import Arithmetic
 from coingame._solving.bellman import backward, expected, keep_highest
-from coingame._solving.tree import Stage, Tree
+from coingame._solving.general.graph import Stage, Tree
 
 _PRIME = 2**20 - 3  # Small enough for a float to hold each sum of products exactly.
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from coingame._game.game import Game, move_set_of, undecided_positions
 from coingame._game.moves import Array, MoveSet
-from coingame._solving.fast import kernels
+from coingame._solving.plain import kernels
 from coingame._solving.policy import PlainPolicy
 
 

@@ -6,13 +6,13 @@ import numpy as np
 
 from coingame._game.game import Game, move_set_of, payoffs, possible_positions, possible_scores
 from coingame._game.moves import Array, Coins
-from coingame._solving.fast.floats import forward
-from coingame._solving.fast.kernels import NEGLIGIBLE
-from coingame._solving.fast.passes import PlainSolution
-from coingame._solving.outcomes import UNLIKELY
+from coingame._solving.endings import UNLIKELY
+from coingame._solving.general.graph import UNREACHED
+from coingame._solving.plain.floats import forward
+from coingame._solving.plain.kernels import NEGLIGIBLE
+from coingame._solving.plain.solver import PlainSolution
 from coingame._solving.policy import PlainPolicy
-from coingame._solving.states import MOST_ROWS, States
-from coingame._solving.tree import UNREACHED
+from coingame._solving.positions import MOST_ROWS, States
 
 _ALL_STATES_UP_TO = 10**6
 _ALL_STATE_MOVES_UP_TO = 3 * 10**7
