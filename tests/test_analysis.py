@@ -1,4 +1,4 @@
-"""The article's claims, and the split of regret over states."""
+"""The article's claims, and the split of regret over positions."""
 
 from collections import Counter
 
@@ -10,14 +10,17 @@ import oracle
 from coingame import Game, evaluate, solve
 from coingame._analysis.claims import check_claims
 from coingame._game.strategies import TIE_RULES
-from coingame._solving.batch import play_all
-from coingame._solving.export import states
-from coingame._solving.regret import costliest_mistakes
+from coingame._solving import endings
+from coingame._solving.batch import results_of
+from coingame._solving.engines import solver_for
+from coingame._solving.positions import costliest_mistakes, listed_decisions
+from coingame._solving.tabulate import best_play
+from coingame._solving.values import game_value
 
 
 def verdicts(game):
-    (played,) = play_all([game], dict.fromkeys([*TIE_RULES, "all_in"]), exact=True)
-    return {claim.claim: claim.verdict for claim in check_claims(played)}
+    (result,) = results_of([game], dict.fromkeys([*TIE_RULES, "all_in"]), exact=True)
+    return {claim.claim: claim.verdict for claim in check_claims(result)}
 
 
 def test_the_articles_claims():
@@ -45,32 +48,33 @@ def test_each_claim_can_fail(claim, game):
 
 @given(oracle.any_games, st.sampled_from(oracle.STRATEGIES), st.booleans())
 def test_the_parts_sum_to_the_regret(game, name, exact):
-    ((solution, _, plays),) = play_all([game], {name: None}, exact)
-    policy, _, figures = plays[name]
+    ((solver, _, results),) = results_of([game], {name: None}, exact)
+    profile, _, figures = results[name]
     truth = evaluate(game, name, exact=True)
     expected = pytest.approx(float(truth.regret), rel=1e-9, abs=0)
     assert [figures["regret"], evaluate(game, name).regret] == [expected] * 2
-    mistakes = costliest_mistakes(solution, policy, count=10_000)
+    mistakes = costliest_mistakes(solver, profile, count=10_000)
     assert sum(mistake.regret for mistake in mistakes) == expected
     assert all(mistake.move not in mistake.best_moves for mistake in mistakes)
-    listed = list(states(solution, policy))
-    assert sum(some.regret.sum() for some in listed) == expected
-    for some in listed[: 1 if callable(game.moves) else None]:  # A finished game has no row.
+    listed = list(listed_decisions(solver, profile))
+    assert sum(some.regret.sum() for some, _ in listed) == expected
+    for some, values in listed[
+        : 1 if callable(game.moves) else None
+    ]:  # A finished game has no row.
         assert some.reach.sum() == pytest.approx(1)
-        assert some.reach @ some.values == pytest.approx(float(truth.value), rel=1e-10, abs=1e-13)
+        assert some.reach @ values == pytest.approx(float(truth.value), rel=1e-10, abs=1e-13)
 
 
-def test_a_large_game_lists_its_likely_states():
-    game = Game(turns=400, opponent_rate=0.1)
-    solution = solve(game)
-    listed = list(states(solution, solution.policy))
-    assert [some.turn for some in listed] == list(range(1, 401))
-    assert len(listed[-1].scores) < 1000
-    assert listed[-1].reach @ listed[-1].values == pytest.approx(solution.value, rel=1e-9)
+def test_a_large_game_lists_its_likely_positions():
+    solution = solve(Game(turns=400, opponent_rate=0.1))
+    listed = solution.to_frame()
+    last = listed[listed.turn == 400]
+    assert list(listed.turn.unique()) == list(range(1, 401))
+    assert len(last) < 1000
+    assert last.reach_probability @ last.value == pytest.approx(solution.value, rel=1e-9)
 
 
 def test_beating_the_solver_is_an_error():
-    outcomes = evaluate(Game(), "optimal")
-    outcomes._best = solve(Game(max_coins=9))._worth()
+    solver, weaker = solver_for(Game()), solver_for(Game(max_coins=9))
     with pytest.raises(ArithmeticError, match="beats the solver"):
-        _ = outcomes.regret
+        endings.evaluate(solver.mdp, best_play(solver)).regret(game_value(weaker))

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from coingame import Game, evaluate, solve
-from coingame._solving.engines import solve_all
+from coingame._solving.engines import solvers_for
 from coingame._solving.plain import kernels
+from coingame._solving.solution import Solution
 from support import CHESS, call
 
 
@@ -44,7 +45,7 @@ def test_below_the_smallest_float_a_value_is_zero():
 @pytest.mark.parametrize("game", [Game(p_heads=0.55), Game(opponent_rate=0, moves=CHESS)])
 def test_interpreted_and_compiled_give_the_same_bits(game, monkeypatch):
     results = []
-    for choose in (lambda self, _: self._loop), (lambda self, _: self.compiled):
+    for choose in (lambda self, _: self.loop), (lambda self, _: self.compiled):
         monkeypatch.setattr(type(kernels.backward_turn), "suited_to", choose)
         results.append((solve(game).value, evaluate(game, "optimal").probabilities.tobytes()))
     assert results[0] == results[1]
@@ -55,22 +56,20 @@ def test_interpreted_and_compiled_give_the_same_bits(game, monkeypatch):
 def test_the_comparisons_that_are_skipped_change_nothing(p_heads, ties, monkeypatch):
     game = Game(turns=25, max_coins=6, p_heads=p_heads, opponent_rate=1)
     monkeypatch.setattr(kernels, "_BLOCK", 1)  # So that some blocks are free of doubt.
-    monkeypatch.setattr(type(kernels.backward_turn), "suited_to", lambda self, _: self._loop)
-    skipping = solve(game, ties)
+    monkeypatch.setattr(type(kernels.backward_turn), "suited_to", lambda self, _: self.loop)
+    skipping = solve(game, ties).to_frame()
     monkeypatch.setattr(kernels, "_CLEARLY", math.inf)
-    thorough = solve(game, ties)
-    assert skipping.value == thorough.value
-    assert np.array_equal(skipping.policy._choices, thorough.policy._choices)
+    thorough = solve(game, ties).to_frame()
+    assert skipping[["move", "regret"]].equals(thorough[["move", "regret"]])
 
 
 def test_a_shared_pass_gives_the_same_bits_as_a_pass_each():
     games = [
         Game(turns=t, opponent_rate=r, head_start=1) for t in (1, 7, 60) for r in (0, "1/7", -1)
     ]
-    solutions = list(solve_all(games, "win"))
-    assert (len(solutions), len({id(s._pass) for s in solutions})) == (9, 2)
-    for shared in solutions:
-        game = shared._game
+    solvers = [solver for (solver,) in solvers_for(games, ["win"], exact=False)]
+    assert len({solver.backward_pass for solver in solvers}) == 2
+    for game, shared in zip(games, map(Solution, solvers), strict=True):
         assert shared.value == solve(game).value
         assert np.array_equal(
             *(evaluate(game, s).probabilities for s in (shared.policy, "optimal"))

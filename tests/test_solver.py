@@ -148,7 +148,7 @@ def test_a_policy_can_be_tried_with_other_coins():
         (lambda: solve(Game()).value_at(0, 0), "turns count from 1"),
         (lambda: solve(Game(turns=1000, max_coins=100), exact=True), "limit .* exact mode"),
         (lambda: evaluate(Game(), "optimall"), "did you mean 'optimal'"),
-        (lambda: evaluate(Game(turns=9), solve(Game()).policy), "turns or moves differ"),
+        (lambda: evaluate(Game(turns=9), solve(Game()).policy), "whose turns differ"),
         (lambda: evaluate(Game(), lambda *_: 11), "turn 1, score 0: the move 11 is not allowed"),
         (lambda: evaluate(Game(), lambda *_: True), "the move True is not allowed"),
         (

@@ -17,12 +17,15 @@ from hypothesis import strategies as st
 import oracle
 from coingame import Game, evaluate, simulate, solve
 from coingame._game.game import is_plain
-from coingame._solving import advice as board
-from coingame._solving.batch import play_all
-from coingame._solving.distribution import outcomes_of
-from coingame._solving.export import policy_rows, policy_table, states
-from coingame._solving.general.solver import WiderSolution
-from coingame._solving.simulation import sample
+from coingame._solving import advice
+from coingame._solving.batch import results_of
+from coingame._solving.engines import solver_for
+from coingame._solving.export import policy_csv_rows, policy_rows
+from coingame._solving.general.explore import explore
+from coingame._solving.general.solver import GraphSolver
+from coingame._solving.protocol import player_stages
+from coingame._solving.simulation import simulate as sample
+from coingame._solving.solution import Solution
 from coingame._solving.strategy_table import StrategyTable
 from coingame._tables.markup import csv_table
 from coingame._tables.parquet import schema
@@ -40,9 +43,9 @@ def close(number):
 def test_every_position_agrees_with_the_oracle(game, ties):
     best = oracle.solver(game, ties)
     exact, floats = solve(game, ties, exact=True), solve(game, ties)
-    for turn in range(1, game.turns + 1):
+    for turn, stage in enumerate(player_stages(explore(game)), start=1):
         unreached = 40, oracle.start(game)[1]
-        for score, state in [*exact._positions(turn), unreached]:
+        for score, state in [*stage.in_play().positions(), unreached]:
             value, _, move, tied = best(turn, score, state)
             assert exact.value_at(turn, score, state) == value
             assert floats.value_at(turn, score, state) == close(value)
@@ -70,16 +73,17 @@ def test_endings_agree_with_the_oracle(game, name):
 
 @settings(max_examples=60)
 @given(oracle.games, TIES, st.booleans())
-def test_the_fast_path_agrees_with_bellman(game, ties, exact):
-    fast, general = solve(game, ties, exact), WiderSolution(game, ties, exact)
-    assert is_plain(game) and not isinstance(fast, WiderSolution)
-    for turn in range(1, game.turns + 1):
-        for score, _ in general._positions(turn):
+def test_the_two_engines_agree(game, ties, exact):
+    graph = explore(game)
+    fast, general = solve(game, ties, exact), Solution(GraphSolver(graph, ties, exact))
+    assert is_plain(game)
+    for turn, stage in enumerate(graph.stages, start=1):
+        for score in stage.scores.tolist():
             value = general.value_at(turn, score)
             assert fast.value_at(turn, score) == (value if exact else close(value))
             assert fast.best_moves(turn, score) == general.best_moves(turn, score)
             assert fast.policy.move(turn, score) == general.policy.move(turn, score)
-    ours, theirs = (outcomes_of(solution.policy, exact) for solution in (fast, general))
+    ours, theirs = (evaluate(game, solution.policy, exact) for solution in (fast, general))
     assert list(ours.probabilities) == [close(p) for p in theirs.probabilities]
 
 
@@ -210,37 +214,34 @@ def test_false_ties_that_are_too_costly_to_settle_are_reported(opponent, monkeyp
     lopsided, fair = (Game(turns=24, p_heads=p, opponent=opponent) for p in (0.05, 0.5))
     with pytest.warns(UserWarning, match="may differ from exact"):
         evaluate(lopsided, "optimal")
-    played = play_all([lopsided, fair], {"optimal": None, "all_in": None})
-    settled = [play.figures["ties_settled"] for game in played for play in game.plays.values()]
+    results = results_of([lopsided, fair], {"optimal": None, "all_in": None})
+    settled = [one.figures["ties_settled"] for game in results for one in game.strategies.values()]
     assert settled == [False, True, True, True]
 
 
 @given(oracle.any_games)
 def test_policy_csv_plays_as_well_as_the_solver(game):
-    solution = solve(game, exact=True)
-    header, rows = policy_table(solution)
+    header, rows = policy_csv_rows(solver_for(game, exact=True))
     if rows := list(rows):
         table = StrategyTable(csv_table(header, rows).encode(), None)
         assert evaluate(game, table, exact=True).regret == 0
 
 
 @given(oracle.any_games)
-def test_the_board_holds_the_recursion(game):
-    solution = solve(game)
-    turns, replies = board.board(solution), board.replies(solution)
-    assert board.cells(solution) >= sum(len(spot.options) for turn in turns for spot in turn)
-    for turn, spots in enumerate(turns[:-1], start=1):
-        following = {(spot.score, spot.state): spot.value for spot in turns[turn]}
-        for spot, option in ((s, option) for s in spots for option in s.options):
-            mean = 0
-            for change, state, p in option.outcomes:
-                score = spot.score + change
-                gains = replies[turn, score, state].gains if game.opponent else [(0, 1)]
-                mean += sum(p * q * following[score - gain, state] for gain, q in gains)
-            assert (option.value, option.value + option.given_up) == (
-                close(mean),
-                close(spot.value),
-            )
+def test_the_explorers_data_holds_the_recursion(game):
+    solver = solver_for(game)
+    turns, replies = advice.whole_game(solver), advice.replies(solver)
+    assert advice.move_count(solver.mdp) >= sum(len(here.moves) for turn in turns for here in turn)
+    for turn, positions in enumerate(turns[:-1], start=1):
+        following = {(here.score, here.state): here.value for here in turns[turn]}
+        for here in positions:
+            for (_, value, loss), outcomes in zip(here.moves, here.outcomes, strict=True):
+                mean = 0
+                for change, state, p in outcomes:
+                    score = here.score + change
+                    gains = replies[turn, score, state].gains if game.opponent else [(0, 1)]
+                    mean += sum(p * q * following[score - gain, state] for gain, q in gains)
+                assert (value, value + loss) == (close(mean), close(here.value))
 
 
 def test_a_stored_game_needs_none_of_its_functions():
@@ -261,24 +262,20 @@ def test_a_stored_game_needs_none_of_its_functions():
     stored = io.BytesIO()
     pickler = pickle.Pickler(stored)
     pickler.persistent_id = lambda value: 0 if isinstance(value, Game) else None
-    pickler.dump(play_all([game], {"half": half}))
+    pickler.dump(results_of([game], {"half": half}))
     calls.clear()
     unpickler = pickle.Unpickler(io.BytesIO(stored.getvalue()))
     unpickler.persistent_load = lambda _: game
-    ((solution, _, plays),) = unpickler.load()
-    assert list(sample(plays["half"].policy, 1000, 3).counts) == list(drawn)
-    assert [rows["move"][-1] for rows in policy_rows(solution, plays["half"].policy)] == [
-        1,
-        2,
-        3,
-        5,
-    ]
-    assert board.board(solution)[0][0].value == solution.value and not calls
+    ((solver, _, results),) = unpickler.load()
+    profile = results["half"].profile
+    assert list(sample(solver.mdp, profile, 1000, 3).weights) == list(drawn)
+    assert [rows["move"][-1] for rows in policy_rows(solver, profile)] == [1, 2, 3, 5]
+    assert advice.whole_game(solver)[0][0].value == Solution(solver).value and not calls
 
 
 def test_a_game_is_named_by_what_its_functions_answer():
     def game_id(**given):
-        return play_all([Game(turns=2, **given)], {})[0].game_id
+        return results_of([Game(turns=2, **given)], {})[0].game_id
 
     assert game_id(payoff=lambda score: 2 * score) == game_id(payoff=lambda score: score + score)
     assert game_id(target=1) == game_id()
@@ -319,9 +316,9 @@ def test_to_frame():
 def test_a_float_policy_is_the_exact_one_wherever_it_is_likely_to_go(game, turns, p_heads, ties):
     game = replace(game, turns=turns, p_heads=None if game.moves else p_heads)
     floats, exact = solve(game, ties), solve(game, ties, exact=True)
-    for some in states(floats, floats.policy):
-        likely = [(score, None) for score in some.scores[some.reach > 1e-12].tolist()]
-        assert floats.policy._moves(some.turn, likely) == exact.policy._moves(some.turn, likely)
+    likely = floats.to_frame().query("reach_probability > 1e-12")
+    for place in zip(likely.turn, likely.score, strict=True):
+        assert floats.policy.move(*place) == exact.policy.move(*place)
 
 
 def test_scores_may_lie_far_apart():

@@ -7,11 +7,8 @@ if TYPE_CHECKING:
     from coingame._game.game import Game
     from coingame._reading.errors import InputError
     from coingame._results.results import Results, load
-    from coingame._solving.endings import Outcomes
-    from coingame._solving.engines import solve
-    from coingame._solving.outcomes import evaluate, simulate
-    from coingame._solving.policy import Policy
-    from coingame._solving.solution import Solution
+    from coingame._solving.outcomes import Outcomes, evaluate, simulate
+    from coingame._solving.solution import Policy, Solution, solve
     from coingame._version import __version__ as __version__
 
 __all__ = [
@@ -31,15 +28,15 @@ __all__ = [
 _HOMES = {
     "Game": "coingame._game.game",
     "InputError": "coingame._reading.errors",
-    "Outcomes": "coingame._solving.endings",
-    "Policy": "coingame._solving.policy",
+    "Outcomes": "coingame._solving.outcomes",
+    "Policy": "coingame._solving.solution",
     "Results": "coingame._results.results",
     "Solution": "coingame._solving.solution",
     "__version__": "coingame._version",
     "evaluate": "coingame._solving.outcomes",
     "load": "coingame._results.results",
     "simulate": "coingame._solving.outcomes",
-    "solve": "coingame._solving.engines",
+    "solve": "coingame._solving.solution",
 }
 
 

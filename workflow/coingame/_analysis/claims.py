@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from coingame._game.game import move_set_of, possible_scores
 from coingame._game.moves import Move
 from coingame._game.strategies import TIE_RULES
-from coingame._solving.batch import Played
-from coingame._solving.endings import Outcomes, means_by_result
-from coingame._solving.engines import game_of
-from coingame._solving.export import states
+from coingame._solving.batch import GameResult
+from coingame._solving.endings import Endings
+from coingame._solving.positions import decisions
+from coingame._solving.solution import Solution
 from coingame._tables.markup import markdown_table
 
 _PREFACE = """\
@@ -35,18 +37,17 @@ class Claim(NamedTuple):
 
 
 class _Evidence:
-    def __init__(self, played: Played) -> None:
-        self.game = game_of(played.solution)
-        self.solution = played.solution
-        self.plays = played.plays
-        self.outcomes = {name: played.plays[name].outcomes for name in TIE_RULES}
+    def __init__(self, result: GameResult) -> None:
+        self.solver, self.strategies = result.solver, result.strategies
+        self.game, self.solution = result.solver.mdp.game, Solution(result.solver)
+        self.endings = {name: result.strategies[name].endings for name in TIE_RULES}
 
-    def states(self) -> Iterator[tuple[int, int]]:
+    def positions(self) -> Iterator[tuple[int, int]]:
         for turn in range(1, self.game.turns + 1):
             yield from ((turn, score) for score in possible_scores(self.game, turn))
 
-    def by_rule(self, measure: Callable[[Outcomes], Any]) -> tuple[str, list[Any]]:
-        figures = {name: measure(outcomes) for name, outcomes in self.outcomes.items()}
+    def by_rule(self, measure: Callable[[Endings], Any]) -> tuple[str, list[Any]]:
+        figures = {name: measure(endings) for name, endings in self.endings.items()}
         text = ", ".join(f"{float(figure):.6f} ({name})" for name, figure in figures.items())
         return text, list(figures.values())
 
@@ -57,18 +58,18 @@ def _optimal_value(evidence: _Evidence) -> Finding:
 
 
 def _all_in_value(evidence: _Evidence) -> Finding:
-    value = evidence.plays["all_in"].outcomes.value
+    value = evidence.strategies["all_in"].endings.value().value
     return f"The value is {float(value):.10f}.", [round(value, 2) == Fraction("0.31")]
 
 
 def _better_than_fair(evidence: _Evidence) -> Finding:
     value = evidence.solution.value
-    text, chances = evidence.by_rule(lambda outcomes: outcomes.p_win)
+    text, chances = evidence.by_rule(lambda endings: endings.chance(endings.won))
     return f"The value is {float(value):.6f}. P(win) is {text}.", [p > HALF for p in chances]
 
 
 def _zero_mean(evidence: _Evidence) -> Finding:
-    # Every move is open in every state, so the extremes repeat the extreme move.
+    # Every move is open in every position, so the extremes repeat the extreme move.
     game, move_set = evidence.game, move_set_of(evidence.game)
     means = [
         game.head_start + game.turns * move_set.mean(move) for move in range(len(move_set.labels))
@@ -79,7 +80,7 @@ def _zero_mean(evidence: _Evidence) -> Finding:
 
 
 def _stop_when_safe(evidence: _Evidence) -> Finding:
-    best = [evidence.solution.best_moves(*state) for state in evidence.states() if state[1] >= 6]
+    best = [evidence.solution.best_moves(t, s) for t, s in evidence.positions() if s >= 6]
     optimal, alone = sum(0 in moves for moves in best), sum(moves == (0,) for moves in best)
     text = (
         f"Flipping none is optimal in {optimal} of the {len(best)} states at 6 or more, "
@@ -91,9 +92,9 @@ def _stop_when_safe(evidence: _Evidence) -> Finding:
 def _gamble_when_behind(evidence: _Evidence) -> Finding:
     solution, rate = evidence.solution, evidence.game.opponent_rate
     behind = [
-        (t, s) for t, s in evidence.states() if s < rate * (t - 1) and solution.value_at(t, s)
+        (t, s) for t, s in evidence.positions() if s < rate * (t - 1) and solution.value_at(t, s)
     ]
-    moves: set[Move] = {move for state in behind for move in solution.best_moves(*state)}
+    moves: set[Move] = {move for place in behind for move in solution.best_moves(*place)}
     text = (
         f"In the {len(behind)} states behind the opponent with a chance left, "
         f"the optimal coin counts are {', '.join(map(str, sorted(moves))) or 'none'}."
@@ -104,17 +105,18 @@ def _gamble_when_behind(evidence: _Evidence) -> Finding:
 
 def _even_scores(evidence: _Evidence) -> Finding:
     def uses_only_even_counts(name: str) -> bool:
-        reached = states(evidence.solution, evidence.plays[name].policy, every=True)
-        return not any((some.moves[some.reach > 0] % 2).any() for some in reached)
+        reached = decisions(evidence.solver, evidence.strategies[name].profile)
+        counts = np.array(move_set_of(evidence.game).labels)
+        return not any((counts[some.moves] % 2).any() for some in reached)
 
-    text, odd = evidence.by_rule(lambda o: o.probabilities[o.scores % 2 == 1].sum())
+    text, odd = evidence.by_rule(lambda e: e.probabilities[e.scores % 2 == 1].sum())
     holds = [p == 0 and uses_only_even_counts(name) for name, p in zip(TIE_RULES, odd, strict=True)]
     return f"P(odd final score) is {text}.", holds
 
 
 def _narrow_win_heavy_loss(evidence: _Evidence) -> Finding:
     target = evidence.game.target
-    means = list(map(means_by_result, evidence.outcomes.values()))
+    means = [(e.mean_score(e.won), e.mean_score(e.lost)) for e in evidence.endings.values()]
     text = (
         f"Against a target of {target}, optimal's mean score is {float(means[0][0]):.3f} given a "
         f"win and {float(means[0][1]):.3f} given a loss."
@@ -134,9 +136,9 @@ _CLAIMS = {
 }
 
 
-def check_claims(played: Played) -> Iterator[Claim]:
-    """`played` holds all_in and best play under each tie rule, played exactly."""
-    evidence = _Evidence(played)
+def check_claims(result: GameResult) -> Iterator[Claim]:
+    """`result` holds all_in and best play under each tie rule, played exactly."""
+    evidence = _Evidence(result)
     for check, stated in _CLAIMS.items():
         computed, results = check(evidence)
         verdict = "holds" if all(results) else "depends_on_ties" if any(results) else "fails"

@@ -21,13 +21,15 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, located
 from coingame._reading.files import read_bytes
 from coingame._reading.names import folded
-from coingame._solving import engines as solver
-from coingame._solving.advice import Spot, positions_on, score_bounds, spots
-from coingame._solving.batch import Play, play_all
-from coingame._solving.regret import costliest_mistakes
-from coingame._solving.solution import UNSETTLED, Solution
+from coingame._solving.advice import Advice, advice_on, positions_of
+from coingame._solving.batch import StrategyResult, results_of
+from coingame._solving.doubts import UNSETTLED
+from coingame._solving.engines import solver_for
+from coingame._solving.positions import costliest_mistakes
+from coingame._solving.protocol import Solver, player_stages
 from coingame._solving.strategy_table import StrategyTable
 from coingame._solving.tabulate import Strategy
+from coingame._solving.values import game_value
 
 _TURNS_SHOWN = 15
 _SCORES_SHOWN = 25
@@ -42,27 +44,31 @@ _FIGURES = {
 
 
 def solve(game: Game, exact: bool, as_json: bool) -> None:
-    solution, play = _played(game, "optimal", None, exact)
-    figures = {name: play.figures[name] for name in _FIGURES} | {"value": float(solution.value)}
+    solver, result = _result_of(game, "optimal", None, exact)
+    figures = {name: result.figures[name] for name in _FIGURES} | {
+        "value": float(game_value(solver).value)
+    }
     if as_json:
-        fraction = {"value_exact": play.figures["value_exact"]} if exact else {}
-        _print_json(game, play, figures | fraction)
+        fraction = {"value_exact": result.figures["value_exact"]} if exact else {}
+        _print_json(game, result, figures | fraction)
         return
     _print_figures(game, figures)
     if exact:
-        print(f"exact value {play.figures['value_exact']}")
+        print(f"exact value {result.figures['value_exact']}")
     with redirect_stdout(sys.stderr):
-        shown = _shown_spots(game, solution)
+        shown = _shown_advice(game, solver)
     _print_policy(game, shown)
 
 
-def _played(game: Game, name: str, own: Strategy | None, exact: bool) -> tuple[Solution, Play]:
+def _result_of(
+    game: Game, name: str, own: Strategy | None, exact: bool
+) -> tuple[Solver, StrategyResult]:
     _warn(*notes_on(game))
     with redirect_stdout(sys.stderr):  # A user's function may print.
-        (played,) = play_all([game], {name: own}, exact)
-    if not played.plays[name].figures["ties_settled"]:
+        ((solver, _, results),) = results_of([game], {name: own}, exact)
+    if not results[name].profile.settled:
         _warn(f"{UNSETTLED}. Try `solve --exact`.")
-    return played.solution, played.plays[name]
+    return solver, results[name]
 
 
 def _warn(*notes: str | None) -> None:
@@ -70,8 +76,8 @@ def _warn(*notes: str | None) -> None:
         print(f"warning: {note}", file=sys.stderr)
 
 
-def _print_json(game: Game, play: Play, figures: dict[str, Any]) -> None:
-    settled = {"ties_settled": play.figures["ties_settled"]}
+def _print_json(game: Game, result: StrategyResult, figures: dict[str, Any]) -> None:
+    settled = {"ties_settled": result.figures["ties_settled"]}
     print(json.dumps({"game": spelled(game), **figures, **settled}, indent=2))
 
 
@@ -81,33 +87,36 @@ def _print_figures(game: Game, figures: dict[str, float]) -> None:
         print(f"{_FIGURES.get(name, name):<11} {figure:.10g}")
 
 
-def _shown_spots(game: Game, solution: Solution) -> dict[int, dict[int, Spot]]:
+def _shown_advice(game: Game, solver: Solver) -> dict[int, dict[int, Advice]]:
     """By turn and score: some turns, and the scores about the start and the target."""
     turns = np.unique(np.linspace(1, game.turns, _TURNS_SHOWN).round().astype(int)).tolist()
-    lowest, highest = score_bounds(solution)
+    stages = player_stages(solver.mdp)
+    lowest = min(int(stages[turn - 1].scores.min()) for turn in turns)
+    highest = max(int(stages[turn - 1].scores.max()) for turn in turns)
     top = game.head_start + _SCORES_SHOWN // 2 if game.payoff else target_of(game).floor + 3
     top = min(highest, max(top, lowest + _SCORES_SHOWN - 1))
     stride = max(1, -(-(top - game.head_start + 5) // _SCORES_SHOWN))
     scores = range(top, lowest - 1, -stride)[:_SCORES_SHOWN]
     shown = {}
     for turn in turns:
-        positions = positions_on(solution, turn, scores)
+        stage = stages[turn - 1]
+        positions = positions_of(stage.only(stage.ids[np.isin(stage.scores, scores)]))
         # Of a score's states, the last one given is kept.
         kept = list(dict(positions if game.coin_budget else positions[::-1]).items())
-        shown[turn] = {spot.score: spot for spot in spots(solution, turn, kept)} if kept else {}
+        shown[turn] = {advice.score: advice for advice in advice_on(solver, turn, kept)}
     return shown
 
 
-def _print_policy(game: Game, shown: dict[int, dict[int, Spot]]) -> None:
+def _print_policy(game: Game, shown: dict[int, dict[int, Advice]]) -> None:
     can_be_lost = game.payoff is None and not game.point_value
 
-    def cell(spot: Spot | None) -> str:
-        if spot is None:
+    def cell(advice: Advice | None) -> str:
+        if advice is None:
             return ""
-        if spot.chosen is None or (can_be_lost and spot.value == 0):
+        if advice.chosen is None or (can_be_lost and advice.value == 0):
             return ". "
-        tied = sum(not option.given_up for option in spot.options) > 1
-        return f"{spot.options[spot.chosen].move}{'*' if tied else ' '}"
+        tied = sum(not valued.loss for valued in advice.moves) > 1
+        return f"{advice.moves[advice.chosen].move}{'*' if tied else ' '}"
 
     scores = sorted({score for column in shown.values() for score in column}, reverse=True)
     dot = "lost" + " or over" * callable(game.moves) if can_be_lost else "over"
@@ -125,28 +134,30 @@ def advise(game: Game, typed_turn: str, typed_score: str, typed_state: str | Non
     turn, here = position(game, typed_turn, typed_score, state)
     _warn(*notes_on(game))
     with redirect_stdout(sys.stderr):
-        (spot,) = spots(solver.solve(game), turn, [here])
-    in_state = "" if spot.state is None else f", state {state_text(spot.state)}"
-    print(f"Turn {turn} of {game.turns}, score {spot.score}{in_state}, target {game.target}.")
-    if spot.chosen is None:
-        print(f"The game is over, and is worth {spot.value:.10g}.")
+        (advice,) = advice_on(solver_for(game), turn, [here])
+    in_state = "" if advice.state is None else f", state {state_text(advice.state)}"
+    print(f"Turn {turn} of {game.turns}, score {advice.score}{in_state}, target {game.target}.")
+    if advice.chosen is None:
+        print(f"The game is over, and is worth {advice.value:.10g}.")
         return
     rows = [
         (move, f"{value:.10g}", f"{lost:.4g}" if lost else "best")
-        for move, value, lost, _ in spot.options
+        for move, value, lost in advice.moves
     ]
     print_table(["move" if game.moves else "coins", "value", "given up"], rows)
-    print(f"{'Play' if game.moves else 'Flip'} {spot.options[spot.chosen].move}.")
+    print(f"{'Play' if game.moves else 'Flip'} {advice.moves[advice.chosen].move}.")
 
 
 def evaluate(game: Game, strategy: str, default: str | None, as_json: bool) -> None:
-    solution, play = _played(game, *_strategy(game, strategy, default), exact=False)
-    figures = {name: play.figures[name] for name in (*_FIGURES, "regret")}
+    solver, result = _result_of(game, *_strategy(game, strategy, default), exact=False)
+    figures = {name: result.figures[name] for name in (*_FIGURES, "regret")}
     mistakes = (
-        costliest_mistakes(solution, play.policy, _MISTAKES_SHOWN) if figures["regret"] else []
+        costliest_mistakes(solver, result.profile, _MISTAKES_SHOWN) if figures["regret"] else []
     )
     if as_json:
-        _print_json(game, play, figures | {"mistakes": [mistake._asdict() for mistake in mistakes]})
+        _print_json(
+            game, result, figures | {"mistakes": [mistake._asdict() for mistake in mistakes]}
+        )
         return
     _print_figures(game, figures)
     if not mistakes:

@@ -12,7 +12,8 @@ from coingame._jobs.solve import strategy_from
 from coingame._plan.plan import Plan
 from coingame._plan.sizing import in_frozen_copy
 from coingame._reading.errors import InputError
-from coingame._solving.tabulate import policy_for
+from coingame._solving.engines import solver_for
+from coingame._solving.tabulate import profile_of
 
 _SECONDS = 5
 _QUIET_SECONDS = 1
@@ -57,11 +58,11 @@ def _try(
     sys.stdout = sys.stderr  # A user's function may print.
     try:
         strategy = strategy_from(spec)[1]
-        policy_for(first := unsolved[-1].corner(), strategy, spec["name"])
+        profile_of(solver_for(first := unsolved[-1].corner()), strategy, spec["name"])
         sender.send("")
         if "table" in spec and (note := strategy.note(whole.corner(stand_in))):
             print(f"warning: {note}", file=sys.stderr)
         for game in (game for grid in unsolved for game in grid.games() if game != first):
-            policy_for(game, strategy, spec["name"])
+            profile_of(solver_for(game), strategy, spec["name"])
     except InputError as error:
         sender.send(str(error))

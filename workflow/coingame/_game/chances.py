@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from decimal import MAX_PREC, Decimal, localcontext
 from fractions import Fraction
 from itertools import chain
-from math import fsum
+from math import fsum, lcm
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coingame._reading.errors import InputError
 from coingame._reading.numerals import computed, near_simple_fractions
@@ -20,6 +21,7 @@ from coingame._reading.numerals import computed, near_simple_fractions
 Exact = TypeVar("Exact", Fraction, Decimal)
 Ratio = tuple[int, int]  # A numerator and a denominator.
 _ROUNDING = Fraction(1, 10**13)
+_LONGEST_DENOMINATOR = 2**4096
 
 
 @dataclass(frozen=True)
@@ -92,3 +94,19 @@ def exact_ratios(moves: Sequence[Chances]) -> list[Ratio]:
 
     with localcontext(prec=MAX_PREC):
         return [ratio for chances in moves for ratio in ratios(chances)]
+
+
+def common_denominator(denominators: Iterable[int]) -> int:
+    """Or 1, if it would be so long that Fractions are the quicker."""
+    common = 1
+    for denominator in set(denominators):
+        if (common := lcm(common, denominator)) > _LONGEST_DENOMINATOR:
+            return 1
+    return common
+
+
+def over_one_denominator(ratios: Sequence[Ratio]) -> tuple[NDArray[Any], int]:
+    """The numerators, as Python's integers or else Fractions, and their `common_denominator`."""
+    common = common_denominator(denominator for _, denominator in ratios)
+    numerators = [Fraction(n * common, d) if common % d else n * (common // d) for n, d in ratios]
+    return np.array(numerators, object), common

@@ -1,18 +1,20 @@
 """About how large a game is, found without solving it."""
 
 import random
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from coingame._game.game import Game, first_state, move_set_of
+from coingame._game.chances import common_denominator
+from coingame._game.game import Game, first_state, move_set_of, possible_positions
 from coingame._game.model import Model
-from coingame._game.moves import Coins, Transitions
+from coingame._game.moves import Coins, MoveSet, Transitions
 from coingame._game.parameter_values import as_json
 from coingame._game.states import Position, State, place
 from coingame._reading import limits
 from coingame._reading.errors import InputError
 
+_SHORTEST_BITS = 1000  # Arithmetic on shorter integers is no quicker.
 _TERMS_TRIED = 300_000
 _ASKS_TRIED = 3000
 _TURNS_SCOUTED = 20
@@ -34,6 +36,22 @@ def size_of(game: Game) -> Size:
     # The formula counts scores that parity or gaps between changes rule out.
     limits.WORK.check(size.terms / 10)
     return size
+
+
+def plain_exact_work(turns: int, move_set: MoveSet, width: int = 2**62) -> float:
+    """In the units of `limits.EXACT_WORK`, if at most `width` scores a turn are worked out."""
+    bits = max(_SHORTEST_BITS, turns * move_set.scale.bit_length())
+    row = width + 2 * (move_set.up - move_set.down)
+    return min(possible_positions(turns + 1, move_set), turns * row) * move_set.terms * bits
+
+
+def general_exact_work(outcomes: float, stages: int, denominators: Collection[int]) -> float:
+    """In the same units, from the denominators of the chances. Fractions are slow."""
+    common = common_denominator(denominators)
+    are_fractions = common == 1 and max(denominators) > 1
+    longest = max(denominators) if are_fractions else common
+    bits = max(_SHORTEST_BITS, stages * longest.bit_length())
+    return outcomes * bits * (50 if are_fractions else 3)
 
 
 def _by_formula(game: Game) -> Size:

@@ -31,6 +31,12 @@ def read_state(written: object) -> State:
     return checked_state(written)
 
 
+def in_order(position: Position) -> tuple[int, int, str]:
+    """A key to sort by score and then by state, though not all states can be compared."""
+    score, state = position
+    return (score, state, "") if isinstance(state, int) else (score, 0, repr(state))
+
+
 def state_text(state: State) -> str | None:
     return None if state is None else json.dumps(state, ensure_ascii=False)
 

@@ -30,6 +30,6 @@ def main(
     info, settings = ExperimentInfo(**experiment), Settings(**figures)
     draw_experiment(info, settings, {path.stem: path for path in tables}, [*pngs, *vectors])
     if explorer:
-        (played,) = store.load(solutions[0], Grid.from_spec(grid))
+        (result,) = store.load(solutions[0], Grid.from_spec(grid))
         rules = Rules(grid, settings.labels, docstrings)
-        explorer.write_bytes(explorer_page(info.name, played.solution, rules).encode())
+        explorer.write_bytes(explorer_page(info.name, result.solver, rules).encode())

@@ -3,25 +3,23 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from coingame._config.grid import Grid
 from coingame._jobs import store
-from coingame._solving import simulation as sampling
+from coingame._solving.simulation import sample_figures, simulate
 from coingame._tables import shards
 
 
 def main(solutions: Path, sample: Path, shard: dict[str, Any], games: int, seed: int) -> None:
     samples = [
-        sampling.sample(play.policy, games, seed)
-        for played in store.load(solutions, Grid.from_spec(shard["grid"]))
-        for name, play in played.plays.items()
+        simulate(result.solver.mdp, strategy.profile, games, seed)
+        for result in store.load(solutions, Grid.from_spec(shard["grid"]))
+        for name, strategy in result.strategies.items()
         if name not in shard["unlisted"]
     ]
-    rows = list(map(sampling.sample_figures, samples))
+    rows = list(map(sample_figures, samples))
     arrays = {
         **{name: [row[name] for row in rows] for name in rows[0]},
-        **shards.joined("scores", [outcomes.scores for outcomes in samples]),
-        **shards.joined("weights", [np.asarray(outcomes.counts) for outcomes in samples]),
+        **shards.joined("scores", [endings.scores for endings in samples]),
+        **shards.joined("weights", [endings.weights for endings in samples]),
     }
     shards.save(sample, arrays)

@@ -8,7 +8,7 @@ from coingame._config.grid import Grid
 from coingame._game.keys import keys_of
 from coingame._jobs import store
 from coingame._reading.user_code import load_function
-from coingame._solving.batch import play_all
+from coingame._solving.batch import results_of
 from coingame._solving.strategy_table import StrategyTable
 from coingame._tables import shards
 
@@ -16,15 +16,15 @@ from coingame._tables import shards
 def main(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
     games = list(Grid.from_spec(shard["grid"]).games())
     listed = dict(map(strategy_from, shard["strategies"]))
-    played = play_all(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
-    store.save(solutions, games, played)
-    plays = [one.plays[name] for one in played for name in listed]
-    keys = [keys_of(game) | {"game_id": p.game_id} for game, p in zip(games, played, strict=True)]
+    results = results_of(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
+    store.save(solutions, games, results)
+    rows = [result.strategies[name] for result in results for name in listed]
+    keys = [keys_of(game) | {"game_id": r.game_id} for game, r in zip(games, results, strict=True)]
     arrays = {
         "keys": _columns(keys),
-        "figures": _columns([play.figures for play in plays]),
-        **shards.joined("scores", [play.outcomes.scores for play in plays]),
-        **shards.joined("weights", [play.outcomes.probabilities.astype(float) for play in plays]),
+        "figures": _columns([row.figures for row in rows]),
+        **shards.joined("scores", [row.endings.scores for row in rows]),
+        **shards.joined("weights", [row.endings.weights.astype(float) for row in rows]),
     }
     shards.save(exact, arrays)
 

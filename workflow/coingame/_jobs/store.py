@@ -9,7 +9,7 @@ from coingame._config.grid import Grid
 from coingame._game.game import Game
 
 if TYPE_CHECKING:
-    from coingame._solving.batch import Played
+    from coingame._solving.batch import GameResult
 
 _BUILDERS = (
     "_frombuffer",
@@ -23,7 +23,7 @@ _BUILDERS = (
 _ALLOWED = {("fractions", "Fraction"), ("builtins", "slice")}
 
 
-def save(path: Path, games: list[Game], played: list["Played"]) -> None:
+def save(path: Path, games: list[Game], results: list["GameResult"]) -> None:
     numbers = {id(game): number for number, game in enumerate(games)}
 
     class Pickler(pickle.Pickler):
@@ -31,14 +31,14 @@ def save(path: Path, games: list[Game], played: list["Played"]) -> None:
             return numbers[id(part)] if type(part) is Game else None
 
     with path.open("wb") as file, gzip.GzipFile("", "wb", 1, file, mtime=0) as packed:
-        Pickler(packed, protocol=5).dump(played)
+        Pickler(packed, protocol=5).dump(results)
 
 
 def _not_asked(**_: object) -> NoReturn:
     raise AssertionError("only the solve job may call a function of the user's")
 
 
-def load(path: Path, grid: Grid) -> list["Played"]:
+def load(path: Path, grid: Grid) -> list["GameResult"]:
     games = list(grid.games(load=lambda _reference: _not_asked))
 
     class Unpickler(pickle.Unpickler):

@@ -11,8 +11,8 @@ from coingame._analysis.quoting import experiment_macros
 from coingame._analysis.summary import write_summary
 from coingame._config.grid import Grid
 from coingame._jobs import store
-from coingame._solving.batch import Played
-from coingame._solving.export import policy_rows, policy_table
+from coingame._solving.batch import GameResult
+from coingame._solving.export import policy_csv_rows, policy_rows
 from coingame._tables.distributions import write_distributions
 from coingame._tables.listings import summary_texts, write_texts
 from coingame._tables.markup import csv_table
@@ -52,9 +52,9 @@ def main(
     if listings:
         write_texts(summary_texts(summary), listings)
 
-    def solved() -> list[Played]:
-        played = [one for pair in zip(solutions, parts, strict=True) for one in store.load(*pair)]
-        return [played[index] for index in np.concatenate(shards.games).argsort()]
+    def solved() -> list[GameResult]:
+        results = [one for pair in zip(solutions, parts, strict=True) for one in store.load(*pair)]
+        return [results[index] for index in np.concatenate(shards.games).argsort()]
 
     for_figures = {path.stem: path for path in unpublished}
     if path := distributions or for_figures.get("distributions"):
@@ -64,24 +64,24 @@ def main(
     if path := for_figures.get("policies"):
         _write_policies(path, Keys(summary), solved(), sorted({*strategies, "optimal"}))
     if policy_csv:
-        policy_csv.write_bytes(csv_table(*policy_table(solved()[0].solution)).encode())
+        policy_csv.write_bytes(csv_table(*policy_csv_rows(solved()[0].solver)).encode())
     if claims and claims_page:
         _write_claims(claims, claims_page, store.load(claims_solutions[0], whole)[0])
 
 
-def _write_policies(path: Path, keys: Keys, games: list[Played], strategies: list[str]) -> None:
+def _write_policies(path: Path, keys: Keys, games: list[GameResult], strategies: list[str]) -> None:
     def pieces() -> Iterator[Piece]:
-        for place, played in enumerate(games):
+        for place, result in enumerate(games):
             for name in strategies:
-                for rows in policy_rows(played.solution, played.plays[name].policy):
+                for rows in policy_rows(result.solver, result.strategies[name].profile):
                     first_row = np.full(len(rows["score"]), place * keys.rows // len(games))
                     yield keys.at(first_row) | {"strategy": [name] * len(first_row)} | rows
 
     write_table(path, keys.schema("policies"), pieces())
 
 
-def _write_claims(table: Path, page: Path, played: Played) -> None:
-    claims = list(check_claims(played))
+def _write_claims(table: Path, page: Path, result: GameResult) -> None:
+    claims = list(check_claims(result))
     columns = dict(zip(Claim._fields, zip(*claims, strict=True), strict=True))
     write_table(table, schema("claims"), [columns])
     page.write_bytes(claims_markdown(claims).encode())

@@ -1,4 +1,4 @@
-"""The explorer: one game's rules, and a board that holds the solver's answer for every position."""
+"""The explorer: one game's rules, and the solver's answer for every position."""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -12,13 +12,12 @@ from coingame._pages import EXPLORER_CELLS
 from coingame._pages.rendering import render
 from coingame._pages.rules import Rules
 from coingame._pages.words import number
-from coingame._solving.advice import Spot, board, cells, replies
-from coingame._solving.engines import game_of
-from coingame._solving.solution import Solution
+from coingame._solving.advice import Advice, move_count, replies, whole_game
+from coingame._solving.protocol import Solver
 
 
-def explorer_page(name: str, solution: Solution, rules: Rules) -> str:
-    size = cells(solution)
+def explorer_page(name: str, solver: Solver, rules: Rules) -> str:
+    size = move_count(solver.mdp)
     return render(
         "explorer.html",
         title=f"{name}: play the game",
@@ -26,7 +25,7 @@ def explorer_page(name: str, solution: Solution, rules: Rules) -> str:
         has_coins=rules.has_coins,
         size=size,
         limit=EXPLORER_CELLS,
-        data=_data(solution, rules) if size <= EXPLORER_CELLS else None,
+        data=_data(solver, rules) if size <= EXPLORER_CELLS else None,
     )
 
 
@@ -37,10 +36,10 @@ class _Numbering(dict[Any, int]):
         return self.setdefault(thing, len(self))
 
 
-def _data(solution: Solution, rules: Rules) -> dict[str, Any]:
+def _data(solver: Solver, rules: Rules) -> dict[str, Any]:
     """What positions.js reads. States, moves and menus of moves are referred to by number."""
-    game, turns = game_of(solution), board(solution)
-    found = {spot.state for spots in turns for spot in spots}
+    game, turns = solver.mdp.game, whole_game(solver)
+    found = {advice.state for on_turn in turns for advice in on_turn}
     states = {state: i for i, state in enumerate(sorted(found, key=_natural_order))}
     moves, menus = _Numbering(), _Numbering()
 
@@ -50,19 +49,19 @@ def _data(solution: Solution, rules: Rules) -> dict[str, Any]:
         draws = tuple((change, states[state], _short(p)) for change, state, p in outcomes)
         return moves[("label", rules.labels.get(str(label), label)), ("outcomes", draws)]
 
-    def position(spot: Spot) -> list[Any]:
-        menu = menus[tuple(move(option.move, option.outcomes) for option in spot.options)]
-        best = [i for i, option in enumerate(spot.options) if option.given_up == 0]
-        best.sort(key=lambda index: index != spot.chosen)
-        values = [_short(option.value) for option in spot.options]
-        return [spot.score, states[spot.state], _short(spot.value), menu, values, best]
+    def position(advice: Advice) -> list[Any]:
+        menu = menus[tuple(map(move, [m.move for m in advice.moves], advice.outcomes))]
+        best = [i for i, valued in enumerate(advice.moves) if valued.loss == 0]
+        best.sort(key=lambda index: index != advice.chosen)
+        values = [_short(valued.value) for valued in advice.moves]
+        return [advice.score, states[advice.state], _short(advice.value), menu, values, best]
 
-    positions = [[position(spot) for spot in spots] for spots in turns]
+    positions = [[position(advice) for advice in on_turn] for on_turn in turns]
     answers = {
         f"{turn} {score} {states[state]}": move(reply.move, [(g, state, p) for g, p in reply.gains])
-        for (turn, score, state), reply in replies(solution).items()
+        for (turn, score, state), reply in replies(solver).items()
     }
-    values = [spot.value for spots in turns for spot in spots]
+    values = [advice.value for on_turn in turns for advice in on_turn]
     return {
         "pHeads": None if game.p_heads is None else float(game.p_heads),
         "target": _target(game.target) if rules.has_target else None,

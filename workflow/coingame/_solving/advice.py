@@ -1,138 +1,127 @@
-"""A solved game laid out for a page or a command: every position, move and reply."""
+"""Best play in single positions, in the user's terms, for the Python API, commands and pages."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
-from coingame._game.game import Game, move_set_of, payoffs, possible_positions, possible_scores
-from coingame._game.moves import Move
-from coingame._game.states import Position, State
-from coingame._solving.general.graph import Tree
-from coingame._solving.general.solver import WiderSolution, in_order
-from coingame._solving.solution import Solution
+import numpy as np
 
-Outcome = tuple[int, State, float]  # The score change, the next state and the chance.
+from coingame._game.moves import Move
+from coingame._game.states import Position, State, in_order
+from coingame._solving.protocol import (
+    MDP,
+    Located,
+    Outcome,
+    Solver,
+    Stage,
+    player_stages,
+    stages_a_turn,
+)
+from coingame._solving.values import move_values, value_at
+
 _DRAWABLE = 1e-18  # A browser's 53 random bits never draw anything less likely.
 
 
-class Option(NamedTuple):
+class MoveValue(NamedTuple):
     move: Move
     value: float
-    given_up: float
-    outcomes: list[Outcome]
+    loss: float  # Against the best move. It is 0 for the best moves, and for no others.
 
 
-class Spot(NamedTuple):
-    """With no options, the game is over and `value` is the payoff."""
+class Advice(NamedTuple):
+    """With no moves, the game is over and `value` is the payoff."""
 
     score: int
     state: State
     value: float
-    chosen: int | None
-    options: list[Option]
+    chosen: int | None  # The index in `moves` that the tie rule picks.
+    moves: list[MoveValue]
+    outcomes: Sequence[list[Outcome]] = ()  # Of each move. Only `whole_game` gives these.
 
 
 class Reply(NamedTuple):
-    move: Move | None
+    move: Move | None  # None if the opponent has no choice.
     gains: list[tuple[int, float]]
 
 
-def cells(solution: Solution) -> int:
-    """Positions × moves."""
-    if isinstance(solution, WiderSolution):
-        return sum(int(s.first_option[-1]) for s in solution._tree.stages if not s.is_reply)
-    move_set = move_set_of(solution._game)
-    return possible_positions(solution._game.turns, move_set) * len(move_set.labels)
+def valued_moves(located: Located) -> Iterator[list[MoveValue]]:
+    """Of each position."""
+    values, losses = (part.tolist() for part in move_values(located))
+    spans = pairwise(located.stage.first_move.tolist())
+    for labels, (begin, end) in zip(_labels(located), spans, strict=True):
+        yield list(map(MoveValue, labels, values[begin:end], losses[begin:end]))
 
 
-def score_bounds(solution: Solution) -> tuple[int, int]:
-    """The lowest and the highest score on any turn."""
-    if isinstance(solution, WiderSolution):
-        tree = solution._tree
-        rows = [tree.scores(stage.layer) for stage in tree.stages if not stage.is_reply]
-        return min(int(row.min()) for row in rows), max(int(row.max()) for row in rows)
-    first, last = (possible_scores(solution._game, turn) for turn in (1, solution._game.turns))
-    return min(first[0], last[0]), max(first[-1], last[-1])
+def chosen_moves(located: Located) -> list[Move | None]:
+    """Of each position, and None where the game is over."""
+    solver, step, stage = located
+    moves = solver.policy.pure_moves.on(step // stages_a_turn(solver.mdp.game))
+    pairs = zip(_labels(located), moves.at(stage.ids).tolist(), strict=True)
+    return [labels[index] if labels else None for labels, index in pairs]
 
 
-def positions_on(solution: Solution, turn: int, scores: range) -> list[Position]:
-    """Those of `scores` that play can have on a turn, with each of their states."""
-    if isinstance(solution, WiderSolution):
-        return [here for here in solution._positions(turn) if here[0] in scores]
-    return [(score, None) for score in scores if score in possible_scores(solution._game, turn)]
+def _labels(located: Located) -> Iterator[Sequence[Move]]:
+    return map(located.solver.mdp.labels.__getitem__, located.stage.move_lists.tolist())
 
 
-def spots(solution: Solution, turn: int, positions: Sequence[Position]) -> Iterator[Spot]:
-    """Any positions of one turn, without their moves' outcomes."""
-    weighed, played = solution._weighed(turn, positions), solution._policy._moves(turn, positions)
-    for here, (moves, values, given_up), move in zip(positions, weighed, played, strict=True):
-        options = [Option(*option, []) for option in zip(moves, values, given_up, strict=True)]
+def advice_on(solver: Solver, turn: int, positions: Sequence[Position]) -> Iterator[Advice]:
+    if not positions:
+        return
+    located = solver.locate(turn, positions)
+    for here, moves, move in zip(
+        positions, valued_moves(located), chosen_moves(located), strict=True
+    ):
         if move is None:
-            yield Spot(*here, float(solution._value(turn, here)), None, [])
+            yield Advice(*here, float(value_at(solver.locate(turn, [here])).value), None, [])
         else:
-            yield Spot(*here, values[moves.index(move)], moves.index(move), options)
+            chosen = [valued.move for valued in moves].index(move)
+            yield Advice(*here, moves[chosen].value, chosen, moves)
 
 
-def board(solution: Solution) -> list[list[Spot]]:
-    """Each turn's positions by ascending score, and then the final ones."""
-    game, turns = solution._game, []
-    tree = solution._tree if isinstance(solution, WiderSolution) else None
-    on_menu = cache(lambda menu, score: _outcomes(tree, menu, score) if tree else _move_set(game))
-    for turn in range(1, game.turns + 1):
-        positions = solution._positions(turn)
-        menus = _menus(tree, tree.stage_of(turn)) if tree else dict.fromkeys(positions, (0, 0))
-        turns.append(list(spots(solution, turn, positions)) if positions else [])
-        for spot in turns[-1]:
-            pairs = zip(spot.options, on_menu(*menus[spot.score, spot.state]), strict=False)
-            spot.options[:] = [option._replace(outcomes=outcomes) for option, outcomes in pairs]
-    if tree:
-        paid = map(tree.payoffs.__getitem__, tree.payoff_at.tolist())
-        ends = dict(zip(tree.positions(tree.stages[-1].following), paid, strict=True))
-    else:
-        scores = possible_scores(game, game.turns + 1)
-        ends = dict(zip(((s, None) for s in scores), payoffs(game, scores), strict=True))
-    return [*turns, [Spot(*end, float(ends[end]), None, []) for end in sorted(ends, key=in_order)]]
+def positions_of(stage: Stage) -> list[Position]:
+    """Those that some play can reach, in order. In a plain game, all between the extremes."""
+    return sorted(stage.in_play().positions(), key=in_order)
 
 
-def replies(solution: Solution) -> dict[tuple[int, int, State], Reply]:
-    """By turn, and the position that the player's move has led to."""
-    if not isinstance(solution, WiderSolution) or not solution._game.opponent:
-        return {}
-    tree, has_choice = solution._tree, solution._game.opponent == "optimal"
+def move_count(mdp: MDP) -> int:
+    """Summed over all the player's positions."""
+    return sum(int(stage.first_move[-1]) for stage in player_stages(mdp))
+
+
+def whole_game(solver: Solver) -> list[list[Advice]]:
+    """Each turn's positions in order, and then the final ones."""
+    mdp, turns = solver.mdp, []
+    outcomes = cache(lambda move_list: _drawable(mdp, move_list))
+    for turn, stage in enumerate(player_stages(mdp), start=1):
+        playing = stage.in_play()
+        lists = dict(zip(playing.positions(), playing.move_lists.tolist(), strict=True))
+        advice = advice_on(solver, turn, positions_of(stage))
+        turns.append([a._replace(outcomes=outcomes(lists[a.score, a.state])) for a in advice])
+    ids = mdp.final_positions()
+    ends = sorted(ids, key=in_order)
+    paid = mdp.payoffs.value_function(exact=False).value.at(np.array([ids[end] for end in ends]))
+    return [*turns, [Advice(*e, p, None, []) for e, p in zip(ends, paid.tolist(), strict=True)]]
+
+
+def replies(solver: Solver) -> dict[tuple[int, int, State], Reply]:
+    """The opponent's, by turn and by the position that the player's move has led to."""
+    mdp, found = solver.mdp, dict[tuple[int, int, State], Reply]()
+    if solver.opponent is None:
+        return found
 
     @cache
-    def reply(menu: int, score: int, choice: int) -> Reply:
-        gains = [(-change, chance) for change, _, chance in _outcomes(tree, menu, score)[choice]]
-        return Reply(tree.labels[menu][choice] if has_choice else None, gains)
+    def reply(move_list: int, move: int) -> Reply:
+        gains = [(-change, chance) for change, _, chance in _drawable(mdp, move_list)[move]]
+        return Reply(mdp.labels[move_list][move] if mdp.game.opponent == "optimal" else None, gains)
 
-    found: dict[tuple[int, int, State], Reply] = {}
-    for turn in tree.turns():
-        stage = tree.stage_of(turn) + 1
-        menus, choices = _menus(tree, stage), solution._ruling[0][stage].tolist()
-        found |= {(turn, *p): reply(*menus[p], choices[i]) for p, i in tree.in_play(stage).items()}
+    for turn, whole in enumerate(mdp.stages[1::2], start=1):
+        stage = whole.in_play()
+        moves = solver.opponent.pure_moves.on(turn - 1).at(stage.ids)
+        made = map(reply, stage.move_lists.tolist(), moves.tolist())
+        found |= zip(((turn, *here) for here in stage.positions()), made, strict=True)
     return found
 
 
-def _menus(tree: Tree, number: int) -> dict[Position, tuple[int, int]]:
-    """Each position's menu, and the score of its node."""
-    stage = tree.stages[number]
-    menus, nodes = stage.menus.tolist(), stage.layer.nodes.tolist()
-    return {p: (menus[i], tree.nodes[nodes[i]].score) for p, i in tree.in_play(number).items()}
-
-
-def _outcomes(tree: Tree, menu: int, score: int) -> list[list[Outcome]]:
-    return [
-        [
-            (node.score - score + shift, node.state, float(chance))
-            for node, shift, chance in tree.outcomes(move)
-            if chance > _DRAWABLE
-        ]
-        for move in range(*tree.menus.first_move[menu : menu + 2].tolist())
-    ]
-
-
-def _move_set(game: Game) -> list[list[Outcome]]:
-    likely = ((c[p > _DRAWABLE], p[p > _DRAWABLE]) for c, p in move_set_of(game).distributions())
-    return [
-        [(c, None, p) for c, p in zip(cs.tolist(), ps.tolist(), strict=True)] for cs, ps in likely
-    ]
+def _drawable(mdp: MDP, move_list: int) -> list[list[Outcome]]:
+    return [[o for o in move if o[2] > _DRAWABLE] for move in mdp.outcomes(move_list)]

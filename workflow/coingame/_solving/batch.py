@@ -1,75 +1,68 @@
-"""Many games and strategies at once, with every figure of the summary."""
+"""Solve many games, and evaluate many strategies in each, with every figure of the summary."""
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from coingame._game.game import Game, game_id, is_plain
+from coingame._game.game import Game, game_id
 from coingame._game.strategies import TIE_RULES
-from coingame._solving.distribution import outcomes_of
-from coingame._solving.endings import Outcomes, means_by_result
-from coingame._solving.engines import on_demand, solve_all
-from coingame._solving.general.solver import WiderSolution
-from coingame._solving.policy import Policy
-from coingame._solving.solution import Solution
-from coingame._solving.tabulate import Strategy, policy_in
-
-_FIGURES = ("value", "p_win", "p_draw", "p_loss", "mean_score", "sd_score", "regret")
+from coingame._solving.endings import Endings, evaluate
+from coingame._solving.engines import solvers_for
+from coingame._solving.policy import Profile
+from coingame._solving.protocol import Solver
+from coingame._solving.tabulate import Strategy, profile_of
+from coingame._solving.values import Value, game_value
 
 
-class Play(NamedTuple):
-    policy: Policy
-    outcomes: Outcomes
+class StrategyResult(NamedTuple):
+    profile: Profile
+    endings: Endings
     figures: dict[str, Any]
 
 
-class Played(NamedTuple):
-    solution: Solution
+class GameResult(NamedTuple):
+    solver: Solver
     game_id: str
-    plays: dict[str, Play]
+    strategies: dict[str, StrategyResult]
 
 
-def play_all(
+def results_of(
     games: Sequence[Game], strategies: Mapping[str, Strategy | None], exact: bool = False
-) -> list[Played]:
+) -> list[GameResult]:
     """In the order of `games`. A built-in strategy is given as its name and None."""
-    rules = [name for name in TIE_RULES if name in strategies] or ["optimal"]
-    plain = [game for game in games if is_plain(game)]
-    shared = {name: iter(solve_all(plain, TIE_RULES[name], exact)) for name in rules}
-    played = []
-    for game in games:
-        solutions: dict[str, Solution] = {rules[0]: on_demand(game, TIE_RULES[rules[0]], exact)}
-        if is_plain(game):
-            solutions = {name: next(shared[name]) for name in rules}
-        solution = solutions[rules[0]]
-        plays = {
-            name: _play(solution, policy_in(solutions.get(name, solution), own or name, name))
-            for name, own in strategies.items()
-        }
-        played.append(Played(solution, id_of(solution), plays))
-    return played
+    optimal = [name for name in TIE_RULES if name in strategies] or ["optimal"]
+    results = []
+    for solvers in solvers_for(games, [TIE_RULES[name] for name in optimal], exact):
+        by_name, solver, found = dict(zip(optimal, solvers, strict=True)), solvers[0], {}
+        best = game_value(solver)
+        for name, own in strategies.items():
+            profile = profile_of(by_name.get(name, solver), own or name, name)
+            endings = evaluate(solver.mdp, profile, exact)
+            found[name] = StrategyResult(profile, endings, _figures(profile, endings, best, exact))
+        results.append(GameResult(solver, game_id(solver.mdp.game, solver.mdp.digest), found))
+    return results
 
 
-def id_of(solution: Solution) -> str:
-    answers = solution._tree.answers if isinstance(solution, WiderSolution) else ""
-    return game_id(solution._game, answers)
-
-
-def _play(solution: Solution, policy: Policy) -> Play:
-    outcomes = outcomes_of(policy, solution._exact)
-    outcomes._best = solution._worth()
-    won, lost = means_by_result(outcomes)
-    figures: dict[str, Any] = {name: float(getattr(outcomes, name)) for name in _FIGURES}
-    figures |= {
-        "mean_score_win": float(won),
-        "mean_score_loss": float(lost),
-        "ties_settled": bool(policy._settled),
-        "value_exact": fraction_text(outcomes.value) if solution._exact else None,
+def _figures(profile: Profile, endings: Endings, best: Value, exact: bool) -> dict[str, Any]:
+    value = endings.value().value
+    numbers = {
+        "value": value,
+        "p_win": endings.chance(endings.won),
+        "p_draw": endings.chance(endings.drawn),
+        "p_loss": endings.chance(endings.lost),
+        "mean_score": endings.mean_score(),
+        "sd_score": endings.sd_score(),
+        "regret": endings.regret(best),
+        "mean_score_win": endings.mean_score(endings.won),
+        "mean_score_loss": endings.mean_score(endings.lost),
     }
-    return Play(policy, outcomes, figures)
+    return {name: float(number) for name, number in numbers.items()} | {
+        "ties_settled": bool(profile.settled),
+        "value_exact": _fraction_text(value) if exact else None,
+    }
 
 
-def fraction_text(number: Any) -> str:
+def _fraction_text(number: Any) -> str:
     """Through Decimal, since `str` refuses an integer of more than 4,300 digits."""
     top, bottom = (str(Decimal(part)) for part in number.as_integer_ratio())
     return top if bottom == "1" else f"{top}/{bottom}"

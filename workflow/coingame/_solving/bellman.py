@@ -1,131 +1,79 @@
-"""The article's recursion, for every game.
+"""The three recursions: the value of best play, the value of a policy, and where a policy leads.
+
+The article's equation is `best_values`:
 
     V(turn, position) = max over moves of  Σ chance × V(turn + 1, position after the outcome)
 
-After the last turn, V is the payoff. An opponent's reply is one more step of the same kind, with
-min for max. `_mean` is the sum, `_keep_highest` the max, and `backward` the walk through the
-turns. Each runs compiled on floats, and as it stands on exact numbers.
+After the last turn, V is the payoff. An opponent's reply is one more stage, with min for max.
+The general engine solves games with it. The plain engine has a faster loop for the same equation.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from coingame._game.moves import Array
-from coingame._solving.arithmetic import Arithmetic, run
-from coingame._solving.general.graph import Menus, Stage, Tree
-from coingame._solving.jit import Kernel
+from coingame._solving.policy import DecisionRule
+from coingame._solving.protocol import Stage
+from coingame._solving.vectors import Vector, total
 
 
-class Decision(NamedTuple):
-    stage: Stage
-    value: Array  # By position.
-    below_top: Array  # The value less the highest payoff: precise where that is all but certain.
-    best: Array  # By option: whether it has the best value.
+def best_values(stages: Sequence[Stage], payoff: Vector) -> Iterator[Vector]:
+    """V before each stage, from the last to the first."""
+    value = payoff
+    for stage in reversed(stages):
+        move_values = stage.expect(value)
+        best = np.minimum if stage.is_reply else np.maximum
+        value = _over_moves(stage, best, move_values)
+        yield value
 
 
-def backward(tree: Tree, numbers: Arithmetic) -> Iterator[Decision]:
-    """The values and the best moves of each stage, from the last to the first."""
-    value, below_top = numbers.payoffs
-    for stage in reversed(tree.stages):
-        yield (decision := decide(numbers, stage, value, below_top))
-        value, below_top = decision.value, decision.below_top
+def policy_values(
+    stages: Sequence[Stage], rules: Iterable[DecisionRule], payoff: Vector
+) -> Iterator[Vector]:
+    """The same, with the mean over the moves that `rules` play in place of the best."""
+    value = payoff
+    for stage, rule in reversed(list(zip(stages, rules, strict=False))):
+        terms = [chance * stage.expect(value, move) for move, chance in _played(stage, rule)]
+        value = _by_position(stage, np.sum(terms, axis=0))
+        yield value
 
 
-def decide(numbers: Arithmetic, stage: Stage, value: Array, below_top: Array) -> Decision:
-    """One step back, from the values that follow `stage`."""
-    best, side = stage.everything(), -1 if stage.is_reply else 1
-    value = side * keep_highest(numbers, stage, best, side * value, numbers.cancelling)
-    below_top = side * keep_highest(numbers, stage, best, side * below_top)
-    return Decision(stage, value, below_top, best)
-
-
-def forward(tree: Tree, numbers: Arithmetic, choices: Sequence[Array]) -> Iterator[Array]:
-    """The chance of each position under `choices`: before each stage, and then at the end."""
-    reach = np.ones(1, numbers.weights.dtype)
-    for stage, chosen in zip(tree.stages, choices, strict=True):
+def reach_chances(
+    stages: Sequence[Stage], rules: Iterable[DecisionRule], kind: type = float
+) -> Iterator[Vector]:
+    """The chance that play comes to each position: before each stage, and then at the end."""
+    reach = start(stages, kind)
+    for stage, rule in zip(stages, rules, strict=False):
         yield reach
-        reach = carried(tree.menus, numbers.weights, stage, stage.only(chosen), reach)[stage.cells]
+        reach = advance(stage, rule, reach)
     yield reach
 
 
-def keep_highest(
-    numbers: Arithmetic, stage: Stage, options: Array, row: Array, noise: float = 0
-) -> Array:
-    """Each position's highest expectation of `row`. Strikes out the `options` that fall short."""
-    highest, means = np.empty(len(stage.menus), row.dtype), np.empty(stage.most_moves, row.dtype)
-    given = stage.table_of(row), numbers.tie, numbers.tie * noise, means, highest
-    run(_KEEP_HIGHEST, _keep_highest, numbers.menus, numbers.weights, stage, options, *given)
-    return highest
+def start(stages: Sequence[Stage], kind: type) -> Vector:
+    """Play is certain to begin in the first stage's one position."""
+    return _by_position(stages[0], np.ones(1, kind))
 
 
-def expected(menus: Menus, weights: Array, stage: Stage, options: Array, row: Array) -> Array:
-    """The expectation of `row`, which is by following position, after each of `options`."""
-    means = np.empty(np.count_nonzero(options), row.dtype)
-    run(_EXPECT, _expect, menus, weights, stage, options, stage.table_of(row), means)
-    return means
+def advance(stage: Stage, rule: DecisionRule, reach: Vector) -> Vector:
+    """The chances of the positions after `stage`, from those before it."""
+    if len(rule) == 1:  # Each position's one move has all of its chance.
+        return stage.push(reach, rule[0][0])
+    ids, kind = np.array(reach.ids), reach.entries.dtype
+    shares = ((reach.entries * chances.at(ids).astype(kind), moves) for moves, chances in rule)
+    return total([stage.push(Vector(reach.first, share), moves) for share, moves in shares])
 
 
-def carried(menus: Menus, weights: Array, stage: Stage, options: Array, reach: Array) -> Array:
-    """The table of what follows, once each position has passed its `reach` through `options`."""
-    table = np.zeros(stage.table, reach.dtype)
-    run(_CARRY, _carry, menus, weights, stage, options, table, reach)
-    return table
+def _over_moves(stage: Stage, best: np.ufunc, by_move: Array) -> Vector:
+    return _by_position(stage, best.reduceat(by_move, stage.first_move[:-1]))
 
 
-def _mean(menus: Menus, weights: Array, move: int, column: int, following: Array) -> Any:
-    mean, node, shift = 0, menus.node, menus.shift
-    for outcome in range(menus.first_outcome[move], menus.first_outcome[move + 1]):
-        mean += weights[outcome] * following[node[outcome], column + shift[outcome]]
-    return mean
+def _by_position(stage: Stage, entries: Array) -> Vector:
+    return Vector(int(stage.ids[0]), entries)
 
 
-def _keep_highest(
-    menus: Menus, weights: Array, menu_at: Array, column_at: Array, options: Array,
-    following: Array, tie: float, slack: float, means: Array, highest: Array,
-) -> None:  # fmt: skip
-    option = 0
-    for position in range(len(menu_at)):
-        first, end = menus.first_move[menu_at[position]], menus.first_move[menu_at[position] + 1]
-        here, top = options[option:], -np.inf
-        for i in range(end - first):
-            if here[i]:
-                means[i] = mean = _mean(menus, weights, first + i, column_at[position], following)
-                top = max(top, mean)
-        highest[position], enough = top, top - tie * abs(top) - slack
-        for i in range(end - first):
-            here[i] = here[i] and means[i] >= enough
-            option += 1
-
-
-def _expect(
-    menus: Menus, weights: Array, menu_at: Array, column_at: Array, options: Array,
-    following: Array, means: Array,
-) -> None:  # fmt: skip
-    option = done = 0
-    for position in range(len(menu_at)):
-        menu = menu_at[position]
-        for move in range(menus.first_move[menu], menus.first_move[menu + 1]):
-            if options[option]:
-                means[done] = _mean(menus, weights, move, column_at[position], following)
-                done += 1
-            option += 1
-
-
-def _carry(
-    menus: Menus, weights: Array, menu_at: Array, column_at: Array, options: Array,
-    following: Array, reach: Array,
-) -> None:  # fmt: skip
-    option, node, shift = 0, menus.node, menus.shift
-    for position in range(len(menu_at)):
-        menu, column, here = menu_at[position], column_at[position], reach[position]
-        for move in range(menus.first_move[menu], menus.first_move[menu + 1]):
-            if options[option]:
-                for outcome in range(menus.first_outcome[move], menus.first_outcome[move + 1]):
-                    following[node[outcome], column + shift[outcome]] += weights[outcome] * here
-            option += 1
-
-
-_KEEP_HIGHEST, _EXPECT = Kernel(_keep_highest, leaves=[_mean]), Kernel(_expect, leaves=[_mean])
-_CARRY = Kernel(_carry)
+def _played(stage: Stage, rule: DecisionRule) -> Iterator[tuple[Array, Array]]:
+    """Places in an array by move, with their chances. Any move will do where play never comes."""
+    ids, first_move = stage.ids, stage.first_move[:-1]
+    for moves, chances in rule:
+        yield first_move + moves.at(ids).clip(0), chances.at(ids).astype(float)

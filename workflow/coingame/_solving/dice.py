@@ -19,17 +19,17 @@ _RAREST = 2.0**-70  # 64 random bits cannot draw anything this unlikely.
 
 
 def play(
-    move_set: MoveSet, rows: Array, choices: Array, start: int, games: int, stream: np.random.SFC64
+    move_set: MoveSet, spans: Array, moves: Array, start: int, games: int, stream: np.random.SFC64
 ) -> tuple[int, Array]:
-    """Follow a policy's `rows` and `choices` from the score `start`, turn by turn.
+    """Follow a policy's moves, given as the parts of a VectorByTurn, from the score `start`.
 
     Returns a score, and how many games ended on each score from that one up.
     """
-    below, above = len(rows) * max(0, -move_set.down), len(rows) * max(0, move_set.up)
+    below, above = len(spans) * max(0, -move_set.down), len(spans) * max(0, move_set.up)
     counts = np.zeros(below + 1 + above, np.int64)
-    rows = rows - np.array([start - below, 0, 0])
+    spans = spans - np.array([start - below, 0, 0])
     state = tuple(stream.state["state"]["state"])
-    _play.compiled(counts, below, games, rows, choices, state, *_dice(move_set))
+    _play.compiled(counts, below, games, spans, moves, state, *_dice(move_set))
     return start - below, counts
 
 
@@ -71,7 +71,7 @@ def _alias_loop(chances: Array, cells: int) -> tuple[Array, Array]:
 
 
 def _play_loop(
-    counts: Array, start: int, games: int, rows: Array, choices: Array, stream: Stream,
+    counts: Array, start: int, games: int, spans: Array, moves: Array, stream: Stream,
     bits: int, fewest: int, thresholds: Array, pairs: Array,
 ) -> None:  # fmt: skip
     """A game's `place` is its score, as an index into `counts`."""
@@ -80,8 +80,8 @@ def _play_loop(
     for played in range(0, games, _BATCH):
         size = min(_BATCH, games - played)
         places[: size + 3] = start  # Spare games use up the last word's lanes.
-        for turn in range(len(rows)):
-            first, row = rows[turn, 0], choices[rows[turn, 1] : rows[turn, 2]]
+        for turn in range(len(spans)):
+            first, row = spans[turn, 0], moves[spans[turn, 1] : spans[turn, 2]]
             if len(thresholds):
                 stream = _roll(places[:size], row, first, stream, bits, thresholds, pairs)
                 continue

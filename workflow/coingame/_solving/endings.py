@@ -1,124 +1,115 @@
-"""A distribution of final scores, and the figures that follow from it."""
+"""How games end under a policy: the distribution of final scores, and the figures from it."""
 
 import math
-from collections.abc import Callable
+from collections import deque
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from coingame._game.game import Game, target_of
+from coingame._game.game import Target, is_plain, target_of
 from coingame._game.moves import Array
-from coingame._solving.general.graph import Tree
+from coingame._reading import limits
+from coingame._solving.bellman import reach_chances
+from coingame._solving.policy import Profile
+from coingame._solving.protocol import MDP
+from coingame._solving.values import PRECISION, Value
+from coingame._solving.vectors import Vector
 
-UNLIKELY = 1e-12  # What happens less often than this moves no figure.
 _ROUNDING_NOISE = 1e-13
-_PRECISION = 1e-10
+_NEGLIGIBLE = 1e-300  # Smaller floats are too inexact to report.
 _SMALLEST = 1e-290
 
 
-class Worth(NamedTuple):
-    value: float | Fraction
-    shortfall: float | Fraction  # From the highest payoff: precise where that is all but certain.
-    size: float | Fraction  # The value's rounding error is in proportion to this.
+@dataclass
+class Endings:
+    scores: Array  # Ascending.
+    weights: Array  # Their chances, as floats or Fractions, or else counts of simulated games.
+    target: Target
+    mean_payoff: Value | None  # None if it follows from the chances of a win and a draw.
 
-    def rarer_end(self) -> float:
-        """With the article's payoff, about the chance of a win or of a loss, whichever is less."""
-        return min([1.0, *(float(part) for part in (self.size, self.shortfall) if part)])
-
-
-class Outcomes:
-    """How games end: `scores` ascending, each with its entry in `probabilities`.
-
-    From `simulate`, `counts` holds the games that ended on each score, and the probabilities are
-    their shares. From `evaluate`, `counts` is None, and every figure but `sd_score` is a Fraction
-    if exact.
-    """
-
-    def __init__(
-        self, game: Game, scores: Array, weights: Array, worth: Worth | None = None
-    ) -> None:
-        """`worth` is for games in which it does not follow from the scores and the target."""
-        sampled = weights.dtype.kind == "i"
-        self.scores = scores
-        self.counts = weights if sampled else None
-        self.probabilities = weights / weights.sum() if sampled else weights
-        self._weights = weights
-        self._payoff = payoff = target_of(game)
-        wins = int(np.searchsorted(scores, payoff.floor, side="right"))
-        draws = int(np.searchsorted(scores, payoff.floor)) if payoff.can_draw else wins
-        self._losses, self._draws, self._wins = slice(draws), slice(draws, wins), slice(wins, None)
-        self._given_worth = worth
-        self._best: Callable[[], Worth] | Worth | None = None
+    def __post_init__(self) -> None:
+        floor = self.target.floor
+        wins = int(np.searchsorted(self.scores, floor, side="right"))
+        draws = int(np.searchsorted(self.scores, floor)) if self.target.can_draw else wins
+        self.lost, self.drawn, self.won = slice(draws), slice(draws, wins), slice(wins, None)
 
     @property
-    def p_win(self) -> float | Fraction:
-        return self._chance(self._wins)
+    def is_sample(self) -> bool:
+        return self.weights.dtype.kind == "i"
 
     @property
-    def p_draw(self) -> float | Fraction:
-        return self._chance(self._draws)
+    def probabilities(self) -> Array:
+        return self.weights / self.weights.sum() if self.is_sample else self.weights
 
-    @property
-    def p_loss(self) -> float | Fraction:
-        return self._chance(self._losses)
+    def chance(self, part: slice) -> float | Fraction:
+        """Of `lost`, `drawn` or `won`."""
+        if self.weights.dtype == object:
+            return Fraction(self.weights[part].sum())
+        return min(1.0, float(self.weights[part].sum() / self.weights.sum()))
 
-    @property
-    def value(self) -> float | Fraction:
-        """The expected worth. With the article's payoff, P(win) + draw_value × P(draw)."""
-        if self._given_worth:
-            return self._given_worth.value
-        value = self.p_win + self._payoff.worth_on_floor * self.p_draw
-        return value if value <= 1 else 1.0
+    def mean_score(self, part: slice = slice(None)) -> Any:
+        """Given `part`, and NaN if that never happens."""
+        scores = self.scores[part]
+        return _average(scores, self.weights[part]) if len(scores) else math.nan
 
-    @property
-    def mean_score(self) -> float | Fraction:
-        mean: float | Fraction = self._mean(slice(None))
-        return mean
-
-    @property
     def sd_score(self) -> float:
-        """The standard deviation of the final score."""
-        offsets = self.scores - self.scores[self.probabilities.argmax()]
-        centred = offsets - (offsets * self.probabilities).sum()
-        return math.sqrt((centred**2 * self.probabilities).sum())
+        probabilities = self.probabilities
+        offsets = self.scores - self.scores[probabilities.argmax()]
+        centred = offsets - (offsets * probabilities).sum()
+        return math.sqrt((centred**2 * probabilities).sum())
 
-    @property
-    def regret(self) -> float | Fraction:
-        """The value of best play less this one's. A lucky sample's is negative."""
-        assert self._best is not None
-        if callable(self._best):
-            self._best = self._best()
-        best, own = self._best, self._worth()
-        if self._weights.dtype == object:
+    def value(self) -> Value:
+        if self.mean_payoff:
+            return self.mean_payoff
+        p_draw, draw_value = self.chance(self.drawn), self.target.worth_on_floor
+        value = self.chance(self.won) + draw_value * p_draw
+        shortfall = self.chance(self.lost) + (1 - draw_value) * p_draw
+        return Value(value if value <= 1 else 1.0, shortfall, value)
+
+    def regret(self, best: Value) -> float | Fraction:
+        """`best` less this value, or 0 if rounding explains that. Only a sample's is negative."""
+        own = self.value()
+        if self.weights.dtype == object:
             return best.value - own.value
         if best.size <= best.shortfall:
-            scale, gap = max(float(best.size), float(own.size)), float(best.value - own.value)
+            size, regret = max(float(best.size), float(own.size)), float(best.value - own.value)
         else:
-            scale, gap = float(best.shortfall), float(own.shortfall - best.shortfall)
-        noise = _PRECISION * scale + _SMALLEST
-        if self.counts is None and gap < -100 * noise:
-            raise ArithmeticError(f"a strategy beats the solver by {-gap:.3g}")
-        return gap if abs(gap) > noise and (gap > 0 or self.counts is not None) else 0.0
+            size, regret = float(best.shortfall), float(own.shortfall - best.shortfall)
+        noise = PRECISION * size + _SMALLEST
+        if not self.is_sample and regret < -100 * noise:
+            raise ArithmeticError(f"a strategy beats the solver by {-regret:.3g}")
+        return regret if abs(regret) > noise and (regret > 0 or self.is_sample) else 0.0
 
-    def _worth(self) -> Worth:
-        shortfall = self.p_loss + (1 - self._payoff.worth_on_floor) * self.p_draw
-        return self._given_worth or Worth(self.value, shortfall, 0)
 
-    def _chance(self, part: slice) -> float | Fraction:
-        weights = self._weights
-        if weights.dtype == object:
-            return Fraction(weights[part].sum())
-        return min(1.0, float(weights[part].sum() / weights.sum()))
+def evaluate(mdp: MDP, profile: Profile, exact: bool = False) -> Endings:
+    """Carry the chance of each position forward through every stage. Nothing is sampled."""
+    if exact:
+        limits.EXACT_WORK.check(mdp.exact_work)
+    stages = mdp.stages
+    reaches = reach_chances(stages, profile.rules(), object if exact else float)
+    first, chances = deque(reaches, maxlen=1).pop()
+    if exact:
+        chances = chances * Fraction(1, mdp.scale ** len(stages))
+    else:
+        chances[chances < _NEGLIGIBLE] = 0
+    return endings_from(mdp, Vector(first, chances))
 
-    def _mean(self, part: slice) -> Any:
-        """The mean score over `part`; NaN if that never happens."""
-        scores = self.scores[part]
-        return _average(scores, self._weights[part]) if len(scores) else math.nan
 
-    def __repr__(self) -> str:
-        names = ("value", "p_win", "p_draw", "p_loss", "mean_score")
-        return f"<Outcomes {' '.join(f'{n}={float(getattr(self, n)):.6g}' for n in names)}>"
+def endings_from(mdp: MDP, by_final_position: Vector) -> Endings:
+    ids, target = by_final_position.nonzero(), target_of(mdp.game)
+    scores, weights = mdp.final_scores(ids), by_final_position.at(ids)
+    if is_plain(mdp.game):
+        return Endings(scores, weights, target, None)
+    amounts, which = np.array(mdp.payoffs.amounts), mdp.payoffs.which.at(ids)
+    kind = object if weights.dtype == object else float
+    parts = amounts, mdp.payoffs.highest - amounts, abs(amounts)
+    mean_payoff = Value(*(_average(part.astype(kind)[which], weights) for part in parts))
+    scores, score_of = np.unique(scores, return_inverse=True)  # States may share a score.
+    by_score = np.zeros(len(scores), weights.dtype)
+    np.add.at(by_score, score_of, weights)
+    return Endings(scores, by_score, target, mean_payoff)
 
 
 def _average(numbers: Array, weights: Array) -> Any:
@@ -128,27 +119,3 @@ def _average(numbers: Array, weights: Array) -> Any:
     total = terms.sum()
     # A mean of exactly 0 should not be printed as -3e-17.
     return float(total / weights.sum()) if abs(total) > _ROUNDING_NOISE * abs(terms).sum() else 0.0
-
-
-def occurring(game: Game, lowest: int, weights: Array) -> Outcomes:
-    """Outcomes from weights for every score from `lowest` up, without those of weight 0."""
-    offsets = np.flatnonzero(weights)
-    return Outcomes(game, lowest + offsets, weights[offsets])
-
-
-def paid(game: Game, tree: Tree, weights: Array) -> Outcomes:
-    """Outcomes from weights for final positions, of which several may have the same score."""
-    happen = np.flatnonzero(weights)
-    payoffs, weights = np.array(tree.payoffs), weights[happen]
-    rows = payoffs, payoffs.max() - payoffs, abs(payoffs)
-    kind = object if weights.dtype == object else float
-    parts = (row.astype(kind)[tree.payoff_at[happen]] for row in rows)
-    distinct, which = np.unique(tree.final_scores()[happen], return_inverse=True)
-    merged = np.zeros(len(distinct), weights.dtype)
-    np.add.at(merged, which, weights)
-    return Outcomes(game, distinct, merged, Worth(*(_average(part, weights) for part in parts)))
-
-
-def means_by_result(outcomes: Outcomes) -> tuple[Any, Any]:
-    """The mean score given a win, and given a loss. NaN for one that never happens."""
-    return outcomes._mean(outcomes._wins), outcomes._mean(outcomes._losses)

@@ -1,68 +1,79 @@
-"""A policy as the rows of a table."""
+"""A policy in the columns of policies.parquet and policy.csv."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from coingame._game.game import first_state
+from coingame._game.game import first_state, game_id
 from coingame._game.keys import keys_of
+from coingame._game.moves import Array
 from coingame._game.parameters import PARAMETERS
 from coingame._game.states import state_text
-from coingame._solving.batch import id_of
-from coingame._solving.general.solver import WiderPolicy, WiderSolution
-from coingame._solving.plain.solver import PlainSolution
-from coingame._solving.plain.states import plain_states
-from coingame._solving.policy import PlainPolicy, Policy
-from coingame._solving.positions import States, wider_states
-from coingame._solving.solution import Solution
+from coingame._solving.advice import chosen_moves, positions_of
+from coingame._solving.policy import Profile
+from coingame._solving.positions import listed_decisions
+from coingame._solving.protocol import MDP, Solver, player_stages
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def states(solution: Solution, policy: Policy, every: bool = False) -> Iterator[States]:
-    """In a large game, only the likely positions, unless `every` one that is reached is wanted."""
-    if isinstance(solution, PlainSolution) and isinstance(policy, PlainPolicy):
-        return plain_states(solution, policy, every)
-    assert isinstance(solution, WiderSolution) and isinstance(policy, WiderPolicy)
-    return wider_states(solution, policy, every)
-
-
-def policy_rows(solution: Solution, policy: Policy) -> Iterator[dict[str, Any]]:
+def policy_rows(solver: Solver, profile: Profile) -> Iterator[dict[str, Any]]:
     """The columns of policies.parquet that are not keys, some rows at a time."""
     import pyarrow as pa
 
-    has_state = first_state(solution._game) is not None
-    for some in states(solution, policy):
-        ends = np.append(0, some.best_counts.cumsum()).astype(np.int32)
-        texts = {state: state_text(state) for state in some.states or ()}
+    mdp = solver.mdp
+    numbers, list_begins = _move_numbers(mdp)
+    for some, values in listed_decisions(solver, profile):
+        stage, state, name = some.stage, None, None
+        best = np.flatnonzero(some.losses == 0)
+        ends = np.searchsorted(best, stage.first_move)
+        row = np.arange(len(values)).repeat(np.diff(ends))
+        moves, best = some.moves, best - stage.first_move[row]
+        if numbers is None:
+            pairs = zip(stage.move_lists.tolist(), moves.tolist(), strict=True)
+            name = pa.array([str(mdp.labels[i][move]) for i, move in pairs], pa.string())
+        else:
+            begins = list_begins[stage.move_lists]
+            moves, best = numbers[begins + moves], numbers[begins[row] + best]
+        if first_state(mdp.game) is not None:
+            states = [state for _, state in stage.positions()]
+            state = pa.array(map({s: state_text(s) for s in set(states)}.get, states), pa.string())
         yield {
-            "turn": np.full(len(some.scores), some.turn),
-            "score": some.scores,
-            "state": pa.array([texts[s] for s in some.states or ()]) if has_state else None,
-            "move": some.moves.astype(np.int64),
-            "move_name": None
-            if some.names is None
-            else pa.array(map(str, some.names), pa.string()),
-            "best_moves": pa.ListArray.from_arrays(ends, some.best.astype(np.int16)),
-            "value": some.values,
+            "turn": np.full(len(values), some.turn),
+            "score": stage.scores,
+            "state": state,
+            "move": moves.astype(np.int64),
+            "move_name": name,
+            "best_moves": pa.ListArray.from_arrays(ends.astype(np.int32), best.astype(np.int16)),
+            "value": values,
             "reach_probability": some.reach,
             "regret": some.regret,
         }
 
 
-def frame(solution: Solution, policy: Policy) -> "pd.DataFrame":
+def _move_numbers(mdp: MDP) -> tuple[Array | None, Array]:
+    """All the labels end to end, or None unless they are small integers, and each list's start."""
+    # The label "" is that of an opponent who has no choice.
+    labels = [move or 0 for move_list in mdp.labels for move in move_list]
+    begins = np.cumsum([0, *map(len, mdp.labels)])
+    are_small = all(isinstance(move, int) and abs(move) < 2**15 for move in set(labels))
+    return np.array(labels, np.int16) if are_small else None, begins
+
+
+def policy_frame(solver: Solver, profile: Profile) -> "pd.DataFrame":
     import pyarrow as pa
 
-    keys = keys_of(solution._game) | {"strategy": policy._name, "game_id": id_of(solution)}
+    game = solver.mdp.game
+    keys = keys_of(game) | {"strategy": profile.name, "game_id": game_id(game, solver.mdp.digest)}
     kinds = {"whole": pa.int64(), "rational": pa.float64(), "other": pa.string()}
     for name in [name for name, key in keys.items() if key is None]:
         keys[name] = pa.scalar(
             None, kinds[PARAMETERS[name].kind if name in PARAMETERS else "other"]
         )
     tables = []
-    for rows in policy_rows(solution, policy):
+    for rows in policy_rows(solver, profile):
         count = len(rows["turn"])
         columns = {name: pa.repeat(key, count) for name, key in keys.items()}
         columns |= {n: pa.nulls(count, pa.string()) if c is None else c for n, c in rows.items()}
@@ -70,14 +81,14 @@ def frame(solution: Solution, policy: Policy) -> "pd.DataFrame":
     return (pa.concat_tables(tables) if tables else pa.table({})).to_pandas()
 
 
-def policy_table(solution: Solution) -> tuple[tuple[str, ...], Iterator[tuple[Any, ...]]]:
-    """policy.csv: the best move in every possible position, so that an edited copy has no gaps."""
-    has_state = first_state(solution._game) is not None
+def policy_csv_rows(solver: Solver) -> tuple[tuple[str, ...], Iterator[tuple[Any, ...]]]:
+    """A header, and the best move in every possible position, so an edited copy has no gaps."""
+    has_state = first_state(solver.mdp.game) is not None
 
     def rows() -> Iterator[tuple[Any, ...]]:
-        for turn in range(1, solution._game.turns + 1):
-            positions = solution._positions(turn)
-            moves = solution._policy._moves(turn, positions)
+        for turn, stage in enumerate(player_stages(solver.mdp), start=1):
+            positions = positions_of(stage)
+            moves = chosen_moves(solver.locate(turn, positions))
             for (score, state), move in zip(positions, moves, strict=True):
                 cell = state if isinstance(state, int) else state_text(state)
                 if move is not None:

@@ -12,7 +12,7 @@ from typing import Any
 
 Function = Callable[..., Any]
 
-# Python does this many state-moves in about the time that Numba takes to load.
+# Python sums this many terms in about the time that Numba takes to load.
 _INTERPRETED_WORK = 200_000
 _THIS_MODULE = sys._getframe().f_code
 
@@ -29,14 +29,14 @@ class Kernel:
     ) -> None:
         """`loop` may call `helpers`, and `leaves`, which are helpers that make no new arrays."""
         self._leaves = leaves
-        self._loop = loop
+        self.loop = loop
         self._helpers = helpers
         self._module = sys._getframe(1).f_code  # What runs, even if the file has since changed.
         self._work = 0.0
 
     def suited_to(self, work: float) -> Function:
         self._work += work
-        return self._loop if self._work < _INTERPRETED_WORK else self.compiled
+        return self.loop if self._work < _INTERPRETED_WORK else self.compiled
 
     def compiled(self, *arguments: Any) -> Any:
         try:
@@ -56,9 +56,9 @@ class Kernel:
             register_jitable(_nrt=False)(leaf)
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, self._cache_folder()
         try:
-            return numba.njit(self._loop, cache=True)
+            return numba.njit(self.loop, cache=True)
         except RuntimeError:  # There is nowhere to write.
-            return numba.njit(self._loop)
+            return numba.njit(self.loop)
         finally:
             numba.config.CACHE_DIR = usual
 

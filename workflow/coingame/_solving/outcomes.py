@@ -1,31 +1,36 @@
-"""`evaluate` and `simulate`, for any game and any kind of strategy."""
+"""The public `evaluate`, `simulate` and `Outcomes`, which check arguments and wrap Endings."""
+
+from fractions import Fraction
 
 from coingame._game.game import Game
 from coingame._reading import limits
 from coingame._reading.errors import located
 from coingame._reading.numerals import Numeral, whole
-from coingame._solving.distribution import outcomes_of
-from coingame._solving.endings import Outcomes
-from coingame._solving.simulation import sample
-from coingame._solving.solution import warned
-from coingame._solving.tabulate import Strategy, solution_and_policy
+from coingame._solving import endings, simulation
+from coingame._solving.borrow import borrow
+from coingame._solving.endings import Endings
+from coingame._solving.engines import solver_for, variant
+from coingame._solving.policy import Profile
+from coingame._solving.protocol import Solver
+from coingame._solving.solution import Policy, solver_of, warn_unless
+from coingame._solving.tabulate import Strategy, best_play, profile_of
+from coingame._solving.values import game_value
 
 
-def evaluate(game: Game, strategy: Strategy, exact: bool = False) -> Outcomes:
+def evaluate(game: Game, strategy: Strategy | Policy, exact: bool = False) -> "Outcomes":
     """Carry the distribution of the score forward through every turn. Nothing is sampled.
 
     `strategy` is a built-in name, a Policy, or a function `f(game, turn, score) -> move`, which
     may also name `state` and the game's `parameters`. With `exact`, the results are Fractions.
     """
-    solution, policy = solution_and_policy(game, strategy, exact)
-    outcomes = outcomes_of(warned(policy), exact)
-    outcomes._best = solution._worth
-    return outcomes
+    solver, profile = _solver_and_profile(game, strategy, exact)
+    warn_unless(profile.settled)
+    return Outcomes(endings.evaluate(solver.mdp, profile, exact), solver)
 
 
 def simulate(
-    game: Game, strategy: Strategy, games: Numeral = 100_000, seed: Numeral = 0
-) -> Outcomes:
+    game: Game, strategy: Strategy | Policy, games: Numeral = 100_000, seed: Numeral = 0
+) -> "Outcomes":
     """Play `games` games under `strategy`, which is given as for `evaluate`.
 
     The sample depends only on the arguments. Each seed, game and strategy name has its own stream.
@@ -35,7 +40,69 @@ def simulate(
         limits.SIMULATED_GAMES.check(total)
     with located("seed"):
         entropy = whole(seed, least=0)
-    solution, policy = solution_and_policy(game, strategy)
-    outcomes = sample(warned(policy), total, entropy)
-    outcomes._best = solution._worth
-    return outcomes
+    solver, profile = _solver_and_profile(game, strategy, exact=False)
+    warn_unless(profile.settled)
+    return Outcomes(simulation.simulate(solver.mdp, profile, total, entropy), solver)
+
+
+def _solver_and_profile(
+    game: Game, strategy: Strategy | Policy, exact: bool
+) -> tuple[Solver, Profile]:
+    if not isinstance(strategy, Policy):
+        solver = solver_for(game, exact=exact)
+        return solver, profile_of(solver, strategy)
+    if (lender := solver_of(strategy)).mdp.game == game:
+        return variant(lender, lender.ties, exact), best_play(lender)
+    solver = solver_for(game, exact=exact)
+    return solver, borrow(solver, lender)
+
+
+class Outcomes:
+    """How games end: `scores` ascending, each with its entry in `probabilities`.
+
+    From `simulate`, `counts` holds the games that ended on each score, and the probabilities are
+    their shares. From `evaluate`, `counts` is None, and every figure but `sd_score` is a Fraction
+    if exact.
+    """
+
+    def __init__(self, endings: Endings, solver: Solver) -> None:
+        self.scores = endings.scores
+        self.counts = endings.weights if endings.is_sample else None
+        self.probabilities = endings.probabilities
+        self._endings, self._solver = endings, solver
+
+    @property
+    def p_win(self) -> float | Fraction:
+        return self._endings.chance(self._endings.won)
+
+    @property
+    def p_draw(self) -> float | Fraction:
+        return self._endings.chance(self._endings.drawn)
+
+    @property
+    def p_loss(self) -> float | Fraction:
+        return self._endings.chance(self._endings.lost)
+
+    @property
+    def value(self) -> float | Fraction:
+        """The expected worth. With the article's payoff, P(win) + draw_value × P(draw)."""
+        return self._endings.value().value
+
+    @property
+    def mean_score(self) -> float | Fraction:
+        mean: float | Fraction = self._endings.mean_score()
+        return mean
+
+    @property
+    def sd_score(self) -> float:
+        """The standard deviation of the final score."""
+        return self._endings.sd_score()
+
+    @property
+    def regret(self) -> float | Fraction:
+        """The value of best play less this one's. A lucky sample's is negative."""
+        return self._endings.regret(game_value(self._solver))
+
+    def __repr__(self) -> str:
+        names = ("value", "p_win", "p_draw", "p_loss", "mean_score")
+        return f"<Outcomes {' '.join(f'{n}={float(getattr(self, n)):.6g}' for n in names)}>"

@@ -1,98 +1,151 @@
-"""One strategy's play, position by position."""
+"""A policy position by position: its move, how often it comes there, and what the move costs.
 
-from collections.abc import Iterator
-from typing import NamedTuple
+Over all positions, the chance of coming there times the move's loss sums to the policy's regret.
+"""
+
+import heapq
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from coingame._game.game import first_state, is_plain, move_set_of, possible_positions
 from coingame._game.moves import Array, Move
-from coingame._game.states import State
-from coingame._solving import bellman
-from coingame._solving.arithmetic import Arithmetic, arithmetic
-from coingame._solving.endings import UNLIKELY
-from coingame._solving.general.graph import UNREACHED, Tree
-from coingame._solving.general.solver import WiderPolicy, WiderSolution, in_order
+from coingame._game.states import State, in_order
+from coingame._solving.advice import valued_moves
+from coingame._solving.bellman import policy_values, reach_chances
+from coingame._solving.doubts import UNLIKELY
+from coingame._solving.policy import UNREACHED, DecisionRule, Profile
+from coingame._solving.protocol import MDP, Located, Solver, Stage, player_stages, turn_of
+from coingame._solving.values import more_precise, move_values
+from coingame._solving.vectors import Vector
 
-MOST_ROWS = 2 * 10**6
+_MOST_ROWS = 2 * 10**6
+_MOST_PLAIN_POSITIONS, _MOST_PLAIN_MOVES = 10**6, 3 * 10**7
+_MOVES_AT_ONCE = 2 * 10**6  # To bound the memory.
 
 
-class States(NamedTuple):
-    """Some positions of one turn. Moves are numbered as in policies.parquet."""
+class Decisions(NamedTuple):
+    """Some positions of one turn, in order, with an entry for each move played in each."""
 
     turn: int
-    scores: Array
-    states: list[State] | None
-    moves: Array
-    names: list[Move] | None
-    best_counts: Array
-    best: Array  # Each position's best moves, end to end.
-    values: Array
-    reach: Array
-    regret: Array
+    stage: Stage  # Of just those positions.
+    moves: Array  # Their indices.
+    reach: Array  # The chance of coming to the position and playing the move.
+    losses: Array  # By move of `stage`: see `MoveValues`.
+
+    @property
+    def regret(self) -> Array:
+        return self.reach * self.losses[self.stage.first_move[:-1] + self.moves]  # type: ignore[no-any-return]
 
 
-def wider_states(solution: WiderSolution, policy: WiderPolicy, every: bool) -> Iterator[States]:
-    """All that the policy has a move for or, in a large game and unless `every`, the likely."""
-    tree = policy._tree
-    floats = arithmetic(policy._game, tree, exact=False)
-    values, reaches = _values(policy, floats), list(bellman.forward(tree, floats, policy._choices))
-    numbers, is_named = _numbering(tree)
-    is_live = np.array([bool(labels) for labels in tree.labels])
-    count = sum(len(stage.menus) for stage in tree.stages if not stage.is_reply)
-    least = 0 if every or count <= MOST_ROWS else UNLIKELY
-    for turn in tree.turns():
-        now = tree.stage_of(turn)
-        stage, choices, reach = tree.stages[now], policy._choices[now], reaches[now]
-        positions = tree.positions(stage.layer)
-        listed = np.flatnonzero((choices != UNREACHED) & is_live[stage.menus] & (reach >= least))
-        if not len(listed):
+class Mistake(NamedTuple):
+    regret: float
+    turn: int
+    score: int
+    state: State
+    move: Move
+    best_moves: tuple[Move, ...]
+    reach_probability: float
+
+
+def decisions(
+    solver: Solver, profile: Profile, listed: Mapping[int, Array] | None = None
+) -> Iterator[Decisions]:
+    """In the positions that are `listed` for each step, or else in all that play reaches."""
+    mdp = solver.mdp
+    stages, is_live = mdp.stages, np.array(list(map(bool, mdp.labels)))
+    at_once = max(1, _MOVES_AT_ONCE // max(1, *map(len, mdp.labels)))
+    reaches = reach_chances(stages, profile.rules())
+    for step, (stage, rule, reach) in enumerate(
+        zip(stages, profile.rules(), reaches, strict=False)
+    ):
+        if stage.is_reply or (listed is not None and step not in listed):
             continue
-        rows = np.array(sorted(listed.tolist(), key=lambda index: in_order(positions[index])))
-        menus, chosen, begins = stage.menus[rows], choices[rows], stage.first_option[rows]
-        lost = solution._options(now)[1]
-        sizes = stage.first_option[rows + 1] - begins
-        firsts = sizes.cumsum() - sizes
-        within = np.arange(sizes.sum()) - np.repeat(firsts, sizes)
-        is_best = lost[np.repeat(begins, sizes) + within] == 0
-        first_moves = tree.menus.first_move[menus]
-        names = zip(menus.tolist(), chosen.tolist(), strict=True)
-        yield States(
-            turn,
-            tree.scores(stage.layer)[rows],
-            [positions[index][1] for index in rows.tolist()],
-            numbers[first_moves + chosen],
-            [tree.labels[menu][index] for menu, index in names] if is_named else None,
-            np.add.reduceat(is_best, firsts, dtype=np.int32),
-            numbers[(np.repeat(first_moves, sizes) + within)[is_best]],
-            values[now][rows],
-            reach[rows],
-            reach[rows] * lost[begins + chosen],
-        )
+        ids = reach.nonzero() if listed is None else listed[step]
+        ids = _in_order(mdp, stage.only(ids[is_live[stage.only(ids).move_lists]]))
+        ids, moves, chances = _played(rule, ids)
+        for part in (slice(begin, begin + at_once) for begin in range(0, len(ids), at_once)):
+            some, shares = stage.only(ids[part]), reach.at_or_zero(ids[part]) * chances[part]
+            losses = move_values(Located(solver, step, some)).losses
+            yield Decisions(turn_of(mdp.game, step), some, moves[part], shares, losses)
 
 
-def _values(policy: WiderPolicy, floats: Arithmetic) -> list[Array]:
-    """The policy's own value before each stage. It is the highest payoff only if that is sure."""
-    tree, rows, values = policy._tree, floats.payoffs, []
-    top = rows[0].max()
-    for stage, choices in zip(tree.stages[::-1], policy._choices[::-1], strict=True):
-        chosen = stage.only(choices.clip(0))
-        rows = [bellman.expected(tree.menus, floats.weights, stage, chosen, r) for r in rows]
-        value, below_top = rows
-        near_top = np.where(
-            below_top < 0, np.minimum(top + below_top, np.nextafter(top, -np.inf)), top
-        )
-        values.append(np.where(-below_top < abs(value), near_top, value))
-    return values[::-1]
+def _in_order(mdp: MDP, stage: Stage) -> Array:
+    if first_state(mdp.game) is None:
+        return stage.ids[stage.scores.argsort()]
+    keys = list(map(in_order, stage.positions()))
+    return stage.ids[sorted(range(len(keys)), key=keys.__getitem__)]
 
 
-def _numbering(tree: Tree) -> tuple[Array, bool]:
-    """Each move's number: itself if all are small integers, or else its place on its menu."""
-    player = {m for s in tree.stages if not s.is_reply for m in np.unique(s.menus).tolist()}
-    menus = [
-        labels if menu in player and labels else (0,) * max(1, len(labels))
-        for menu, labels in enumerate(tree.labels)
-    ]
-    labels = [label for menu in menus for label in menu]
-    if all(isinstance(label, int) and abs(label) < 2**15 for label in set(labels)):
-        return np.array(labels, np.int16), False
-    return np.array([place for menu in menus for place in range(len(menu))], np.int16), True
+def _played(rule: DecisionRule, ids: Array) -> tuple[Array, Array, Array]:
+    """A position's id, a move and its chance, for each move that `rule` plays at `ids`."""
+    moves = np.column_stack([moves.at(ids) for moves, _ in rule])
+    chances = np.column_stack([chances.at(ids) for _, chances in rule]).astype(float)
+    is_played = (moves != UNREACHED) & (chances > 0)
+    return ids[is_played.nonzero()[0]], moves[is_played], chances[is_played]
+
+
+def costliest_mistakes(solver: Solver, profile: Profile, count: int) -> list[Mistake]:
+    worst: list[tuple[Any, ...]] = []
+    for some in decisions(solver, profile):
+        regret = some.regret
+        top = np.argsort(-regret, kind="stable")[:count]
+        top = top[regret[top] > 0]
+        places = [(some.turn, *here) for here in some.stage.only(some.stage.ids[top]).positions()]
+        parts = (part[top].tolist() for part in (regret, some.moves, some.reach))
+        worst += zip(places, *parts, strict=True)
+
+    def mistake(where: tuple[int, int, State], regret: float, move: int, reach: float) -> Mistake:
+        (moves,) = valued_moves(solver.locate(where[0], [where[1:]]))
+        best = tuple(valued.move for valued in moves if not valued.loss)
+        return Mistake(regret, *where, moves[move].move, best, reach)
+
+    return [mistake(*m) for m in heapq.nlargest(count, worst, key=lambda m: (m[1], *m[0][:2]))]
+
+
+def listed_decisions(solver: Solver, profile: Profile) -> Iterator[tuple[Decisions, Array]]:
+    """Those that policies.parquet lists, with the policy's own value from each position."""
+    mdp = solver.mdp
+    stages, listed = _plain_listing(mdp, profile) if is_plain(mdp.game) else _listing(mdp, profile)
+    values = _own_values(mdp, stages, profile, listed)
+    for some in decisions(solver, profile, listed):
+        yield some, values[some.turn].at(some.stage.ids)
+
+
+def _listing(mdp: MDP, profile: Profile) -> tuple[Sequence[Stage], dict[int, Array]]:
+    """The stages to work values out on, and the ids to list by step: all, or else the likely."""
+    stages, count = mdp.stages, sum(len(stage.ids) for stage in player_stages(mdp))
+    least = 0 if count <= _MOST_ROWS else UNLIKELY
+    pairs = enumerate(zip(stages, reach_chances(stages, profile.rules()), strict=False))
+    return stages, {step: s.ids[reach.at(s.ids) >= least] for step, (s, reach) in pairs}
+
+
+def _plain_listing(mdp: MDP, profile: Profile) -> tuple[Sequence[Stage], dict[int, Array]]:
+    """A plain game can be far larger, so it may be listed on evenly spaced turns only."""
+    stages, count = mdp.stages, possible_positions(mdp.game.turns, move_set_of(mdp.game))
+    if count <= _MOST_PLAIN_POSITIONS and count * len(mdp.labels[0]) <= _MOST_PLAIN_MOVES:
+        return stages, {step: stage.ids for step, stage in enumerate(stages)}
+    reached, likely = [], []
+    for stage, reach in zip(stages, reach_chances(stages, profile.rules()), strict=False):
+        first, last = np.flatnonzero(reach.entries >= UNLIKELY)[[0, -1]].tolist()
+        reached.append(stage.only(reach.ids))
+        likely.append(reach.ids[first : last + 1])
+    stride = -(-sum(map(len, likely)) // _MOST_ROWS)
+    return reached, {step: np.array(likely[step]) for step in range(0, len(stages), stride)}
+
+
+def _own_values(
+    mdp: MDP, stages: Sequence[Stage], profile: Profile, listed: Mapping[int, Array]
+) -> dict[int, Vector]:
+    """By turn. A value is the highest payoff only if that is certain, and not by rounding."""
+    final, top = mdp.payoffs.value_function(exact=False), float(mdp.payoffs.highest)
+    both = (policy_values(stages, profile.rules(), payoff) for payoff in final[:2])
+    by_turn = {}
+    for step, value, shortfall in zip(reversed(range(len(stages))), *both, strict=True):
+        if len(listed.get(step, ())) and not stages[step].is_reply:
+            ids = np.arange(listed[step][0], listed[step][-1] + 1)
+            values = more_precise(value.at(ids), shortfall.at(ids), mdp.payoffs)
+            values[(values == top) & (shortfall.at(ids) > 0)] = np.nextafter(top, -np.inf)
+            by_turn[turn_of(mdp.game, step)] = Vector(int(ids[0]), values)
+    return by_turn

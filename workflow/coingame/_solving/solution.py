@@ -1,95 +1,104 @@
-"""Best play in one game, whichever solver found it."""
+"""The public `solve`, `Solution` and `Policy`, which check their arguments and wrap a Solver."""
 
 import warnings
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from coingame._game.game import Game, position
 from coingame._game.moves import Move
-from coingame._game.states import Position, State
+from coingame._game.states import State
 from coingame._game.strategies import TIE_RULES
-from coingame._solving.endings import Worth
-from coingame._solving.policy import Policy
+from coingame._reading.errors import InputError, quoted, suggestion
+from coingame._solving.advice import chosen_moves, valued_moves
+from coingame._solving.doubts import UNSETTLED
+from coingame._solving.engines import solver_for
+from coingame._solving.export import policy_frame
+from coingame._solving.protocol import Located, Solver
+from coingame._solving.tabulate import best_play, best_play_name
+from coingame._solving.values import game_value, value_at
 
 if TYPE_CHECKING:
     import pandas as pd
 
-UNSETTLED = (
-    "floats cannot tell some moves apart here, and the game is too large to settle that unasked, "
-    "so optimal play's moves, chances, mean and spread may differ from exact mode's; its value "
-    "does not"
-)
+
+def solve(game: Game, ties: str = "win", exact: bool = False) -> "Solution":
+    """Find best play: V(turn, position) = max over moves of E[V(turn + 1, next position)].
+
+    Among moves of equal value, `ties="win"` takes the one most likely to win outright and then the
+    first; "fewest" takes the first and "most" the last. With `exact`, values are Fractions.
+    """
+    if ties not in TIE_RULES.values():
+        fix = suggestion(str(ties), TIE_RULES.values())
+        raise InputError(f"unknown tie rule {quoted(ties)}; {fix}")
+    return Solution(solver_for(game, ties, exact))
 
 
-class Weighed(NamedTuple):
-    """The moves allowed in a position, each one's value, and what it gives up against the best."""
-
-    moves: Sequence[Move]
-    values: list[float]
-    given_up: list[float]  # Exactly 0 for a best move.
-
-
-class Solution(ABC):
+class Solution:
     """Best play in one game, from `solve`. A `turn`, `score` and `state` are those before the move.
 
     The state is by default the one that the game starts in.
     """
 
-    def __init__(self, game: Game, ties: str, exact: bool) -> None:
-        self._game = game
-        self._ties = ties
-        self._exact = exact
-        self._name = next(name for name, rule in TIE_RULES.items() if rule == ties)
+    def __init__(self, solver: Solver) -> None:
+        self._solver = solver
+        self._value = game_value(solver).value
+        self._policy = Policy(solver)
 
     @property
-    def policy(self) -> Policy:
+    def policy(self) -> "Policy":
         """One best move in every position, chosen by the tie rule."""
-        return warned(self._policy)
+        warn_unless(self._solver.settled)
+        return self._policy
 
     @property
     def value(self) -> float | Fraction:
         """The expected worth of the game under best play."""
-        return self._worth().value
+        return self._value
 
     def value_at(self, turn: int, score: int, state: State = None) -> float | Fraction:
-        return self._value(*position(self._game, turn, score, state))
+        return value_at(_locate(self._solver, turn, score, state)).value
 
     def best_moves(self, turn: int, score: int, state: State = None) -> tuple[Move, ...]:
         """Every move of highest value, whatever the tie rule."""
-        turn, here = position(self._game, turn, score, state)
-        ((moves, _, given_up),) = self._weighed(turn, [here])
-        return tuple(move for move, lost in zip(moves, given_up, strict=True) if not lost)
+        (moves,) = valued_moves(_locate(self._solver, turn, score, state))
+        return tuple(valued.move for valued in moves if not valued.loss)
 
     def to_frame(self) -> "pd.DataFrame":
         """The rows that policies.parquet has for this game and tie rule."""
-        from coingame._solving.export import frame
-
-        return frame(self, self.policy)
-
-    @property
-    @abstractmethod
-    def _policy(self) -> Policy: ...
-
-    @abstractmethod
-    def _worth(self) -> Worth: ...
-
-    @abstractmethod
-    def _value(self, turn: int, here: Position) -> float | Fraction: ...
-
-    @abstractmethod
-    def _positions(self, turn: int) -> list[Position]:
-        """Those that some play can reach. In a plain game, every score between the extremes."""
-
-    @abstractmethod
-    def _weighed(self, turn: int, positions: Sequence[Position]) -> list[Weighed]: ...
+        warn_unless(self._solver.settled)
+        return policy_frame(self._solver, best_play(self._solver))
 
     def __repr__(self) -> str:
-        return f"<Solution of {self._game}: value {float(self.value):.10g}>"
+        return f"<Solution of {self._solver.mdp.game}: value {float(self.value):.10g}>"
 
 
-def warned(policy: Policy) -> Policy:
-    if not policy._settled:
+class Policy:
+    """The move to make in each position. Get one from `solve(game).policy`."""
+
+    def __init__(self, solver: Solver) -> None:
+        self._solver = solver
+
+    def move(self, turn: int, score: int, state: State = None) -> Move:
+        """The number of coins to flip or, in a game with `moves`, the move's name."""
+        (move,) = chosen_moves(_locate(self._solver, turn, score, state))
+        if move is None:
+            raise InputError("no move is allowed there, as the game is over; ask for its value")
+        return move
+
+    def __repr__(self) -> str:
+        return f"<Policy {best_play_name(self._solver)} for {self._solver.mdp.game}>"
+
+
+def solver_of(policy: Policy) -> Solver:
+    return policy._solver
+
+
+def warn_unless(settled: bool) -> None:
+    """Call it straight from a public function, so that the warning points at the user's line."""
+    if not settled:
         warnings.warn(UNSETTLED, stacklevel=3)
-    return policy
+
+
+def _locate(solver: Solver, turn: object, score: object, state: object) -> Located:
+    number, here = position(solver.mdp.game, turn, score, state)
+    return solver.locate(number, [here])

@@ -1,54 +1,39 @@
-"""Turn any kind of strategy into a Policy."""
+"""Write any kind of strategy out as a policy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from numbers import Real
 
 import numpy as np
 
 from coingame._game.functions import Asker
-from coingame._game.game import Game, first_state, is_plain, move_set_of
 from coingame._game.moves import Move
 from coingame._game.parameter_values import as_json
 from coingame._game.states import Position, place
-from coingame._game.strategies import STRATEGIES, BestPlay, built_in
-from coingame._reading.errors import InputError, located, quoted
-from coingame._solving.engines import on_demand, with_ties
-from coingame._solving.general.solver import WiderPolicy, WiderSolution
-from coingame._solving.policy import PlainPolicy, Policy
-from coingame._solving.solution import Solution
+from coingame._game.strategies import STRATEGIES, TIE_RULES, BestPlay, Threshold, built_in
+from coingame._reading.errors import InputError, quoted
+from coingame._solving import bellman
+from coingame._solving.doubts import avoids_doubt
+from coingame._solving.engines import variant
+from coingame._solving.policy import MOVE, UNREACHED, Profile, TabularPolicy
+from coingame._solving.protocol import MDP, Solver, Stage, player_stages, turn_of
 from coingame._solving.strategy_table import StrategyTable, not_allowed
-from coingame._solving.tabulating import Chooser, Menu, by_threshold, tabulate
+from coingame._solving.values import game_value
+from coingame._solving.vectors import Vector, VectorByTurn
 
-Strategy = str | Policy | Callable[..., Move] | StrategyTable
-
-
-def solution_and_policy(
-    game: Game, strategy: Strategy, exact: bool = False
-) -> tuple[Solution, Policy]:
-    """The solution is worked out only if it is needed."""
-    if isinstance(strategy, WiderPolicy) and strategy._game == game:
-        solution: Solution = strategy._solution
-        if solution._exact != exact:
-            solution = WiderSolution(game, solution._ties, exact, strategy._tree)
-        return solution, strategy
-    solution = on_demand(game, exact=exact)
-    return solution, policy_in(solution, strategy)
+Strategy = str | Callable[..., Move] | StrategyTable
+# From a turn, some positions and the moves that each allows: the move to play in each.
+Chooser = Callable[[int, list[Position], list[Sequence[Move]]], Iterable[object]]
 
 
-def policy_for(game: Game, strategy: Strategy, name: str | None = None) -> Policy:
-    return policy_in(on_demand(game), strategy, name)
-
-
-def policy_in(solution: Solution, strategy: Strategy, name: str | None = None) -> Policy:
+def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> Profile:
     """`name` is what a config calls a strategy of the user's own."""
-    game = solution._game
-    if isinstance(strategy, Policy):
-        return _borrowed(solution, strategy)
+    game = solver.mdp.game
     if isinstance(strategy, str):
-        plan = STRATEGIES[built_in(strategy)](game)
-        if isinstance(plan, BestPlay):
-            return with_ties(solution, plan.ties)._policy
-        return by_threshold(solution, built_in(strategy), plan)
+        rule = STRATEGIES[built_in(strategy)](game)
+        if isinstance(rule, BestPlay):
+            return best_play(variant(solver, rule.ties, solver.exact))
+        return against_opponent(solver, built_in(strategy), _by_threshold(solver.mdp, rule))
     if not callable(strategy) and not isinstance(strategy, StrategyTable):
         raise InputError(
             f"{quoted(strategy)} is not a strategy; give a name, a Policy or f(game, turn, score)"
@@ -56,12 +41,7 @@ def policy_in(solution: Solution, strategy: Strategy, name: str | None = None) -
     own_name = getattr(strategy, "__name__", type(strategy).__name__)
     reference = getattr(strategy, "reference", None) or as_json(strategy)
     try:
-        if isinstance(strategy, StrategyTable):
-            return tabulate(solution, name or own_name, _checked(strategy.rule_for(game)))
-        asker = Asker(strategy, "strategy", game)
-        policy = tabulate(solution, name or own_name, _checked(lambda t, p, _: asker.ask(t, *p)))
-        asker.check_repeatable()
-        return policy
+        return against_opponent(solver, name or own_name, _users_policy(solver, strategy))
     except InputError as error:
         if name is None:
             raise InputError(f"strategy {reference}: {error}") from error.__cause__
@@ -69,44 +49,91 @@ def policy_in(solution: Solution, strategy: Strategy, name: str | None = None) -
         raise InputError(f"{source}: {error} [in {game}]") from error.__cause__
 
 
-def _borrowed(solution: Solution, policy: Policy) -> Policy:
-    """A policy from one game, tried in another."""
-    game, made_for = solution._game, policy._game
-    if isinstance(policy, PlainPolicy) and is_plain(game):
-        fits = list(move_set_of(made_for).labels) == list(move_set_of(game).labels)
-    else:
-        fits = first_state(made_for) is None or first_state(game) is not None
-    if made_for.turns != game.turns or not fits:
-        raise InputError(
-            f"this policy is for {made_for}, whose turns or moves differ; solve this game"
+def best_play(solver: Solver) -> Profile:
+    return Profile(best_play_name(solver), solver.policy, solver.opponent, solver.settled)
+
+
+def best_play_name(solver: Solver) -> str:
+    return next(name for name, ties in TIE_RULES.items() if ties == solver.ties)
+
+
+def against_opponent(solver: Solver, name: str, policy: TabularPolicy) -> Profile:
+    """An optimal opponent keeps to its own best play, which may have false ties."""
+    profile = Profile(name, policy, solver.opponent)
+    if solver.mdp.game.opponent != "optimal":
+        return profile
+    settled = avoids_doubt(
+        solver.mdp,
+        profile,
+        lambda step, stage: solver.doubtful(step, stage.ids) & stage.is_reply,
+        partial(game_value, solver),
+    )
+    return profile._replace(settled=settled)
+
+
+def tabulate(solver: Solver, choose: Chooser) -> TabularPolicy:
+    """Ask once about each position that the strategy's own play can reach, however unlikely."""
+    mdp, by_turn = solver.mdp, []
+    stages, replies = mdp.stages, solver.opponent.rules() if solver.opponent else iter(())
+    reach = bellman.start(stages, bool)
+    for step, stage in enumerate(stages):
+        if stage.is_reply:
+            reach = bellman.advance(stage, next(replies), reach)
+            continue
+        reached = stage.only(reach.nonzero())
+        moves = Vector(reach.first - 1, np.full(len(reach.entries) + 2, UNREACHED, MOVE))
+        moves.entries[reached.ids - moves.first] = _ask(
+            mdp, turn_of(mdp.game, step), reached, choose
         )
-    if isinstance(policy, PlainPolicy) and is_plain(game):
-        return PlainPolicy(game, policy._name, policy._rows, policy._choices, policy._settled)
-
-    def choose(turn: int, positions: list[Position], menus: list[Menu]) -> list[int]:
-        is_blind = first_state(made_for) is None
-        moves = policy._moves(turn, [(s, None) for s, _ in positions] if is_blind else positions)
-        return [_index(turn, *part) for part in zip(positions, menus, moves, strict=True)]
-
-    with located(f"the policy for {made_for}"):
-        return tabulate(solution, policy._name, choose)
+        by_turn.append(moves)
+        reach = stage.push(reach, moves)
+    return TabularPolicy.pure(VectorByTurn.of(by_turn))
 
 
-def _checked(rule: Callable[[int, Position, Menu], object]) -> Chooser:
-    def choose(turn: int, positions: list[Position], menus: list[Menu]) -> list[int]:
-        pairs = zip(positions, menus, strict=True)
-        return [_index(turn, here, menu, rule(turn, here, menu)) for here, menu in pairs]
+def _ask(mdp: MDP, turn: int, stage: Stage, choose: Chooser) -> list[int]:
+    """The index of each position's move. Where the game is over, there is nothing to ask."""
+    labels = list(map(mdp.labels.__getitem__, stage.move_lists.tolist()))
+    allowed = list(filter(None, labels))
+    asked = [here for here, moves in zip(stage.positions(), labels, strict=True) if moves]
+    answers = choose(turn, asked, allowed) if asked else []
+    indices = map(partial(_index, turn), asked, allowed, answers)
+    return [next(indices) if moves else 0 for moves in labels]
 
-    return choose
 
-
-def _index(turn: int, here: Position, menu: Menu, move: object) -> int:
-    if type(move) is int and move in menu:
-        return menu.index(move)
+def _index(turn: int, here: Position, allowed: Sequence[Move], move: object) -> int:
+    if type(move) is int and move in allowed:
+        return allowed.index(move)
     if isinstance(move, np.ndarray | np.generic) and move.ndim == 0:
         move = move.item()
     if isinstance(move, str | Real) and not isinstance(move, bool):
         for spelling in move, str(move):
-            if spelling in menu:
-                return menu.index(spelling)
-    raise InputError(f"at {place(turn, *here)}: {not_allowed(move, menu)}")
+            if spelling in allowed:
+                return allowed.index(spelling)
+    raise InputError(f"at {place(turn, *here)}: {not_allowed(move, allowed)}")
+
+
+def _users_policy(solver: Solver, strategy: Callable[..., Move] | StrategyTable) -> TabularPolicy:
+    game = solver.mdp.game
+    if isinstance(strategy, StrategyTable):
+        rule = strategy.rule_for(game)
+        return tabulate(solver, lambda turn, *asked: map(partial(rule, turn), *asked))
+    asker = Asker(strategy, "strategy", game)
+    policy = tabulate(solver, lambda turn, asked, _: (asker.ask(turn, *here) for here in asked))
+    asker.check_repeatable()
+    return policy
+
+
+def _by_threshold(mdp: MDP, rule: Threshold) -> TabularPolicy:
+    """The built-in strategies need no position asked about singly."""
+
+    def picks(move_list: int) -> list[int]:
+        count, mean = len(mdp.labels[move_list]), cache(partial(mdp.mean_change, move_list))
+        return [pick(count, mean) if count else 0 for pick in (rule.up_to, rule.above)]
+
+    picked, by_turn = np.array(list(map(picks, range(len(mdp.labels)))), MOVE), []
+    thresholds = np.broadcast_to(rule.score, mdp.game.turns).tolist()
+    for whole, threshold in zip(player_stages(mdp), thresholds, strict=True):
+        stage = whole.around(threshold)
+        moves = picked[stage.move_lists, (stage.scores > threshold).view(np.int8)]
+        by_turn.append(Vector(stage.ids[0], moves))
+    return TabularPolicy.pure(VectorByTurn.of(by_turn))

@@ -1,146 +1,172 @@
-"""A game written out: the positions of each turn, the moves allowed in them, and where they lead.
+"""Any game as an MDP: the positions that play can reach on each turn, and how they connect."""
 
-A *node* is a position as the rules see it. Rules that ignore the score give one node for each
-state, and the score is an offset from it. So one list of moves serves a whole row of scores.
-"""
-
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
+from coingame._game.chances import over_one_denominator
+from coingame._game.game import Game
 from coingame._game.moves import Array, Move
-from coingame._game.states import Position, State
-
-UNREACHED = -1
-
-
-class Menus(NamedTuple):
-    """Every list of moves, end to end. Each array of firsts has one more entry, for the end."""
-
-    # All but `shift` are unsigned, since Numba indexes several times as fast with those.
-    first_move: Array  # By menu.
-    first_outcome: Array  # By move.
-    chance: Array  # By outcome: its index in the tree's chances,
-    node: Array  # where it leads,
-    shift: Array  # and what it adds to the offset.
-
-
-class Node(NamedTuple):
-    score: int
-    state: State
-    is_over: bool
+from coingame._game.size import general_exact_work
+from coingame._game.states import Position
+from coingame._solving.general import kernels
+from coingame._solving.general.transitions import TransitionTable
+from coingame._solving.payoffs import Payoffs
+from coingame._solving.protocol import Outcome
+from coingame._solving.vectors import Vector
 
 
 class Layer(NamedTuple):
-    """Positions, in order of node and offset."""
+    """Positions, each a node and an offset. In a whole layer they ascend, and an id is an index."""
 
     nodes: Array
     offsets: Array
 
+    def only(self, ids: Array) -> "Layer":
+        return Layer(self.nodes[ids], self.offsets[ids])
 
-class Stage(NamedTuple):
-    """The player's half of a turn, or the opponent's. An *option* is a move in one position.
+    def scores(self, table: TransitionTable) -> Array:
+        return table.node_scores[self.nodes] + self.offsets
 
-    What follows is laid out as a table, with a row for each node and a column for each offset.
-    """
-
-    is_reply: bool
-    layer: Layer
-    menus: Array  # By position.
-    first_option: Array  # By position.
-    most_moves: int
-    terms: int
-    table: tuple[int, int]
-    lowest: int  # The offset of the table's first column.
-    following: Layer
-
-    @property
-    def cells(self) -> tuple[Array, Array]:
-        return self.following.nodes, self.following.offsets - self.lowest
-
-    def everything(self) -> Array:
-        return np.ones(self.first_option[-1], bool)
-
-    def only(self, choices: Array) -> Array:
-        """Marks the option that is chosen in each position."""
-        chosen = np.zeros(self.first_option[-1], bool)
-        chosen[(self.first_option[:-1] + choices)[choices != UNREACHED]] = True
-        return chosen
-
-    def first_of(self, options: Array) -> Array:
-        """Each position's first move among `options`."""
-        marked, begins = np.flatnonzero(options), self.first_option[:-1]
-        return np.array(marked[np.searchsorted(marked, begins)] - begins, np.int16)
-
-    def last_of(self, options: Array) -> Array:
-        marked, begins = np.flatnonzero(options), self.first_option
-        return np.array(marked[np.searchsorted(marked, begins[1:]) - 1] - begins[:-1], np.int16)
-
-    def firsts_among(self, options: Array) -> Array:
-        """Where each position begins, in an array that has an entry for each of `options`."""
-        return np.searchsorted(np.flatnonzero(options), self.first_option[:-1])
-
-    def table_of(self, following: Array) -> Array:
-        table = np.zeros(self.table, following.dtype)
-        table[self.cells] = following
-        return table
-
-    def spread(self, by_position: Array) -> Array:
-        return np.repeat(by_position, np.diff(self.first_option))
+    def positions(self, table: TransitionTable) -> list[Position]:
+        states = (table.nodes[node].state for node in self.nodes.tolist())
+        return list(zip(self.scores(table).tolist(), states, strict=True))
 
 
 @dataclass(eq=False)
-class Tree:
-    first_turn: int
-    stages: list[Stage]
-    menus: Menus
-    labels: list[tuple[Move, ...]]  # By menu. A finished game has none, and one way to stand still.
-    chances: list[Fraction]
-    nodes: list[Node]
-    payoffs: list[Fraction] = field(default_factory=list)
-    payoff_at: Array = field(init=False)  # By final position, its index in `payoffs`.
-    answers: str = ""  # A digest of what the user's functions answered.
-    _indices: dict[int, dict[Position, int]] = field(default_factory=dict)
+class GraphStage:
+    """A `Stage`.
 
-    def stage_of(self, turn: int) -> int:
-        """The index of the player's stage."""
-        return (turn - self.first_turn) * (1 + self.stages[-1].is_reply)
+    Storing where each outcome leads from each position would take too much memory. Instead the
+    following positions are laid out in *cells*: a run for each node, with a cell for each offset
+    from its lowest to its highest. An outcome's cell is then found by adding.
+    """
 
-    def final_scores(self) -> Array:
-        return self.scores(self.stages[-1].following)
+    table: TransitionTable
+    is_reply: bool
+    whole_layer: Layer
+    whole_move_lists: Array
+    following: Layer
+    cells: Array  # By following position.
+    outcomes: int  # Of all moves in the whole layer, as a measure of work.
+    picked: Array | None = None  # The ids that the stage is narrowed to.
 
-    def turns(self) -> range:
-        return range(self.first_turn, self.first_turn + sum(not s.is_reply for s in self.stages))
+    @property
+    def ids(self) -> Array:
+        return np.arange(len(self.whole_move_lists)) if self.picked is None else self.picked
 
-    def scores(self, layer: Layer) -> Array:
-        distinct, which = np.unique(layer.nodes, return_inverse=True)
-        scores = np.array([self.nodes[node].score for node in distinct.tolist()], np.int64)
-        return layer.offsets + scores[which]
+    @property
+    def layer(self) -> Layer:
+        return self.whole_layer if self.picked is None else self.whole_layer.only(self.picked)
 
-    def positions(self, layer: Layer) -> list[Position]:
-        nodes = map(self.nodes.__getitem__, layer.nodes.tolist())
-        return [(n.score + o, n.state) for n, o in zip(nodes, layer.offsets.tolist(), strict=True)]
+    @property
+    def move_lists(self) -> Array:
+        return self.whole_move_lists if self.picked is None else self.whole_move_lists[self.picked]
 
-    def outcomes(self, move: int) -> list[tuple[Node, int, Fraction]]:
-        """Where a move leads, what it adds to the offset, and with what chance."""
-        span = slice(*self.menus.first_outcome[move : move + 2].tolist())
-        parts = (part[span].tolist() for part in self.menus[2:])
-        return [(self.nodes[n], shift, self.chances[c]) for c, n, shift in zip(*parts, strict=True)]
+    @property
+    def scores(self) -> Array:
+        return self.layer.scores(self.table)
 
-    def find(self, turn: int, positions: Sequence[Position]) -> list[int] | None:
-        """Their indices, unless one of them is not in the tree."""
-        if turn < self.first_turn:
-            return None
-        if turn not in self._indices:
-            self._indices = {turn: self.in_play(self.stage_of(turn))}
-        indices = self._indices[turn]
-        return [indices[p] for p in positions] if all(p in indices for p in positions) else None
+    @property
+    def first_move(self) -> Array:
+        firsts = self.table.edges.first_move
+        return np.append(
+            0, (firsts[self.move_lists + 1] - firsts[self.move_lists]).cumsum(dtype=int)
+        )
 
-    def in_play(self, stage: int) -> dict[Position, int]:
-        """The indices of a stage's positions, without the games that ended on an earlier turn."""
-        layer = self.stages[stage].layer
-        pairs = enumerate(zip(self.positions(layer), layer.nodes.tolist(), strict=True))
-        return {position: i for i, (position, node) in pairs if not self.nodes[node].is_over}
+    def positions(self) -> list[Position]:
+        return self.layer.positions(self.table)
+
+    def only(self, ids: Array | range) -> "GraphStage":
+        return replace(self, picked=np.asarray(ids, int))
+
+    def in_play(self) -> "GraphStage":
+        is_over = [self.table.nodes[node].is_over for node in self.layer.nodes.tolist()]
+        return self.only(self.ids[~np.array(is_over, bool)])
+
+    def around(self, score: int) -> "GraphStage":
+        return self
+
+    def expect(
+        self, following: Vector, moves: Array | None = None, weights: Array | None = None
+    ) -> Array:
+        """`weights`, by outcome, stand in for the chances."""
+        cells, first_move = self.in_cells(following.entries), self.first_move
+        moves = np.arange(first_move[-1]) if moves is None else moves
+        weights = self.table.weights(cells.dtype) if weights is None else weights
+        means, in_table = np.empty(len(moves), cells.dtype), self.table.edges.first_move
+        given = *self.routes(), weights, first_move, in_table[self.move_lists], moves, cells
+        work = self.outcomes * len(first_move) // len(self.whole_move_lists)
+        kernels.run(kernels.EXPECT, work, *given, means)
+        return means
+
+    def push(self, reach: Vector, moves: Vector) -> Vector:
+        chances = reach.entries
+        if only_whether := chances.dtype == bool:  # Count the ways, which cannot underflow.
+            chances, weights = chances.astype(float), np.ones(len(self.table.edges.node))
+        else:
+            weights = self.table.weights(chances.dtype)
+        cells = self.in_cells(np.zeros(len(self.cells), chances.dtype))
+        chosen = self.table.edges.first_move[self.move_lists] + moves.at(self.ids)
+        kernels.run(kernels.PUSH, self.outcomes, *self.routes(), weights, chosen, chances, cells)
+        return Vector(0, cells[self.cells] > 0 if only_whether else cells[self.cells])
+
+    def in_cells(self, by_following_position: Array) -> Array:
+        """No outcome leads to the other cells, so they are left unset, and gaps cost no time."""
+        cells = np.empty(self.cells[-1] + 1, by_following_position.dtype)
+        cells[self.cells] = by_following_position
+        return cells
+
+    def routes(self) -> tuple[Array, ...]:
+        """What a kernel needs to find an outcome's cell. `zero_cell` is a node's at offset 0."""
+        edges, zero_cell = self.table.edges, np.empty(len(self.table.nodes), np.int64)
+        zero_cell[self.following.nodes] = self.cells - self.following.offsets
+        return edges.first_outcome, edges.node, edges.shift, zero_cell, self.layer.offsets
+
+
+@dataclass(eq=False)
+class GameGraph:
+    """An `MDP`."""
+
+    game: Game
+    start: Position
+    table: TransitionTable
+    stages: list[GraphStage]
+    payoffs: Payoffs
+    digest: str
+
+    @property
+    def labels(self) -> list[tuple[Move, ...]]:
+        return self.table.labels
+
+    @property
+    def scale(self) -> int:
+        return self.table.exact_weights[1]
+
+    @property
+    def exact_work(self) -> float:
+        denominators = {denominator for _, denominator in self.table.ratios}
+        outcomes = sum(stage.outcomes for stage in self.stages)
+        return general_exact_work(outcomes, len(self.stages), denominators)
+
+    def outcomes(self, move_list: int) -> list[list[Outcome]]:
+        table, listed = self.table, []
+        for move in range(len(self.labels[move_list])):
+            changes, nodes, chances = table.outcomes_of(move_list, move)
+            states = [table.nodes[node].state for node in nodes.tolist()]
+            listed.append(list(zip(changes, states, table.floats[chances].tolist(), strict=True)))
+        return listed
+
+    def mean_change(self, move_list: int, move: int) -> Fraction:
+        changes, _, chances = self.table.outcomes_of(move_list, move)
+        numerators, denominator = over_one_denominator([self.table.ratios[c] for c in chances])
+        return Fraction(numerators.dot(np.array(changes, object)), denominator)
+
+    def final_positions(self) -> dict[Position, int]:
+        positions = self.stages[-1].following.positions(self.table)
+        return {position: index for index, position in enumerate(positions)}
+
+    def final_scores(self, ids: Array) -> Array:
+        return self.stages[-1].following.only(ids).scores(self.table)

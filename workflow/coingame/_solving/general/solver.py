@@ -1,159 +1,111 @@
-"""Solutions and policies of the games that are not plain."""
+"""Best play in any game, by `bellman.best_values` on its graph."""
 
 from collections.abc import Sequence
-from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from coingame._game.game import Game
-from coingame._game.moves import Array, Move
+from coingame._game.moves import Array
 from coingame._game.states import Position
 from coingame._reading import limits
-from coingame._solving import bellman
-from coingame._solving.arithmetic import Arithmetic, arithmetic, exact_work
-from coingame._solving.endings import UNLIKELY, Worth
+from coingame._solving.bellman import best_values
+from coingame._solving.doubts import avoids_doubt
 from coingame._solving.general.explore import explore
-from coingame._solving.general.graph import Tree
+from coingame._solving.general.graph import GameGraph
 from coingame._solving.general.ties import checked_choices, choices
-from coingame._solving.policy import TreePolicy
-from coingame._solving.solution import Solution, Weighed
+from coingame._solving.payoffs import ValueFunction
+from coingame._solving.policy import FIRST_MOVE, Profile, TabularPolicy
+from coingame._solving.protocol import Located, stages_a_turn
+from coingame._solving.values import game_value
+from coingame._solving.vectors import Vector, VectorByTurn
 
-_SIDE_TREES_KEPT = 8
-_NOISE_SHARE = 1e-4  # Of `cancelling`, whose error is a few roundings and not 1e-10.
-
-
-class WiderPolicy(TreePolicy):
-    def __init__(
-        self, solution: "WiderSolution", name: str, chosen: list[Array], settled: bool
-    ) -> None:
-        super().__init__(solution._game, name, settled)
-        self._solution = solution
-        self._tree = solution._tree
-        self._choices = chosen
-
-    def _moves(self, turn: int, positions: Sequence[Position]) -> list[Move | None]:
-        solution, indices = self._solution._covering(turn, positions)
-        tree, number = solution._tree, solution._tree.stage_of(turn)
-        by_stage = self._choices if solution is self._solution else solution._ruling[0]
-        menus = [tree.labels[menu] for menu in tree.stages[number].menus[indices].tolist()]
-        chosen = by_stage[number][indices].tolist()
-        return [moves[i] if moves else None for moves, i in zip(menus, chosen, strict=True)]
+_SIDE_GAMES_KEPT = 8
 
 
-class WiderSolution(Solution):
-    """Does its work when first asked for it."""
+class GraphSolver:
+    """A `Solver`."""
 
-    def __init__(self, game: Game, ties: str, exact: bool, tree: Tree | None = None) -> None:
-        super().__init__(game, ties, exact)
-        self._tree = tree or explore(game)
-        self._side_trees: list[WiderSolution] = []
+    def __init__(self, mdp: GameGraph, ties: str, exact: bool) -> None:
+        self.mdp, self.ties, self.exact = mdp, ties, exact
+        self._side_games: list[GraphSolver] = []
+        self._ids: dict[int, dict[Position, int]] = {}  # For the last step asked about.
+
+    def values(self, step: int) -> ValueFunction:
+        return self._values[step]
 
     @cached_property
-    def _numbers(self) -> Arithmetic:
-        return arithmetic(self._game, self._tree, self._exact)
+    def _values(self) -> list[ValueFunction]:
+        stages, final = self.mdp.stages, self.mdp.payoffs.value_function(self.exact)
+        found = [final]
+        if self.exact:
+            limits.EXACT_WORK.check(self.mdp.exact_work)
+            top, denominator = final.value.entries.max(), final.denominator
+            for value in best_values(stages, final.value):
+                top, denominator = top * self.mdp.scale, denominator * self.mdp.scale
+                found.append(ValueFunction(value, Vector(0, top - value.entries), denominator))
+        else:  # To make the shortfall least is to make its negative highest.
+            negated = best_values(stages, Vector(0, -final.shortfall.entries))
+            for value, other in zip(best_values(stages, final.value), negated, strict=True):
+                found.append(ValueFunction(value, Vector(0, abs(other.entries))))
+        return found[::-1]
 
     @cached_property
-    def _rows(self) -> list[Sequence[Array]]:
-        """The value, and that less the highest payoff: before each stage, and at the end."""
-        decisions = bellman.backward(self._tree, self._numbers)
-        return [self._numbers.payoffs, *((d.value, d.below_top) for d in decisions)][::-1]
+    def _choices(self) -> tuple[Sequence[Array], Sequence[Array] | None]:
+        """By step: the moves, and the doubtful positions, if there are any that cost too much."""
+        if self.exact:
+            return [choice.chosen for choice in choices(self.mdp, self._values, self.ties)][
+                ::-1
+            ], None
+        chosen, doubts = zip(*checked_choices(self.mdp, self._values, self.ties), strict=True)
+        if not any(doubt.any() for doubt in doubts):
+            return chosen[::-1], None
+        if self.mdp.exact_work > limits.SETTLING_WORK:
+            return chosen[::-1], doubts[::-1]
+        return GraphSolver(self.mdp, self.ties, exact=True)._choices
 
     @cached_property
-    def _ruling(self) -> tuple[list[Array], list[Array] | None]:
-        """Each stage's choices, and where false ties remain, if they were too costly to settle."""
-        tree = self._tree
-        if not self._exact:
-            chosen, doubts = zip(*checked_choices(tree, self._numbers, self._ties), strict=True)
-            is_sure = not any(doubt.any() for doubt in doubts)
-            if is_sure or exact_work(tree) > limits.SETTLING_WORK:
-                return list(chosen[::-1]), None if is_sure else list(doubts[::-1])
-        exact = self._numbers if self._exact else arithmetic(self._game, tree, exact=True)
-        return [choice.chosen for choice in choices(tree, exact, self._ties)][::-1], None
+    def policy(self) -> TabularPolicy:
+        return _policy(self._choices[0][:: stages_a_turn(self.mdp.game)])
 
     @cached_property
-    def _policy(self) -> WiderPolicy:
-        return self._playing(self._name, self._ruling[0], is_best=True)
-
-    def _playing(self, name: str, chosen: list[Array], is_best: bool = False) -> WiderPolicy:
-        """A policy, which is unsettled if it may well meet a doubt: the opponent's, or its own."""
-        tree = self._tree
-        doubts = self._ruling[1] if is_best or self._game.opponent == "optimal" else None
-        if doubts is None:
-            return WiderPolicy(self, name, chosen, True)
-        reaches = bellman.forward(tree, self._numbers, chosen)
-        stages = zip(tree.stages, doubts, reaches, strict=False)
-        risk = sum(reach[doubt].sum() for s, doubt, reach in stages if is_best or s.is_reply)
-        worth = self._worth()
-        return WiderPolicy(self, name, chosen, risk <= UNLIKELY * worth.rarer_end())
-
-    def _worth(self) -> Worth:
-        value, below_top = self._number(0, 0)
-        size = abs(float(value)) + _NOISE_SHARE * self._numbers.cancelling
-        return Worth(value, -below_top, size)
-
-    def _value(self, turn: int, here: Position) -> float | Fraction:
-        solution, (index,) = self._covering(turn, [here])
-        return solution._number(solution._tree.stage_of(turn), index)[0]
-
-    def _number(self, stage: int, index: int) -> tuple[float | Fraction, float | Fraction]:
-        value, below_top = (row[index] for row in self._rows[stage])
-        if self._exact:
-            return Fraction(value, self._unit(stage)), Fraction(below_top, self._unit(stage))
-        near_top = self._top + below_top
-        return float(near_top if -below_top < abs(value) else value), float(below_top)
+    def opponent(self) -> TabularPolicy | None:
+        if self.mdp.game.opponent == "optimal":
+            return _policy(self._choices[0][1::2])
+        return FIRST_MOVE if self.mdp.game.opponent else None  # Given gains are one move.
 
     @cached_property
-    def _top(self) -> float:
-        return float(max(self._tree.payoffs))
-
-    def _unit(self, stage: int) -> int:
-        numbers = self._numbers
-        return int(numbers.payoff_scale * numbers.scale ** (len(self._tree.stages) - stage))
-
-    def _positions(self, turn: int) -> list[Position]:
-        return sorted(self._tree.in_play(self._tree.stage_of(turn)), key=in_order)
-
-    def _weighed(self, turn: int, positions: Sequence[Position]) -> list[Weighed]:
-        solution, indices = self._covering(turn, positions)
-        tree = solution._tree
-        stage = tree.stages[tree.stage_of(turn)]
-        values, given_up = solution._options(tree.stage_of(turn))
-        weighed = []
-        for index in indices:
-            moves, begin = tree.labels[stage.menus[index]], stage.first_option[index]
-            part = slice(begin, begin + len(moves))
-            weighed.append(Weighed(moves, values[part].tolist(), given_up[part].tolist()))
-        return weighed
-
-    def _options(self, number: int) -> tuple[Array, Array]:
-        """By option, in floats: its value, and what it gives up. Only a best one gives up 0."""
-        tree, numbers, rows = self._tree, self._numbers, self._rows
-        stage = tree.stages[number]
-        _, value, below_top, best = bellman.decide(numbers, stage, *rows[number + 1])
-        means, below = (
-            bellman.expected(tree.menus, numbers.weights, stage, stage.everything(), row)
-            for row in rows[number + 1]
+    def settled(self) -> bool:
+        return self._choices[1] is None or avoids_doubt(
+            self.mdp,
+            Profile("", self.policy, self.opponent),
+            lambda step, stage: self.doubtful(step, stage.ids),
+            partial(game_value, self),
         )
-        is_high = stage.spread(-below_top < abs(value) + numbers.cancelling)
-        lost = np.where(is_high, stage.spread(below_top) - below, stage.spread(value) - means)
-        means, lost = ((row / self._unit(number)).astype(float) for row in (means, lost))
-        return np.minimum(means, self._top), np.where(best, 0, np.maximum(lost, 5e-324))
 
-    def _covering(
-        self, turn: int, positions: Sequence[Position]
-    ) -> tuple["WiderSolution", list[int]]:
-        """A position that no play reaches is solved as the start of a game of its own."""
-        for solution in self, *self._side_trees:
-            if (indices := solution._tree.find(turn, positions)) is not None:
-                return solution, indices
-        tree = explore(self._game, turn, positions)
-        side = WiderSolution(self._game, self._ties, self._exact, tree)
-        self._side_trees = [side, *self._side_trees[: _SIDE_TREES_KEPT - 1]]
-        return side._covering(turn, positions)
+    def doubtful(self, step: int, ids: Array) -> Array:
+        doubts = self._choices[1]
+        return np.zeros(len(ids), bool) if doubts is None else doubts[step][ids]
+
+    def locate(self, turn: int, positions: Sequence[Position]) -> Located:
+        """Positions that no play reaches are solved as the start of a *side game*."""
+        for solver in self, *self._side_games:
+            if located := solver._find(turn, positions):
+                return located
+        side = GraphSolver(explore(self.mdp.game, turn, positions), self.ties, self.exact)
+        self._side_games = [side, *self._side_games[: _SIDE_GAMES_KEPT - 1]]
+        return side.locate(turn, positions)
+
+    def _find(self, turn: int, positions: Sequence[Position]) -> Located | None:
+        game, stages = self.mdp.game, self.mdp.stages
+        step = len(stages) - (game.turns + 1 - turn) * stages_a_turn(game)
+        if step < 0:  # A side game that starts later.
+            return None
+        if step not in self._ids:
+            stage = stages[step].in_play()
+            self._ids = {step: dict(zip(stage.positions(), stage.ids.tolist(), strict=True))}
+        ids = list(map(self._ids[step].get, positions))
+        return None if None in ids else Located(self, step, stages[step].only(np.array(ids)))
 
 
-def in_order(position: Position) -> tuple[int, int, str]:
-    """By score and then by state, though states of different kinds cannot be compared."""
-    score, state = position
-    return (score, state, "") if isinstance(state, int) else (score, 0, repr(state))
+def _policy(by_turn: Sequence[Array]) -> TabularPolicy:
+    return TabularPolicy.pure(VectorByTurn.of([Vector(0, moves) for moves in by_turn]))

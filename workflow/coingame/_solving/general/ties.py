@@ -1,59 +1,80 @@
-"""Choose among a wider game's best moves, and find where floats may have made a false tie.
+"""Apply the tie rule to a graph's best moves, and find where a tie in floats may be false.
 
-Beside the floats, values are carried modulo a prime. Moves that truly tie have the same residue,
-and two that do not have it once in a million.
+To find false ties, exact values are carried modulo a prime, which is as quick as floats. Moves that
+truly tie have the same residue, and two that do not have it only once in a million.
 """
 
-from collections.abc import Iterator
-from fractions import Fraction
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from coingame._game.chances import Ratio
+from coingame._game.game import target_of
 from coingame._game.moves import Array
-from coingame._solving.arithmetic import Arithmetic
-from coingame._solving.bellman import backward, expected, keep_highest
-from coingame._solving.general.graph import Stage, Tree
+from coingame._solving.general.graph import GameGraph, GraphStage
+from coingame._solving.payoffs import ValueFunction
+from coingame._solving.policy import MOVE
+from coingame._solving.values import best_moves, highest
+from coingame._solving.vectors import Vector
 
-_PRIME = 2**20 - 3  # Small enough for a float to hold each sum of products exactly.
+PRIME = 2**20 - 3  # A float holds the sum of `limits.OUTCOMES` products of residues exactly.
 
 
 class Choice(NamedTuple):
-    stage: Stage
-    best: Array  # By option: whether it has the best value,
-    finalists: Array  # and whether the tie rule likes it too.
-    chosen: Array  # By position.
+    stage: GraphStage
+    best: Array  # The places, in arrays by move, of the moves of best value,
+    preferred: Array  # and of those among them that are the likeliest to win, if that is the rule.
+    chosen: Array  # By position, the index of the move played.
 
 
-def choices(tree: Tree, numbers: Arithmetic, ties: str) -> Iterator[Choice]:
+def choices(graph: GameGraph, values: Sequence[ValueFunction], ties: str) -> Iterator[Choice]:
     """From the last stage to the first. The opponent takes the first of their best moves."""
-    wins = numbers.wins if ties == "win" else []
-    for stage, _, _, best in backward(tree, numbers):
-        finalists = stage.only(stage.first_of(best)) if stage.is_reply else best.copy()
-        wins = [keep_highest(numbers, stage, finalists, row) for row in wins]
-        pick = stage.last_of if ties == "most" else stage.first_of
-        yield Choice(stage, best, finalists, pick(finalists))
+    won = _won(graph).astype(int).astype(values[0].value.entries.dtype)
+    # The chance of a win, and that less 1, which keeps its precision when a win is all but sure.
+    wins = [won, won - 1][: 0 if ties != "win" else 1 if won.dtype == object else 2]
+    for stage, following in zip(graph.stages[::-1], values[:0:-1], strict=True):
+        by_move = stage.expect(following.value), stage.expect(following.shortfall)
+        best, first_move = best_moves(stage, *by_move, graph.payoffs), stage.first_move
+        preferred = best[np.searchsorted(best, first_move[:-1])] if stage.is_reply else best
+        for index, win in enumerate(wins):
+            merits = stage.expect(Vector(0, win), preferred)
+            preferred, wins[index] = highest(stage, preferred, merits)
+        bounds = np.searchsorted(preferred, first_move)
+        chosen = preferred[bounds[1:] - 1 if ties == "most" else bounds[:-1]] - first_move[:-1]
+        yield Choice(stage, best, preferred, chosen.astype(MOVE))
 
 
-def checked_choices(tree: Tree, floats: Arithmetic, ties: str) -> Iterator[tuple[Array, Array]]:
-    """The same choices, each with the positions in which exact arithmetic might differ."""
-    weights, ones = _residues(tree.chances)[tree.menus.chance], np.ones(len(floats.weights))
-    rows = [_residues(tree.payoffs)[tree.payoff_at], floats.wins[0]][: 1 + (ties == "win")]
-    tainted = np.zeros(len(tree.payoff_at), bool)  # A doubt lies ahead, so a residue may be wrong.
-    for stage, best, finalists, chosen in choices(tree, floats, ties):
-        suspect = np.zeros(len(chosen), bool)
-        if tainted.any():
-            ahead = expected(tree.menus, ones, stage, best, tainted.astype(float))
-            suspect = np.maximum.reduceat(ahead, stage.firsts_among(best)) > 0
-        for index, rivals in enumerate([best, finalists][: len(rows)]):
-            residues = expected(tree.menus, weights, stage, rivals, rows[index]).astype(np.int64)
-            residues, firsts = residues % _PRIME, stage.firsts_among(rivals)
-            rows[index] = np.maximum.reduceat(residues, firsts).astype(float)
-            suspect |= np.minimum.reduceat(residues, firsts) != rows[index]
-        tainted = suspect
-        yield chosen, suspect & (stage.first_of(best) != stage.last_of(best))
+def checked_choices(
+    graph: GameGraph, values: Sequence[ValueFunction], ties: str
+) -> Iterator[tuple[Array, Array]]:
+    """The moves chosen in floats, and the positions in which exact arithmetic might differ."""
+    weights = _residues(graph.table.ratios)[graph.table.edges.chance]
+    ones, (_, which) = np.ones(len(weights)), graph.payoffs.which
+    payoffs = _residues([amount.as_integer_ratio() for amount in graph.payoffs.amounts])[which]
+    carried = [payoffs, _won(graph).astype(float)][: 2 if ties == "win" else 1]
+    is_unsure = np.zeros(len(which), bool)  # A false tie lies here or ahead, so a residue is moot.
+    for stage, best, preferred, chosen in choices(graph, values, ties):
+        first_move = stage.first_move
+        bounds = np.searchsorted(best, first_move)
+        if is_unsure.any():
+            ahead = stage.expect(Vector(0, is_unsure.astype(float)), best, ones)
+            is_unsure = np.maximum.reduceat(ahead, bounds[:-1]) > 0
+        else:
+            is_unsure = np.zeros(len(chosen), bool)
+        for index, tied in enumerate([best, preferred][: len(carried)]):
+            sums = stage.expect(Vector(0, carried[index]), tied, weights)
+            residues, firsts = sums.astype(np.int64) % PRIME, np.searchsorted(tied, first_move[:-1])
+            carried[index] = np.maximum.reduceat(residues, firsts).astype(float)
+            is_unsure |= np.minimum.reduceat(residues, firsts) != carried[index]
+        yield chosen, is_unsure & (np.diff(bounds) > 1)
 
 
-def _residues(numbers: list[Fraction]) -> Array:
-    inverses = {d: pow(d, _PRIME - 2, _PRIME) for d in {number.denominator for number in numbers}}
-    return np.array([n.numerator * inverses[n.denominator] % _PRIME for n in numbers], float)
+def _won(graph: GameGraph) -> Array:
+    """By final position."""
+    return graph.stages[-1].following.scores(graph.table) > target_of(graph.game).floor
+
+
+def _residues(ratios: Sequence[Ratio]) -> Array:
+    inverses = {d: pow(d, PRIME - 2, PRIME) for d in {denominator for _, denominator in ratios}}
+    return np.array([n % PRIME * inverses[d] % PRIME for n, d in ratios], float)

@@ -1,6 +1,6 @@
 """One turn of the float backward pass and of the float forward pass.
 
-Both work on blocks of states that stay in the cache while every move is tried.
+Both work on blocks of positions that stay in the cache while every move is tried.
 Inner loops count from 0 over slices, which is what lets LLVM vectorise them.
 """
 
@@ -9,15 +9,21 @@ from typing import Any
 
 import numpy as np
 
+from coingame._game.game import undecided_positions
 from coingame._game.moves import Array, Coins, MoveSet
 from coingame._solving.jit import Function, Kernel
 
 FIRST, LAST, FEWEST_DRAWS = range(3)
-TIE = 1e-13  # Values this close, relatively, are equal.
+TIE = 1e-13  # As in `values.py`. A Kernel's cache would miss a change to an imported constant.
 NEGLIGIBLE = 1e-300  # Smaller chances become 0, since subnormal floats are slow and inexact.
 _FLOOR = 1e-294  # Gives values of 0 a margin too, so that they can tie.
 _CLEARLY = 1e-9  # Far beyond both a tie and the rounding of a turn's sums.
 _BLOCK = 1024
+
+
+def work(turns: int, move_set: MoveSet) -> float:
+    """Of a whole pass, as a Kernel counts it."""
+    return (undecided_positions(turns, move_set) + 10 * turns) * (move_set.terms + 5)
 
 
 @lru_cache(maxsize=64)
@@ -47,14 +53,14 @@ def _backward_turn(
 
     From `split` on, a row holds V - 1, so that a near-certain win keeps its precision.
     `draws` is the chance of a draw: of two equal values, the one with fewer draws wins more often.
-    Returns how many decided states were cut from the front, the new row, and the moves chosen,
+    Returns how many decided positions were cut from the front, the new row, and the moves chosen,
     with a spare cell at each end.
     """
     span = up - down
     total = len(values) + span
     block = max(_BLOCK, 2 * span)
     new_values, new_draws = np.empty(total), np.zeros(total)
-    choices = np.zeros(total + 2, np.int16)
+    moves = np.zeros(total + 2, np.int16)
     ahead, ahead_draws, choice = np.empty(block + span), np.zeros(block + span), np.zeros(block)
     first, new_split = 0, total
     while first < total:
@@ -77,7 +83,7 @@ def _backward_turn(
             while best[size] <= 0.5:  # The rest of the block is done again, as V - 1.
                 size += 1
             new_split = first + size
-        chosen = choices[first + 1 :]
+        chosen = moves[first + 1 :]
         for i in range(size):
             chosen[i] = np.int32(choice[i])
         first += size
@@ -88,14 +94,14 @@ def _backward_turn(
         begin += 1
     while end > new_split and new_values[end - 1] == 0 and new_draws[end - 1] == 0:
         end -= 1
-    return begin, new_values[begin:end], new_draws[begin:end], new_split - begin, choices
+    return begin, new_values[begin:end], new_draws[begin:end], new_split - begin, moves
 
 
 def _try_coins(
     ahead: Array, ahead_draws: Array, best: Array, best_draws: Array, choice: Array, rule: int,
     fewest: int, most: int, heads: float, tails: float,
 ) -> None:  # fmt: skip
-    begin, end = _in_doubt(ahead, len(best), most, heads, tails)
+    begin, end = _contested(ahead, len(best), most, heads, tails)
     for coins in range(most + 1):
         unflipped = most - coins
         if coins > 0:
@@ -110,8 +116,8 @@ def _try_coins(
             _keep_better(value, draw, *kept, float(coins - fewest), rule)
 
 
-def _in_doubt(ahead: Array, size: int, most: int, heads: float, tails: float) -> tuple[int, int]:
-    """The states, first to last, in which the best move may be neither `most` coins nor one fewer.
+def _contested(ahead: Array, size: int, most: int, heads: float, tails: float) -> tuple[int, int]:
+    """The span of positions in which the best move may be neither `most` coins nor one fewer.
 
     If two coins clearly beat none at every score within reach, then c + 2 coins beat c for all c.
     """
@@ -158,21 +164,21 @@ def _keep_better(
 
 
 def _forward_turn(
-    mass: Array, choices: Array, shift: int,
+    reach: Array, moves: Array, shift: int,
     fewest: int, heads: float, tails: float, changes: Array, chances: Array, down: int, up: int,
 ) -> tuple[int, Array]:  # fmt: skip
-    """Move mass[i], by the move choices[i + shift], to i + change - down.
+    """Move reach[i], by the move moves[i + shift], to i + change - down.
 
-    Returns how many empty scores were cut from the front, and the new masses.
+    Returns how many empty scores were cut from the front, and the new chances.
     """
     span = up - down
     block = max(_BLOCK, 2 * span)
-    moved = np.zeros(len(mass) + span)
+    moved = np.zeros(len(reach) + span)
     choice, spread = np.empty(block, np.int16), np.empty(block + span + 2)
-    for first in range(0, len(mass), block):
-        here = mass[first : first + block]
+    for first in range(0, len(reach), block):
+        here = reach[first : first + block]
         size = len(here)
-        _load(choice[:size], choices, first + shift, choices[0], choices[-1])
+        _load(choice[:size], moves, first + shift, moves[0], moves[-1])
         lowest, highest = _extremes(choice[:size])
         if len(changes):
             for move in range(max(lowest, 0), highest + 1):
@@ -191,9 +197,9 @@ def _forward_turn(
             _add_scaled(moved[first + up - top : first + up + top + size], spread, 1.0)
     _flush(moved)
     begin, end = 0, len(moved)
-    while moved[begin] == 0:
+    while begin + 1 < end and moved[begin] == 0:
         begin += 1
-    while moved[end - 1] == 0:
+    while begin + 1 < end and moved[end - 1] == 0:
         end -= 1
     return begin, moved[begin:end]
 
@@ -238,9 +244,9 @@ def _add_scaled(into: Array, row: Array, weight: float) -> None:
         into[i] += weight * row[i]
 
 
-def _add_choosers(into: Array, mass: Array, choice: Array, move: int, weight: float) -> None:
-    for i in range(len(mass)):
-        into[i] += mass[i] * (weight if choice[i] == move else 0.0)
+def _add_choosers(into: Array, reach: Array, choice: Array, move: int, weight: float) -> None:
+    for i in range(len(reach)):
+        into[i] += reach[i] * (weight if choice[i] == move else 0.0)
 
 
 def _flush(row: Array) -> None:
@@ -255,6 +261,6 @@ def _either(condition: bool, new: float, old: float) -> float:
 
 _SHARED: list[Function] = [_flip, _load, _outcomes, _add_scaled, _flush, _either]
 backward_turn = Kernel(
-    _backward_turn, [_try_moves], leaves=[_try_coins, _in_doubt, _keep_better, _add, *_SHARED]
+    _backward_turn, [_try_moves], leaves=[_try_coins, _contested, _keep_better, _add, *_SHARED]
 )
 forward_turn = Kernel(_forward_turn, leaves=[_extremes, _add_choosers, *_SHARED])

@@ -1,4 +1,4 @@
-"""Solutions of plain games, from backward passes that many games can share."""
+"""Best play in plain games, from backward passes that many games can share."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -8,22 +8,26 @@ from typing import Any
 
 import numpy as np
 
-from coingame._game.game import Game, move_set_of, possible_scores, target_of
 from coingame._game.moves import Array, MoveSet
+from coingame._game.size import plain_exact_work
 from coingame._game.states import Position
 from coingame._reading import limits
-from coingame._solving.endings import Worth
-from coingame._solving.plain import exact as in_integers
-from coingame._solving.plain import floats as in_floats
-from coingame._solving.plain.false_ties import exact_moves, turns_in_doubt
-from coingame._solving.policy import PlainPolicy, packed
-from coingame._solving.solution import Solution, Weighed
+from coingame._solving.payoffs import ValueFunction
+from coingame._solving.plain.exact import ExactRecursion
+from coingame._solving.plain.floats import FloatRecursion
+from coingame._solving.plain.mdp import PlainMDP, PlainStage
+from coingame._solving.plain.ties import doubtful_gaps, exact_moves, turns_in_doubt
+from coingame._solving.policy import TabularPolicy
+from coingame._solving.protocol import Located
+from coingame._solving.values import game_value
+from coingame._solving.vectors import Vector, VectorByTurn
 
-_STATES_KEPT = 250_000
+_VALUES_KEPT = 250_000
+_FURTHEST = 10**15  # Any game is decided long before this score, and NumPy can hold it.
 
 
-class Pass:
-    """Moves and values by turns left and gap to par.
+class BackwardPass:
+    """Values and moves by turns left and gap, which serve any number of turns and any target.
 
     A large pass keeps one row of values in every √turns, and redoes the others when asked.
     """
@@ -31,29 +35,29 @@ class Pass:
     def __init__(
         self, move_set: MoveSet, worth_on_floor: Fraction, ties: str, turns: int, exact: bool
     ) -> None:
-        self.move_set, self.worth_on_floor, self.ties = move_set, worth_on_floor, ties
+        self._rules, self._ties, self._turns = (move_set, worth_on_floor), ties, turns
         if exact:
-            limits.EXACT_WORK.check(in_integers.exact_work(turns, move_set))
-        self.backward = (in_integers if exact else in_floats).Backward(
-            move_set, worth_on_floor, ties, turns
-        )
-        row = self.backward.final()
+            limits.EXACT_WORK.check(plain_exact_work(turns, move_set))
+        recursion: Any = ExactRecursion if exact else FloatRecursion
+        self._recursion = recursion(move_set, worth_on_floor, ties, turns)
+        row = self._recursion.final()
         self._kept, self._redone = {0: row}, {0: row}
-        firsts, choices = [], []
-        states, stride = 0, isqrt(turns)
-        all_tied = len(move_set.labels) - 1 if ties == "most" else 0
+        by_turns_left, count, stride = [], 0, isqrt(turns)
+        if_all_tie = len(move_set.labels) - 1 if ties == "most" else 0
         for left in range(1, turns + 1):
-            firsts.append(row.first - move_set.up - 1)
-            row, chosen = self.backward.earlier(row)
-            chosen[0] = chosen[-1] = all_tied
-            choices.append(chosen)
-            states += len(chosen)
-            if states < _STATES_KEPT or left % stride == 0:
+            row, moves = self._recursion.earlier(row)
+            moves.entries[0] = moves.entries[-1] = if_all_tie
+            by_turns_left.append(moves)
+            count += len(moves.entries)
+            if count < _VALUES_KEPT or left % stride == 0:
                 self._kept[left] = row
-        self.rows, self.choices = packed(firsts, choices)
-        self._exact_rows = self.rows[:0]
+        self._moves = VectorByTurn.of(by_turns_left)
+        self._settled_spans = self._moves.spans[:0]
 
-    def row(self, left: int) -> Any:
+    def values(self, left: int, floor: int) -> ValueFunction:
+        return self._recursion.value_function(self._row(left), floor)  # type: ignore[no-any-return]
+
+    def _row(self, left: int) -> Any:
         if left in self._kept:
             return self._kept[left]
         redone = self._redone
@@ -61,86 +65,97 @@ class Pass:
             start = next(n for n in range(left, -1, -1) if n in self._kept or n in redone)
             redone = redone if start in redone else {start: self._kept[start]}
             for n in range(start, left):
-                redone[n + 1], _ = self.backward.earlier(redone[n])
+                redone[n + 1], _ = self._recursion.earlier(redone[n])
             self._redone = redone
         return redone[left]
 
-    def rows_settling(self, last_turns: int) -> Array:
-        """`rows`, but with the doubtful moves of the last turns from exact arithmetic."""
-        if last_turns > len(self._exact_rows):
-            firsts, choices = [], []
-            settled = exact_moves(
-                self.move_set, self.worth_on_floor, self.ties, last_turns, len(self.rows)
-            )
-            for (gap, moves), (first, begin, end) in zip(settled, self.rows.tolist(), strict=False):
-                beyond = gap + len(moves) - first
-                rest = np.arange(beyond, max(end - begin, beyond + 1))
-                firsts.append(gap)
-                choices.append(np.append(moves, self.choices[begin:end].take(rest, mode="clip")))
-            rows, appended = packed(firsts, choices)
-            own = int(self.rows[-1, 2])
-            self._exact_rows = rows + np.array([0, own, own])
-            self.choices = np.append(self.choices[:own], appended)
-        return np.concatenate([self._exact_rows[:last_turns], self.rows[last_turns:]])
+    @cached_property
+    def doubts(self) -> Array:
+        return doubtful_gaps(*self._rules, self._turns)
+
+    def moves(self, settled_turns: int) -> VectorByTurn:
+        """By turns left from 1. In the last `settled_turns`, doubtful moves are the exact ones."""
+        if settled_turns > len(self._settled_spans):
+            exact = exact_moves(*self._rules, self._ties, self.doubts[:settled_turns])
+            settled = VectorByTurn.of(list(map(_continued, exact, self._moves.vectors())))
+            spans, entries = self._moves
+            end = int(spans[-1, 2])  # The settled moves go after the others, in the same array.
+            self._settled_spans = settled.spans + np.array([0, end, end])
+            self._moves = VectorByTurn(spans, np.append(entries[:end], settled.entries))
+        parts = self._settled_spans[:settled_turns], self._moves.spans[settled_turns:]
+        return VectorByTurn(np.concatenate(parts), self._moves.entries)
 
 
-class PlainSolution(Solution):
-    def __init__(self, game: Game, ties: str, exact: bool, shared: Pass | None = None) -> None:
-        """Without a pass to share, it makes its own when first asked."""
-        super().__init__(game, ties, exact)
-        self._par = target_of(game).floor
+def _continued(lower: Vector, rest: Vector) -> Vector:
+    """`lower`, and beyond its end `rest`."""
+    beyond = np.arange(lower.ids.stop, max(rest.ids.stop, lower.ids.stop + 1))
+    return Vector(lower.first, np.append(lower.entries, rest.at(beyond)))
+
+
+class PlainSolver:
+    """A `Solver`."""
+
+    opponent = None
+
+    def __init__(
+        self, mdp: PlainMDP, ties: str, exact: bool, shared: BackwardPass | None = None
+    ) -> None:
+        self.mdp, self.ties, self.exact = mdp, ties, exact
         if shared:
-            self._pass = shared
+            self.backward_pass = shared
 
     @cached_property
-    def _pass(self) -> Pass:
-        game = self._game
-        return Pass(
-            move_set_of(game), target_of(game).worth_on_floor, self._ties, game.turns, self._exact
-        )
+    def backward_pass(self) -> BackwardPass:
+        mdp = self.mdp
+        rules = mdp.move_set, mdp.target.worth_on_floor
+        return BackwardPass(*rules, self.ties, mdp.game.turns, self.exact)
+
+    def values(self, step: int) -> ValueFunction:
+        return self.backward_pass.values(self.mdp.game.turns - step, self.mdp.target.floor)
 
     @cached_property
-    def _turns_in_doubt(self) -> int | None:
-        if self._exact:
+    def settled_turns(self) -> int | None:
+        """How many of the last turns need exact arithmetic, or None if that is too much work."""
+        if not self._may_tie_falsely:
             return 0
-        return turns_in_doubt(self._game, self._worth(), len(self._pass.rows))
+        return turns_in_doubt(self.mdp, game_value(self), self.backward_pass.doubts)
+
+    @property
+    def _may_tie_falsely(self) -> bool:
+        return not self.exact and len(self.mdp.move_set.labels) > 1
 
     @cached_property
-    def _policy(self) -> PlainPolicy:
-        game, doubt = self._game, self._turns_in_doubt
-        rows = self._pass.rows_settling(doubt or 0)[game.turns - 1 :: -1]
-        rows = rows + np.array([self._par, 0, 0])
-        return PlainPolicy(game, self._name, rows, self._pass.choices, doubt is not None)
+    def policy(self) -> TabularPolicy:
+        spans, entries = self.backward_pass.moves(self.settled_turns or 0)
+        by_score = spans[self.mdp.game.turns - 1 :: -1] + np.array([self.mdp.target.floor, 0, 0])
+        return TabularPolicy.pure(VectorByTurn(by_score, entries))
 
-    def _worth(self) -> Worth:
-        backward, row = self._pass.backward, self._pass.row(self._game.turns)
-        value = backward.value(row, gap := self._game.head_start - self._par)
-        return Worth(value, backward.shortfall(row, gap), value)
+    @property
+    def settled(self) -> bool:
+        return self.settled_turns is not None
 
-    def _value(self, turn: int, here: Position) -> float | Fraction:
-        row = self._pass.row(self._game.turns - turn + 1)
-        value: float | Fraction = self._pass.backward.value(row, here[0] - self._par)
-        return value
+    def doubtful(self, step: int, ids: Array) -> Array:
+        left = self.mdp.game.turns - step
+        if not self._may_tie_falsely or left <= (self.settled_turns or 0):
+            return np.zeros(len(ids), bool)
+        firsts, lasts = self.backward_pass.doubts[left - 1].T
+        gaps = ids[:, None] - self.mdp.target.floor
+        return np.asarray(((firsts <= gaps) & (gaps <= lasts)).any(axis=1))
 
-    def _positions(self, turn: int) -> list[Position]:
-        return [(score, None) for score in possible_scores(self._game, turn)]
+    def locate(self, turn: int, positions: Sequence[Position]) -> Located:
+        scores = np.array([min(max(score, -_FURTHEST), _FURTHEST) for score, _ in positions])
+        return Located(self, turn - 1, PlainStage(self.mdp, turn, scores))
 
-    def _weighed(self, turn: int, positions: Sequence[Position]) -> list[Weighed]:
-        scores = [score for score, _ in positions]
-        lowest, labels = min(scores), self._pass.move_set.labels
-        if max(scores) - lowest > 100 * len(scores):  # Too far apart to work out all between.
-            return [self._weighed(turn, [here])[0] for here in positions]
-        values, given_up = (
-            c.T.tolist() for c in self._options(turn, range(lowest, max(scores) + 1))
-        )
-        return [Weighed(labels, values[s - lowest], given_up[s - lowest]) for s in scores]
 
-    def _options(self, turn: int, scores: range) -> tuple[Array, Array]:
-        """Each move's value, and what it gives up against the best: floats, moves × scores."""
-        gaps = range(scores.start - self._par, scores.stop - self._par)
-        values, lost = self._pass.backward.options(self._pass.row(self._game.turns - turn), gaps)
-        if not self._exact:
-            return values, lost
-        return values.astype(float), np.maximum(
-            lost.astype(float), 5e-324 * (lost != 0).astype(float)
-        )
+def sharing_passes(mdps: Sequence[PlainMDP], ties: str, exact: bool) -> list[PlainSolver]:
+    """A solver of each, with one pass for all that have the same moves and payoffs."""
+    families: dict[tuple[MoveSet, Fraction], list[PlainMDP]] = {}
+    for mdp in mdps:
+        families.setdefault((mdp.move_set, mdp.target.worth_on_floor), []).append(mdp)
+    solvers: dict[PlainMDP, PlainSolver] = {}
+    for rules, family in families.items():
+        shared = BackwardPass(*rules, ties, max(mdp.game.turns for mdp in family), exact)
+        solvers |= {mdp: PlainSolver(mdp, ties, exact, shared) for mdp in family}
+        # One exact pass then settles the ties of them all.
+        shared.moves(max(solvers[mdp].settled_turns or 0 for mdp in family))
+    return [solvers[mdp] for mdp in mdps]

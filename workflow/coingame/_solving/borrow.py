@@ -1,0 +1,72 @@
+"""Play one game with the best policy of another."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from coingame._game.game import first_state, is_plain
+from coingame._game.moves import Array, Move
+from coingame._game.states import Position
+from coingame._reading import limits
+from coingame._reading.errors import InputError, located
+from coingame._solving.advice import chosen_moves
+from coingame._solving.doubts import avoids_doubt
+from coingame._solving.endings import evaluate
+from coingame._solving.engines import variant
+from coingame._solving.policy import Profile
+from coingame._solving.protocol import Solver, Stage, turn_of
+from coingame._solving.tabulate import against_opponent, best_play_name, tabulate
+
+
+def borrow(solver: Solver, lender: Solver) -> Profile:
+    """Play may come to false ties that the lender left alone, as its own play avoids them."""
+    game, made_for = solver.mdp.game, lender.mdp.game
+    if made_for.turns != game.turns:
+        raise InputError(f"this policy is for {made_for}, whose turns differ; solve this game")
+    if first_state(made_for) is not None and first_state(game) is None:
+        raise InputError(f"this policy is for {made_for}, and needs its state; solve this game")
+    with located(f"the policy for {made_for}"):
+        profile = _translated(solver, lender)
+        if _avoids_doubt(solver, lender, profile):
+            return profile
+        if lender.mdp.exact_work > limits.SETTLING_WORK:
+            return profile._replace(settled=False)
+        return _translated(solver, variant(lender, lender.ties, exact=True))
+
+
+def _translated(solver: Solver, lender: Solver) -> Profile:
+    def choose(turn: int, positions: list[Position], _: object) -> Sequence[Move | None]:
+        return chosen_moves(lender.locate(turn, _as_seen_by(lender, positions)))
+
+    policy = lender.policy if _are_laid_out_alike(solver, lender) else tabulate(solver, choose)
+    return against_opponent(solver, best_play_name(lender), policy)
+
+
+def _avoids_doubt(solver: Solver, lender: Solver, profile: Profile) -> bool:
+    mdp, are_alike = solver.mdp, _are_laid_out_alike(solver, lender)
+
+    def doubtful(step: int, stage: Stage) -> Array:
+        if are_alike:
+            return lender.doubtful(step, stage.ids)
+        lists = stage.move_lists.tolist()
+        asked = np.array([bool(mdp.labels[i]) and not stage.is_reply for i in lists], bool)
+        if asked.any():
+            positions = _as_seen_by(lender, stage.only(stage.ids[asked]).positions())
+            found = lender.locate(turn_of(mdp.game, step), positions)
+            asked[asked] = found.solver.doubtful(found.step, found.stage.ids)
+        return asked
+
+    return avoids_doubt(mdp, profile, doubtful, lambda: evaluate(mdp, profile).value())
+
+
+def _are_laid_out_alike(one: Solver, other: Solver) -> bool:
+    """Then a position has the same id in both games, and a move the same index."""
+    if not is_plain(one.mdp.game) or not is_plain(other.mdp.game):
+        return False
+    return list(one.mdp.labels[0]) == list(other.mdp.labels[0])
+
+
+def _as_seen_by(lender: Solver, positions: list[Position]) -> list[Position]:
+    """A policy for a game with no state ignores the state."""
+    is_blind = first_state(lender.mdp.game) is None
+    return [(score, None) for score, _ in positions] if is_blind else positions

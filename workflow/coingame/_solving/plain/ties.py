@@ -1,0 +1,109 @@
+"""Find where a plain game may have false ties, and work out those moves exactly.
+
+*Doubts* are an array with a row for each number of turns left, from 1. A row has two spans of gaps,
+each a first and a last, which hold every tie that may be false. One span runs up from the games
+that are truly lost, and the other down from those that are truly won.
+"""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
+from coingame._game.game import deviation
+from coingame._game.moves import Array, Coins, MoveSet
+from coingame._game.size import plain_exact_work
+from coingame._reading import limits
+from coingame._solving.doubts import UNLIKELY
+from coingame._solving.plain.exact import ExactRecursion
+from coingame._solving.plain.floats import FloatRecursion
+from coingame._solving.plain.mdp import PlainMDP
+from coingame._solving.values import Value
+from coingame._solving.vectors import Vector
+
+_FAINT = 1e-280  # Below this, floats lose their precision.
+
+
+def doubtful_gaps(move_set: MoveSet, worth_on_floor: Fraction, turns: int) -> Array:
+    """A position has a tie if the rules "fewest" and "most" part ways in it."""
+    fewest, most = (
+        FloatRecursion(move_set, worth_on_floor, ties, turns) for ties in ("fewest", "most")
+    )
+    changes = [move_set.changes(move) for move in range(len(move_set.labels))]
+    highest, surest = max(c[-1] for c in changes), max(c[0] for c in changes)
+    rarest, row = _rarest(move_set), fewest.final()
+    spans = np.empty((turns, 2, 2))
+    for left in range(1, turns + 1):
+        # A risky move can pass for a certain win, if its risk underflows.
+        underflows = abs(row.values[row.split :]).min(initial=1) * rarest < _FAINT
+        won = 1 - (left - 1) * surest - (move_set.down if underflows else surest)
+        origin, last_best = most.earlier(row)[1]
+        row, (_, first_best) = fewest.earlier(row)
+        kept = slice(row.first - origin, row.first - origin + len(row.values))
+        tied = np.flatnonzero((first_best[kept] != last_best[kept]) | (abs(row.values) < _FAINT))
+        low = tied[tied < row.split].max(initial=-1)
+        high = tied[tied >= row.split].min(initial=len(row.values))
+        lost = (worth_on_floor == 0) - left * highest
+        spans[left - 1] = (lost, row.first + low), (row.first + high, won - 1)
+    return spans
+
+
+def turns_in_doubt(mdp: PlainMDP, value: Value, doubts: Array) -> int | None:
+    """Back to the first turn on which play may well meet a doubt. None if that is too much work."""
+    game, doubts = mdp.game, doubts[: mdp.game.turns]
+    first_gap = game.head_start - mdp.target.floor
+    lowest, highest = first_gap + _likely_changes(mdp.move_set, game.turns, value)
+    meets = np.maximum(doubts[..., 0].T, lowest) <= np.minimum(doubts[..., 1].T, highest)
+    turns = int(np.flatnonzero(meets.any(axis=0)).max(initial=-1)) + 1
+    work = plain_exact_work(turns, mdp.move_set, _width(doubts[:turns]))
+    return turns if work <= limits.SETTLING_WORK else None
+
+
+def exact_moves(
+    move_set: MoveSet, worth_on_floor: Fraction, ties: str, doubts: Array
+) -> Iterator[Vector]:
+    """By turns left from 1, the moves from a lost game up to the last doubt.
+
+    Most doubts lie just above the lost games, and a position that is some way above those depends
+    on none that is further above them. So each row is cut off beyond the last doubt.
+    """
+    width = _width(doubts)
+    recursion = ExactRecursion(move_set, worth_on_floor, ties, len(doubts))
+    row, if_all_tie = recursion.final(), len(move_set.labels) - 1 if ties == "most" else 0
+    for _ in doubts:
+        row, (first, moves) = recursion.earlier(row)
+        moves[0] = moves[-1] = if_all_tie
+        yield Vector(first, moves[: row.first - first + width])
+        row = row._replace(values=row.values[:width])
+
+
+def _width(doubts: Array) -> int:
+    """How many gaps above the lost games hold all of `doubts`."""
+    is_real = doubts[..., 0] <= doubts[..., 1]
+    return int((doubts[..., 1] - doubts[:, :1, 0] + 1)[is_real].max(initial=0))
+
+
+def _likely_changes(move_set: MoveSet, turns: int, value: Value) -> Array:
+    """Bounds on the score's change so far, by turns left from 1. By the Azuma–Hoeffding
+    inequality, no way of playing is likely to pass them."""
+    played = np.arange(turns - 1, -1, -1)
+    least, most = _extreme_means(move_set)
+    odds = -math.log(UNLIKELY * max(value.rarer_end(), _FAINT))
+    noise = deviation(move_set) * np.sqrt(2 * played * odds)
+    lowest = np.maximum(played * least - noise, played * move_set.down)
+    return np.array([lowest, np.minimum(played * most + noise, played * move_set.up)])
+
+
+@lru_cache(maxsize=8)
+def _extreme_means(move_set: MoveSet) -> tuple[float, float]:
+    means = [move_set.mean(move) for move in range(len(move_set.labels))]
+    return float(min(means)), float(max(means))
+
+
+def _rarest(move_set: MoveSet) -> float:
+    """The least chance of any outcome."""
+    if isinstance(move_set, Coins):
+        return float(min(move_set.p_heads, 1 - move_set.p_heads) or 1) ** move_set.most
+    return float(min(chance for move in move_set.outcomes for _, chance in move))
