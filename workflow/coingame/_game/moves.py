@@ -84,19 +84,23 @@ class Coins:
         return (heads.numerator, tails.numerator) if exact else (float(heads), float(tails))
 
     def expectations(self, row: Array) -> Iterator[Array]:
-        """For each move, E[row[i + change - down]]; times `scale` if `row` holds Python integers.
+        """For each move, E[row[i + change - down]], times `scale` if `row` is exact."""
+        width = len(row) - 2 * self.most
+        for coins, flipped in enumerate(self.flips(row)):
+            if coins >= self.fewest:
+                means, unflipped = flipped[self.most - coins :][:width], self.most - coins
+                yield means * self.p_heads.denominator**unflipped if row.dtype == object else means
+
+    def flips(self, row: Array) -> Iterator[Array]:
+        """For c from 0 to `most`, E[row[i + 2 × heads in c coins]], as a numerator if exact.
 
         The mean after c coins is a weighted mean of two neighbouring means after c - 1.
         """
-        exact = row.dtype == object
-        heads, tails = self.weights(exact)
-        width = len(row) - 2 * self.most
-        for coins in range(self.most + 1):
-            unflipped = self.most - coins
-            if coins >= self.fewest:
-                means = row[unflipped : unflipped + width]
-                yield means * (heads + tails) ** unflipped if exact else means
+        heads, tails = self.weights(exact=row.dtype == object)
+        yield row
+        for _ in range(self.most):
             row = row[:-2] + row[2:] if heads == tails == 1 else tails * row[:-2] + heads * row[2:]
+            yield row
 
 
 @dataclass(frozen=True)

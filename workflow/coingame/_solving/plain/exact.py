@@ -1,6 +1,9 @@
 """One turn back and one turn forward, in Python's integers over a common denominator."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from fractions import Fraction
+from itertools import chain, count, islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -35,21 +38,25 @@ class ExactRecursion:
         numerator, denominator = self._worth_on_floor.as_integer_ratio()
         return ExactRow(0, np.array([numerator << self._win_bits], object), denominator)
 
-    def earlier(self, row: ExactRow) -> tuple[ExactRow, Vector]:
-        """The row one turn before, and its moves by gap, from a lost game to a won one."""
+    def earlier(self, row: ExactRow, width: int | None = None) -> tuple[ExactRow, Vector]:
+        """The row one turn before, and its moves by gap, from a lost game to a won one.
+
+        With `width`, only that many undecided gaps are worked out, from the lowest.
+        """
         move_set = self._move_set
         span = move_set.up - move_set.down
-        means = move_set.expectations(self._padded(row, span))
-        best = next(means)
-        moves = np.zeros(len(best) + 2, MOVE)
-        for move, values in enumerate(means, start=1):
-            take = values >= best if self._takes_last else values > best
-            np.copyto(best, values, where=take)
-            moves[1:-1][take] = move
+        ahead = self._padded(row, span)
+        if width and isinstance(move_set, Coins) and move_set.p_heads:
+            ahead = ahead[: span + width + 1]  # By all heads, at most one gap of these is lost.
+        best, moves = np.zeros(len(ahead) - span, object), np.zeros(len(ahead) - span + 2, MOVE)
+        for move, begin, values in _contenders(ahead, move_set):
+            better = values >= best[begin:] if self._takes_last else values > best[begin:]
+            np.copyto(best[begin:], values, where=better)
+            moves[1 + begin : -1][better] = move
         denominator, first = row.denominator * move_set.scale, row.first - move_set.up
-        lost, won = np.count_nonzero(best == 0), np.count_nonzero(best == denominator * self._won)
-        undecided = best[lost : len(best) - won]
-        return ExactRow(first + int(lost), undecided, denominator), Vector(first - 1, moves)
+        begin, end = bisect_right(best, 0), bisect_left(best, denominator * self._won)
+        undecided = best[begin:end][:width]
+        return ExactRow(first + begin, undecided, denominator), Vector(first - 1, moves)
 
     def value_function(self, row: ExactRow, floor: int) -> ValueFunction:
         """By score, for a target whose whole part is `floor`."""
@@ -57,9 +64,32 @@ class ExactRecursion:
         shortfall = row.denominator - value
         return ValueFunction(Vector(first, value), Vector(first, shortfall), row.denominator)
 
-    def _padded(self, row: ExactRow, count: int) -> Array:
-        """With `count` lost games before it, and as many won games after."""
-        return np.array([*[0] * count, *row.values, *[row.denominator * self._won] * count], object)
+    def _padded(self, row: ExactRow, size: int) -> Array:
+        """With `size` lost games before it, and as many won games after."""
+        won = np.full(size, row.denominator * self._won, object)
+        return np.concatenate([np.zeros(size, object), row.values, won])
+
+
+def _contenders(ahead: Array, move_set: MoveSet) -> Iterator[tuple[int, int, Array]]:
+    """Each move, the first index at which it may be the best, and its values from there.
+
+    If two coins beat none at every score within reach, then c + 2 coins beat c for all c. So it is
+    far behind the target, and there only the two largest counts need be compared.
+    """
+    if not isinstance(move_set, Coins) or move_set.most < 2:
+        yield from zip(count(), repeat(0), move_set.expectations(ahead))
+        return
+    most, unit, flips = move_set.most, move_set.p_heads.denominator, move_set.flips(ahead)
+    none, one, two = islice(flips, 3)
+    width = len(ahead) - 2 * most
+    is_no_better = (two <= none[2:-2] * unit**2) & none[2:-2].astype(bool)
+    contested = max(0, int(is_no_better.argmax()) + 4 - 2 * most) if is_no_better.any() else width
+    for coins, flipped in enumerate(chain([none, one, two], flips)):
+        unflipped = most - coins
+        begin = contested if unflipped >= 2 else 0
+        if coins >= move_set.fewest and begin < width:
+            means = flipped[unflipped + begin : unflipped + width]
+            yield coins - move_set.fewest, begin, means * unit**unflipped if unflipped else means
 
 
 def forward_turn(reach: Array, moves: Array, move_set: MoveSet) -> Array:
