@@ -22,8 +22,9 @@ class FloatRow(NamedTuple):
 
 class FloatRecursion:
     def __init__(self, move_set: MoveSet, worth_on_floor: Fraction, ties: str, turns: int) -> None:
+        """`ties` is a tie rule, or "mark" to get where the ties are in place of the moves."""
         self._up, self._worth_on_floor = move_set.up, worth_on_floor
-        self._rule = kernels.LAST if ties == "most" else kernels.FIRST
+        self._rule = {"most": kernels.LAST, "mark": kernels.MARK_TIES}.get(ties, kernels.FIRST)
         if ties == "win" and worth_on_floor:  # Otherwise the value is the chance of a win already.
             self._rule = kernels.FEWEST_DRAWS
         self._arguments = kernels.move_arguments(move_set)

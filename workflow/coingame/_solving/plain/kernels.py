@@ -13,7 +13,8 @@ from coingame._game.game import undecided_positions
 from coingame._game.moves import Array, Coins, MoveSet
 from coingame._solving.jit import Function, Kernel
 
-FIRST, LAST, FEWEST_DRAWS = range(3)
+# How to choose among moves of equal value. MARK_TIES gives, in place of a move, 1 for a tie or 0.
+FIRST, LAST, FEWEST_DRAWS, MARK_TIES = range(4)
 TIE = 1e-13  # As in `values.py`. A Kernel's cache would miss a change to an imported constant.
 NEGLIGIBLE = 1e-300  # Smaller chances become 0, since subnormal floats are slow and inexact.
 _FLOOR = 1e-294  # Gives values of 0 a margin too, so that they can tie.
@@ -155,6 +156,11 @@ def _keep_better(
             best[i] = _either(take, new, best[i])
             best_draws[i] = _either(take, new_draw, best_draws[i])
             choice[i] = _either(take, move, choice[i])
+    elif rule == MARK_TIES:
+        for i in range(len(best)):
+            gain, hair = value[i] - best[i], TIE * (abs(best[i]) + _FLOOR)
+            best[i] = _either(gain > hair, value[i], best[i])
+            choice[i] = _either(gain > hair, 0.0, _either(gain > -hair, 1.0, choice[i]))
     else:
         lean = -TIE if rule == LAST else TIE
         for i in range(len(best)):

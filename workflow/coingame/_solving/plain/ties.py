@@ -27,27 +27,24 @@ _FAINT = 1e-280  # Below this, floats lose their precision.
 
 
 def doubtful_gaps(move_set: MoveSet, worth_on_floor: Fraction, turns: int) -> Array:
-    """A position has a tie if the rules "fewest" and "most" part ways in it."""
-    fewest, most = (
-        FloatRecursion(move_set, worth_on_floor, ties, turns) for ties in ("fewest", "most")
-    )
+    """Every tie in floats is doubted, and so is a value too faint for floats."""
+    recursion = FloatRecursion(move_set, worth_on_floor, "mark", turns)
     changes = [move_set.changes(move) for move in range(len(move_set.labels))]
-    highest, surest = max(c[-1] for c in changes), max(c[0] for c in changes)
-    rarest, row = _rarest(move_set), fewest.final()
-    spans = np.empty((turns, 2, 2))
+    most_possible, most_sure = max(c[-1] for c in changes), max(c[0] for c in changes)
+    rarest, row, spans = _rarest(move_set), recursion.final(), []
+    paying = int(worth_on_floor == 0)  # The lowest final gap that is worth anything.
     for left in range(1, turns + 1):
         # A risky move can pass for a certain win, if its risk underflows.
-        underflows = abs(row.values[row.split :]).min(initial=1) * rarest < _FAINT
-        won = 1 - (left - 1) * surest - (move_set.down if underflows else surest)
-        origin, last_best = most.earlier(row)[1]
-        row, (_, first_best) = fewest.earlier(row)
-        kept = slice(row.first - origin, row.first - origin + len(row.values))
-        tied = np.flatnonzero((first_best[kept] != last_best[kept]) | (abs(row.values) < _FAINT))
-        low = tied[tied < row.split].max(initial=-1)
-        high = tied[tied >= row.split].min(initial=len(row.values))
-        lost = (worth_on_floor == 0) - left * highest
-        spans[left - 1] = (lost, row.first + low), (row.first + high, won - 1)
-    return spans
+        underflows = row.split < len(row.values) and -row.values[-1] * rarest < _FAINT
+        won = 1 - (left - 1) * most_sure - (move_set.down if underflows else most_sure)
+        row, (first, marks) = recursion.earlier(row)
+        is_tied = marks[row.first - first :][: len(row.values)] > 0
+        doubted = (is_tied | (abs(row.values) < _FAINT)).nonzero()[0]
+        below = doubted.searchsorted(row.split)
+        low = doubted[below - 1] if below else -1
+        high = doubted[below] if below < len(doubted) else len(row.values)
+        spans.append((paying - left * most_possible, row.first + low, row.first + high, won - 1))
+    return np.array(spans).reshape(turns, 2, 2)
 
 
 def turns_in_doubt(mdp: PlainMDP, value: Value, doubts: Array) -> int | None:
@@ -73,10 +70,9 @@ def exact_moves(
     recursion = ExactRecursion(move_set, worth_on_floor, ties, len(doubts))
     row, if_all_tie = recursion.final(), len(move_set.labels) - 1 if ties == "most" else 0
     for _ in doubts:
-        row, (first, moves) = recursion.earlier(row)
+        row, (first, moves) = recursion.earlier(row, width)
         moves[0] = moves[-1] = if_all_tie
         yield Vector(first, moves[: row.first - first + width])
-        row = row._replace(values=row.values[:width])
 
 
 def _width(doubts: Array) -> int:
