@@ -5,16 +5,20 @@ An outcome leads to the cell `zero_cell[node] + offset + shift`: see `GraphStage
 
 from typing import Any
 
+import numpy as np
+
 from coingame._game.moves import Array
 from coingame._solving.jit import Kernel
 
 
 def run(kernel: Kernel, outcomes: int, *arrays: Array) -> None:
-    if any(array.dtype == object for array in arrays):
+    if any(a.dtype == object for a in arrays) or kernel.suited_to(outcomes) is kernel.loop:
         # Python reads a memoryview faster than an array.
-        kernel.loop(*(array if array.dtype == object else array.data for array in arrays))
+        kernel.loop(*(a if a.dtype == object else a.data for a in arrays))
+    elif kernel is EXPECT:  # Numba indexes faster with unsigned integers, whose sums are the same.
+        kernel.compiled(*(a.view(np.uint64) if a.dtype == np.int64 else a for a in arrays))
     else:
-        kernel.suited_to(outcomes)(*arrays)
+        kernel.compiled(*arrays)
 
 
 def _expect(
