@@ -13,7 +13,6 @@ import numpy as np
 
 import peers
 from coingame import Game, evaluate, simulate, solve
-from coingame._solving.plain import false_ties
 
 Row = tuple[str, ...]
 Work = Callable[[], Any]
@@ -91,7 +90,6 @@ def raw_bits(per_game_turn: int) -> None:
 
 
 def checked_policy(game: Game) -> object:
-    false_ties._doubtful_gaps.cache_clear()
     return solve(game).policy
 
 

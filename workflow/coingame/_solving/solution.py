@@ -14,7 +14,7 @@ from coingame._solving.doubts import UNSETTLED
 from coingame._solving.engines import solver_for
 from coingame._solving.export import policy_frame
 from coingame._solving.protocol import Located, Solver
-from coingame._solving.tabulate import best_play, best_play_name
+from coingame._solving.tabulate import best_play
 from coingame._solving.values import game_value, value_at
 
 if TYPE_CHECKING:
@@ -42,11 +42,12 @@ class Solution:
     def __init__(self, solver: Solver) -> None:
         self._solver = solver
         self._value = game_value(solver).value
-        self._policy = Policy(solver)
+        self._policy: Policy | None = None
 
     @property
     def policy(self) -> "Policy":
         """One best move in every position, chosen by the tie rule."""
+        self._policy = self._policy or Policy(self._solver)
         warn_unless(self._solver.settled)
         return self._policy
 
@@ -77,6 +78,7 @@ class Policy:
 
     def __init__(self, solver: Solver) -> None:
         self._solver = solver
+        self._name = best_play(solver).name  # This also settles its ties.
 
     def move(self, turn: int, score: int, state: State = None) -> Move:
         """The number of coins to flip or, in a game with `moves`, the move's name."""
@@ -86,7 +88,7 @@ class Policy:
         return move
 
     def __repr__(self) -> str:
-        return f"<Policy {best_play_name(self._solver)} for {self._solver.mdp.game}>"
+        return f"<Policy {self._name} for {self._solver.mdp.game}>"
 
 
 def solver_of(policy: Policy) -> Solver:
