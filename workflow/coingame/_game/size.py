@@ -1,24 +1,19 @@
 """About how large a game is, found without solving it."""
 
-import random
-from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from coingame._game.chances import common_denominator
 from coingame._game.game import Game, first_state, move_set_of, possible_positions
 from coingame._game.model import Model
 from coingame._game.moves import Coins, MoveSet, Transitions
-from coingame._game.parameter_values import as_json
-from coingame._game.states import Position, State, place
+from coingame._game.scouting import gains_of, outcomes_of, scout
+from coingame._game.states import Position, State
 from coingame._reading import limits
-from coingame._reading.errors import InputError
 
 _SHORTEST_BITS = 1000  # Arithmetic on shorter integers is no quicker.
 _TERMS_TRIED = 300_000
 _ASKS_TRIED = 3000
-_TURNS_SCOUTED = 20
-_WALKS = 4000  # With a million positions to end in, it is 3,000 to 1 that two end alike.
 
 
 class Size(NamedTuple):
@@ -79,7 +74,7 @@ def _by_formula(game: Game) -> Size:
 def _tried_turns(game: Game) -> Iterator[Size]:
     """Play out the first turns, and suppose that the rest go on growing as the last did."""
     model = Model(game)
-    gains = _gains(game)
+    gains = gains_of(game)
     layer: set[Position] = {(game.head_start, first_state(game))}
     known: dict[tuple[int, int, State], Transitions] = {}
     tried, size, growth, is_scouted = 0, Size(0, 0, 0, 0), 0, False
@@ -99,50 +94,8 @@ def _tried_turns(game: Game) -> Iterator[Size]:
             if key not in known:
                 known[key] = model.moves(turn, score, state)
             moves, terms = moves + len(known[key].labels), terms + len(known[key].changes)
-            following.update((score + c, x) for c, x in _outcomes(known[key], state))
+            following.update((score + c, x) for c, x in outcomes_of(known[key], state))
         size, tried = Size(len(layer), moves, terms, len(known) - before), tried + terms
         layer = {(score - gain, state) for score, state in following for gain in gains}
         growth = max(0, len(layer) - int(size.positions))
         yield size
-
-
-def scout(game: Game, turn: int) -> None:
-    """Look well beyond `turn`, to refuse in seconds a moves function that runs away.
-
-    One walk takes the highest score each turn, which finds stakes that grow without bound. Then,
-    if thousands of random walks all end in different positions, there must be millions.
-    """
-    model, dice = Model(game), random.Random(0)
-    last, gains = min(game.turns, turn + _TURNS_SCOUTED), _gains(game)
-
-    @lru_cache(maxsize=2 * _WALKS)
-    def outcomes(now: int, score: int, state: State) -> list[Position]:
-        return _outcomes(model.moves(now, score, state), state)
-
-    def walk(pick: Callable[[list[Position]], Position]) -> Position:
-        score, state = game.head_start, first_state(game)
-        for now in range(1, last):
-            if not (possible := outcomes(now, score, state)):
-                break
-            change, state = pick(possible)
-            score += change - dice.choice(gains)
-        return score, state
-
-    walk(lambda possible: max(possible, key=lambda outcome: outcome[0]))
-    ends = set()
-    for count in range(1, _WALKS + 1):
-        score, state = walk(dice.choice)
-        ends.add((score * model.moves_by_score, state))
-        if len(ends) < count:
-            return
-    where = f"moves ({as_json(game.moves)}): at {place(last, score, state)}"
-    raise InputError(f"{where}: the game is {limits.LISTED_POSITIONS.error()}")
-
-
-def _outcomes(moves: Transitions, state: State) -> list[Position]:
-    pairs = zip(moves.changes, moves.states, strict=True)
-    return [(change, state if after is None else after) for change, after in pairs]
-
-
-def _gains(game: Game) -> list[int]:
-    return list(game.opponent) if isinstance(game.opponent, Mapping) else [0]
