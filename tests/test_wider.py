@@ -6,7 +6,7 @@ import warnings
 from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
-from math import comb
+from math import comb, tanh
 
 import pandas as pd
 import pyarrow as pa
@@ -281,6 +281,29 @@ def test_a_game_is_named_by_what_its_functions_answer():
     assert game_id(target=1) == game_id()
     others = [{"payoff": lambda score: score}, {"payoff": lambda score: -score}, {"coin_budget": 0}]
     assert len({game_id(**given) for given in [{}, {"parameters": {"k": 1}}, *others]}) == 5
+
+
+def test_payoffs_that_differ_only_in_a_late_digit_name_different_games():
+    big = 10**13
+    payoffs = [
+        lambda score: big,
+        lambda score: big + (score > 1),
+        lambda score: big + (score < -1),
+        lambda score: big + 2 * (score > 1),
+        lambda score: big + Fraction(score > 1, 10**9),
+        lambda score: big * (score > 0),
+        lambda score: big * (score > 0) + (score > 1),
+    ]
+    games = [Game(turns=3, max_coins=2, payoff=payoff) for payoff in payoffs]
+    assert len({result.game_id for result in results_of(games, {})}) == len(games)
+
+
+@pytest.mark.parametrize(
+    ("payoff", "released"),
+    [(lambda score: 1e7 * tanh(score), "3ebf9ebea1124f6d"), (lambda score: 2.0**score, "39fe9d3d64505986")],
+)
+def test_payoffs_that_level_off_keep_their_released_id(payoff, released):
+    assert results_of([Game(payoff=payoff)], {})[0].game_id == released
 
 
 def test_a_policy_can_be_tried_in_a_wider_game_and_back():

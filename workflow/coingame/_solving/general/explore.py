@@ -134,7 +134,23 @@ def _digest(table: TransitionTable, stages: list[GraphStage], payoffs: Payoffs) 
     digest = hashlib.sha256()
     for part in (*table.edges, payoffs.which.entries, *(stage.move_lists for stage in stages)):
         digest.update(part.astype("<i8").tobytes())
-    for numbers in table.floats.tolist(), map(float, payoffs.amounts):
-        digest.update(" ".join(f"{number:.12g}" for number in numbers).encode())
+    for numbers in table.floats.tolist(), payoffs.amounts, _lost_in_rounding(payoffs.amounts):
+        digest.update(" ".join(map(_rounded, numbers)).encode())
     digest.update(ascii([table.labels, [tuple(node) for node in table.nodes]]).encode())
     return digest.hexdigest()
+
+
+def _lost_in_rounding(amounts: list[Fraction]) -> list[Fraction]:
+    """What each payoff has above the least that rounds alike, as 10**13 + 1 has above 10**13.
+
+    Nothing, unless that is somewhere a whole unit, or a thousandth of the range of payoffs.
+    """
+    rounded = list(map(_rounded, amounts))
+    least = dict(sorted(zip(rounded, amounts, strict=True), reverse=True))
+    lost = [amount - least[text] for text, amount in zip(rounded, amounts, strict=True)]
+    enough = min(Fraction(1), (max(amounts) - min(amounts)) / 1000)
+    return lost if 0 < enough <= max(lost) else []
+
+
+def _rounded(number: float | Fraction) -> str:
+    return f"{float(number):.12g}"
