@@ -4,6 +4,8 @@ import random
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
+import numpy as np
+
 from coingame._game.game import Game, first_state
 from coingame._game.model import Model
 from coingame._game.moves import Transitions
@@ -14,16 +16,22 @@ from coingame._reading.errors import InputError
 
 _TURNS_SCOUTED = 20
 _WALKS = 4000  # With a million positions to end in, it is 3,000 to 1 that two end alike.
+_POINTS = 14
+_MARGIN = 1.2  # For the luck of those points.
 
 
 def scout(game: Game, turn: int) -> None:
-    """Look well beyond `turn`, to refuse in seconds a moves function that runs away.
+    """Raises an InputError if the positions beyond `turn` are all but sure to be too many."""
+    model = Model(game)
+    found = _branches_out(model, min(game.turns, turn + _TURNS_SCOUTED)) or _spreads_out(model)
+    if found:
+        where = f"moves ({as_json(game.moves)}): at {found}"
+        raise InputError(f"{where}: the game is {limits.LISTED_POSITIONS.error()}")
 
-    One walk takes the highest score each turn, which finds stakes that grow without bound. Then,
-    if thousands of random walks all end in different positions, there must be millions.
-    """
-    model, dice = Model(game), random.Random(0)
-    last, gains = min(game.turns, turn + _TURNS_SCOUTED), gains_of(game)
+
+def _branches_out(model: Model, last: int) -> str | None:
+    """If thousands of random walks all end in different positions, there must be millions."""
+    game, dice, gains = model.game, random.Random(0), gains_of(model.game)
 
     @lru_cache(maxsize=2 * _WALKS)
     def outcomes(now: int, score: int, state: State) -> list[Position]:
@@ -38,15 +46,44 @@ def scout(game: Game, turn: int) -> None:
             score += change - dice.choice(gains)
         return score, state
 
+    # Stakes that grow without bound pass the limit on moves along the highest scores.
     walk(lambda possible: max(possible, key=lambda outcome: outcome[0]))
     ends = set()
     for count in range(1, _WALKS + 1):
         score, state = walk(dice.choice)
         ends.add((score * model.moves_by_score, state))
         if len(ends) < count:
-            return
-    where = f"moves ({as_json(game.moves)}): at {place(last, score, state)}"
-    raise InputError(f"{where}: the game is {limits.LISTED_POSITIONS.error()}")
+            return None
+    return place(last, score, state)
+
+
+def _spreads_out(model: Model) -> str | None:
+    """A function of the turn and the score is asked about each pair, which adds up in a long game.
+
+    Follow the lowest score, the highest, and those nearest to some random points between. Random
+    points miss n scores by at least range / 4n on average, so the misses give a lower bound on n.
+    """
+    if not (model.moves_by_turn and model.moves_by_score):
+        return None
+    game, gains, asks = model.game, gains_of(model.game), 0.0
+    shares = np.append([0, 1], np.random.default_rng(0).random(_POINTS))
+    followed = {game.head_start: first_state(game)}
+    for turn in range(1, game.turns):
+        states = {
+            score + change - gain: after
+            for score, state in followed.items()
+            for change, after in outcomes_of(model.moves(turn, score, state), state)
+            for gain in gains
+        }
+        if not states:
+            break
+        scores = np.array(list(states))
+        misses = abs(scores - scores.min() - np.ptp(scores) * shares[:, None])
+        followed = {score: states[score] for score in scores[misses.argmin(axis=1)].tolist()}
+        asks += np.ptp(scores) / max(1, 4 * misses[2:].min(axis=1).mean())
+        if asks > _MARGIN * limits.LISTED_POSITIONS.most:
+            return place(turn + 1, *followed.popitem())
+    return None
 
 
 def outcomes_of(moves: Transitions, state: State) -> list[Position]:
