@@ -82,6 +82,33 @@ def test_games_too_large_for_a_page_or_a_spreadsheet_get_a_note(tmp_path):
     assert len(plan.notes()) == 2
 
 
+@pytest.mark.parametrize(
+    ("settings", "positions"),
+    [
+        ("opponent: {0: 0.99, 1000000: 0.01}", 6655),
+        ("opponent: {0: 0.99, 100000000: 0.01}", 6655),
+        ("turns: 100, moves: {bet: {1000: 0.5, -1000: 0.5}}, point_value: 1", 5050),
+    ],
+)
+def test_scores_that_lie_far_apart_are_counted_fairly(settings, positions, tmp_path):
+    experiment = planned(tmp_path, settings).experiments["a"]
+    assert experiment.work.positions() == positions
+    assert experiment.has_explorer and experiment.has_policy_csv
+
+
+@pytest.mark.parametrize(
+    ("settings", "limit"),
+    [
+        ("turns: 5000, max_coins: 1, point_value: 1", "reachable positions"),
+        ("turns: 400, max_coins: 20, point_value: 1, exact: true", "exact mode"),
+        ("turns: 1000, max_coins: 100, exact: true", "exact mode"),
+    ],
+)
+def test_the_plan_refuses_what_the_job_would(settings, limit, tmp_path):
+    with pytest.raises(InputError, match=f"past the limit .* {limit}"):
+        planned(tmp_path, settings)
+
+
 def test_macro_names_are_distinct_and_only_letters():
     words = macro_words(["all_in", "cap2", "a_b", "a-b", "50% & $", "日本", "é"])
     assert (words["all_in"], words["cap2"]) == ("AllIn", "CapTwo")

@@ -300,7 +300,10 @@ def test_payoffs_that_differ_only_in_a_late_digit_name_different_games():
 
 @pytest.mark.parametrize(
     ("payoff", "released"),
-    [(lambda score: 1e7 * tanh(score), "3ebf9ebea1124f6d"), (lambda score: 2.0**score, "39fe9d3d64505986")],
+    [
+        (lambda score: 1e7 * tanh(score), "3ebf9ebea1124f6d"),
+        (lambda score: 2.0**score, "39fe9d3d64505986"),
+    ],
 )
 def test_payoffs_that_level_off_keep_their_released_id(payoff, released):
     assert results_of([Game(payoff=payoff)], {})[0].game_id == released

@@ -1,36 +1,37 @@
 """About how large a game is, found without solving it."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from coingame._game.chances import common_denominator
 from coingame._game.game import Game, first_state, move_set_of, possible_positions
 from coingame._game.model import Model
-from coingame._game.moves import Coins, MoveSet, Transitions
+from coingame._game.moves import Array, Coins, MoveSet, Transitions
 from coingame._game.scouting import gains_of, outcomes_of, scout
 from coingame._game.states import Position, State
 from coingame._reading import limits
 
 _SHORTEST_BITS = 1000  # Arithmetic on shorter integers is no quicker.
-_TERMS_TRIED = 300_000
+_MOST_CLUSTERS = 20
+_OUTCOMES_TRIED = 300_000
 _ASKS_TRIED = 3000
 
 
 class Size(NamedTuple):
     positions: float
-    moves: float  # Summed over the positions.
-    terms: float  # Of the sums in one backward pass.
+    moves: float  # Summed over the positions,
+    outcomes: float  # and over their moves.
     asks: float  # Calls of the moves function.
 
 
-def size_of(game: Game) -> Size:
-    """As the general solver sees the game. Raises an InputError if it is surely past a limit."""
+def size_of(game: Game, exact: bool = False) -> Size:
+    """As the general engine sees the game. Raises an InputError if it is surely past a limit."""
     if callable(game.moves):
         return Size(*map(sum, zip(*_tried_turns(game), strict=True)))
-    size = _by_formula(game)
-    # The formula counts scores that parity or gaps between changes rule out.
-    limits.WORK.check(size.terms / 10)
-    return size
+    return _by_formula(game, exact)
 
 
 def plain_exact_work(turns: int, move_set: MoveSet, width: int = 2**62) -> float:
@@ -49,26 +50,61 @@ def general_exact_work(outcomes: float, stages: int, denominators: Collection[in
     return outcomes * bits * (50 if are_fractions else 3)
 
 
-def _by_formula(game: Game) -> Size:
-    move_set = move_set_of(game)
-    moves, span, budget = len(move_set.labels), move_set.up - move_set.down, game.coin_budget
-    terms = move_set.terms
+def _by_formula(game: Game, exact: bool) -> Size:
+    """The size is from the most positions that there may be, and a refusal from the fewest."""
+    move_set, budget = move_set_of(game), game.coin_budget
     if isinstance(move_set, Coins):
-        moves = moves if budget is None else min(moves, budget + 1)
-        limits.LISTED_COINS.check(move_set.fewest + moves - 1)
-        terms = moves * (2 * move_set.fewest + moves + 1) // 2
-    if isinstance(game.opponent, Mapping):
-        reply, terms = max(game.opponent) - min(game.opponent), terms + len(game.opponent)
-    else:
-        reply, terms = (span, 2 * terms) if game.opponent else (0, terms)
-    positions = 0.0
-    for played in range(game.turns):
-        if budget is None:
-            positions += 1 + played * (span + reply)
-        else:
-            spent = min(budget, played * move_set.up)
-            positions += (spent + 1) * (1 + (spent + played * reply if reply else spent / 2))
-    return Size(positions, positions * moves, positions * terms, 0)
+        move_set = move_set if budget is None else replace(move_set, most=min(move_set.up, budget))
+        limits.LISTED_COINS.check(move_set.most)
+    moves = len(move_set.labels)
+    changes = np.concatenate([move_set.changes(move) for move in range(moves)])
+    gains = changes if game.opponent == "optimal" else np.array(gains_of(game))
+    outcomes = len(changes) + (len(gains) if game.opponent else 0)
+    fewest, most = _positions_by_turn(game, np.unique(changes), np.unique(gains))
+
+    sure = fewest if budget is None else fewest / 10  # A budget that runs low allows fewer moves.
+    limits.POSITIONS.check(fewest.sum())
+    limits.MOVES_IN_A_TURN.check(sure[-1] * moves)
+    limits.WORK.check(sure.sum() * outcomes)
+    if exact:
+        stages, denominators = game.turns * (2 if game.opponent else 1), _denominators(move_set)
+        limits.EXACT_WORK.check(general_exact_work(sure.sum() * outcomes, stages, denominators))
+    positions = float(most.sum())
+    return Size(positions, positions * moves, positions * outcomes, 0)
+
+
+def _positions_by_turn(game: Game, changes: Array, gains: Array) -> tuple[Array, Array]:
+    """The fewest and the most that there may be. `changes` and `gains` ascend."""
+    played = np.arange(game.turns, dtype=float)
+    if game.coin_budget is None:
+        net = np.unique(np.subtract.outer(changes, gains))
+        return 1 + played * (len(net) - 1), _most_sums(net, played)
+    spent = np.minimum(game.coin_budget, played * abs(changes).max())
+    scores = 1 + spent / 2 * (game.p_heads not in (0, 1))  # The mean over what is left to spend.
+    most = np.minimum(scores * _most_sums(gains, played), 2 * scores + played * np.ptp(gains))
+    return (spent + 1) * (scores + played * (len(gains) - 1)), (spent + 1) * most
+
+
+def _most_sums(terms: Array, counts: Array) -> Array:
+    """At most how many different sums there are of 0, 1, 2... `terms`, with repeats.
+
+    Cut the terms into clusters at their widest gaps. A sum lies in a short range, once it is known
+    how many of its terms each cluster gives. That holds for any number of cuts, so take the best.
+    """
+    gaps = np.diff(terms)
+    step, widest = np.gcd.reduce(gaps) or 1, np.argsort(-gaps) + 1
+    ways, bounds = np.ones(len(counts)), []
+    for cuts in range(min(len(terms), _MOST_CLUSTERS)):
+        width = max(map(np.ptp, np.split(terms, np.sort(widest[:cuts]))))
+        bounds.append(ways * (1 + counts * (width // step)))
+        ways = ways.cumsum()  # To share out the terms among one more cluster.
+    return np.asarray(np.min(bounds, axis=0))
+
+
+def _denominators(move_set: MoveSet) -> set[int]:
+    if isinstance(move_set, Coins):
+        return {move_set.scale}
+    return {chance.denominator for move in move_set.outcomes for _, chance in move}
 
 
 def _tried_turns(game: Game) -> Iterator[Size]:
@@ -79,7 +115,7 @@ def _tried_turns(game: Game) -> Iterator[Size]:
     known: dict[tuple[int, int, State], Transitions] = {}
     tried, size, growth, is_scouted = 0, Size(0, 0, 0, 0), 0, False
     for turn in range(1, game.turns + 1):
-        if tried > _TERMS_TRIED or len(known) + len(layer) > _ASKS_TRIED:
+        if tried > _OUTCOMES_TRIED or len(known) + len(layer) > _ASKS_TRIED:
             if not is_scouted:
                 is_scouted = True
                 scout(game, turn)
@@ -87,15 +123,15 @@ def _tried_turns(game: Game) -> Iterator[Size]:
             size = Size(*(part * factor for part in size))
             yield size
             continue
-        before, moves, terms = len(known), 0, 0
+        before, moves, outcomes = len(known), 0, 0
         following: set[Position] = set()
         for score, state in sorted(layer, key=repr):
             key = turn * model.moves_by_turn, score * model.moves_by_score, state
             if key not in known:
                 known[key] = model.moves(turn, score, state)
-            moves, terms = moves + len(known[key].labels), terms + len(known[key].changes)
+            moves, outcomes = moves + len(known[key].labels), outcomes + len(known[key].changes)
             following.update((score + c, x) for c, x in outcomes_of(known[key], state))
-        size, tried = Size(len(layer), moves, terms, len(known) - before), tried + terms
+        size, tried = Size(len(layer), moves, outcomes, len(known) - before), tried + outcomes
         layer = {(score - gain, state) for score, state in following for gain in gains}
         growth = max(0, len(layer) - int(size.positions))
         yield size

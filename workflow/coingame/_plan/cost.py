@@ -81,7 +81,7 @@ class Work:
     def pass_seconds(self) -> float:
         """One backward pass over one game."""
         if self.wider:
-            seconds = 3e-4 * self.turns() + 2e-8 * self.wider.terms
+            seconds = 3e-4 * self.turns() + 2e-8 * self.wider.outcomes
         else:
             work = (
                 undecided_positions(n, move_set) * (move_set.terms + 5)

@@ -14,9 +14,10 @@ from coingame._disk.folder import WORK, write
 from coingame._disk.project import code_of
 from coingame._disk.scratch import scratch
 from coingame._game.functions import named
-from coingame._game.game import is_plain, spelled
-from coingame._game.size import Size, size_of
+from coingame._game.game import is_plain, move_set_of, spelled
+from coingame._game.size import Size, plain_exact_work, size_of
 from coingame._plan.checksums import checksums
+from coingame._reading import limits
 from coingame._reading.errors import InputError
 from coingame._reading.user_code import load_function
 
@@ -55,8 +56,12 @@ class Sizes:
     def _size(self, experiment: ExperimentSettings, end: dict[str, int]) -> Size | None:
         grid = experiment.grid
         game = grid.corner(stand_in, **end)
+        if is_plain(game):
+            if experiment.exact:
+                limits.EXACT_WORK.check(plain_exact_work(game.turns, move_set_of(game)))
+            return None
         if not callable(game.moves):
-            return None if is_plain(game) else size_of(game)
+            return size_of(game, experiment.exact)
         theirs = checksums(list(experiment.functions.values()), self._config)
         key = digest_of([spelled(game), grid.fixed, theirs, code_of(size_of.__module__)])
         if key not in self._known:
