@@ -197,7 +197,7 @@ _PAYOFFS = [
 
 
 @st.composite
-def wider_games(draw):
+def general_games(draw):
     given = {name: draw(values) for name, values in _COMMON.items()}
     given |= {"turns": draw(st.integers(1, 4)), "parameters": {"k": draw(_CHANCES)}}
     kind = draw(st.sampled_from(["coins", "budget", "named", "function", "function"]))
@@ -219,4 +219,4 @@ def wider_games(draw):
     )
 
 
-any_games = games | wider_games()
+any_games = games | general_games()

@@ -74,7 +74,7 @@ def test_evaluate_a_name_a_function_and_a_table(tmp_path):
     assert "costliest mistakes" in said("evaluate", "all_in").stdout
 
 
-def test_wider_games_from_options(tmp_path):
+def test_general_games_from_options(tmp_path):
     (tmp_path / "g.py").write_text(GAMES)
     assert printed("solve", "--opponent", "{0: 1/2, 1: 1/2}")["mean_score"] == pytest.approx(-5)
     bets = ["--turns=4", "--head-start=2", "--target=11/2", "--moves=g.py:bets", "--parameters"]

@@ -21,7 +21,7 @@ games: 2000
 figures: {dpi: 40}
 experiments:
   plain: {turns: [3, 4], max_coins: 3, strategies: [optimal, {name: own, python: "rules.py:own"}]}
-  wider: {turns: 4, moves: "rules.py:moves", start_state: 2, strategies: [optimal]}
+  general: {turns: 4, moves: "rules.py:moves", start_state: 2, strategies: [optimal]}
 """
 RULES = """\
 def own(game, turn, score):
@@ -31,7 +31,7 @@ def moves(game, turn, score, state):
     bold = {"bold": {(2, state - 1): 0.5, (-2, state - 1): 0.5}} if state else {}
     return {"timid": {1: 0.5, 0: 0.5}, **bold}
 """
-TABLES = ["results/plain/summary.parquet", "results/wider/summary.parquet"]
+TABLES = ["results/plain/summary.parquet", "results/general/summary.parquet"]
 IMPATIENT = ["--slurm-init-seconds-before-status-checks", "1"]
 LAUNCHERS = {
     "coingame": [*COINGAME, "run", *TABLES, "--profile", "slurm", "--", *IMPATIENT],
@@ -206,7 +206,7 @@ def test_plain_snakemake_outlasts_a_limit_an_edit_and_an_unreliable_queue(local,
         (folder / "up").touch()
         assert "Error" not in run.communicate(timeout=600)[1] and run.returncode == 0
         assert [job["account"] for job in jobs(inside, folder)] == ["tight"] * 4
-    for experiment in "plain", "wider":
+    for experiment in "plain", "general":
         assert table(folder, experiment).value.equals(table(local, experiment).value)
 
 

@@ -70,7 +70,7 @@ games: 1000
 figures: {dpi: 40, formats: [png, svg, pdf]}
 experiments:
   one: {turns: 4, max_coins: 3, policies: true}
-  wider: {turns: [3, 4], max_coins: 2, coin_budget: 5, strategies: [optimal]}
+  general: {turns: [3, 4], max_coins: 2, coin_budget: 5, strategies: [optimal]}
   grid:
     turns: [3, 60]
     max_coins: [2, 10]

@@ -55,7 +55,7 @@ def test_one_more_cap_changes_one_shard_of_a_large_grid(tmp_path):
         assert len(before) >= 4 and len(before.keys() - after.keys()) <= 1
 
 
-def test_a_wider_grid_is_split_by_the_size_of_its_games(tmp_path):
+def test_a_general_grid_is_split_by_the_size_of_its_games(tmp_path):
     small, large = (
         shards(tmp_path, f"turns: {turns}, coin_budget: {{from: 1, to: 150}}, games: 0")
         for turns in (2, 30)

@@ -30,7 +30,7 @@ experiments:
     draw_value: [0, 1/2]
     policies: true
   bare: {turns: 1, strategies: all_in, games: 0, distributions: false, policies: false}
-  wider:
+  general:
     turns: 3
     target: [1, 3/2]
     point_value: [0, 1/100]
@@ -182,10 +182,10 @@ def test_only_the_solve_job_asks_a_strategy(run):
     assert callers - starters == {"_jobs/solve", "_cli/trial"}
 
 
-def test_a_wider_games_rows_are_what_the_python_api_gives(run, tmp_path):
+def test_a_general_games_rows_are_what_the_python_api_gives(run, tmp_path):
     own = runpy.run_path(run[0] / "games.py")
     own["mine"].__globals__["CALLS"] = tmp_path / "calls"
-    summary, policies = (table(run[0], "wider", name) for name in ("summary", "policies"))
+    summary, policies = (table(run[0], "general", name) for name in ("summary", "policies"))
     assert len(summary) == 16 and summary.game_id.nunique() == 8 and summary.ties_settled.all()
     for row in summary.itertuples():
         game = Game(

@@ -143,12 +143,12 @@ def _check(game: Game) -> None:
 def is_plain(game: Game) -> bool:
     """Whether the game has fixed moves, no state, no reply and the article's step of a payoff.
 
-    Its values then rise with the score from 0 to 1, which the fast path depends on.
+    Its values then rise with the score from 0 to 1, which the plain engine depends on.
     """
     if not isinstance(game, Game):
         raise InputError(f"{quoted(game)} is not a game; make one, like Game(turns=10)")
-    wider = game.coin_budget, game.opponent, game.payoff, game.start_state
-    return not (callable(game.moves) or game.point_value or any(x is not None for x in wider))
+    extras = game.coin_budget, game.opponent, game.payoff, game.start_state
+    return not (callable(game.moves) or game.point_value or any(x is not None for x in extras))
 
 
 def first_state(game: Game) -> State:

@@ -53,7 +53,7 @@ class Work:
     own_strategies: int
     games: int
     exact: bool = False
-    wider: Size | None = None  # Of each game, unless they are plain.
+    general_size: Size | None = None  # Of each game, unless they are plain.
 
     @property
     def rows(self) -> int:
@@ -74,14 +74,14 @@ class Work:
 
     def positions(self) -> float:
         """In one game."""
-        if self.wider:
-            return self.wider.positions
+        if self.general_size:
+            return self.general_size.positions
         return fmean(possible_positions(*shape) for shape in self.shapes())
 
     def pass_seconds(self) -> float:
         """One backward pass over one game."""
-        if self.wider:
-            seconds = 3e-4 * self.turns() + 2e-8 * self.wider.outcomes
+        if self.general_size:
+            seconds = 3e-4 * self.turns() + 2e-8 * self.general_size.outcomes
         else:
             work = (
                 undecided_positions(n, move_set) * (move_set.terms + 5)
@@ -92,16 +92,16 @@ class Work:
 
     def final_scores(self) -> float:
         """Rows of the distributions. Parity leaves about half of the scores empty."""
-        if self.wider:
-            return self.rows * (1 + self.wider.positions / self.turns())
+        if self.general_size:
+            return self.rows * (1 + self.general_size.positions / self.turns())
         return self.rows * fmean(1 + undecided_width(*shape) * 0.4 for shape in self.shapes())
 
     def passes(self) -> Cost:
         """The backward passes, which plain games share. Splitting a family repeats them."""
         axes, rules = self.grid.axes, max(1, len(TIE_RULES.keys() & self.strategies))
-        if self.wider:
-            size = self.grid.size * (60 + 40 * rules) * self.wider.positions
-            seconds = self.grid.size * (5e-5 * self.wider.asks + rules * self.pass_seconds())
+        if self.general_size:
+            size = self.grid.size * (60 + 40 * rules) * self.general_size.positions
+            seconds = self.grid.size * (5e-5 * self.general_size.asks + rules * self.pass_seconds())
             return Cost(seconds, 2 * size / _MEGABYTE, size / 4)
         sharers = math.prod(len(axes[name]) for name in SHARING if name in axes)
         count = rules * self.grid.size // sharers * min(2, sharers)
@@ -122,7 +122,7 @@ class Work:
 
     def simulating(self) -> Cost:
         fair = list(self.grid.axes.get("p_heads", [])) == [0.5]
-        step = 1e-8 if self.wider else 1e-9 if fair else 3e-9
+        step = 1e-8 if self.general_size else 1e-9 if fair else 3e-9
         each = 2e-4 + self.turns() * (1e-5 + self.games * step)
         return Cost(0.3 + self.rows * each, self.solving().memory_mb, 2 * self.final_scores())
 
@@ -152,8 +152,8 @@ def fits_spreadsheet(work: Work) -> bool:
 
 
 def fits_page(work: Work) -> bool:
-    if work.wider:
-        return work.wider.moves <= EXPLORER_CELLS
+    if work.general_size:
+        return work.general_size.moves <= EXPLORER_CELLS
     return work.positions() * len(next(work.shapes())[1].labels) <= EXPLORER_CELLS
 
 

@@ -58,7 +58,7 @@ class ExperimentPlan:
             own_strategies=len(self.settings.own_strategies),
             games=self.settings.games or 0,
             exact=self.settings.exact,
-            wider=sizes.largest(self.settings),
+            general_size=sizes.largest(self.settings),
         )
         if self.settings.policies:
             limits.POLICY_ROWS.check(self.work.listed_positions())

@@ -34,7 +34,7 @@ def split(work: Work, depths: dict[str, int] | None = None) -> Iterator[Work]:
 def _axis_to_split(work: Work) -> str | None:
     """Splitting where games share a backward pass repeats it, so those axes come last."""
     varying = work.grid.varying
-    apart = [name for name in varying if work.wider or name not in SHARING]
+    apart = [name for name in varying if work.general_size or name not in SHARING]
     if not varying:
         return None
     solving, passes = work.solving(), work.passes()

@@ -39,7 +39,7 @@ def close(number):
 
 
 @settings(max_examples=80)
-@given(oracle.wider_games(), TIES)
+@given(oracle.general_games(), TIES)
 def test_every_position_agrees_with_the_oracle(game, ties):
     best = oracle.solver(game, ties)
     exact, floats = solve(game, ties, exact=True), solve(game, ties)
@@ -55,7 +55,7 @@ def test_every_position_agrees_with_the_oracle(game, ties):
 
 
 @settings(max_examples=100)
-@given(oracle.wider_games(), st.sampled_from(oracle.STRATEGIES))
+@given(oracle.general_games(), st.sampled_from(oracle.STRATEGIES))
 def test_endings_agree_with_the_oracle(game, name):
     play = oracle.strategy(game, name)
     scores, endings = oracle.final_scores(game, play), oracle.endings(game, play)
@@ -309,7 +309,7 @@ def test_payoffs_that_level_off_keep_their_released_id(payoff, released):
     assert results_of([Game(payoff=payoff)], {})[0].game_id == released
 
 
-def test_a_policy_can_be_tried_in_a_wider_game_and_back():
+def test_a_policy_can_be_tried_in_a_general_game_and_back():
     plain, random = (
         Game(turns=4, max_coins=3),
         Game(turns=4, max_coins=3, opponent={0: HALF, 3: HALF}),

@@ -1,4 +1,4 @@
-"""CPU time of wider games against three peers. Each side builds its model inside its time."""
+"""CPU time of general games against three peers. Each side builds its model inside its time."""
 
 import math
 import subprocess
