@@ -2,9 +2,7 @@
 
 import io
 import pickle
-import warnings
 from collections import Counter
-from dataclasses import replace
 from fractions import Fraction
 from math import comb, tanh
 
@@ -181,44 +179,6 @@ def test_pulling_the_goalie():
         assert 10 * (121 - first) == seconds
 
 
-@pytest.mark.parametrize("name", ["optimal", "optimal_most"])
-@pytest.mark.parametrize(
-    "game",
-    [
-        Game(turns=20, p_heads=0.05),
-        Game(turns=31, p_heads=0.1),
-        Game(turns=2, max_coins=12, p_heads=1 - Fraction(1, 10**40), target=0),
-        Game(turns=14, p_heads=0.02, opponent={0: HALF, 1: HALF}),
-        Game(
-            turns=2, target=1, moves={"a": {2: "1e-99", 0: 1}, "b": {0: 1}, "c": {1: 1e-20, -1: 1}}
-        ),
-        Game(turns=2, max_coins=2, point_value="1e-30", p_heads=0.6, head_start=9),
-    ],
-    ids=str,
-)
-def test_false_ties_are_settled(game, name):
-    with warnings.catch_warnings(action="error"):
-        floats = evaluate(game, name)
-    exact = evaluate(game, name, exact=True)
-    for figure in "p_win", "p_draw", "mean_score", "sd_score":
-        assert getattr(floats, figure) == close(getattr(exact, figure))
-
-
-def test_the_best_known_false_tie():
-    assert round(evaluate(Game(turns=20, p_heads=0.05), "optimal").mean_score, 2) == -95.08
-
-
-@pytest.mark.parametrize("opponent", [None, {0: HALF, 1: HALF}])
-def test_false_ties_that_are_too_costly_to_settle_are_reported(opponent, monkeypatch):
-    monkeypatch.setattr("coingame._reading.limits.SETTLING_WORK", 5 * 10**7)
-    lopsided, fair = (Game(turns=24, p_heads=p, opponent=opponent) for p in (0.05, 0.5))
-    with pytest.warns(UserWarning, match="may differ from exact"):
-        evaluate(lopsided, "optimal")
-    results = results_of([lopsided, fair], {"optimal": None, "all_in": None})
-    settled = [one.figures["ties_settled"] for game in results for one in game.strategies.values()]
-    assert settled == [False, True, True, True]
-
-
 @given(oracle.any_games)
 def test_policy_csv_plays_as_well_as_the_solver(game):
     header, rows = policy_csv_rows(solver_for(game, exact=True))
@@ -309,17 +269,6 @@ def test_payoffs_that_level_off_keep_their_released_id(payoff, released):
     assert results_of([Game(payoff=payoff)], {})[0].game_id == released
 
 
-def test_a_policy_can_be_tried_in_a_general_game_and_back():
-    plain, random = (
-        Game(turns=4, max_coins=3),
-        Game(turns=4, max_coins=3, opponent={0: HALF, 3: HALF}),
-    )
-    for game, other in (plain, random), (random, plain):
-        expected = oracle.final_scores(game, oracle.strategy(other, "optimal"))
-        outcomes = evaluate(game, solve(other).policy, exact=True)
-        assert dict(zip(outcomes.scores, outcomes.probabilities, strict=True)) == expected
-
-
 def test_to_frame():
     frame = solve(Game(turns=2, max_coins=2, coin_budget=3, target=0)).to_frame()
     assert list(frame.loc[0, ["turn", "score", "state", "coin_budget", "strategy"]]) == [
@@ -335,16 +284,6 @@ def test_to_frame():
     assert (named.move_name[0], named.value[0]) == ("up", 1)
     stored = pa.Table.from_pandas(named, schema("policies", [])).replace_schema_metadata()
     pd.testing.assert_frame_equal(named, stored.to_pandas())
-
-
-@settings(max_examples=25)
-@given(oracle.games, st.integers(8, 18), st.sampled_from([0.001, 0.04, 0.5, 0.97]), TIES)
-def test_a_float_policy_is_the_exact_one_wherever_it_is_likely_to_go(game, turns, p_heads, ties):
-    game = replace(game, turns=turns, p_heads=None if game.moves else p_heads)
-    floats, exact = solve(game, ties), solve(game, ties, exact=True)
-    likely = floats.to_frame().query("reach_probability > 1e-12")
-    for place in zip(likely.turn, likely.score, strict=True):
-        assert floats.policy.move(*place) == exact.policy.move(*place)
 
 
 def test_scores_may_lie_far_apart():

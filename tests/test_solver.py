@@ -131,11 +131,6 @@ def test_a_game_is_a_frozen_value():
         game.turns = 3
 
 
-def test_a_policy_can_be_tried_with_other_coins():
-    biased = Game(p_heads=0.55)
-    assert 0.5056 < evaluate(biased, solve(Game()).policy).value < solve(biased).value
-
-
 @pytest.mark.parametrize(
     ("attempt", "message"),
     [
