@@ -12,8 +12,10 @@ import subprocess
 import sys
 from contextlib import suppress
 from functools import cache
+from itertools import count
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
+from typing import NoReturn
 
 from coingame._disk.jobs import JobSpec
 from coingame._disk.scratch import scratch
@@ -21,11 +23,11 @@ from coingame._jobs import runner
 
 # What a job's module leaves until it is needed.
 _IMPORTED_LATE = {
-    "simulate": ["numba", "scipy.linalg"],
     "summarise": ["pandas", "scipy.special"],
-    "draw": ["pandas"],
+    "draw": ["pandas", "matplotlib.backends.backend_pdf"],
     "outputs": ["pandas"],
 }
+_SOLVES = count()  # One small solve needs no Numba.
 
 
 @cache
@@ -58,7 +60,7 @@ def serve(address: str) -> None:
                 for link in client, *clients.values():
                     link.close()
                 _become_job(arguments.with_suffix(""), environment)
-                sys.exit(runner.run(function, arguments))
+                _leave(runner.run(function, arguments), function)
             clients[job] = client
         while clients and (ended := os.waitpid(-1, os.WNOHANG))[0]:
             with clients.pop(ended[0]) as client, suppress(BrokenPipeError):
@@ -70,7 +72,25 @@ def _import_for(spec: JobSpec) -> None:
     module = spec.function.partition(":")[0]
     for name in f"coingame._jobs.{module}", *_IMPORTED_LATE.get(module, []):
         importlib.import_module(name)
+    if module == "simulate" or (module == "solve" and next(_SOLVES)):
+        _start_numba()
     gc.freeze()  # Or the collector would make each fork copy all this memory.
+
+
+@cache
+def _start_numba() -> None:
+    """It takes half a second to set itself up, which it does on compiling anything."""
+    import numba
+
+    numba.njit(lambda: 0)()
+
+
+def _leave(status: int, function: str) -> NoReturn:
+    """Python's own exit takes a tenth of a second, but the user's code may count on it."""
+    if function.partition(":")[0] in ("simulate", "summarise", "draw"):
+        sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)
 
 
 def _become_job(log: Path, environment: dict[str, str]) -> None:
