@@ -42,6 +42,7 @@ def _data(solver: Solver, rules: Rules) -> dict[str, Any]:
     found = {advice.state for on_turn in turns for advice in on_turn}
     states = {state: i for i, state in enumerate(sorted(found, key=_natural_order))}
     moves, menus = _Numbering(), _Numbering()
+    menu_of: dict[int, int] = {}  # Positions with the same moves share one list of their outcomes.
 
     def move(label: Move | None, outcomes: Sequence[tuple[int, State, Any]]) -> int:
         if rules.has_coins and label is not None:  # The page flips the coins itself.
@@ -50,7 +51,9 @@ def _data(solver: Solver, rules: Rules) -> dict[str, Any]:
         return moves[("label", rules.labels.get(str(label), label)), ("outcomes", draws)]
 
     def position(advice: Advice) -> list[Any]:
-        menu = menus[tuple(map(move, [m.move for m in advice.moves], advice.outcomes))]
+        if (menu := menu_of.get(id(advice.outcomes))) is None:
+            numbers = tuple(map(move, [m.move for m in advice.moves], advice.outcomes))
+            menu = menu_of[id(advice.outcomes)] = menus[numbers]
         best = [i for i, valued in enumerate(advice.moves) if valued.loss == 0]
         best.sort(key=lambda index: index != advice.chosen)
         values = [_short(valued.value) for valued in advice.moves]
