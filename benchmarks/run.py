@@ -13,6 +13,7 @@ TABLES = {
     "growth": "kernels.at_ten_times_the_size",
     "general": "general.against_peers",
     "million": "general.a_million_positions",
+    "calls": "earlier.against_commit",
     "edits": "whole_runs.edit_loop",
     "runs": "whole_runs.small_runs",
     "sweep": "whole_runs.sweep",
@@ -21,7 +22,7 @@ TABLES = {
 
 def rows(name: str, commit: str | None) -> Iterator[tuple[str, ...]]:
     module, function = TABLES[name].split(".")
-    arguments = [commit] if module == "whole_runs" else []
+    arguments = [commit] if module in ("earlier", "whole_runs") else []
     return getattr(importlib.import_module(module), function)(*arguments)
 
 
@@ -37,7 +38,7 @@ def print_table(name: str, commit: str | None) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=TABLES, help=", ".join(TABLES))
-    parser.add_argument("--against", metavar="COMMIT", help="time its runs beside ours")
+    parser.add_argument("--against", metavar="COMMIT", help="time its calls and runs beside ours")
     options = parser.parse_args()
     if not set(options.tables) <= TABLES.keys():
         parser.error(f"choose from: {', '.join(TABLES)}")
