@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
 from functools import cache, partial
+from operator import mul
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,11 +16,12 @@ import numpy as np
 from quantecon.markov import DiscreteDP, backward_induction
 from scipy import sparse
 
-from coingame import Game, solve
-from kernels import Row, Work, row, timed
+from coingame import Game
+from kernels import PEER_COLUMNS, Row, against_peer
 
 WIN, CAP = Fraction(3, 5), 250
 TURNS, COINS, BUDGET = 30, 10, 150
+BIASES = 0.45, 0.5, 0.55
 
 
 class Problem(NamedTuple):
@@ -30,7 +32,7 @@ class Problem(NamedTuple):
     start: Hashable
     moves: Callable[[Any], list[list[tuple[Any, float]]]]
     payoff: Callable[[Any], float]
-    prism: str
+    prism: str = ""
 
 
 def bets(score: int) -> dict[int, dict[int, Fraction]]:
@@ -66,10 +68,13 @@ def haghani_dewey() -> Problem:
 
 def budget() -> Problem:
     flips = [[(2 * h - n, math.comb(n, h) / 2**n) for h in range(n + 1)] for n in range(COINS + 1)]
+    decided = f"(2*s>{TURNS} | 2*(s+min(b,({TURNS}-t)*{COINS}))<{TURNS})"
     commands = [
-        f"b>={n} -> " + " + ".join(f"{p} : (s'=s+({c})) & (b'=b-{n}) & (t'=t+1)" for c, p in flip)
+        f"!{decided} & b>={n} -> "
+        + " + ".join(f"{p} : (s'=s+({c})) & (b'=b-{n}) & (t'=t+1)" for c, p in flip)
         for n, flip in enumerate(flips)
     ]
+    commands.append(f"{decided} -> (t'={TURNS}) & (b'=0)")
     variables = f"s : [{-BUDGET}..{BUDGET}] init 0; b : [0..{BUDGET}] init {BUDGET};"
     worth = f"(2*s>{TURNS} ? 1 : (2*s={TURNS} ? 0.5 : 0))"
 
@@ -85,6 +90,33 @@ def budget() -> Problem:
         lambda position: (1 + np.sign(2 * position[0] - TURNS)) / 2,
         _program(TURNS, variables, commands, worth, "(s'=0) & (b'=0)"),
     )
+
+
+def learning(score: int, state: int) -> dict[int, dict[tuple[int, int], float]]:
+    """The coin has one of three biases. The state is the number of flips so far."""
+    heads = (state + score) // 2
+    odds = [p**heads * (1 - p) ** (state - heads) for p in BIASES]
+    beliefs = [part / sum(odds) for part in odds]
+    return {
+        n: {
+            (2 * h - n, state + n): sum(map(mul, beliefs, _likelihoods(n, h))) for h in range(n + 1)
+        }
+        for n in range(COINS + 1)
+    }
+
+
+@cache
+def _likelihoods(coins: int, heads: int) -> list[float]:
+    return [math.comb(coins, heads) * p**heads * (1 - p) ** (coins - heads) for p in BIASES]
+
+
+def unknown_bias() -> Problem:
+    def moves(position: tuple[int, int]) -> list[list[tuple[Any, float]]]:
+        listed = learning(*position).values()
+        return [[((position[0] + c, state), p) for (c, state), p in m.items()] for m in listed]
+
+    game = Game(moves=learning, start_state=0)
+    return Problem("an unknown bias", game, (0, 0), moves, lambda at: (1 + np.sign(at[0] - 5)) / 2)
 
 
 def recursion(problem: Problem) -> float:
@@ -130,26 +162,18 @@ def storm(problem: Problem) -> float:
     return float(stormpy.model_checking(model, properties[0]).get_value(model.initial_states[0]))
 
 
-def least_of_three(work: Work) -> float:
-    return min(timed(work)[0] for _ in range(3))
-
-
 def against_peers() -> Iterator[Row]:
-    """The peers find only the value. Our policy adds the tie rule and the check for false ties."""
-    yield "game", "our value", "with our policy", "peer", "peer's time", "speed-up", "with policy"
+    yield PEER_COLUMNS
     sys.setrecursionlimit(10_000)
     warnings.filterwarnings("ignore", "floats cannot tell")
     peers = {"memoised recursion": recursion, "QuantEcon": quantecon, "Storm": storm}
     for problem in haghani_dewey(), budget():
-        solution = solve(problem.game)  # This also loads Numba.
-        ours = least_of_three(partial(solve, problem.game))
-        whole = least_of_three(lambda game=problem.game: solve(game).policy)
         for name, peer in peers.items():
-            theirs, value = timed(partial(peer, problem))
-            assert math.isclose(solution.value, value, rel_tol=1e-10)
-            work, our_time, *rest = row(problem.name, ours, name, theirs)
-            _, whole_time, *_, ratio = row(problem.name, whole, name, theirs)
-            yield work, our_time, whole_time, *rest, ratio
+            yield against_peer(problem.name, problem.game, name, partial(peer, problem))
+    problem = unknown_bias()
+    yield against_peer(
+        problem.name, problem.game, "memoised recursion", partial(recursion, problem)
+    )
 
 
 _LARGE = """
@@ -162,7 +186,7 @@ solution = solve(game := Game({}))
 evaluate(game, solution.policy), simulate(game, solution.policy)
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 seconds = time.process_time()
-print(sum(len(solution._positions(turn + 1)) for turn in range(game.turns)), seconds, peak)
+print(sum(len(s.ids) for s in solution._solver.mdp.stages if not s.is_reply), seconds, peak)
 """
 
 

@@ -50,10 +50,15 @@ def numpy_simulate(policy: Array, rate: Fraction, games: int) -> float:
 
 
 def prism_program(turns: int, cap: int) -> str:
-    """The game at rate 1/2 in Storm's input language. A last step turns a draw into a coin toss."""
+    """The game at rate 1/2 in Storm's input language.
+
+    It stops once it is won or cannot be saved, and a last step turns a draw into a coin toss.
+    """
     reach = turns * cap
     lines = [
         "mdp",
+        f"formula ahead = 2*s>{turns};",
+        f"formula hopeless = 2*(s+({turns}-t)*{cap})<{turns};",
         "module game",
         f"t : [0..{turns + 1}] init 0; s : [{-reach}..{reach}] init 0; won : bool init false;",
     ]
@@ -62,12 +67,13 @@ def prism_program(turns: int, cap: int) -> str:
             f"{comb(coins, h)}/{2**coins} : (s'=s+({2 * h - coins})) & (t'=t+1)"
             for h in range(coins + 1)
         )
-        lines.append(f"[] t<{turns} -> {' + '.join(branches)};")
-    win, lose = "(t'=t+1) & (s'=0) & (won'=true)", "(t'=t+1) & (s'=0)"
+        lines.append(f"[] t<{turns} & !ahead & !hopeless -> {' + '.join(branches)};")
+    lose = f"(t'={turns + 1}) & (s'=0)"
+    win = f"{lose} & (won'=true)"
     lines += [
-        f"[] t={turns} & 2*s>{turns} -> {win};",
+        f"[] t<={turns} & ahead -> {win};",
         f"[] t={turns} & 2*s={turns} -> 1/2 : {win} + 1/2 : {lose};",
-        f"[] t={turns} & 2*s<{turns} -> {lose};",
+        f"[] t<={turns} & hopeless -> {lose};",
         f"[] t>{turns} -> true;",
         "endmodule",
     ]
