@@ -15,6 +15,7 @@ from coingame import Game, solve
 from coingame._game.game import spelled
 from coingame._pages.explorer import explorer_page
 from coingame._pages.rules import Rules
+from coingame._solving.engines import solver_for
 from support import call, coingame, configured
 
 pytestmark = pytest.mark.browser
@@ -61,7 +62,9 @@ def explorers(tmp_path_factory):
     for name, rules in GAMES.items():
         game = Game(**rules)
         page = explorer_page(
-            name, solve(game), Rules({"axes": {}, "fixed": spelled(game)}, {}, defaultdict(str))
+            name,
+            solver_for(game),
+            Rules({"axes": {}, "fixed": spelled(game)}, {}, defaultdict(str)),
         )
         (folder / f"{name}.html").write_text(page, encoding="utf-8")
     return folder

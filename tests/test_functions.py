@@ -120,7 +120,7 @@ REFUSED = {
     r"\(unbounded\): at turn 12, score 51200: past the limit": lambda: solve(
         Game(turns=300, head_start=25, moves=unbounded)
     ),
-    "limit .* positions × outcomes": lambda: solve(Game(turns=999, max_coins=99, opponent=TOSS)),
+    "limit .* positions × outcomes": lambda: solve(Game(turns=300, max_coins=99, opponent=TOSS)),
     "must not be random .* `state` or `coin_budget`": lambda: evaluate(
         Game(turns=3), lambda *_: random.choice([0, 5, 10])
     ),
