@@ -91,8 +91,8 @@ def test_the_game_that_the_explorer_plays_has_the_values_that_it_shows(rules):
         return sum(p * values[turn + 1, score - gain, state] for gain, _, p in gains)
 
     for turn, rows in enumerate(data["turns"], 1):
-        for score, _, value, menu, shown, best in rows:
-            moves = (outcomes(data["moves"][move]) for move in data["menus"][menu])
+        for score, _, value, move_list, shown, best in rows:
+            moves = (outcomes(data["moves"][move]) for move in data["moveLists"][move_list])
             played = [sum(p * after(turn, score + c, s) for c, s, p in move) for move in moves]
             assert shown == pytest.approx(played, abs=1e-10)
             assert value == pytest.approx(max(played, default=value), abs=1e-10)

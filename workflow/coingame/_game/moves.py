@@ -52,7 +52,7 @@ class Coins:
         return int(self.p_heads.denominator**self.most)
 
     @property
-    def terms(self) -> int:
+    def work_per_position(self) -> int:
         """How many sums it takes to try every move in one position."""
         return self.most + 1
 
@@ -123,7 +123,7 @@ class NamedMoves:
         return lcm(*(chance.denominator for move in self.outcomes for _, chance in move))
 
     @property
-    def terms(self) -> int:
+    def work_per_position(self) -> int:
         return sum(map(len, self.outcomes))
 
     def mean(self, move: int) -> Fraction:

@@ -38,7 +38,11 @@ def plain_exact_work(turns: int, move_set: MoveSet, width: int = 2**62) -> float
     """In the units of `limits.EXACT_WORK`, if at most `width` scores a turn are worked out."""
     bits = max(_SHORTEST_BITS, turns * move_set.scale.bit_length())
     row = width + 2 * (move_set.up - move_set.down)
-    return min(possible_positions(turns + 1, move_set), turns * row) * move_set.terms * bits
+    return (
+        min(possible_positions(turns + 1, move_set), turns * row)
+        * move_set.work_per_position
+        * bits
+    )
 
 
 def general_exact_work(outcomes: float, stages: int, denominators: Collection[int]) -> float:

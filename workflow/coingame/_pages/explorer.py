@@ -37,12 +37,12 @@ class _Numbering(dict[Any, int]):
 
 
 def _data(solver: Solver, rules: Rules) -> dict[str, Any]:
-    """What positions.js reads. States, moves and menus of moves are referred to by number."""
+    """What positions.js reads. States, moves and lists of moves are referred to by number."""
     game, turns = solver.mdp.game, whole_game(solver)
     found = {advice.state for on_turn in turns for advice in on_turn}
     states = {state: i for i, state in enumerate(sorted(found, key=_natural_order))}
-    moves, menus = _Numbering(), _Numbering()
-    menu_of: dict[int, int] = {}  # Positions with the same moves share one list of their outcomes.
+    moves, move_lists = _Numbering(), _Numbering()
+    list_of: dict[int, int] = {}  # Positions with the same moves share one list of their outcomes.
 
     def move(label: Move | None, outcomes: Sequence[tuple[int, State, Any]]) -> int:
         if rules.has_coins and label is not None:  # The page flips the coins itself.
@@ -51,13 +51,13 @@ def _data(solver: Solver, rules: Rules) -> dict[str, Any]:
         return moves[("label", rules.labels.get(str(label), label)), ("outcomes", draws)]
 
     def position(advice: Advice) -> list[Any]:
-        if (menu := menu_of.get(id(advice.outcomes))) is None:
+        if (move_list := list_of.get(id(advice.outcomes))) is None:
             numbers = tuple(map(move, [m.move for m in advice.moves], advice.outcomes))
-            menu = menu_of[id(advice.outcomes)] = menus[numbers]
+            move_list = list_of[id(advice.outcomes)] = move_lists[numbers]
         best = [i for i, valued in enumerate(advice.moves) if valued.loss == 0]
         best.sort(key=lambda index: index != advice.chosen)
         values = [_short(valued.value) for valued in advice.moves]
-        return [advice.score, states[advice.state], _short(advice.value), menu, values, best]
+        return [advice.score, states[advice.state], _short(advice.value), move_list, values, best]
 
     positions = [[position(advice) for advice in on_turn] for on_turn in turns]
     answers = {
@@ -73,7 +73,7 @@ def _data(solver: Solver, rules: Rules) -> dict[str, Any]:
         "stateName": _state_name(game) if len(states) > 1 else None,
         "states": [s if isinstance(s, str) else state_text(s) or "none" for s in states],
         "moves": list(map(dict, moves)),
-        "menus": list(menus),
+        "moveLists": list(move_lists),
         "replies": answers,
         "turns": positions,
     }

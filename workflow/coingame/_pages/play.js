@@ -1,7 +1,7 @@
 // Playing a game on the board. The page draws the random outcomes, and looks everything else up.
 const COINS_SHOWN = 40;
 let bestPlayed;
-let menuShown;
+let moveListShown;
 
 const chose = (move) => `${hasCoins ? "flipped" : "chose"} ${moveName(move)}`;
 const points = (change) => `${change > 0 ? "+" : change < 0 ? "−" : ""}${counted(Math.abs(change), "point")}`;
@@ -62,7 +62,7 @@ function follow() {
   const place = path.at(-1);
   const position = positionAt(place);
   byId("position").textContent = position.isOver ? result(place, position) : prompt(place);
-  if (!position.isOver && position.menu !== menuShown) showChoices(position);
+  if (!position.isOver && position.moveList !== moveListShown) showChoices(position);
   for (const button of [...byId("choices").children, byId("hint")]) {
     button.disabled = position.isOver;
     button.classList.remove("hinted");
@@ -70,8 +70,8 @@ function follow() {
   select(place, { reveal: false });
 }
 
-function showChoices({ menu, moves }) {
-  menuShown = menu;
+function showChoices({ moveList, moves }) {
+  moveListShown = moveList;
   byId("choices").replaceChildren();
   moves.forEach((move, index) => {
     const button = add(byId("choices"), "button", move.label);

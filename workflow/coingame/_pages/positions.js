@@ -12,11 +12,11 @@ const byScore = data.turns.map((rows) => rows.reduce(
 function positionAt({ turn, score, state }) {
   const row = byScore[turn - 1]?.get(score)?.get(state);
   if (!row) return null;
-  const [, , value, menu, values, best] = row;
-  const moves = data.menus[menu].map((move, index) => (
+  const [, , value, moveList, values, best] = row;
+  const moves = data.moveLists[moveList].map((move, index) => (
     { ...data.moves[move], value: values[index], isBest: best.includes(index) }
   ));
-  return { value, menu, moves, best: best.map((index) => moves[index]), isOver: !moves.length };
+  return { value, moveList, moves, best: best.map((index) => moves[index]), isOver: !moves.length };
 }
 
 // The place itself, or else the same turn and score in the nearest state that a game gets to.

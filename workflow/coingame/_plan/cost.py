@@ -84,7 +84,7 @@ class Work:
             seconds = 3e-4 * self.turns() + 2e-8 * self.general_size.outcomes
         else:
             work = (
-                undecided_positions(n, move_set) * (move_set.terms + 5)
+                undecided_positions(n, move_set) * (move_set.work_per_position + 5)
                 for n, move_set in self.shapes()
             )
             seconds = 8e-6 * self.turns() + 6e-10 * fmean(work)

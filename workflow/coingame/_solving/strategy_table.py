@@ -64,7 +64,7 @@ class StrategyTable:
             move = moves.get((turn, *here), moves.get((turn, here[0], None), default))
             if move is None:
                 raise InputError(
-                    f"at {place(turn, *here)}: the strategy can reach this state, but the table "
+                    f"at {place(turn, *here)}: the strategy can reach this position, but the table "
                     "has no move for it; add one, or give a default"
                 )
             if fixed:

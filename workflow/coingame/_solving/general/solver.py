@@ -53,9 +53,8 @@ class GraphSolver:
     def _choices(self) -> tuple[Sequence[Array], Sequence[Array] | None]:
         """By step: the moves, and the doubtful positions, if there are any that cost too much."""
         if self.exact:
-            return [choice.chosen for choice in choices(self.mdp, self._values, self.ties)][
-                ::-1
-            ], None
+            made = [choice.chosen for choice in choices(self.mdp, self._values, self.ties)]
+            return made[::-1], None
         chosen, doubts = zip(*checked_choices(self.mdp, self._values, self.ties), strict=True)
         if not any(doubt.any() for doubt in doubts):
             return chosen[::-1], None

@@ -24,7 +24,7 @@ _BLOCK = 1024
 
 def work(turns: int, move_set: MoveSet) -> float:
     """Of a whole pass, as a Kernel counts it."""
-    return (undecided_positions(turns, move_set) + 10 * turns) * (move_set.terms + 5)
+    return (undecided_positions(turns, move_set) + 10 * turns) * (move_set.work_per_position + 5)
 
 
 @lru_cache(maxsize=64)
