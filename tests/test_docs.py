@@ -27,7 +27,7 @@ def blocks(language):
     return [(page.name, block) for page in PAGES for block in pattern.findall(page.read_text())]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/method.md", "docs/python.md"])
 def test_python_examples(page):
     failed, attempted = doctest.testfile(str(ROOT / page), module_relative=False)
     assert attempted and not failed
