@@ -21,6 +21,7 @@ from coingame._pages.exhibits import picture
 from coingame._pages.explorer import explorer_page
 from coingame._pages.rules import Rules
 from coingame._pages.section import Section
+from coingame._solving.engines import solver_for
 from support import CHESS, ROOT, coingame, configured, table
 
 
@@ -29,7 +30,7 @@ def rules_of(game):
 
 
 def explorer(**rules):
-    return explorer_page("mine", solve(game := Game(**rules)), rules_of(game))
+    return explorer_page("mine", solver_for(game := Game(**rules)), rules_of(game))
 
 
 def words(page):
