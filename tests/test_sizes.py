@@ -71,3 +71,16 @@ def test_a_thousand_biased_coins_make_few_fractions():
     wins = sum(comb(1000, h) * 11**h * 9 ** (1000 - h) for h in range(501, 1001))
     assert value == pytest.approx(100 + wins / 20**1000, rel=1e-10)
     assert 0 < made.call_count < 50_000
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        Game(turns=300, opponent={0: "0.123456789012", 1: "0.876543210988"}),
+        Game(turns=500, moves={"a": {0: 0.5, 1: 0.25, 1000: 0.25}}, point_value=1),
+    ],
+    ids=["long chances of the opponent's", "changes that seldom sum alike"],
+)
+def test_what_a_job_would_refuse_is_refused_from_its_size(game):
+    with pytest.raises(InputError, match="limit"):
+        size_of(game, exact=bool(game.opponent))

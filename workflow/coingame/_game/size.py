@@ -1,6 +1,6 @@
 """About how large a game is, found without solving it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -72,6 +72,8 @@ def _by_formula(game: Game, exact: bool) -> Size:
     limits.WORK.check(sure.sum() * outcomes)
     if exact:
         stages, denominators = game.turns * (2 if game.opponent else 1), _denominators(move_set)
+        if isinstance(game.opponent, Mapping):
+            denominators |= {chance.denominator for chance in game.opponent.values()}
         limits.EXACT_WORK.check(general_exact_work(sure.sum() * outcomes, stages, denominators))
     positions = float(most.sum())
     return Size(positions, positions * moves, positions * outcomes, 0)
@@ -82,11 +84,22 @@ def _positions_by_turn(game: Game, changes: Array, gains: Array) -> tuple[Array,
     played = np.arange(game.turns, dtype=float)
     if game.coin_budget is None:
         net = np.unique(np.subtract.outer(changes, gains))
-        return 1 + played * (len(net) - 1), _most_sums(net, played)
+        return _fewest_sums(net, played), _most_sums(net, played)
     spent = np.minimum(game.coin_budget, played * abs(changes).max())
     scores = 1 + spent / 2 * (game.p_heads not in (0, 1))  # The mean over what is left to spend.
     most = np.minimum(scores * _most_sums(gains, played), 2 * scores + played * np.ptp(gains))
     return (spent + 1) * (scores + played * (len(gains) - 1)), (spent + 1) * most
+
+
+def _fewest_sums(terms: Array, counts: Array) -> Array:
+    """At least how many different sums there are of 0, 1, 2... `terms`, with repeats.
+
+    Take the two extremes and one term between, as 0, p and q with no common factor. Every way to
+    share a count among those gives its own sum, until q of the p's can be swapped for p q's.
+    """
+    q = np.ptp(terms) // np.gcd(terms - terms[0], np.ptp(terms)).clip(1).min()
+    ways, repeated = ((n + 1) * (n + 2) / 2 for n in (counts, (counts - q).clip(-1)))
+    return np.asarray(np.maximum(1 + counts * (len(terms) - 1), ways - repeated))
 
 
 def _most_sums(terms: Array, counts: Array) -> Array:
