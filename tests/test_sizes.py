@@ -47,6 +47,14 @@ def test_a_long_walk_is_refused_after_few_calls(steps):
         assert len(asked) < 100_000
 
 
+def test_a_long_count_in_the_state_is_refused_from_its_size():
+    def flip(turn, state):
+        return {"flip": {(1, state + 1): 0.5, (-1, state): 0.5}}
+
+    with pytest.raises(InputError, match="limit of 1,500,000 for positions"):
+        size_of(Game(turns=2000, start_state=0, moves=flip))
+
+
 @pytest.mark.parametrize(("turns", "barrier"), [(1700, 10**6), (2000, 100)])
 def test_a_long_walk_that_fits_is_not_refused(turns, barrier):
     def walk(turn, score):

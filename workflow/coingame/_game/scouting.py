@@ -58,31 +58,39 @@ def _branches_out(model: Model, last: int) -> str | None:
 
 
 def _spreads_out(model: Model) -> str | None:
-    """A function of the turn and the score is asked about each pair, which adds up in a long game.
+    """A function of the turn is asked afresh on every turn, which adds up in a long game.
 
-    Follow the lowest score, the highest, and those nearest to some random points between. Random
-    points miss n scores by at least range / 4n on average, so the misses give a lower bound on n.
+    Lay the positions on a line, by their score or else by a state that is a number. Follow the
+    lowest, the highest, and those nearest to some random points between. Random points miss n
+    positions by at least range / 4n on average, so the misses give a lower bound on n.
     """
-    if not (model.moves_by_turn and model.moves_by_score):
+    if not model.moves_by_turn:
         return None
+
+    def on_line(score: int, state: State) -> int:
+        if model.moves_by_score:
+            return score
+        return state if isinstance(state, int) and abs(state) < 2**53 else 0
+
     game, gains, asks = model.game, gains_of(model.game), 0.0
     shares = np.append([0, 1], np.random.default_rng(0).random(_POINTS))
-    followed = {game.head_start: first_state(game)}
+    followed = {(game.head_start, first_state(game))}
     for turn in range(1, game.turns):
-        states = {
-            score + change - gain: after
-            for score, state in followed.items()
+        reached = {
+            on_line(score + change - gain, after): (score + change - gain, after)
+            for score, state in sorted(followed, key=repr)
             for change, after in outcomes_of(model.moves(turn, score, state), state)
             for gain in gains
         }
-        if not states:
+        if not reached:
             break
-        scores = np.array(list(states))
-        misses = abs(scores - scores.min() - np.ptp(scores) * shares[:, None])
-        followed = {score: states[score] for score in scores[misses.argmin(axis=1)].tolist()}
-        asks += np.ptp(scores) / max(1, 4 * misses[2:].min(axis=1).mean())
+        points = list(reached)
+        line = np.array(points, float)
+        misses = abs(line - line.min() - np.ptp(line) * shares[:, None])
+        followed = {reached[points[nearest]] for nearest in misses.argmin(axis=1)}
+        asks += np.ptp(line) / max(1, 4 * misses[2:].min(axis=1).mean())
         if asks > _MARGIN * limits.LISTED_POSITIONS.most:
-            return place(turn + 1, *followed.popitem())
+            return place(turn + 1, *reached[points[0]])
     return None
 
 
