@@ -247,7 +247,11 @@ def test_payoffs_that_differ_only_in_a_late_digit_name_different_games():
     big = 10**13
     payoffs = [
         lambda score: big,
+        lambda score: big + 1,
         lambda score: big + (score > 1),
+        lambda score: big + 1 + (score > 1),
+        lambda score: big + 100 * (score > 1),
+        lambda score: big + 107 * (score > 1),
         lambda score: big + (score < -1),
         lambda score: big + 2 * (score > 1),
         lambda score: big + Fraction(score > 1, 10**9),

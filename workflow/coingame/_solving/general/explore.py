@@ -141,15 +141,16 @@ def _digest(table: TransitionTable, stages: list[GraphStage], payoffs: Payoffs) 
 
 
 def _lost_in_rounding(amounts: list[Fraction]) -> list[Fraction]:
-    """What each payoff has above the least that rounds alike, as 10**13 + 1 has above 10**13.
+    """What rounding takes from each payoff, as it takes 1 from 10**13 + 1, if that matters.
 
-    Nothing, unless that is somewhere a whole unit, or a thousandth of the range of payoffs.
+    It does if it is a thousandth of the range of payoffs, or if it merges two that are a whole unit
+    apart. Otherwise the list is empty, so that ordinary games keep the ids that archives hold.
     """
-    rounded = list(map(_rounded, amounts))
-    least = dict(sorted(zip(rounded, amounts, strict=True), reverse=True))
-    lost = [amount - least[text] for text, amount in zip(rounded, amounts, strict=True)]
-    enough = min(Fraction(1), (max(amounts) - min(amounts)) / 1000)
-    return lost if 0 < enough <= max(lost) else []
+    lost = [amount - Fraction(_rounded(amount)) for amount in amounts]
+    least = dict(sorted(zip(map(_rounded, amounts), amounts, strict=True), reverse=True))
+    merges = any(amount - least[_rounded(amount)] >= 1 for amount in amounts)
+    enough = (max(amounts) - min(amounts)) / 1000 or 1
+    return lost if merges or max(map(abs, lost)) >= enough else []
 
 
 def _rounded(number: float | Fraction) -> str:
