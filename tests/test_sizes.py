@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 
 import oracle
-from coingame import Game, InputError, solve
+from coingame import Game, InputError, evaluate, solve
 from coingame._game.size import size_of
 from coingame._reading import limits
 from coingame._solving.general.explore import explore
@@ -76,6 +76,7 @@ def test_a_thousand_biased_coins_make_few_fractions():
     game = Game(turns=1, max_coins=1000, p_heads=0.55, point_value=1)
     with patch.object(Fraction, "__new__", side_effect=Fraction.__new__, autospec=True) as made:
         value = solve(game).value
+        assert evaluate(game, "max_score").value == pytest.approx(value)
     wins = sum(comb(1000, h) * 11**h * 9 ** (1000 - h) for h in range(501, 1001))
     assert value == pytest.approx(100 + wins / 20**1000, rel=1e-10)
     assert 0 < made.call_count < 50_000

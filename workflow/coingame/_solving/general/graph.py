@@ -1,12 +1,12 @@
 """Any game as an MDP: the positions that play can reach on each turn, and how they connect."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.chances import over_one_denominator
 from coingame._game.game import Game
 from coingame._game.moves import Array, Move
 from coingame._game.size import general_exact_work
@@ -161,8 +161,11 @@ class GameGraph:
 
     def mean_change(self, move_list: int, move: int) -> Fraction:
         changes, _, chances = self.table.outcomes_of(move_list, move)
-        numerators, denominator = over_one_denominator([self.table.ratios[c] for c in chances])
-        return Fraction(numerators.dot(np.array(changes, object)), denominator)
+        by_denominator: Counter[int] = Counter()  # Reducing each term would be very slow.
+        for change, chance in zip(changes, chances.tolist(), strict=True):
+            numerator, denominator = self.table.ratios[chance]
+            by_denominator[denominator] += change * numerator
+        return sum((Fraction(n, d) for d, n in by_denominator.items()), Fraction(0))
 
     def final_positions(self) -> dict[Position, int]:
         positions = self.stages[-1].following.positions(self.table)
