@@ -146,3 +146,15 @@ REFUSED = {
 def test_each_fault_is_named(message):
     with pytest.raises(InputError, match=message):
         REFUSED[message]()
+
+
+def test_a_function_that_refills_one_moves_outcomes_with_a_count_is_refused():
+    outcomes, calls = {}, itertools.count(2)
+
+    def moves(score):
+        heads = 1 / next(calls)
+        outcomes.update({1: heads, -1: 1 - heads})
+        return {"flip": outcomes}
+
+    with pytest.raises(InputError, match="must not be random or keep a count"):
+        solve(Game(turns=5, moves=moves))

@@ -95,4 +95,6 @@ class Asker:
 
 def _as_it_stands(answer: object) -> object:
     """A function may go on to change what it has returned, and the order of moves counts."""
-    return list(answer.items()) if isinstance(answer, dict) else answer
+    if isinstance(answer, dict):
+        return [(move, dict(o) if isinstance(o, dict) else o) for move, o in answer.items()]
+    return answer
