@@ -63,3 +63,17 @@ def test_an_unsettled_policy_keeps_its_warning_in_a_general_game(monkeypatch):
         policy = solve(LOPSIDED).policy
     with pytest.warns(UserWarning, match="may differ from exact"):
         evaluate(replace(LOPSIDED, opponent={0: HALF, 1: HALF}), policy)
+
+
+@pytest.mark.parametrize(
+    ("state", "lender", "message"),
+    [
+        ("x", {"coin_budget": 3}, "'x' is not a count of coins"),
+        (-3, {"coin_budget": 3}, "-3 is not a count of coins"),
+        (0, {"moves": lambda: {}}, "at turn 1, score 0, state 0 its own game is over"),
+    ],
+)
+def test_a_position_that_the_lender_cannot_play_is_named(state, lender, message):
+    game = Game(turns=2, start_state=state, moves=lambda: {0: {0: 1}, 1: {1: 1}})
+    with pytest.raises(InputError, match=message):
+        evaluate(game, solve(Game(turns=2, **lender)).policy)

@@ -6,9 +6,9 @@ import numpy as np
 
 from coingame._game.game import first_state, is_plain
 from coingame._game.moves import Array, Move
-from coingame._game.states import Position
+from coingame._game.states import Position, place
 from coingame._reading import limits
-from coingame._reading.errors import InputError, located
+from coingame._reading.errors import InputError, located, quoted
 from coingame._solving.advice import chosen_moves
 from coingame._solving.doubts import avoids_doubt
 from coingame._solving.endings import evaluate
@@ -19,7 +19,11 @@ from coingame._solving.tabulate import against_opponent, best_play_name, tabulat
 
 
 def borrow(solver: Solver, lender: Solver) -> Profile:
-    """Play may come to false ties that the lender left alone, as its own play avoids them."""
+    """The lender's best policy, written out for the game of `solver`.
+
+    The lender leaves alone the false ties that its own play avoids. Play in this game may meet
+    them, and then the lender is solved again exactly, if that is quick.
+    """
     game, made_for = solver.mdp.game, lender.mdp.game
     if made_for.turns != game.turns:
         raise InputError(f"this policy is for {made_for}, whose turns differ; solve this game")
@@ -36,7 +40,11 @@ def borrow(solver: Solver, lender: Solver) -> Profile:
 
 def _translated(solver: Solver, lender: Solver) -> Profile:
     def choose(turn: int, positions: list[Position], _: object) -> Sequence[Move | None]:
-        return chosen_moves(lender.locate(turn, _as_seen_by(lender, positions)))
+        moves = chosen_moves(lender.locate(turn, _as_seen_by(lender, positions)))
+        if None in moves:
+            where = place(turn, *positions[moves.index(None)])
+            raise InputError(f"at {where} its own game is over, so it has no move; solve this game")
+        return moves
 
     policy = lender.policy if _are_laid_out_alike(solver, lender) else tabulate(solver, choose)
     return against_opponent(solver, best_play_name(lender), policy)
@@ -68,5 +76,10 @@ def _are_laid_out_alike(one: Solver, other: Solver) -> bool:
 
 def _as_seen_by(lender: Solver, positions: list[Position]) -> list[Position]:
     """A policy for a game with no state ignores the state."""
-    is_blind = first_state(lender.mdp.game) is None
-    return [(score, None) for score, _ in positions] if is_blind else positions
+    made_for = lender.mdp.game
+    if first_state(made_for) is None:
+        return [(score, None) for score, _ in positions]
+    for _, state in positions if made_for.coin_budget is not None else []:
+        if not isinstance(state, int) or state < 0:
+            raise InputError(f"the state {quoted(state)} is not a count of coins; solve this game")
+    return positions
