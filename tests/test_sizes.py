@@ -23,7 +23,7 @@ def test_a_size_is_never_too_small_and_a_game_that_fits_is_never_refused(game):
     just_enough = {
         "POSITIONS": positions,
         "MOVES_IN_A_TURN": max(stage.first_move[-1] for stage in graph.stages),
-        "WORK": sum(stage.outcomes for stage in graph.stages),
+        "WORK": sum(stage.outcome_count for stage in graph.stages),
         "EXACT_WORK": graph.exact_work,
     }
     with patch.multiple(

@@ -8,9 +8,7 @@ from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
-from coingame._game.moves import Array, Coins, MoveSet, NamedMoves
+from coingame._game.moves import Coins, MoveSet, NamedMoves
 from coingame._game.parameter_values import Distribution, FrozenMap, Function, Moves, as_json
 from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, read_own
 from coingame._game.states import Position, State, checked_state, read_state
@@ -169,10 +167,10 @@ def move_set_of(game: Game) -> MoveSet:
 
 @dataclass(frozen=True)
 class Target:
-    """The article's payoff in whole scores: 1 above `floor`, `worth_on_floor` on it, 0 below."""
+    """The article's payoff in whole scores: 1 above `floor`, `payoff_on_floor` on it, 0 below."""
 
     floor: int
-    worth_on_floor: Fraction
+    payoff_on_floor: Fraction
     can_draw: bool  # Only if the target is a whole number.
 
 
@@ -214,12 +212,6 @@ def possible_positions(turns: int, move_set: MoveSet) -> int:
     return turns + (move_set.up - move_set.down) * turns * (turns - 1) // 2
 
 
-def payoffs(game: Game, scores: range) -> Array:
-    payoff = target_of(game)
-    gaps = np.arange(scores.start - payoff.floor, scores.stop - payoff.floor)
-    return np.where(gaps == 0, float(payoff.worth_on_floor), gaps > 0)
-
-
 def _differs(game: Game, name: str) -> bool:
     default = PARAMETERS[name].default if name in PARAMETERS else {}
     return getattr(game, name) not in (None, default)
@@ -232,21 +224,21 @@ def spelled(game: Game) -> dict[str, Any]:
     return {name: as_json(value) for name, value in values.items() if value is not None}
 
 
-def identity(game: Game, answers: str = "") -> str:
+def identity(game: Game, digest: str = "") -> str:
     """Names the game by what differs from the defaults, so a new parameter renames no game.
 
-    A function counts by a digest of its `answers`, not by its name or its text.
+    A function counts by the `digest` of its answers, not by its name or its text.
     """
     differing = (
-        (name, answers if callable(getattr(game, name)) else value)
+        (name, digest if callable(getattr(game, name)) else value)
         for name, value in spelled(game).items()
         if _differs(game, name)
     )
     return json.dumps(sorted(differing))
 
 
-def game_id(game: Game, answers: str = "") -> str:
-    return hashlib.sha256(identity(game, answers).encode()).hexdigest()[:16]
+def game_id(game: Game, digest: str = "") -> str:
+    return hashlib.sha256(identity(game, digest).encode()).hexdigest()[:16]
 
 
 def position(game: Game, turn: object, score: object, state: object = None) -> tuple[int, Position]:

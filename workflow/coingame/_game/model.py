@@ -1,4 +1,7 @@
-"""The rules of any game: the moves allowed in a position, where they lead, and the payoff."""
+"""The rules of a game: the moves allowed in a position, where they lead, and the payoff.
+
+The general engine asks these. The plain engine has the article's rules built in.
+"""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -16,9 +19,9 @@ class Model:
         self._moves = MovesFunction(game) if callable(game.moves) else None
         self._payoff = PayoffFunction(game) if game.payoff else None
         # What the rules look at. Positions that differ in nothing else can share their answer.
-        self.moves_by_turn = self._moves is not None and "turn" in self._moves.names
-        self.moves_by_score = self._moves is not None and "score" in self._moves.names
-        self.payoff_by_state = self._payoff is not None and "state" in self._payoff.names
+        self.moves_see_turn = self._moves is not None and "turn" in self._moves.names
+        self.moves_see_score = self._moves is not None and "score" in self._moves.names
+        self.payoff_sees_state = self._payoff is not None and "state" in self._payoff.names
 
     def moves(self, turn: int, score: int, state: State) -> Transitions:
         """With none, the game is over."""

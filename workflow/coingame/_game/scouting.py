@@ -51,7 +51,7 @@ def _branches_out(model: Model, last: int) -> str | None:
     ends = set()
     for count in range(1, _WALKS + 1):
         score, state = walk(dice.choice)
-        ends.add((score * model.moves_by_score, state))
+        ends.add((score * model.moves_see_score, state))
         if len(ends) < count:
             return None
     return place(last, score, state)
@@ -64,11 +64,11 @@ def _spreads_out(model: Model) -> str | None:
     lowest, the highest, and those nearest to some random points between. Random points miss n
     positions by at least range / 4n on average, so the misses give a lower bound on n.
     """
-    if not model.moves_by_turn:
+    if not model.moves_see_turn:
         return None
 
     def on_line(score: int, state: State) -> int:
-        if model.moves_by_score:
+        if model.moves_see_score:
             return score
         return state if isinstance(state, int) and abs(state) < 2**53 else 0
 

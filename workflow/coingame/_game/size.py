@@ -143,7 +143,7 @@ def _tried_turns(game: Game) -> Iterator[Size]:
         before, moves, outcomes = len(known), 0, 0
         following: set[Position] = set()
         for score, state in sorted(layer, key=repr):
-            key = turn * model.moves_by_turn, score * model.moves_by_score, state
+            key = turn * model.moves_see_turn, score * model.moves_see_score, state
             if key not in known:
                 known[key] = model.moves(turn, score, state)
             moves, outcomes = moves + len(known[key].labels), outcomes + len(known[key].changes)

@@ -11,12 +11,12 @@ from coingame._game.moves import Move
 from coingame._game.states import Position, State, in_order
 from coingame._solving.protocol import (
     MDP,
-    Located,
+    Found,
     Outcome,
     Solver,
     Stage,
     player_stages,
-    stages_a_turn,
+    turn_of,
 )
 from coingame._solving.values import move_values, value_at
 
@@ -45,35 +45,33 @@ class Reply(NamedTuple):
     gains: list[tuple[int, float]]
 
 
-def valued_moves(located: Located) -> Iterator[list[MoveValue]]:
+def valued_moves(found: Found) -> Iterator[list[MoveValue]]:
     """Of each position."""
-    values, losses = (part.tolist() for part in move_values(located))
-    spans = pairwise(located.stage.first_move.tolist())
-    for labels, (begin, end) in zip(_labels(located), spans, strict=True):
+    values, losses = (part.tolist() for part in move_values(found))
+    spans = pairwise(found.stage.first_move.tolist())
+    for labels, (begin, end) in zip(_labels(found), spans, strict=True):
         yield list(map(MoveValue, labels, values[begin:end], losses[begin:end]))
 
 
-def chosen_moves(located: Located) -> list[Move | None]:
+def chosen_moves(found: Found) -> list[Move | None]:
     """Of each position, and None where the game is over."""
-    solver, step, stage = located
-    moves = solver.policy.pure_moves.on(step // stages_a_turn(solver.mdp.game))
-    pairs = zip(_labels(located), moves.at(stage.ids).tolist(), strict=True)
+    solver, step, stage = found
+    moves = solver.policy.pure_moves.on(turn_of(solver.mdp.game, step) - 1)
+    pairs = zip(_labels(found), moves.at(stage.ids).tolist(), strict=True)
     return [labels[index] if labels else None for labels, index in pairs]
 
 
-def _labels(located: Located) -> Iterator[Sequence[Move]]:
-    return map(located.solver.mdp.labels.__getitem__, located.stage.move_lists.tolist())
+def _labels(found: Found) -> Iterator[Sequence[Move]]:
+    return map(found.solver.mdp.labels.__getitem__, found.stage.move_lists.tolist())
 
 
 def advice_on(solver: Solver, turn: int, positions: Sequence[Position]) -> Iterator[Advice]:
     if not positions:
         return
-    located = solver.locate(turn, positions)
-    for here, moves, move in zip(
-        positions, valued_moves(located), chosen_moves(located), strict=True
-    ):
+    found = solver.find(turn, positions)
+    for here, moves, move in zip(positions, valued_moves(found), chosen_moves(found), strict=True):
         if move is None:
-            yield Advice(*here, float(value_at(solver.locate(turn, [here])).value), None, [])
+            yield Advice(*here, float(value_at(solver.find(turn, [here])).value), None, [])
         else:
             chosen = [valued.move for valued in moves].index(move)
             yield Advice(*here, moves[chosen].value, chosen, moves)

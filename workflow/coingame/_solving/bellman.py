@@ -73,7 +73,7 @@ def _by_position(stage: Stage, entries: Array) -> Vector:
 
 
 def _played(stage: Stage, rule: DecisionRule) -> Iterator[tuple[Array, Array]]:
-    """Places in an array by move, with their chances. Any move will do where play never comes."""
+    """Indices in an array by move, with their chances. Any move will do where play never comes."""
     ids, first_move = stage.ids, stage.first_move[:-1]
     for moves, chances in rule:
         yield first_move + moves.at(ids).clip(0), chances.at(ids).astype(float)

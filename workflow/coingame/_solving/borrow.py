@@ -40,7 +40,7 @@ def borrow(solver: Solver, lender: Solver) -> Profile:
 
 def _translated(solver: Solver, lender: Solver) -> Profile:
     def choose(turn: int, positions: list[Position], _: object) -> Sequence[Move | None]:
-        moves = chosen_moves(lender.locate(turn, _as_seen_by(lender, positions)))
+        moves = chosen_moves(lender.find(turn, _as_seen_by(lender, positions)))
         if None in moves:
             where = place(turn, *positions[moves.index(None)])
             raise InputError(f"at {where} its own game is over, so it has no move; solve this game")
@@ -60,7 +60,7 @@ def _avoids_doubt(solver: Solver, lender: Solver, profile: Profile) -> bool:
         asked = np.array([bool(mdp.labels[i]) and not stage.is_reply for i in lists], bool)
         if asked.any():
             positions = _as_seen_by(lender, stage.only(stage.ids[asked]).positions())
-            found = lender.locate(turn_of(mdp.game, step), positions)
+            found = lender.find(turn_of(mdp.game, step), positions)
             asked[asked] = found.solver.doubtful(found.step, found.stage.ids)
         return asked
 

@@ -55,17 +55,17 @@ def _dice(move_set: MoveSet) -> tuple[int, int, Array, Array]:
 
 
 def _alias_loop(chances: Array, cells: int) -> tuple[Array, Array]:
-    """Vose's construction: each cell keeps a share for itself, and lends the rest to one other."""
+    """Vose's construction: each cell keeps a share for itself, and gives the rest to one other."""
     kept = np.zeros(cells)
     kept[: len(chances)] = chances * cells
     aliases = np.full(cells, chances.argmax())
     small = [cell for cell in range(cells) if kept[cell] < 1]
     large = [cell for cell in range(cells) if kept[cell] >= 1]
     while small and large:
-        lender, borrower = small.pop(), large[-1]
-        aliases[lender] = borrower
-        kept[borrower] -= 1 - kept[lender]
-        if kept[borrower] < 1:
+        short, tall = small.pop(), large[-1]
+        aliases[short] = tall
+        kept[tall] -= 1 - kept[short]
+        if kept[tall] < 1:
             small.append(large.pop())
     return np.minimum(kept, 1.0), aliases
 
@@ -74,66 +74,66 @@ def _play_loop(
     counts: Array, start: int, games: int, spans: Array, moves: Array, stream: Stream,
     bits: int, fewest: int, thresholds: Array, pairs: Array,
 ) -> None:  # fmt: skip
-    """A game's `place` is its score, as an index into `counts`."""
-    places = np.empty(_BATCH, np.uint32)
+    """A game's `slot` is its score, as an index into `counts`."""
+    slots = np.empty(_BATCH, np.uint32)
     masks, all_tails = np.empty(len(counts), np.uint64), np.empty(len(counts), np.uint32)
     for played in range(0, games, _BATCH):
         size = min(_BATCH, games - played)
-        places[: size + 3] = start  # Spare games use up the last word's lanes.
+        slots[: size + 3] = start  # Spare games use up the last word's lanes.
         for turn in range(len(spans)):
             first, row = spans[turn, 0], moves[spans[turn, 1] : spans[turn, 2]]
             if len(thresholds):
-                stream = _roll(places[:size], row, first, stream, bits, thresholds, pairs)
+                stream = _roll(slots[:size], row, first, stream, bits, thresholds, pairs)
                 continue
-            _lay_out(masks, all_tails, places[: size + 3], row, first, fewest)
+            _lay_out(masks, all_tails, slots[: size + 3], row, first, fewest)
             # A tuple's length is part of its type, so the loop over lanes is unrolled.
             if bits == 16:
-                stream = _flip(places, size, (0, 16, 32, 48), masks, all_tails, stream)
+                stream = _flip(slots, size, (0, 16, 32, 48), masks, all_tails, stream)
             elif bits == 32:
-                stream = _flip(places, size, (0, 32), masks, all_tails, stream)
+                stream = _flip(slots, size, (0, 32), masks, all_tails, stream)
             else:
-                stream = _flip(places, size, (0,), masks, all_tails, stream)
+                stream = _flip(slots, size, (0,), masks, all_tails, stream)
         for game in range(size):
-            counts[places[game]] += 1
+            counts[slots[game]] += 1
 
 
 def _lay_out(
-    masks: Array, all_tails: Array, places: Array, row: Array, first: int, fewest: int
+    masks: Array, all_tails: Array, slots: Array, row: Array, first: int, fewest: int
 ) -> None:
-    """For each place in use: a bit for each coin to flip, and the place if none shows heads."""
-    lowest = highest = places[0]
-    for game in range(len(places)):
-        lowest, highest = min(lowest, places[game]), max(highest, places[game])
-    for place in range(np.int64(lowest), np.int64(highest) + 1):
-        coins = fewest + row[min(max(place - first, 0), len(row) - 1)]
-        masks[place] = ~np.uint64(0) >> np.uint64(64 - coins) if coins else np.uint64(0)
-        all_tails[place] = place - coins
+    """For each slot in use: a bit for each coin to flip, and the slot if none shows heads."""
+    lowest = highest = slots[0]
+    for game in range(len(slots)):
+        lowest, highest = min(lowest, slots[game]), max(highest, slots[game])
+    for slot in range(np.int64(lowest), np.int64(highest) + 1):
+        coins = fewest + row[min(max(slot - first, 0), len(row) - 1)]
+        masks[slot] = ~np.uint64(0) >> np.uint64(64 - coins) if coins else np.uint64(0)
+        all_tails[slot] = slot - coins
 
 
 def _flip(
-    places: Array, size: int, lanes: tuple[int, ...], masks: Array, all_tails: Array, stream: Stream
+    slots: Array, size: int, lanes: tuple[int, ...], masks: Array, all_tails: Array, stream: Stream
 ) -> Stream:
     for group in range((size + len(lanes) - 1) // len(lanes)):
         word, stream = _draw(stream)
         for lane in range(len(lanes)):
             game = np.uint64(group * len(lanes) + lane)
-            heads = _popcount(word >> np.uint64(lanes[lane]) & masks[places[game]])
-            places[game] = all_tails[places[game]] + heads + heads
+            heads = _popcount(word >> np.uint64(lanes[lane]) & masks[slots[game]])
+            slots[game] = all_tails[slots[game]] + heads + heads
     return stream
 
 
 def _roll(
-    places: Array, row: Array, first: int, stream: Stream,
+    slots: Array, row: Array, first: int, stream: Stream,
     bits: int, thresholds: Array, pairs: Array,
 ) -> Stream:  # fmt: skip
     """A word's top bits pick one of the move's cells, and the rest one of its two changes."""
     cell_bits, rest_bits = np.uint64(bits), np.uint64(64 - bits)
     rest = (np.uint64(1) << rest_bits) - np.uint64(1)
-    for game in range(len(places)):
+    for game in range(len(slots)):
         word, stream = _draw(stream)
-        move = row[np.uint64(min(max(places[game] - first, 0), len(row) - 1))]
+        move = row[np.uint64(min(max(slots[game] - first, 0), len(row) - 1))]
         cell = np.uint64(move) << cell_bits | word >> rest_bits
-        places[game] += pairs[cell + cell + np.uint64(word & rest < thresholds[cell])]
+        slots[game] += pairs[cell + cell + np.uint64(word & rest < thresholds[cell])]
     return stream
 
 

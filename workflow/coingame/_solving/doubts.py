@@ -24,7 +24,10 @@ UNSETTLED = (
 def avoids_doubt(
     mdp: MDP, profile: Profile, doubtful: Callable[[int, Stage], Array], value: Callable[[], Value]
 ) -> bool:
-    """`doubtful` marks positions of a stage, at a step. If wins are rare, less chance will do."""
+    """Whether play is unlikely to meet a position that `doubtful` marks in a stage, at a step.
+
+    If wins or defeats are rare, that must be unlikely even in proportion to their chance.
+    """
     stages, chance = mdp.stages, 0.0
     reaches = reach_chances(stages, profile.rules())
     for step, (stage, reach) in enumerate(zip(stages, reaches, strict=False)):

@@ -63,7 +63,7 @@ class Endings:
     def value(self) -> Value:
         if self.mean_payoff:
             return self.mean_payoff
-        p_draw, draw_value = self.chance(self.drawn), self.target.worth_on_floor
+        p_draw, draw_value = self.chance(self.drawn), self.target.payoff_on_floor
         value = self.chance(self.won) + draw_value * p_draw
         shortfall = self.chance(self.lost) + (1 - draw_value) * p_draw
         return Value(value if value <= 1 else 1.0, shortfall, value)
@@ -73,11 +73,12 @@ class Endings:
         own = self.value()
         if self.weights.dtype == object:
             return best.value - own.value
-        if best.size <= best.shortfall:
-            size, regret = max(float(best.size), float(own.size)), float(best.value - own.value)
+        if best.magnitude <= best.shortfall:
+            magnitude = max(float(best.magnitude), float(own.magnitude))
+            regret = float(best.value - own.value)
         else:
-            size, regret = float(best.shortfall), float(own.shortfall - best.shortfall)
-        noise = PRECISION * size + _SMALLEST
+            magnitude, regret = float(best.shortfall), float(own.shortfall - best.shortfall)
+        noise = PRECISION * magnitude + _SMALLEST
         if not self.is_sample and regret < -100 * noise:
             raise ArithmeticError(f"a strategy beats the solver by {-regret:.3g}")
         return regret if abs(regret) > noise and (regret > 0 or self.is_sample) else 0.0
@@ -100,7 +101,7 @@ def evaluate(mdp: MDP, profile: Profile, exact: bool = False) -> Endings:
 def endings_from(mdp: MDP, by_final_position: Vector) -> Endings:
     ids, target = by_final_position.nonzero(), target_of(mdp.game)
     scores, weights = mdp.final_scores(ids), by_final_position.at(ids)
-    if is_plain(mdp.game):
+    if is_plain(mdp.game):  # A shortcut: each position is a score, which decides the payoff.
         return Endings(scores, weights, target, None)
     amounts, which = np.array(mdp.payoffs.amounts), mdp.payoffs.which.at(ids)
     kind = object if weights.dtype == object else float

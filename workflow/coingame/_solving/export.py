@@ -88,7 +88,7 @@ def policy_csv_rows(solver: Solver) -> tuple[tuple[str, ...], Iterator[tuple[Any
     def rows() -> Iterator[tuple[Any, ...]]:
         for turn, stage in enumerate(player_stages(solver.mdp), start=1):
             positions = positions_of(stage)
-            moves = chosen_moves(solver.locate(turn, positions))
+            moves = chosen_moves(solver.find(turn, positions))
             for (score, state), move in zip(positions, moves, strict=True):
                 cell = state if isinstance(state, int) else state_text(state)
                 if move is not None:

@@ -15,7 +15,7 @@ class ValueFunction(NamedTuple):
     """The value of each position of a stage, and its *shortfall*: the highest payoff less that.
 
     A float cannot tell a value of 1 - 1e-20 from 1, but it can tell a shortfall of 1e-20 from 0.
-    In exact mode, both are Python integers over `denominator`.
+    In exact mode, both are numerators over `denominator`.
     """
 
     value: Vector
@@ -33,8 +33,8 @@ class Payoffs:
         return max(self.amounts)
 
     @cached_property
-    def negative_size(self) -> float:
-        """How much larger than an expected payoff the sizes of its terms can sum to.
+    def cancellation(self) -> float:
+        """How much larger than an expected payoff the magnitudes of its terms can sum to.
 
         Where gains and losses cancel, the rounding error goes with this, and not with the value.
         """

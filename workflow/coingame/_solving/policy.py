@@ -52,4 +52,4 @@ class Profile(NamedTuple):
 
 
 _CERTAIN = VectorByTurn.of([Vector(0, np.ones(1, int))])
-FIRST_MOVE = TabularPolicy.pure(VectorByTurn.of([Vector(0, np.zeros(1, MOVE))]))
+ONLY_MOVE = TabularPolicy.pure(VectorByTurn.of([Vector(0, np.zeros(1, MOVE))]))

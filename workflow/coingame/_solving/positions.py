@@ -16,7 +16,7 @@ from coingame._solving.advice import valued_moves
 from coingame._solving.bellman import policy_values, reach_chances
 from coingame._solving.doubts import UNLIKELY
 from coingame._solving.policy import UNREACHED, DecisionRule, Profile
-from coingame._solving.protocol import MDP, Located, Solver, Stage, player_stages, turn_of
+from coingame._solving.protocol import MDP, Found, Solver, Stage, player_stages, turn_of
 from coingame._solving.values import more_precise, move_values
 from coingame._solving.vectors import Vector
 
@@ -67,7 +67,7 @@ def decisions(
         ids, moves, chances = _played(rule, ids)
         for part in (slice(begin, begin + at_once) for begin in range(0, len(ids), at_once)):
             some, shares = stage.only(ids[part]), reach.at_or_zero(ids[part]) * chances[part]
-            losses = move_values(Located(solver, step, some)).losses
+            losses = move_values(Found(solver, step, some)).losses
             yield Decisions(turn_of(mdp.game, step), some, moves[part], shares, losses)
 
 
@@ -97,7 +97,7 @@ def costliest_mistakes(solver: Solver, profile: Profile, count: int) -> list[Mis
         worst += zip(places, *parts, strict=True)
 
     def mistake(where: tuple[int, int, State], regret: float, move: int, reach: float) -> Mistake:
-        (moves,) = valued_moves(solver.locate(where[0], [where[1:]]))
+        (moves,) = valued_moves(solver.find(where[0], [where[1:]]))
         best = tuple(valued.move for valued in moves if not valued.loss)
         return Mistake(regret, *where, moves[move].move, best, reach)
 

@@ -25,7 +25,8 @@ class Stage(Protocol):
     the second, and so on. A position in which the game is over has one move, to stand still.
 
     `expect` and `push` compute in the type that they are given: floats, or for exact results
-    Python integers, whose denominator they multiply by `MDP.scale`.
+    numerators, whose common denominator they multiply by `MDP.scale`. Those are Python integers,
+    or Fractions if a common denominator would be too long.
     """
 
     @property
@@ -34,7 +35,7 @@ class Stage(Protocol):
 
     @property
     def ids(self) -> Array:
-        """Each position's place in a Vector. In a plain game that is its score."""
+        """Each position's index in a Vector. In a plain game that is its score."""
 
     @property
     def scores(self) -> Array: ...
@@ -56,16 +57,19 @@ class Stage(Protocol):
         """Without the positions of games that ended on an earlier turn."""
 
     def around(self, score: int) -> "Stage":
-        """Enough positions to write down a rule that asks only whether `score` is passed."""
+        """The positions to tabulate, for play that has one move up to `score` and another above.
 
-    def expect(self, following: Vector, moves: Array | None = None) -> Array:
+        In a plain game two scores are enough, since a Vector repeats its ends.
+        """
+
+    def expect(self, following: Vector, wanted: Array | None = None) -> Array:
         """By move, Σ chance × `following`[position after the outcome].
 
-        `moves` picks out some entries of that, in ascending order, and saves finding the rest.
+        `wanted` picks out some entries of that, in ascending order, and saves finding the rest.
         """
 
     def push(self, reach: Vector, moves: Vector) -> Vector:
-        """The chance of each following position, from that of each of these and its move.
+        """The chance of each following position, from that of each of these and its move's index.
 
         Given booleans, it says which can follow at all.
         """
@@ -132,11 +136,11 @@ class Solver(Protocol):
     def doubtful(self, step: int, ids: Array) -> Array:
         """Whether each position's move came from a tie in floats that may be false."""
 
-    def locate(self, turn: int, positions: Sequence[Position]) -> "Located":
+    def find(self, turn: int, positions: Sequence[Position]) -> "Found":
         """Find any positions, even those that no play reaches."""
 
 
-class Located(NamedTuple):
+class Found(NamedTuple):
     solver: Solver  # Another one, if the positions had to be solved as a game of their own.
     step: int
     stage: Stage  # With just those positions, in their order.

@@ -1,7 +1,7 @@
 """Play games, turn by turn, from the raw bits of a named random stream.
 
 It shares no recursion with the solvers, so it is a check on them. Which bits decide which move's
-outcome is released: archives are verified count for count.
+outcome must never change, as archives are verified count for count.
 """
 
 import hashlib

@@ -13,7 +13,7 @@ from coingame._solving.advice import chosen_moves, valued_moves
 from coingame._solving.doubts import UNSETTLED
 from coingame._solving.engines import solver_for
 from coingame._solving.export import policy_frame
-from coingame._solving.protocol import Located, Solver
+from coingame._solving.protocol import Found, Solver
 from coingame._solving.tabulate import best_play
 from coingame._solving.values import game_value, value_at
 
@@ -57,11 +57,11 @@ class Solution:
         return self._value
 
     def value_at(self, turn: int, score: int, state: State = None) -> float | Fraction:
-        return value_at(_locate(self._solver, turn, score, state)).value
+        return value_at(_find(self._solver, turn, score, state)).value
 
     def best_moves(self, turn: int, score: int, state: State = None) -> tuple[Move, ...]:
         """Every move of highest value, whatever the tie rule."""
-        (moves,) = valued_moves(_locate(self._solver, turn, score, state))
+        (moves,) = valued_moves(_find(self._solver, turn, score, state))
         return tuple(valued.move for valued in moves if not valued.loss)
 
     def to_frame(self) -> "pd.DataFrame":
@@ -82,7 +82,7 @@ class Policy:
 
     def move(self, turn: int, score: int, state: State = None) -> Move:
         """The number of coins to flip or, in a game with `moves`, the move's name."""
-        (move,) = chosen_moves(_locate(self._solver, turn, score, state))
+        (move,) = chosen_moves(_find(self._solver, turn, score, state))
         if move is None:
             raise InputError("no move is allowed there, as the game is over; ask for its value")
         return move
@@ -101,6 +101,6 @@ def warn_unless(settled: bool) -> None:
         warnings.warn(UNSETTLED, stacklevel=3)
 
 
-def _locate(solver: Solver, turn: object, score: object, state: object) -> Located:
+def _find(solver: Solver, turn: object, score: object, state: object) -> Found:
     number, here = position(solver.mdp.game, turn, score, state)
-    return solver.locate(number, [here])
+    return solver.find(number, [here])

@@ -1,4 +1,4 @@
-"""A strategy table as a rule."""
+"""A strategy table, in which to look up moves."""
 
 import ast
 import json
@@ -15,7 +15,7 @@ from coingame._reading.numerals import rational, whole
 from coingame._reading.strategy_cells import readings
 from coingame._reading.strategy_layout import MISSING, Entry, entries_in
 
-Rule = Callable[[int, Position, Sequence[Move]], Move]
+Lookup = Callable[[int, Position, Sequence[Move]], Move]
 _MOVES_SHOWN = 12
 
 
@@ -34,7 +34,7 @@ class StrategyTable:
         self.reference = reference
         self._entries = found[0]
         self._default = default
-        self._rules: dict[object, Rule] = {}
+        self._lookups: dict[object, Lookup] = {}
 
     def note(self, game: Game) -> str | None:
         turns = (_integer(e.turn, "turn") for e in self._entries if e.move not in MISSING)
@@ -45,14 +45,14 @@ class StrategyTable:
             f"{game.turns}; was it made for another game?"
         )
 
-    def rule_for(self, game: Game) -> Rule:
+    def lookup_for(self, game: Game) -> Lookup:
         fixed = None if callable(game.moves) else move_set_of(game).labels
         kind = fixed, first_state(game) is not None
-        if kind not in self._rules:
-            self._rules = {kind: self._rule(*kind)}
-        return self._rules[kind]
+        if kind not in self._lookups:
+            self._lookups = {kind: self._lookup(*kind)}
+        return self._lookups[kind]
 
-    def _rule(self, fixed: Sequence[Move] | None, has_state: bool) -> Rule:
+    def _lookup(self, fixed: Sequence[Move] | None, has_state: bool) -> Lookup:
         """Where the moves are `fixed`, a wrong one is refused even if no play reaches it."""
         default: Move | None = self._default
         if fixed and self._default is not None:
@@ -60,7 +60,7 @@ class StrategyTable:
                 default = _move(self._default, fixed)
         moves = _moves(self._entries, fixed, has_state)
 
-        def rule(turn: int, here: Position, allowed: Sequence[Move]) -> Move:
+        def lookup(turn: int, here: Position, allowed: Sequence[Move]) -> Move:
             move = moves.get((turn, *here), moves.get((turn, here[0], None), default))
             if move is None:
                 raise InputError(
@@ -72,7 +72,7 @@ class StrategyTable:
             with located(f"at {place(turn, *here)}"):
                 return _move(str(move), allowed)
 
-        return rule
+        return lookup
 
 
 def _moves(

@@ -30,10 +30,10 @@ def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> P
     """`name` is what a config calls a strategy of the user's own."""
     game = solver.mdp.game
     if isinstance(strategy, str):
-        rule = STRATEGIES[built_in(strategy)](game)
-        if isinstance(rule, BestPlay):
-            return best_play(variant(solver, rule.ties, solver.exact))
-        return against_opponent(solver, built_in(strategy), _by_threshold(solver.mdp, rule))
+        play = STRATEGIES[built_in(strategy)](game)
+        if isinstance(play, BestPlay):
+            return best_play(variant(solver, play.ties, solver.exact))
+        return against_opponent(solver, built_in(strategy), _by_threshold(solver.mdp, play))
     if not callable(strategy) and not isinstance(strategy, StrategyTable):
         raise InputError(
             f"{quoted(strategy)} is not a strategy; give a name, a Policy or f(game, turn, score)"
@@ -115,23 +115,23 @@ def _index(turn: int, here: Position, allowed: Sequence[Move], move: object) -> 
 def _users_policy(solver: Solver, strategy: Callable[..., Move] | StrategyTable) -> TabularPolicy:
     game = solver.mdp.game
     if isinstance(strategy, StrategyTable):
-        rule = strategy.rule_for(game)
-        return tabulate(solver, lambda turn, *asked: map(partial(rule, turn), *asked))
+        lookup = strategy.lookup_for(game)
+        return tabulate(solver, lambda turn, *asked: map(partial(lookup, turn), *asked))
     asker = Asker(strategy, "strategy", game)
     policy = tabulate(solver, lambda turn, asked, _: (asker.ask(turn, *here) for here in asked))
     asker.check_repeatable()
     return policy
 
 
-def _by_threshold(mdp: MDP, rule: Threshold) -> TabularPolicy:
+def _by_threshold(mdp: MDP, play: Threshold) -> TabularPolicy:
     """The built-in strategies need no position asked about singly."""
 
     def picks(move_list: int) -> list[int]:
         count, mean = len(mdp.labels[move_list]), cache(partial(mdp.mean_change, move_list))
-        return [pick(count, mean) if count else 0 for pick in (rule.up_to, rule.above)]
+        return [pick(count, mean) if count else 0 for pick in (play.up_to, play.above)]
 
     picked, by_turn = np.array(list(map(picks, range(len(mdp.labels)))), MOVE), []
-    thresholds = np.broadcast_to(rule.score, mdp.game.turns).tolist()
+    thresholds = np.broadcast_to(play.score, mdp.game.turns).tolist()
     for whole, threshold in zip(player_stages(mdp), thresholds, strict=True):
         stage = whole.around(threshold)
         moves = picked[stage.move_lists, (stage.scores > threshold).view(np.int8)]

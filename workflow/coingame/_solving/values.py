@@ -7,20 +7,20 @@ import numpy as np
 
 from coingame._game.moves import Array
 from coingame._solving.payoffs import Payoffs
-from coingame._solving.protocol import Located, Solver, Stage
+from coingame._solving.protocol import Found, Solver, Stage
 
 TIE = 1e-13  # Floats this close, relatively, count as equal.
-PRECISION = 1e-10  # What we promise of a float value, relative to its `size`.
+PRECISION = 1e-10  # What we promise of a float value, relative to its `magnitude`.
 
 
 class Value(NamedTuple):
     value: float | Fraction
     shortfall: float | Fraction  # The highest payoff less the value.
-    size: float | Fraction  # What the value's rounding error is in proportion to.
+    magnitude: float | Fraction  # What the value's rounding error is in proportion to.
 
     def rarer_end(self) -> float:
-        """With the article's payoff, about the chance of a win or of a loss, whichever is less."""
-        return min([1.0, *(float(part) for part in (self.size, self.shortfall) if part)])
+        """With the article's payoff, about the smaller of the chances of winning and of losing."""
+        return min([1.0, *(float(part) for part in (self.magnitude, self.shortfall) if part)])
 
 
 class MoveValues(NamedTuple):
@@ -31,30 +31,30 @@ class MoveValues(NamedTuple):
 
 
 def game_value(solver: Solver) -> Value:
-    return value_at(solver.locate(1, [solver.mdp.start]))
+    return value_at(solver.find(1, [solver.mdp.start]))
 
 
-def value_at(located: Located) -> Value:
+def value_at(found: Found) -> Value:
     """Of one position, under best play."""
-    solver, step, stage = located
+    solver, step, stage = found
     values, payoffs = solver.values(step), solver.mdp.payoffs
     (value,), (shortfall,) = (vector.at(stage.ids).tolist() for vector in values[:2])
     if solver.exact:
         value, shortfall = (Fraction(part, values.denominator) for part in (value, shortfall))
     elif shortfall < abs(value):
         value = float(payoffs.highest) - shortfall
-    # Terms that cancel leave an error of about 1e-14 of their size, far less than PRECISION.
-    return Value(value, shortfall, abs(float(value)) + 1e-4 * payoffs.negative_size)
+    rounding = 1e-14 * payoffs.cancellation  # What is left where large terms cancel.
+    return Value(value, shortfall, abs(float(value)) + rounding / PRECISION)
 
 
-def move_values(located: Located) -> MoveValues:
+def move_values(found: Found) -> MoveValues:
     """Of the player's moves, if play is the best from then on."""
-    solver, step, stage = located
+    solver, step, stage = found
     following, payoffs = solver.values(step + 1), solver.mdp.payoffs
     values, shortfalls = stage.expect(following.value), stage.expect(following.shortfall)
     best_value = _for_each_move(stage, np.maximum, values)
     least_shortfall = _for_each_move(stage, np.minimum, shortfalls)
-    is_near_top = least_shortfall < abs(best_value) + (0 if solver.exact else payoffs.negative_size)
+    is_near_top = least_shortfall < abs(best_value) + (0 if solver.exact else payoffs.cancellation)
     losses = np.where(is_near_top, shortfalls - least_shortfall, best_value - values)
     best = best_moves(stage, values, shortfalls, payoffs)
     if solver.exact:
@@ -73,22 +73,22 @@ def more_precise(values: Array, shortfalls: Array, payoffs: Payoffs) -> Array:
 
 
 def best_moves(stage: Stage, values: Array, shortfalls: Array, payoffs: Payoffs) -> Array:
-    """The places, in arrays by move, of the moves that are best for the side that is to move."""
+    """The indices, in arrays by move, of the moves that are best for the side that is to move."""
     side = -1 if stage.is_reply else 1
-    moves, _ = highest(stage, np.arange(len(values)), side * values, payoffs.negative_size)
+    moves, _ = highest(stage, np.arange(len(values)), side * values, payoffs.cancellation)
     moves, _ = highest(stage, moves, -side * shortfalls[moves])
     return moves
 
 
-def highest(stage: Stage, moves: Array, merits: Array, size: float = 0) -> tuple[Array, Array]:
+def highest(stage: Stage, moves: Array, merits: Array, slack: float = 0) -> tuple[Array, Array]:
     """Of `moves`, those that tie for their position's highest merit, and that merit by position.
 
-    Floats tie if they are within TIE times the merit plus `size`.
+    Floats tie if they are within TIE times the merit plus `slack`.
     """
     bounds = np.searchsorted(moves, stage.first_move)
     enough = top = np.maximum.reduceat(merits, bounds[:-1])
     if merits.dtype != object:
-        enough = top - TIE * abs(top) - TIE * size
+        enough = top - TIE * abs(top) - TIE * slack
     return moves[merits >= enough.repeat(np.diff(bounds))], top
 
 

@@ -1,8 +1,8 @@
 """Write a game out as a GameGraph, by following every move from the start.
 
 The `game_id` and random streams of a game with functions are a digest of the graph's arrays. So
-the order in which nodes, lists of moves and chances are numbered here is released, and so is
-`_MOST_CELLS`.
+the order in which nodes, lists of moves and chances are numbered here must never change, and nor
+must `_MOST_CELLS`: users' archives hold those ids and samples.
 """
 
 import hashlib
@@ -36,7 +36,7 @@ def explore(game: Game, turn: int = 1, origins: Sequence[Position] = ()) -> Game
         size_of(game)  # Refuses at once what would be refused in the end.
     model = Model(game)
     try:
-        return _Explorer(model, model.moves_by_score).graph(turn, origins)
+        return _Explorer(model, model.moves_see_score).graph(turn, origins)
     except _TooManyCells:
         return _Explorer(Model(game), node_for_each_score=True).graph(turn, origins)
 
@@ -76,11 +76,11 @@ class _Explorer:
 
     def _stage(self, turn: int, is_reply: bool, layer: Layer) -> GraphStage:
         """Once play has spread as far as it can, one turn's stage serves for the next."""
-        stage = None if self._model.moves_by_turn else self._latest.get(is_reply)
+        stage = None if self._model.moves_see_turn else self._latest.get(is_reply)
         if stage is None or not all(map(np.array_equal, stage.layer, layer)):
             stage = self._latest[is_reply] = self._new_stage(turn, is_reply, layer)
         self._positions += 0 if is_reply else len(layer.nodes)
-        self._outcomes += stage.outcomes
+        self._outcomes += stage.outcome_count
         limits.POSITIONS.check(self._positions)
         limits.WORK.check(self._outcomes)
         return stage
@@ -121,7 +121,7 @@ def _payoffs(model: Model, endings: list[Position]) -> Payoffs:
     indices: dict[Position, int] = {}
     which = []
     for score, state in endings:
-        key = score, state if model.payoff_by_state else None
+        key = score, state if model.payoff_sees_state else None
         if key not in indices:
             indices[key] = len(amounts)
             amounts.append(model.payoff(score, state))

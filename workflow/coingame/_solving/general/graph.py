@@ -50,7 +50,7 @@ class GraphStage:
     whole_move_lists: Array
     following: Layer
     cells: Array  # By following position.
-    outcomes: int  # Of all moves in the whole layer, as a measure of work.
+    outcome_count: int  # Of all moves in the whole layer, as a measure of work.
     picked: Array | None = None  # The ids that the stage is narrowed to.
 
     @property
@@ -90,15 +90,15 @@ class GraphStage:
         return self
 
     def expect(
-        self, following: Vector, moves: Array | None = None, weights: Array | None = None
+        self, following: Vector, wanted: Array | None = None, weights: Array | None = None
     ) -> Array:
         """`weights`, by outcome, stand in for the chances."""
         cells, first_move = self.in_cells(following.entries), self.first_move
-        moves = np.arange(first_move[-1]) if moves is None else moves
+        wanted = np.arange(first_move[-1]) if wanted is None else wanted
         weights = self.table.weights(cells.dtype) if weights is None else weights
-        means, in_table = np.empty(len(moves), cells.dtype), self.table.edges.first_move
-        given = *self.routes(), weights, first_move, in_table[self.move_lists], moves, cells
-        work = self.outcomes * len(first_move) // len(self.whole_move_lists)
+        means, in_table = np.empty(len(wanted), cells.dtype), self.table.edges.first_move
+        given = *self.routes(), weights, first_move, in_table[self.move_lists], wanted, cells
+        work = self.outcome_count * len(first_move) // len(self.whole_move_lists)
         kernels.run(kernels.EXPECT, work, *given, means)
         return means
 
@@ -110,7 +110,9 @@ class GraphStage:
             weights = self.table.weights(chances.dtype)
         cells = self.in_cells(np.zeros(len(self.cells), chances.dtype))
         chosen = self.table.edges.first_move[self.move_lists] + moves.at(self.ids)
-        kernels.run(kernels.PUSH, self.outcomes, *self.routes(), weights, chosen, chances, cells)
+        kernels.run(
+            kernels.PUSH, self.outcome_count, *self.routes(), weights, chosen, chances, cells
+        )
         return Vector(0, cells[self.cells] > 0 if only_whether else cells[self.cells])
 
     def in_cells(self, by_following_position: Array) -> Array:
@@ -148,7 +150,7 @@ class GameGraph:
     @property
     def exact_work(self) -> float:
         denominators = {denominator for _, denominator in self.table.ratios}
-        outcomes = sum(stage.outcomes for stage in self.stages)
+        outcomes = sum(stage.outcome_count for stage in self.stages)
         return general_exact_work(outcomes, len(self.stages), denominators)
 
     def outcomes(self, move_list: int) -> list[list[Outcome]]:

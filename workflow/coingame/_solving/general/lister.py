@@ -64,7 +64,7 @@ class MoveLister:
 
     def lists_of(self, turn: int, is_reply: bool, nodes: list[int], offsets: list[int]) -> Array:
         """Each node's list of moves. The model is asked about the position at the offset given."""
-        known = {} if self._model.moves_by_turn and not is_reply else self._lists[is_reply]
+        known = {} if self._model.moves_see_turn and not is_reply else self._lists[is_reply]
         self._asked += 0 if is_reply else sum(node not in known for node in nodes)
         limits.LISTED_POSITIONS.check(self._asked)
         for number, offset in zip(nodes, offsets, strict=True):

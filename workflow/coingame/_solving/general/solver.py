@@ -14,8 +14,8 @@ from coingame._solving.general.explore import explore
 from coingame._solving.general.graph import GameGraph
 from coingame._solving.general.ties import checked_choices, choices
 from coingame._solving.payoffs import ValueFunction
-from coingame._solving.policy import FIRST_MOVE, Profile, TabularPolicy
-from coingame._solving.protocol import Located, stages_a_turn
+from coingame._solving.policy import ONLY_MOVE, Profile, TabularPolicy
+from coingame._solving.protocol import Found, stages_a_turn
 from coingame._solving.values import game_value
 from coingame._solving.vectors import Vector, VectorByTurn
 
@@ -51,7 +51,7 @@ class GraphSolver:
 
     @cached_property
     def _choices(self) -> tuple[Sequence[Array], Sequence[Array] | None]:
-        """By step: the moves, and the doubtful positions, if there are any that cost too much."""
+        """By step: the moves, and the doubtful positions if settling them would take too long."""
         if self.exact:
             made = [choice.chosen for choice in choices(self.mdp, self._values, self.ties)]
             return made[::-1], None
@@ -70,7 +70,7 @@ class GraphSolver:
     def opponent(self) -> TabularPolicy | None:
         if self.mdp.game.opponent == "optimal":
             return _policy(self._choices[0][1::2])
-        return FIRST_MOVE if self.mdp.game.opponent else None  # Given gains are one move.
+        return ONLY_MOVE if self.mdp.game.opponent else None  # Given gains are one move.
 
     @cached_property
     def settled(self) -> bool:
@@ -85,16 +85,16 @@ class GraphSolver:
         doubts = self._choices[1]
         return np.zeros(len(ids), bool) if doubts is None else doubts[step][ids]
 
-    def locate(self, turn: int, positions: Sequence[Position]) -> Located:
+    def find(self, turn: int, positions: Sequence[Position]) -> Found:
         """Positions that no play reaches are solved as the start of a *side game*."""
         for solver in self, *self._side_games:
-            if located := solver._find(turn, positions):
-                return located
+            if found := solver._find_reached(turn, positions):
+                return found
         side = GraphSolver(explore(self.mdp.game, turn, positions), self.ties, self.exact)
         self._side_games = [side, *self._side_games[: _SIDE_GAMES_KEPT - 1]]
-        return side.locate(turn, positions)
+        return side.find(turn, positions)
 
-    def _find(self, turn: int, positions: Sequence[Position]) -> Located | None:
+    def _find_reached(self, turn: int, positions: Sequence[Position]) -> Found | None:
         game, stages = self.mdp.game, self.mdp.stages
         step = len(stages) - (game.turns + 1 - turn) * stages_a_turn(game)
         if step < 0:  # A side game that starts later.
@@ -103,7 +103,7 @@ class GraphSolver:
             stage = stages[step].in_play()
             self._ids = {step: dict(zip(stage.positions(), stage.ids.tolist(), strict=True))}
         ids = list(map(self._ids[step].get, positions))
-        return None if None in ids else Located(self, step, stages[step].only(np.array(ids)))
+        return None if None in ids else Found(self, step, stages[step].only(np.array(ids)))
 
 
 def _policy(by_turn: Sequence[Array]) -> TabularPolicy:

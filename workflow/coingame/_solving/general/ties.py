@@ -1,7 +1,7 @@
 """Apply the tie rule to a graph's best moves, and find where a tie in floats may be false.
 
 To find false ties, exact values are carried modulo a prime, which is as quick as floats. Moves that
-truly tie have the same residue, and two that do not have it only once in a million.
+truly tie have the same residue. Other pairs share a residue only about once in a million.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ PRIME = 2**20 - 3  # A float holds the sum of `limits.OUTCOMES` products of resi
 
 class Choice(NamedTuple):
     stage: GraphStage
-    best: Array  # The places, in arrays by move, of the moves of best value,
+    best: Array  # The indices, in arrays by move, of the moves of best value,
     preferred: Array  # and of those among them that are the likeliest to win, if that is the rule.
     chosen: Array  # By position, the index of the move played.
 
@@ -31,8 +31,9 @@ class Choice(NamedTuple):
 def choices(graph: GameGraph, values: Sequence[ValueFunction], ties: str) -> Iterator[Choice]:
     """From the last stage to the first. The opponent takes the first of their best moves."""
     won = _won(graph).astype(int).astype(values[0].value.entries.dtype)
-    # The chance of a win, and that less 1, which keeps its precision when a win is all but sure.
-    wins = [won, won - 1][: 0 if ties != "win" else 1 if won.dtype == object else 2]
+    wins = [won] if ties == "win" else []  # The chance of a win, by position.
+    if wins and won.dtype != object:
+        wins.append(won - 1)  # This keeps its precision when a win is all but sure.
     for stage, following in zip(graph.stages[::-1], values[:0:-1], strict=True):
         by_move = stage.expect(following.value), stage.expect(following.shortfall)
         best, first_move = best_moves(stage, *by_move, graph.payoffs), stage.first_move
@@ -52,22 +53,24 @@ def checked_choices(
     weights = _residues(graph.table.ratios)[graph.table.edges.chance]
     ones, (_, which) = np.ones(len(weights)), graph.payoffs.which
     payoffs = _residues([amount.as_integer_ratio() for amount in graph.payoffs.amounts])[which]
-    carried = [payoffs, _won(graph).astype(float)][: 2 if ties == "win" else 1]
-    is_unsure = np.zeros(len(which), bool)  # A false tie lies here or ahead, so a residue is moot.
+    carried = [payoffs]  # The value's residues, and then those of the chance of a win.
+    if ties == "win":
+        carried.append(_won(graph).astype(float))
+    is_moot = np.zeros(len(which), bool)  # A false tie lies here or ahead, so a residue is moot.
     for stage, best, preferred, chosen in choices(graph, values, ties):
         first_move = stage.first_move
         bounds = np.searchsorted(best, first_move)
-        if is_unsure.any():
-            ahead = stage.expect(Vector(0, is_unsure.astype(float)), best, ones)
-            is_unsure = np.maximum.reduceat(ahead, bounds[:-1]) > 0
+        if is_moot.any():
+            ahead = stage.expect(Vector(0, is_moot.astype(float)), best, ones)
+            is_moot = np.maximum.reduceat(ahead, bounds[:-1]) > 0
         else:
-            is_unsure = np.zeros(len(chosen), bool)
+            is_moot = np.zeros(len(chosen), bool)
         for index, tied in enumerate([best, preferred][: len(carried)]):
             sums = stage.expect(Vector(0, carried[index]), tied, weights)
             residues, firsts = sums.astype(np.int64) % PRIME, np.searchsorted(tied, first_move[:-1])
             carried[index] = np.maximum.reduceat(residues, firsts).astype(float)
-            is_unsure |= np.minimum.reduceat(residues, firsts) != carried[index]
-        yield chosen, is_unsure & (np.diff(bounds) > 1)
+            is_moot |= np.minimum.reduceat(residues, firsts) != carried[index]
+        yield chosen, is_moot & (np.diff(bounds) > 1)
 
 
 def _won(graph: GameGraph) -> Array:

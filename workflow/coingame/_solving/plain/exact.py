@@ -26,16 +26,16 @@ class ExactRecursion:
     """For the tie rule "win", the chance of a win is kept in each value's lowest bits. So one
     comparison goes by value first, and then by that chance."""
 
-    def __init__(self, move_set: MoveSet, worth_on_floor: Fraction, ties: str, turns: int) -> None:
-        self._move_set, self._worth_on_floor = move_set, worth_on_floor
+    def __init__(self, move_set: MoveSet, payoff_on_floor: Fraction, ties: str, turns: int) -> None:
+        self._move_set, self._payoff_on_floor = move_set, payoff_on_floor
         self._takes_last = ties == "most"
-        counts_wins = ties == "win" and worth_on_floor > 0
-        last_denominator = worth_on_floor.denominator * move_set.scale**turns
+        counts_wins = ties == "win" and payoff_on_floor > 0
+        last_denominator = payoff_on_floor.denominator * move_set.scale**turns
         self._win_bits = last_denominator.bit_length() if counts_wins else 0
         self._won = (1 << self._win_bits) + counts_wins
 
     def final(self) -> ExactRow:
-        numerator, denominator = self._worth_on_floor.as_integer_ratio()
+        numerator, denominator = self._payoff_on_floor.as_integer_ratio()
         return ExactRow(0, np.array([numerator << self._win_bits], object), denominator)
 
     def earlier(self, row: ExactRow, width: int | None = None) -> tuple[ExactRow, Vector]:
@@ -47,7 +47,8 @@ class ExactRecursion:
         span = move_set.up - move_set.down
         ahead = self._padded(row, span)
         if width and isinstance(move_set, Coins) and move_set.p_heads:
-            ahead = ahead[: span + width + 1]  # By all heads, at most one gap of these is lost.
+            # All heads reaches the row from the lowest gap or the next, so that many are enough.
+            ahead = ahead[: span + width + 1]
         best, moves = np.zeros(len(ahead) - span, object), np.zeros(len(ahead) - span + 2, MOVE)
         for move, begin, values in _contenders(ahead, move_set):
             better = values >= best[begin:] if self._takes_last else values > best[begin:]
@@ -73,8 +74,8 @@ class ExactRecursion:
 def _contenders(ahead: Array, move_set: MoveSet) -> Iterator[tuple[int, int, Array]]:
     """Each move, the first index at which it may be the best, and its values from there.
 
-    If two coins beat none at every score within reach, then c + 2 coins beat c for all c. So it is
-    far behind the target, and there only the two largest counts need be compared.
+    If two coins beat none at every score within reach, then c + 2 coins beat c for all c. That
+    holds far behind the target, so there only the two largest counts need be compared.
     """
     if not isinstance(move_set, Coins) or move_set.most < 2:
         yield from zip(count(), repeat(0), move_set.expectations(ahead))

@@ -21,23 +21,23 @@ class FloatRow(NamedTuple):
 
 
 class FloatRecursion:
-    def __init__(self, move_set: MoveSet, worth_on_floor: Fraction, ties: str, turns: int) -> None:
+    def __init__(self, move_set: MoveSet, payoff_on_floor: Fraction, ties: str, turns: int) -> None:
         """`ties` is a tie rule, or "mark" to get where the ties are in place of the moves."""
-        self._up, self._worth_on_floor = move_set.up, worth_on_floor
+        self._up, self._payoff_on_floor = move_set.up, payoff_on_floor
         self._rule = {"most": kernels.LAST, "mark": kernels.MARK_TIES}.get(ties, kernels.FIRST)
-        if ties == "win" and worth_on_floor:  # Otherwise the value is the chance of a win already.
+        if ties == "win" and payoff_on_floor:  # Otherwise the value is the chance of a win already.
             self._rule = kernels.FEWEST_DRAWS
         self._arguments = kernels.move_arguments(move_set)
         self._work = kernels.work(turns, move_set)
 
     def final(self) -> FloatRow:
-        is_high = 2 * self._worth_on_floor > 1
-        value = float(self._worth_on_floor - is_high)
+        is_high = 2 * self._payoff_on_floor > 1
+        value = float(self._payoff_on_floor - is_high)
         return FloatRow(0, np.array([value]), np.ones(1), int(not is_high))
 
     def earlier(self, row: FloatRow) -> tuple[FloatRow, Vector]:
         """The row one turn before, and its moves by gap, from a lost game to a won one."""
-        # The first turn announces the work of them all.
+        # Whether to compile is decided at the first call, by the work of the whole game.
         turn, self._work = kernels.backward_turn.suited_to(self._work), 0
         cut, values, draws, split, moves = turn(
             row.values, row.draws, row.split, self._rule, *self._arguments

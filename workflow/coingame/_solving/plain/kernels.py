@@ -17,7 +17,7 @@ from coingame._solving.jit import Function, Kernel
 FIRST, LAST, FEWEST_DRAWS, MARK_TIES = range(4)
 TIE = 1e-13  # As in `values.py`. A Kernel's cache would miss a change to an imported constant.
 NEGLIGIBLE = 1e-300  # Smaller chances become 0, since subnormal floats are slow and inexact.
-_FLOOR = 1e-294  # Gives values of 0 a margin too, so that they can tie.
+_TINY = 1e-294  # Gives values of 0 a margin too, so that they can tie.
 _CLEARLY = 1e-9  # Far beyond both a tie and the rounding of a turn's sums.
 _BLOCK = 1024
 
@@ -126,7 +126,7 @@ def _contested(ahead: Array, size: int, most: int, heads: float, tails: float) -
     for i in range(size + 2 * most - 4):
         none = ahead[i + 2]
         two = tails * tails * ahead[i] + 2 * heads * tails * none + heads * heads * ahead[i + 4]
-        is_clear = two - none > _CLEARLY * (abs(none) + _FLOOR)
+        is_clear = two - none > _CLEARLY * (abs(none) + _TINY)
         first = min(first, np.int32(2**30 if is_clear else i))
         last = max(last, np.int32(-1 if is_clear else i))
     return max(0, int(first) + 4 - 2 * most), min(size, int(last) + 1)
@@ -152,19 +152,19 @@ def _keep_better(
         for i in range(len(best)):
             new, new_draw = value[i], draw[i]
             lean = -TIE if new_draw < (1 - TIE) * best_draws[i] else TIE
-            take = new - best[i] > lean * (abs(best[i]) + _FLOOR)
+            take = new - best[i] > lean * (abs(best[i]) + _TINY)
             best[i] = _either(take, new, best[i])
             best_draws[i] = _either(take, new_draw, best_draws[i])
             choice[i] = _either(take, move, choice[i])
     elif rule == MARK_TIES:
         for i in range(len(best)):
-            gain, hair = value[i] - best[i], TIE * (abs(best[i]) + _FLOOR)
+            gain, hair = value[i] - best[i], TIE * (abs(best[i]) + _TINY)
             best[i] = _either(gain > hair, value[i], best[i])
             choice[i] = _either(gain > hair, 0.0, _either(gain > -hair, 1.0, choice[i]))
     else:
         lean = -TIE if rule == LAST else TIE
         for i in range(len(best)):
-            take = value[i] - best[i] > lean * (abs(best[i]) + _FLOOR)
+            take = value[i] - best[i] > lean * (abs(best[i]) + _TINY)
             best[i] = _either(take, value[i], best[i])
             choice[i] = _either(take, move, choice[i])
 

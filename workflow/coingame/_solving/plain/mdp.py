@@ -27,7 +27,7 @@ class PlainMDP:
     def __init__(self, game: Game) -> None:
         self.game, self.move_set, self.target = game, move_set_of(game), target_of(game)
         self.start: Position = game.head_start, None
-        amounts = [Fraction(0), self.target.worth_on_floor, Fraction(1)]
+        amounts = [Fraction(0), self.target.payoff_on_floor, Fraction(1)]
         self.payoffs = Payoffs(amounts, Vector(self.target.floor - 1, np.arange(3)))
 
     @property
@@ -106,22 +106,22 @@ class PlainStage(NamedTuple):
     def around(self, score: int) -> "PlainStage":
         return self.only(np.array([score, score + 1]))
 
-    def expect(self, following: Vector, moves: Array | None = None) -> Array:
+    def expect(self, following: Vector, wanted: Array | None = None) -> Array:
         scores = self.scores
-        if moves is None:
+        if wanted is None:
             groups = np.split(scores, np.flatnonzero(abs(np.diff(scores)) > _FAR_APART) + 1)
             by_group = (np.array(list(self._means(following, g)))[:, g - g.min()] for g in groups)
             return np.concatenate([means.T.ravel() for means in by_group])
-        positions, indices = np.divmod(moves, len(self.mdp.move_set.labels))
-        wanted = np.empty(len(moves), following.entries.dtype)
+        positions, indices = np.divmod(wanted, len(self.mdp.move_set.labels))
+        picked = np.empty(len(wanted), following.entries.dtype)
         columns = scores[positions] - scores.min()
         for move, means in zip(
             range(indices.max() + 1), self._means(following, scores), strict=False
         ):
             playing = np.flatnonzero(indices == move)
-            wanted[playing] = means[columns[playing]]
-        wanted[abs(wanted) < kernels.NEGLIGIBLE] = 0
-        return wanted
+            picked[playing] = means[columns[playing]]
+        picked[abs(picked) < kernels.NEGLIGIBLE] = 0
+        return picked
 
     def _means(self, following: Vector, scores: Array) -> Iterator[Array]:
         """For each move, the mean of `following` from the lowest of `scores` to the highest."""
@@ -136,7 +136,7 @@ class PlainStage(NamedTuple):
         if chances.dtype.kind == "O":
             chosen = moves.at(np.array(reach.ids))
             return Vector(first + move_set.down, exact.forward_turn(chances, chosen, move_set))
-        # The first turn announces the work of them all.
+        # Whether to compile is decided on the first turn, by the work of the whole game.
         work = kernels.work(self.mdp.game.turns, move_set) if self.turn == 1 else 0
         cut, chances = kernels.forward_turn.suited_to(work)(
             chances, moves.entries, first - moves.first, *self.mdp.kernel_arguments
@@ -148,8 +148,8 @@ class PlainStage(NamedTuple):
         chosen, first = moves.at(scores), reach.first + move_set.down
         follows = np.zeros(len(reach.entries) + move_set.up - move_set.down, bool)
         for move in np.unique(chosen).tolist():
-            places = scores[chosen == move] - first
+            indices = scores[chosen == move] - first
             for change in move_set.changes(move):
-                follows[places + change] = True
+                follows[indices + change] = True
         begin, end = int(follows.argmax()), len(follows) - int(follows[::-1].argmax())
         return Vector(first + begin, follows[begin:end])

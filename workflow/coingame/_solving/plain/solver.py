@@ -18,7 +18,7 @@ from coingame._solving.plain.floats import FloatRecursion
 from coingame._solving.plain.mdp import PlainMDP, PlainStage
 from coingame._solving.plain.ties import doubtful_gaps, exact_moves, turns_in_doubt
 from coingame._solving.policy import TabularPolicy
-from coingame._solving.protocol import Located
+from coingame._solving.protocol import Found
 from coingame._solving.values import game_value
 from coingame._solving.vectors import Vector, VectorByTurn
 
@@ -33,13 +33,13 @@ class BackwardPass:
     """
 
     def __init__(
-        self, move_set: MoveSet, worth_on_floor: Fraction, ties: str, turns: int, exact: bool
+        self, move_set: MoveSet, payoff_on_floor: Fraction, ties: str, turns: int, exact: bool
     ) -> None:
-        self._rules, self._ties, self._turns = (move_set, worth_on_floor), ties, turns
+        self._family, self._ties, self._turns = (move_set, payoff_on_floor), ties, turns
         if exact:
             limits.EXACT_WORK.check(plain_exact_work(turns, move_set))
         recursion: Any = ExactRecursion if exact else FloatRecursion
-        self._recursion = recursion(move_set, worth_on_floor, ties, turns)
+        self._recursion = recursion(move_set, payoff_on_floor, ties, turns)
         row = self._recursion.final()
         self._kept, self._redone = {0: row}, {0: row}
         by_turns_left, count, stride = [], 0, isqrt(turns)
@@ -52,7 +52,7 @@ class BackwardPass:
             if count < _VALUES_KEPT or left % stride == 0:
                 self._kept[left] = row
         self._moves = VectorByTurn.of(by_turns_left)
-        self._settled_spans = self._moves.spans[:0]
+        self._exact_spans = self._moves.spans[:0]
 
     def values(self, left: int, floor: int) -> ValueFunction:
         return self._recursion.value_function(self._row(left), floor)  # type: ignore[no-any-return]
@@ -71,18 +71,18 @@ class BackwardPass:
 
     @cached_property
     def doubts(self) -> Array:
-        return doubtful_gaps(*self._rules, self._turns)
+        return doubtful_gaps(*self._family, self._turns)
 
-    def moves(self, settled_turns: int) -> VectorByTurn:
-        """By turns left from 1. In the last `settled_turns`, doubtful moves are the exact ones."""
-        if settled_turns > len(self._settled_spans):
-            exact = exact_moves(*self._rules, self._ties, self.doubts[:settled_turns])
+    def moves(self, exact_turns: int) -> VectorByTurn:
+        """By turns left from 1. In the last `exact_turns`, doubtful moves are the exact ones."""
+        if exact_turns > len(self._exact_spans):
+            exact = exact_moves(*self._family, self._ties, self.doubts[:exact_turns])
             settled = VectorByTurn.of(list(map(_continued, exact, self._moves.vectors())))
             spans, entries = self._moves
             end = int(spans[-1, 2])  # The settled moves go after the others, in the same array.
-            self._settled_spans = settled.spans + np.array([0, end, end])
+            self._exact_spans = settled.spans + np.array([0, end, end])
             self._moves = VectorByTurn(spans, np.append(entries[:end], settled.entries))
-        parts = self._settled_spans[:settled_turns], self._moves.spans[settled_turns:]
+        parts = self._exact_spans[:exact_turns], self._moves.spans[exact_turns:]
         return VectorByTurn(np.concatenate(parts), self._moves.entries)
 
 
@@ -107,14 +107,14 @@ class PlainSolver:
     @cached_property
     def backward_pass(self) -> BackwardPass:
         mdp = self.mdp
-        rules = mdp.move_set, mdp.target.worth_on_floor
+        rules = mdp.move_set, mdp.target.payoff_on_floor
         return BackwardPass(*rules, self.ties, mdp.game.turns, self.exact)
 
     def values(self, step: int) -> ValueFunction:
         return self.backward_pass.values(self.mdp.game.turns - step, self.mdp.target.floor)
 
     @cached_property
-    def settled_turns(self) -> int | None:
+    def exact_turns(self) -> int | None:
         """How many of the last turns need exact arithmetic, or None if that is too much work."""
         if not self._may_tie_falsely:
             return 0
@@ -126,36 +126,36 @@ class PlainSolver:
 
     @cached_property
     def policy(self) -> TabularPolicy:
-        spans, entries = self.backward_pass.moves(self.settled_turns or 0)
+        spans, entries = self.backward_pass.moves(self.exact_turns or 0)
         by_score = spans[self.mdp.game.turns - 1 :: -1] + np.array([self.mdp.target.floor, 0, 0])
         return TabularPolicy.pure(VectorByTurn(by_score, entries))
 
     @property
     def settled(self) -> bool:
-        return self.settled_turns is not None
+        return self.exact_turns is not None
 
     def doubtful(self, step: int, ids: Array) -> Array:
         left = self.mdp.game.turns - step
-        if not self._may_tie_falsely or left <= (self.settled_turns or 0):
+        if not self._may_tie_falsely or left <= (self.exact_turns or 0):
             return np.zeros(len(ids), bool)
         firsts, lasts = self.backward_pass.doubts[left - 1].T
         gaps = ids[:, None] - self.mdp.target.floor
         return np.asarray(((firsts <= gaps) & (gaps <= lasts)).any(axis=1))
 
-    def locate(self, turn: int, positions: Sequence[Position]) -> Located:
+    def find(self, turn: int, positions: Sequence[Position]) -> Found:
         scores = np.array([min(max(score, -_FURTHEST), _FURTHEST) for score, _ in positions])
-        return Located(self, turn - 1, PlainStage(self.mdp, turn, scores))
+        return Found(self, turn - 1, PlainStage(self.mdp, turn, scores))
 
 
 def sharing_passes(mdps: Sequence[PlainMDP], ties: str, exact: bool) -> list[PlainSolver]:
     """A solver of each, with one pass for all that have the same moves and payoffs."""
     families: dict[tuple[MoveSet, Fraction], list[PlainMDP]] = {}
     for mdp in mdps:
-        families.setdefault((mdp.move_set, mdp.target.worth_on_floor), []).append(mdp)
+        families.setdefault((mdp.move_set, mdp.target.payoff_on_floor), []).append(mdp)
     solvers: dict[PlainMDP, PlainSolver] = {}
     for rules, family in families.items():
         shared = BackwardPass(*rules, ties, max(mdp.game.turns for mdp in family), exact)
         solvers |= {mdp: PlainSolver(mdp, ties, exact, shared) for mdp in family}
         # One exact pass then settles the ties of them all.
-        shared.moves(max(solvers[mdp].settled_turns or 0 for mdp in family))
+        shared.moves(max(solvers[mdp].exact_turns or 0 for mdp in family))
     return [solvers[mdp] for mdp in mdps]

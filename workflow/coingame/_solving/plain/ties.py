@@ -26,16 +26,17 @@ from coingame._solving.vectors import Vector
 _FAINT = 1e-280  # Below this, floats lose their precision.
 
 
-def doubtful_gaps(move_set: MoveSet, worth_on_floor: Fraction, turns: int) -> Array:
+def doubtful_gaps(move_set: MoveSet, payoff_on_floor: Fraction, turns: int) -> Array:
     """Every tie in floats is doubted, and so is a value too faint for floats."""
-    recursion = FloatRecursion(move_set, worth_on_floor, "mark", turns)
+    recursion = FloatRecursion(move_set, payoff_on_floor, "mark", turns)
     changes = [move_set.changes(move) for move in range(len(move_set.labels))]
     most_possible, most_sure = max(c[-1] for c in changes), max(c[0] for c in changes)
     rarest, row, spans = _rarest(move_set), recursion.final(), []
-    paying = int(worth_on_floor == 0)  # The lowest final gap that is worth anything.
+    paying = int(payoff_on_floor == 0)  # The lowest final gap that is worth anything.
     for left in range(1, turns + 1):
         # A risky move can pass for a certain win, if its risk underflows.
         underflows = row.split < len(row.values) and -row.values[-1] * rarest < _FAINT
+        # The lowest gap that is surely won: by the safest move, or then by every move.
         won = 1 - (left - 1) * most_sure - (move_set.down if underflows else most_sure)
         row, (first, marks) = recursion.earlier(row)
         is_tied = marks[row.first - first :][: len(row.values)] > 0
@@ -59,15 +60,16 @@ def turns_in_doubt(mdp: PlainMDP, value: Value, doubts: Array) -> int | None:
 
 
 def exact_moves(
-    move_set: MoveSet, worth_on_floor: Fraction, ties: str, doubts: Array
+    move_set: MoveSet, payoff_on_floor: Fraction, ties: str, doubts: Array
 ) -> Iterator[Vector]:
     """By turns left from 1, the moves from a lost game up to the last doubt.
 
-    Most doubts lie just above the lost games, and a position that is some way above those depends
-    on none that is further above them. So each row is cut off beyond the last doubt.
+    Most doubts lie just above the lost games. With each turn, the edge of the lost games rises by
+    the most that a move can gain, so no move takes a position further above that edge. A strip
+    along the edge therefore needs nothing outside itself, and each row is cut off to that strip.
     """
     width = _width(doubts)
-    recursion = ExactRecursion(move_set, worth_on_floor, ties, len(doubts))
+    recursion = ExactRecursion(move_set, payoff_on_floor, ties, len(doubts))
     row, if_all_tie = recursion.final(), len(move_set.labels) - 1 if ties == "most" else 0
     for _ in doubts:
         row, (first, moves) = recursion.earlier(row, width)
