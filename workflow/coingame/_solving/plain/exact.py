@@ -47,7 +47,7 @@ class ExactRecursion:
         span = move_set.up - move_set.down
         ahead = self._padded(row, span)
         if width and isinstance(move_set, Coins) and move_set.p_heads:
-            # All heads reaches the row from the lowest gap or the next, so that many are enough.
+            # This leaves `width` + 1 gaps to work out, as the lowest may turn out to be lost.
             ahead = ahead[: span + width + 1]
         best, moves = np.zeros(len(ahead) - span, object), np.zeros(len(ahead) - span + 2, MOVE)
         for move, begin, values in _contenders(ahead, move_set):

@@ -36,7 +36,7 @@ def doubtful_gaps(move_set: MoveSet, payoff_on_floor: Fraction, turns: int) -> A
     for left in range(1, turns + 1):
         # A risky move can pass for a certain win, if its risk underflows.
         underflows = row.split < len(row.values) and -row.values[-1] * rarest < _FAINT
-        # The lowest gap that is surely won: by the safest move, or then by every move.
+        # The lowest gap from which the safest move is sure to win, or in that case any move.
         won = 1 - (left - 1) * most_sure - (move_set.down if underflows else most_sure)
         row, (first, marks) = recursion.earlier(row)
         is_tied = marks[row.first - first :][: len(row.values)] > 0
