@@ -1,5 +1,6 @@
 """The value of a position and of each of its moves, and which moves are best."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -56,7 +57,7 @@ def move_values(found: Found) -> MoveValues:
     least_shortfall = _for_each_move(stage, np.minimum, shortfalls)
     is_near_top = least_shortfall < abs(best_value) + (0 if solver.exact else payoffs.cancellation)
     losses = np.where(is_near_top, shortfalls - least_shortfall, best_value - values)
-    best = best_moves(stage, values, shortfalls, payoffs)
+    best = best_moves(stage, values, shortfalls.take, payoffs)
     if solver.exact:
         unit = following.denominator * solver.mdp.scale
         values, losses = ((part / unit).astype(float) for part in (values, losses))
@@ -72,11 +73,16 @@ def more_precise(values: Array, shortfalls: Array, payoffs: Payoffs) -> Array:
     return np.where(shortfalls < abs(values), float(payoffs.highest) - shortfalls, values)
 
 
-def best_moves(stage: Stage, values: Array, shortfalls: Array, payoffs: Payoffs) -> Array:
-    """The indices, in arrays by move, of the moves that are best for the side that is to move."""
+def best_moves(
+    stage: Stage, values: Array, shortfalls_of: Callable[[Array], Array], payoffs: Payoffs
+) -> Array:
+    """The indices, in arrays by move, of the moves that are best for the side that is to move.
+
+    `shortfalls_of` is given only the moves that tie in value, which are often few.
+    """
     side = -1 if stage.is_reply else 1
     moves, _ = highest(stage, np.arange(len(values)), side * values, payoffs.cancellation)
-    moves, _ = highest(stage, moves, -side * shortfalls[moves])
+    moves, _ = highest(stage, moves, -side * shortfalls_of(moves))
     return moves
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -69,7 +70,7 @@ class GraphStage:
     def scores(self) -> Array:
         return self.layer.scores(self.table)
 
-    @property
+    @cached_property
     def first_move(self) -> Array:
         firsts = self.table.edges.first_move
         return np.append(

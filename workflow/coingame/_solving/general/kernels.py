@@ -27,16 +27,17 @@ def _expect(
     means: Array,
 ) -> None:  # fmt: skip
     """Fills `means` with the mean of `cells` after each of `moves`."""
-    position = 0
-    for index in range(len(moves)):
-        while moves[index] >= first_move[position + 1]:
-            position += 1
-        move = first_in_table[position] + moves[index] - first_move[position]
-        mean: Any = 0
-        for outcome in range(first_outcome[move], first_outcome[move + 1]):
-            cell = zero_cell[node[outcome]] + offsets[position] + shift[outcome]
-            mean += weights[outcome] * cells[cell]
-        means[index] = mean
+    index, last_outcome = 0, first_outcome[1:]
+    for position in range(len(offsets)):
+        offset, end = offsets[position], first_move[position + 1]
+        to_table = first_in_table[position] - first_move[position]
+        while index < len(moves) and moves[index] < end:
+            move = moves[index] + to_table
+            mean: Any = 0
+            for outcome in range(first_outcome[move], last_outcome[move]):
+                mean += weights[outcome] * cells[zero_cell[node[outcome]] + offset + shift[outcome]]
+            means[index] = mean
+            index += 1
 
 
 def _push(

@@ -5,6 +5,7 @@ truly tie have the same residue. Other pairs share a residue only about once in 
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -35,8 +36,9 @@ def choices(graph: GameGraph, values: Sequence[ValueFunction], ties: str) -> Ite
     if wins and won.dtype != object:
         wins.append(won - 1)  # This keeps its precision when a win is all but sure.
     for stage, following in zip(graph.stages[::-1], values[:0:-1], strict=True):
-        by_move = stage.expect(following.value), stage.expect(following.shortfall)
-        best, first_move = best_moves(stage, *by_move, graph.payoffs), stage.first_move
+        move_values, first_move = stage.expect(following.value), stage.first_move
+        shortfalls_of = partial(stage.expect, following.shortfall)
+        best = best_moves(stage, move_values, shortfalls_of, graph.payoffs)
         preferred = best[np.searchsorted(best, first_move[:-1])] if stage.is_reply else best
         for index, win in enumerate(wins):
             merits = stage.expect(Vector(0, win), preferred)
