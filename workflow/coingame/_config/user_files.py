@@ -12,7 +12,8 @@ from coingame._disk.folder import INPUTS
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.files import read_bytes
-from coingame._reading.user_code import neighbours, split_reference
+from coingame._reading.user_code import split_reference
+from coingame._reading.user_modules import UserModule
 
 
 @dataclass(frozen=True)
@@ -76,13 +77,14 @@ class Reader:
         return Path(os.path.abspath(path)).is_relative_to(os.path.abspath(self.home))  # noqa: PTH100
 
     def _read(self, path: Path, function: str | None) -> UserFile:
-        content = self._content(path)
-        others = {file: self._content(file) for file in neighbours(path)} if function else {}
-        contents = {path: content} | others
+        contents, root = {path: self._content(path)}, path.parent
+        if function:
+            module = UserModule(path, self.home)
+            contents, root = {file: self._content(file) for file in module.files}, module.root
         place = Path("elsewhere", digest_of(b"".join(contents.values()))[:12])
-        if self._is_at_home(path):
-            place = Path(os.path.relpath(path.parent, self.home))
-        named = {(place / f.relative_to(path.parent)).as_posix(): c for f, c in contents.items()}
+        if self._is_at_home(root):
+            place = Path(os.path.relpath(root, self.home))
+        named = {(place / f.relative_to(root)).as_posix(): c for f, c in contents.items()}
         return UserFile(next(iter(named)), named, tuple(f.resolve() for f in contents), function)
 
     def _content(self, path: Path) -> bytes:

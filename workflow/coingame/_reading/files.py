@@ -1,6 +1,7 @@
 """Users' files, within a size limit and in any common encoding."""
 
 import codecs
+import os
 import re
 from pathlib import Path
 
@@ -45,3 +46,8 @@ def decode(data: bytes) -> str:
         lambda stray: stray[0].encode(errors="surrogateescape").decode("cp1252", "replace"),
         data.decode("utf-8-sig", "surrogateescape"),
     )
+
+
+def absolute(path: str | Path) -> Path:
+    """Without `..`, but with its links, so that a linked file counts as where its link is."""
+    return Path(os.path.abspath(path))  # noqa: PTH100

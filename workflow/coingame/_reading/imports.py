@@ -18,19 +18,28 @@ def with_imports(entries: Iterable[Path], imported_by: Callable[[Path], list[Pat
 
 def imported_by(file: Path, root: Path, source: bytes | None = None) -> list[Path]:
     """The files under `root` that it, or this part of it, imports. None hides Python's own."""
-    try:
-        imports = list(_imports_in(ast.parse(source or file.read_bytes())))
-    except (SyntaxError, ValueError):  # Whoever loads the file reports that.
-        return []
     modules = {
         (level, "/".join(parts[:length]))
-        for level, parts in imports
+        for level, parts in _imports(source or file.read_bytes())
         if level or parts[0] not in sys.stdlib_module_names
-        for length in range(1, len(parts) + 1)
+        for length in range(0 if level else 1, len(parts) + 1)
     }
     homes = ((file.parents[:level][-1] if level else root) / name for level, name in modules)
     candidates = (path for home in homes for path in (home / "__init__.py", Path(f"{home}.py")))
     return sorted(filter(Path.is_file, candidates))
+
+
+def top_level_imports(file: Path) -> set[str]:
+    """The first part of each name that it imports without a leading dot, less Python's own."""
+    names = {parts[0] for level, parts in _imports(file.read_bytes()) if not level}
+    return names - sys.stdlib_module_names
+
+
+def _imports(source: bytes) -> list[tuple[int, list[str]]]:
+    try:
+        return list(_imports_in(ast.parse(source)))
+    except (SyntaxError, ValueError):  # Whoever loads the file reports that.
+        return []
 
 
 def _imports_in(node: ast.AST) -> Iterator[tuple[int, list[str]]]:

@@ -1,0 +1,93 @@
+"""Users' Python is imported as Python would import it."""
+
+import json
+import sys
+
+import pytest
+
+from support import call, coingame, configured, edit, table
+
+TARGET = "results/g/summary.parquet"
+PLAYS = "def f(game, turn, score):\n    return COINS\n"
+
+
+def written(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def study(folder, *references, more=""):
+    """With sure heads and one turn, a strategy's mean score is the coins that it flips."""
+    own = [{"name": f"s{n}", "python": reference} for n, reference in enumerate(references)]
+    settings = {"turns": 1, "p_heads": 1, "strategies": own}
+    return configured(folder, f"games: 0\nexperiments: {json.dumps({'g': settings})}\n{more}")
+
+
+def coins_flipped(folder, *words, **how):
+    coingame("run", TARGET, *words, cwd=folder, **how)
+    return table(folder, "g").sort_values("strategy").mean_score.tolist()
+
+
+@pytest.mark.parametrize(("home", "file"), [(".", "study/rules.py"), ("study", "rules.py")])
+@pytest.mark.parametrize("knobs", [".knobs", "study.knobs", "knobs"])
+def test_a_file_in_a_package_imports_the_rest_of_it(tmp_path, home, file, knobs):
+    files = {"__init__.py": "", "knobs.py": "COINS = 3"}
+    written(tmp_path / "study", files | {"rules.py": f"from {knobs} import COINS\n{PLAYS}"})
+    folder = study(tmp_path / home, f"{file}:f")
+    assert coins_flipped(folder) == [3]
+    edit(tmp_path / "study/knobs.py", "3", "4")
+    assert coins_flipped(folder) == [4]
+
+
+def test_an_archive_holds_a_package_that_the_config_is_in(tmp_path):
+    rules = f"from study.knobs import COINS\n{PLAYS}"
+    files = {"__init__.py": "", "knobs.py": "COINS = 3", "rules.py": rules}
+    folder = study(written(tmp_path / "study", files), "rules.py:f", more="figures: {dpi: 30}")
+    coingame("run", "archive", cwd=folder)
+    (folder / "knobs.py").unlink()
+    coingame("verify", "results/archive.crate.zip", "--rerun", "--trust-python", cwd=folder)
+
+
+def test_files_of_one_name_are_kept_apart_even_when_imported_late(tmp_path):
+    late = "def f(game, turn, score):\n    import knobs\n    return knobs.COINS\n"
+    for coins, folder in enumerate("ab", start=1):
+        written(tmp_path / folder, {"rules.py": late, "knobs.py": f"COINS = {coins}"})
+    written(tmp_path, {"b/other.py": "from rules import f"})
+    assert coins_flipped(study(tmp_path, "a/rules.py:f", "b/rules.py:f", "b/other.py:f")) == [1, 2, 2]
+
+
+@pytest.mark.parametrize("name", ["random.py", "numba.py", "my rules.v2.py", "code/rules.py"])
+def test_a_file_may_have_any_name(tmp_path, name):
+    rules = f"import code, numba, random\nCOINS = len([code.interact, numba.njit, random.gauss])\n"
+    written(tmp_path, {name: rules + PLAYS, "code/__init__.py": ""})
+    assert coins_flipped(study(tmp_path, f"{name}:f")) == [3]
+
+
+def test_spawned_workers_can_import_the_file(tmp_path):
+    rules = """\
+import multiprocessing
+from knobs import STEP
+
+def doubled(number):
+    return STEP * number
+
+def f(game, turn, score, known=[]):
+    if not known:
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            known += pool.map_async(doubled, [3]).get(timeout=100)
+    return known[0]
+"""
+    written(tmp_path, {"rules.py": rules, "knobs.py": "STEP = 2", "random.py": "1 / 0"})
+    folder = study(tmp_path, "rules.py:f", more="files: [random.py]")
+    assert coins_flipped(folder, env={"A_PROCESS_OF_ITS_OWN": "1"}) == [6]
+
+
+def test_numbas_cache_is_shared_with_plain_python(tmp_path):
+    jitted = "import numba\n@numba.njit(cache=True)\ndef ones(n):\n    return [1] * n\n"
+    written(tmp_path, {"rules.py": f"{jitted}COINS = sum(ones(2))\n{PLAYS}"})
+    how = {"cwd": tmp_path, "env": {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}}
+    coingame("evaluate", "rules.py:f", **how)
+    hits = "import rules; print(rules.COINS, len(rules.ones.stats.cache_hits))"
+    assert call([sys.executable, "-c", hits], **how).stdout == "2 1\n"

@@ -1,0 +1,151 @@
+"""Import a user's file under the name that Python would give it.
+
+Pickles, worker processes and libraries' caches find a function again by its module's name.
+"""
+
+import sys
+from collections.abc import Sequence
+from functools import cached_property
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import spec_from_file_location
+from itertools import takewhile
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from coingame._reading.files import absolute
+from coingame._reading.imports import imported_by, top_level_imports, with_imports
+
+loaded_files: set[str] = set()
+
+
+class UserModule:
+    """It may import the files beside it, and the rest of any package that it is in."""
+
+    def __init__(self, path: Path, home: Path) -> None:
+        """`home` is the folder that Python would be started in."""
+        self.path, home = absolute(path), absolute(home)
+        is_importable = self.path.suffixes == [".py"]
+        self.names: dict[str, Path] = {}  # What each of its top-level names means, once loaded.
+        self._packages = list(takewhile(_is_package, self.path.parents)) if is_importable else []
+        # Python started inside a package does not see it, so it counts only if the file needs it.
+        if home in self._packages and home / "__init__.py" not in self._with_imports([self.path]):
+            del self._packages[self._packages.index(home) :]
+
+    @property
+    def root(self) -> Path:
+        """The folder that would be on Python's path."""
+        return (self._packages or [self.path])[-1].parent
+
+    @cached_property
+    def files(self) -> list[Path]:
+        """Itself, and then all the user's other files that importing it runs."""
+        found = self._with_imports([self.path, *(p / "__init__.py" for p in self._packages)])
+        return [self.path, *(file for file in found if file != self.path)]
+
+    def _with_imports(self, entries: list[Path]) -> list[Path]:
+        def imported(file: Path) -> list[Path]:
+            found = (f for folder in self._folders for f in imported_by(file, folder))
+            return [f for f in found if self._is_the_users(f)]
+
+        return with_imports(entries, imported)
+
+    def _is_the_users(self, file: Path) -> bool:
+        ours = (folder / "coingame" for folder in self._folders)
+        return file.is_relative_to(self.root) and not any(map(file.is_relative_to, ours))
+
+    @property
+    def _folders(self) -> list[Path]:
+        """Where its absolute imports are looked for. The last comes first."""
+        return [self.root, self.path.parent]
+
+    def load(self) -> ModuleType:
+        wanted = {name for file in self.files for name in top_level_imports(file)}
+        places = (
+            folder / file.relative_to(folder).parts[0]
+            for folder in self._folders
+            for file in self.files[1:]
+            if file.is_relative_to(folder)
+        )
+        self.names = {_stem(place): place for place in places if _stem(place) in wanted}
+        for name in sorted(self.names.keys() & sys.modules.keys() - _FINDER.names.keys()):
+            raise ImportError(f"your {name} has the name of a library that is in use")
+        top, *rest = self.path.relative_to(self.root).parts
+        name = _stem(self.root / top).replace(".", "_")
+        while self.names.get(name) != self.root / top and (name in self.names or _is_taken(name)):
+            name += "_"
+        self.names[name] = self.root / top
+        self.enter()
+        parts = [name, *(part.removesuffix(".py") for part in rest if part != "__init__.py")]
+        return import_module(".".join(parts))
+
+    def enter(self) -> None:
+        """Make its names mean its own files, though another folder's may have the same."""
+        if _FINDER.current is not self:
+            _FINDER.switch_to(self, list(map(str, dict.fromkeys(self._folders[::-1]))))
+
+
+def _is_package(folder: Path) -> bool:
+    return folder.name.isidentifier() and (folder / "__init__.py").is_file()
+
+
+def _stem(place: Path) -> str:
+    return place.name.removesuffix(".py")
+
+
+def _is_taken(name: str) -> bool:
+    """By Python or a library, as `random` is."""
+    if name in _FINDER.names:
+        return False
+    # Snakemake's process has the working folder on its path, and so may a command's.
+    libraries = [f for f in sys.path if f not in [*_FINDER.folders, "", str(Path.cwd())]]
+    spec = PathFinder.find_spec(name, libraries)
+    return name in sys.stdlib_module_names or name in sys.modules or bool(spec and spec.origin)
+
+
+class _Finder:
+    """Puts first only what users' files import, so the rest of their folder shadows nothing."""
+
+    def __init__(self) -> None:
+        self.current: UserModule | None = None
+        self.names: dict[str, Path] = {}  # A file or a folder, for each top-level name.
+        self.folders: list[str] = []  # At the end of sys.path, which worker processes inherit.
+        self._shelved: dict[tuple[str, Path], dict[str, ModuleType]] = {}
+
+    def switch_to(self, module: UserModule, folders: list[str]) -> None:
+        for name, place in module.names.items():
+            if (before := self.names.setdefault(name, place)) != place:
+                family = [other for other in sys.modules if other.partition(".")[0] == name]
+                self._shelved[name, before] = {other: sys.modules.pop(other) for other in family}
+                sys.modules.update(self._shelved.pop((name, place), {}))
+                self.names[name] = place
+        others = [folder for folder in sys.path if folder not in self.folders]
+        self.current, self.folders = module, [f for f in folders if f not in others]
+        sys.path[:] = others + self.folders
+        if self not in sys.meta_path:
+            sys.meta_path.insert(0, self)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, _target: object = None
+    ) -> ModuleSpec | None:
+        if (place := self.names.get(name.partition(".")[0])) is None:
+            return None
+        if path is not None:  # Within a package.
+            spec = PathFinder.find_spec(name, path)
+            if spec and spec.origin and spec.origin.endswith(".py"):
+                spec.loader = _FromSource(name, spec.origin)
+            return spec
+        if (file := place / "__init__.py" if place.is_dir() else place).exists():
+            return spec_from_file_location(name, file, loader=_FromSource(name, str(file)))
+        return PathFinder.find_spec(name, [str(place.parent)])
+
+
+class _FromSource(SourceFileLoader):
+    """Python's cache of bytecode goes by date and size, so it can hide an edit."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        loaded_files.add(self.path)
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+_FINDER = _Finder()
