@@ -17,7 +17,7 @@ def test_a_users_figure_gets_the_settings_and_the_same_bytes_each_time(tmp_path)
     made = []
 
     def banded():
-        made.append(sns.lineplot(rows, x="x", y="y", hue="strategy", palette=["red"], n_boot=20))
+        made.append(sns.lineplot(rows, x="x", y="y", hue="strategy", palette=["red"], seed=0))
         made[-1].set_title("A title")
         return made[-1]
 

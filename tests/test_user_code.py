@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support import call, coingame, configured, edit, table
+from support import SNAKEMAKE, call, coingame, configured, edit, outputs, table
 
 TARGET = "results/g/summary.parquet"
 PLAYS = "def f(game, turn, score):\n    return COINS\n"
@@ -91,3 +91,32 @@ def test_numbas_cache_is_shared_with_plain_python(tmp_path):
     coingame("evaluate", "rules.py:f", **how)
     hits = "import rules; print(rules.COINS, len(rules.ones.stats.cache_hits))"
     assert call([sys.executable, "-c", hits], **how).stdout == "2 1\n"
+
+
+def test_the_order_of_a_set_and_unseeded_draws_are_the_same_in_every_job_and_command(tmp_path):
+    rules = """\
+import random, numpy, seaborn
+
+def moves():
+    return {name: {ord(name) - 97: 1} for name in set("abcdefghijklmnopqrstuvwxyz")}
+
+def drawn(results):
+    return {"a": random.random(), "b": numpy.random.rand(), "c": numpy.random.default_rng().random()}
+
+def banded(results):
+    return seaborn.lineplot(x=[1, 2] * 20, y=numpy.sqrt(range(40)), n_boot=20)
+"""
+    config = """\
+games: 100
+figures: {dpi: 30}
+experiments: {g: {turns: 1, moves: "rules.py:moves", strategies: [all_in]}}
+outputs: {drawn: {numbers: "rules.py:drawn"}, banded: {figure: "rules.py:banded"}}
+"""
+    ours, plain = (written(configured(tmp_path / n, config), {"rules.py": rules}) for n in "ab")
+    targets = "results/drawn.tex", "figures/banded.png"
+    coingame("run", *targets, cwd=ours, env={"PYTHONHASHSEED": "1"})
+    call([*SNAKEMAKE, *targets, "--cores", 1], plain, env={"PYTHONHASHSEED": "2"})
+    assert outputs(ours) == outputs(plain)
+    words = "evaluate", "all_in", "--turns", 1, "--moves", "rules.py:moves", "--json"
+    said = coingame(*words, cwd=ours, env={"PYTHONHASHSEED": "3"}).stdout
+    assert json.loads(said)["mean_score"] == table(ours, "g").mean_score[0]

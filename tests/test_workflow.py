@@ -109,7 +109,8 @@ def test_a_forked_job_starts_and_ends_as_a_process_of_its_own_would(tmp_path):
         "f = lambda _: print(numpy.random.rand(), file=NEVER_CLOSED) or {'one': 1}"
     )
     subprocess.run([*COINGAME, "run", "results/x.tex", "results/y.tex"], cwd=tmp_path, check=True)
-    assert len(set((tmp_path / "draws").read_text().split())) == 2
+    first, second = (tmp_path / "draws").read_text().split()
+    assert first == second
 
 
 def test_the_target_check_says_that_simulation_agrees(run):

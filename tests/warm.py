@@ -44,7 +44,7 @@ def warm_python():
     program.chmod(0o700)
     server = subprocess.Popen(
         [sys.executable, "-P", __file__, address],
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "agg"},
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "agg", "PYTHONHASHSEED": "0"},
         stdout=subprocess.PIPE,
     )
     assert server.stdout.readline() == b"ready\n"
@@ -81,7 +81,7 @@ def become_python(link):
     (sys.executable, *words), folder, environment = marshal.loads(link.makefile("rb").read())
     os.chdir(folder)
     os.environ.clear()
-    os.environ.update(environment)
+    os.environ.update(environment, PYTHONHASHSEED="0")
     sys.path[:0] = filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))
     assert words.pop(0) == "-P"
     status = 0

@@ -1,14 +1,10 @@
 """Give a figure of the user's own our style, the settings and repeatable bytes."""
 
-import random
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import matplotlib.pyplot as plt
-import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
@@ -23,7 +19,7 @@ _GREYS = "cycler(color=['0.1', '0.55', '0.3', '0.7'], linestyle=['-', '--', '-.'
 def draw_own(make: Callable[[], object], settings: Settings, outputs: Sequence[Path]) -> None:
     plt.switch_backend("agg")
     greys: Any = {"axes.prop_cycle": _GREYS} if settings.greyscale else {}
-    with styled(settings), plt.rc_context(greys), _afresh():
+    with styled(settings), plt.rc_context(greys):
         made = make()
         figure = _figure_of(made)
         _relabel(figure, settings.labels)
@@ -34,23 +30,7 @@ def draw_own(make: Callable[[], object], settings: Settings, outputs: Sequence[P
             figure.set_size_inches(scale * figure.get_size_inches())
         _lay_out(figure, getattr(made, "legend", None))
         save(figure, settings, outputs)
-
-
-@contextmanager
-def _afresh() -> Iterator[None]:
-    """No figure is left open, and seaborn's random error bands and jitter are seeded."""
-    random.seed(0)
-    np.random.seed(0)
-    generator, seeds = np.random.default_rng, np.random.SeedSequence(0)
-
-    def seeded(seed: Any = None) -> np.random.Generator:
-        return generator(seeds.spawn(1)[0] if seed is None else seed)
-
-    try:
-        with patch("numpy.random.default_rng", seeded):
-            yield
-    finally:
-        plt.close("all")
+    plt.close("all")
 
 
 def _figure_of(made: Any) -> Figure:

@@ -36,6 +36,7 @@ def start() -> None:
     address = str(scratch() / "socket")
     server = subprocess.Popen(
         [sys.executable, "-P", Path(__file__).with_name("__main__.py"), "--serve", address],
+        env=os.environ | {"PYTHONHASHSEED": "0"},  # As a job's command sets it.
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -99,5 +100,3 @@ def _become_job(log: Path, environment: dict[str, str]) -> None:
     with Path(os.devnull).open() as nothing, log.open("a") as output:
         for number, file in enumerate([nothing, output, output]):
             os.dup2(file.fileno(), number)
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed()  # Or unseeded draws would be the same in every job.

@@ -26,7 +26,8 @@ from coingame._plan.reasons import (
 )
 from coingame._plan.session import Session, tell
 
-_COMMAND = 'exec "$COINGAME_PYTHON" -P "$COINGAME_JOBS" '
+# The seed fixes the order of sets, which can reach the numbers of a user's function.
+_COMMAND = 'export PYTHONHASHSEED=0; exec "$COINGAME_PYTHON" -P "$COINGAME_JOBS" '
 _REMADE = "Input files updated by another job"
 _OTHER_INPUTS = "Changed list of input files"
 

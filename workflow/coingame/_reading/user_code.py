@@ -2,16 +2,21 @@
 
 import functools
 import os
+import random
 import traceback
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.files import read_bytes
 from coingame._reading.user_modules import UserModule, loaded_files
+
+_DEFAULT_RNG = np.random.default_rng
 
 
 def split_reference(reference: str) -> tuple[str, str]:
@@ -56,8 +61,21 @@ def described(error: BaseException) -> str:
 def _imported(path: Path) -> tuple[UserModule, ModuleType]:
     if "MPLBACKEND" in os.environ:  # A notebook's would stop any file that imports Matplotlib.
         os.environ["MPLBACKEND"] = "agg"
+    _seed_generators()
     source = UserModule(path, Path.cwd())
     try:
         return source, source.load()
     except (Exception, SystemExit) as error:
         raise InputError(f"loading it raised {described(error)}; correct the file") from error
+
+
+def _seed_generators() -> None:
+    """So a bootstrap, or seaborn's error bands, are the same on every run."""
+    random.seed(0)
+    np.random.seed(0)
+    seeds = np.random.SeedSequence(0)
+
+    def seeded(seed: Any = None) -> np.random.Generator:
+        return _DEFAULT_RNG(seeds.spawn(1)[0] if seed is None else seed)
+
+    np.random.default_rng = seeded
