@@ -96,7 +96,20 @@ def answering(answer, **rest):
     return lambda: solve(Game(moves=lambda score: answer if score else {"a": {1: 1}}, **rest))
 
 
+def bare(function):
+    return lambda *arguments, **keywords: function(*arguments, **keywords)
+
+
 REFUSED = {
+    r"KeyError: 0 \(test_functions.py, line \d+\); .* add a case for this one, or": lambda: solve(
+        Game(moves=lambda score: {}[score])
+    ),
+    r"unexpected keyword argument 'state'.* @functools.wraps": lambda: evaluate(
+        Game(), bare(lambda game, turn, score: 1)
+    ),
+    r"arrives as a Fraction, so write it like float\(risk\)$": lambda: solve(
+        Game(payoff=lambda score, risk, k: np.exp(risk * score), parameters={"risk": 0.1, "k": 2})
+    ),
     r"moves \(<lambda>\): at turn 1, score 0 it raised ZeroDivisionError": lambda: solve(
         Game(moves=lambda score: 1 / score)
     ),

@@ -120,3 +120,17 @@ outputs: {drawn: {numbers: "rules.py:drawn"}, banded: {figure: "rules.py:banded"
     words = "evaluate", "all_in", "--turns", 1, "--moves", "rules.py:moves", "--json"
     said = coingame(*words, cwd=ours, env={"PYTHONHASHSEED": "3"}).stdout
     assert json.loads(said)["mean_score"] == table(ours, "g").mean_score[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("from .knobs import COINS", "(rules.py, line 1); put an empty __init__.py"),
+        ("import nowhere", "'nowhere' (rules.py, line 1); install it"),
+        ("COINS = (", "never closed (rules.py, line 1); correct that line"),
+        ("import typer", "your typer has the name of a library that is in use; rename"),
+    ],
+)
+def test_a_file_that_cannot_be_imported_is_told_the_fix(tmp_path, line, message):
+    written(tmp_path, {"rules.py": line, "knobs.py": "", "typer.py": ""})
+    assert message in coingame("evaluate", "rules.py:f", cwd=tmp_path, status=2).stderr

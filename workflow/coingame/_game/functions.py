@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Collection
+from fractions import Fraction
 from functools import partial
 from itertools import cycle, islice
 from typing import Any
@@ -10,7 +11,7 @@ from coingame._game.game import Game
 from coingame._game.parameter_values import ARGUMENTS, Function
 from coingame._game.states import Place, State, place
 from coingame._reading.errors import InputError, quoted, suggestion
-from coingame._reading.user_code import described
+from coingame._reading.user_errors import explained
 
 _FEWEST_REPEATS, _MOST_REPEATS = 20, 256
 _MOVES_PER_REPEAT = 10  # A long answer counts as several.
@@ -18,12 +19,16 @@ _OFFERED = {"moves": ARGUMENTS, "payoff": ("game", "score", "state"), "strategy"
 _BY_POSITION = inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD
 
 
-def _arguments(function: Function, role: str) -> list[inspect.Parameter]:
-    """Those that go by name. A strategy's first three go by position, whatever their names."""
+def _signature(function: Function) -> list[inspect.Parameter]:
     try:
-        arguments = list(inspect.signature(function).parameters.values())
+        return list(inspect.signature(function).parameters.values())
     except (TypeError, ValueError):  # Some built-in functions have no signature.
         return []
+
+
+def _arguments(function: Function, role: str) -> list[inspect.Parameter]:
+    """Those that go by name. A strategy's first three go by position, whatever their names."""
+    arguments = _signature(function)
     if role == "strategy":
         arguments = [a for i, a in enumerate(arguments) if i >= 3 or a.kind not in _BY_POSITION]
     return [a for a in arguments if a.kind != a.VAR_POSITIONAL]
@@ -51,6 +56,7 @@ class Asker:
         self.names = named(function, role, offered)
         given: dict[str, Any] = {"game": game, **game.parameters}
         fixed = {name: given[name] for name in self.names if name in given}
+        self._fixes = _fixes(function, role, fixed)
         self._is_strategy = role == "strategy"
         self._function = partial(function, *[game] * self._is_strategy, **fixed)
         self._varying = [(name, i) for i, name in enumerate(ARGUMENTS[1:]) if name in self.names]
@@ -88,9 +94,29 @@ class Asker:
         except InputError as error:
             raise InputError(f"at {place(*where)}: {error}") from None
         except (Exception, SystemExit) as error:
-            raise InputError(
-                f"at {place(*where)} it raised {described(error)}; make it answer there"
-            ) from error
+            cause = explained(error, self._fixes)
+            raise InputError(f"at {place(*where)} it raised {cause}") from error
+
+
+def _fixes(function: Function, role: str, fixed: dict[str, Any]) -> dict[str, str]:
+    """For the errors that come of how a function is called, as `explained` takes them."""
+    fixes = {}
+    if any(a.kind == a.VAR_POSITIONAL for a in _signature(function)):
+        fixes[r"TypeError: .*\(\) .*argument"] = (
+            "if it is under a decorator, put @functools.wraps(function) on that one's wrapper, "
+            "so that the function is given only the arguments that it names"
+        )
+    fractions = [name for name, value in fixed.items() if isinstance(value, Fraction)]
+    if fractions or "game" in fixed or role == "strategy":
+        floats = " and ".join(f"float({name})" for name in fractions or ["game.p_heads"])
+        fixes[r"\w*(Type|Attribute)Error: .*(Fraction|ufunc|dtype\('O'\))"] = (
+            f"a number that is not whole arrives as a Fraction, so write it like {floats}"
+        )
+    fixes["(Key|Index|ZeroDivision|Overflow|Value|Assertion)Error"] = (
+        "it is asked about every position that play can reach, however unlikely, so add a case "
+        "for this one" + ", or return {} if the game is over there" * (role == "moves")
+    )
+    return fixes
 
 
 def _as_it_stands(answer: object) -> object:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from coingame._reading.errors import InputError
-from coingame._reading.user_code import described, load_function
+from coingame._reading.user_code import load_function
+from coingame._reading.user_errors import explained
 from coingame._results.results import from_tables
 
 
@@ -57,4 +58,4 @@ def _call(function: str, tables: list[Path]) -> Any:
     try:
         return make(from_tables(by_experiment))
     except (Exception, SystemExit) as error:
-        raise InputError(f"{function} raised {described(error)}; correct it") from error
+        raise InputError(f"{function} raised {explained(error)}") from error

@@ -3,7 +3,6 @@
 import functools
 import os
 import random
-import traceback
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -14,7 +13,8 @@ import numpy as np
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.files import read_bytes
-from coingame._reading.user_modules import UserModule, loaded_files
+from coingame._reading.user_errors import explained
+from coingame._reading.user_modules import UserModule
 
 _DEFAULT_RNG = np.random.default_rng
 
@@ -46,17 +46,6 @@ def load_function(reference: str) -> Callable[..., Any]:
     return labelled
 
 
-def described(error: BaseException) -> str:
-    """The error, and the last line of the user's own code that it came through."""
-    words = f"{type(error).__name__}: {error}"
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in loaded_files]
-    if frames:
-        words += f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})"
-    if isinstance(error, FileNotFoundError):
-        words += ", and a run sees only the files that its config lists under `files`"
-    return words
-
-
 @functools.cache
 def _imported(path: Path) -> tuple[UserModule, ModuleType]:
     if "MPLBACKEND" in os.environ:  # A notebook's would stop any file that imports Matplotlib.
@@ -66,7 +55,7 @@ def _imported(path: Path) -> tuple[UserModule, ModuleType]:
     try:
         return source, source.load()
     except (Exception, SystemExit) as error:
-        raise InputError(f"loading it raised {described(error)}; correct the file") from error
+        raise InputError(f"loading it raised {explained(error)}") from error
 
 
 def _seed_generators() -> None:
