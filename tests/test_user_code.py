@@ -134,3 +134,37 @@ outputs: {drawn: {numbers: "rules.py:drawn"}, banded: {figure: "rules.py:banded"
 def test_a_file_that_cannot_be_imported_is_told_the_fix(tmp_path, line, message):
     written(tmp_path, {"rules.py": line, "knobs.py": "", "typer.py": ""})
     assert message in coingame("evaluate", "rules.py:f", cwd=tmp_path, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "COINS = int(open('{0}/knobs.py').read()[-1])",
+        "import sys\nsys.path.append('{0}')\nfrom knobs import COINS",
+    ],
+    ids=["open", "import"],
+)
+def test_a_file_from_elsewhere_is_watched_and_every_run_says_that_it_is_not_archived(
+    tmp_path, reading
+):
+    knobs = written(tmp_path / "elsewhere", {"knobs.py": "COINS = 3"}) / "knobs.py"
+    rules = f"import pandas\n{reading.format(knobs.parent)}\n{PLAYS}"
+    folder = study(written(tmp_path / "study", {"rules.py": rules}), "rules.py:f")
+    assert coins_flipped(folder) == [3]
+    again = coingame("run", TARGET, cwd=folder)
+    assert "Nothing to be done" in again.stdout and "not archived" in again.stderr
+    assert again.stderr.endswith(f"config's folder:\n  {knobs}\n")
+    knobs.write_text("COINS =  4")
+    assert coins_flipped(folder) == [4]
+
+
+def test_a_file_that_only_another_experiment_lists_is_watched(tmp_path):
+    rules = f"COINS = int(open('plan.csv').read()[-1])\n{PLAYS}"
+    written(study(tmp_path, "rules.py:f"), {"rules.py": rules, "plan.csv": "turn,score,move\n1,0,3"})
+    other = "other: {turns: 1, strategies: [{name: t, table: plan.csv}]}, "
+    edit(tmp_path / "config.yaml", "experiments: {", "experiments: {" + other)
+    assert coins_flipped(tmp_path) == [3]
+    edit(tmp_path / "plan.csv", "3", "4")
+    assert coins_flipped(tmp_path) == [4]
+    again = coingame("run", TARGET, cwd=tmp_path)
+    assert "Nothing to be done" in again.stdout and "not archived" not in again.stderr

@@ -4,7 +4,7 @@ import atexit
 import json
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NoReturn
 
@@ -12,14 +12,14 @@ from snakemake.logging import logger
 
 from coingame._config.loader import as_yaml
 from coingame._disk.digests import digest_of
-from coingame._disk.folder import FROZEN_CONFIG, INPUTS, TIDIED, WORK, Folder, Receipt, write
+from coingame._disk.folder import FROZEN_CONFIG, INPUTS, STORE, TIDIED, WORK, Folder, Receipt, write
 from coingame._disk.lock import lock
 from coingame._disk.versions import installed_versions
 from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError
 from coingame._results.layout import MANIFEST
 
-_STALE_NAMED = 12
+_FILES_NAMED = 12
 
 
 def tell(note: str) -> None:
@@ -51,7 +51,7 @@ class Session:
         self._freeze()
         for note in self.plan.notes():
             tell(note)
-        atexit.register(self._name_stale, self.folder.root.absolute())
+        atexit.register(self._end, Folder(self.folder.root.absolute()))
 
     def found_stale(self, names: set[str]) -> None:
         self._stale = names
@@ -83,9 +83,26 @@ class Session:
         self.plan.sizes.save()
         write(work / MANIFEST, json.dumps({"versions": installed_versions()}).encode())
 
-    def _name_stale(self, root: Path) -> None:
-        if names := sorted(name for name in self._stale if (root / name).exists()):
-            more = len(names) - _STALE_NAMED
-            lines = [*names[:_STALE_NAMED], *[f"and {more} more"] * (more > 0)]
-            print("These are stale, and this run did not remake them:", file=sys.stderr)
-            print(*(f"  {line}" for line in lines), sep="\n", file=sys.stderr)
+    def _end(self, folder: Folder) -> None:
+        _list(
+            "Your code opens these by a path on this machine. They are watched, but not archived; "
+            "list each under `files`, and open it by its path from the config's folder:",
+            (name for name in self._opened(folder) if Path(name).is_absolute()),
+        )
+        _list(
+            "These are stale, and this run did not remake them:",
+            (name for name in self._stale if (folder.root / name).exists()),
+        )
+
+    def _opened(self, folder: Folder) -> set[str]:
+        solved = (f"{STORE}/{shard}.solutions" for shard in self.plan.shards)
+        own = (name for name in folder.published() if not name.startswith(STORE))
+        receipts = filter(None, map(folder.receipt, [*solved, *own]))
+        return {name for receipt in receipts for name in receipt.opened}
+
+
+def _list(heading: str, files: Iterable[str]) -> None:
+    if names := sorted(files):
+        more = len(names) - _FILES_NAMED
+        lines = [*names[:_FILES_NAMED], *[f"and {more} more"] * (more > 0)]
+        print(heading, *(f"  {line}" for line in lines), sep="\n", file=sys.stderr)

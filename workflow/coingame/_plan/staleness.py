@@ -104,7 +104,7 @@ class ByContent(DAG):  # type: ignore[misc]
         spec, folder, why = _spec(job), _folder(job), Reasons()
         # Until a checkpoint has been passed, Snakemake lists its output in place of the real input.
         knows_input = not any(file.flags.get("checkpoint_target") for file in job.input)
-        used: set[tuple[str, str]] = set()
+        used, opened = set[tuple[str, str]](), set[tuple[str, str]]()
         for name in flat(spec.output):
             receipt, checksum = folder.receipt(name), self._checksum(folder.root / name)
             if checksum is None:
@@ -114,9 +114,10 @@ class ByContent(DAG):  # type: ignore[misc]
             if receipt:
                 why.extend(changes_since(receipt, spec))
                 used.update(receipt.inputs.items())
+                opened.update(receipt.opened.items())
                 if knows_input:
                     why.add(_OTHER_INPUTS, _differing(list(receipt.inputs), flat(spec.input)))
-        for name, checksum in used:
+        for name, checksum in used | opened:
             if self._checksum(folder.root / name) != checksum:
                 why.add("Changed input files", [name])
         if not why:
