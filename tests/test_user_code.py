@@ -168,3 +168,18 @@ def test_a_file_that_only_another_experiment_lists_is_watched(tmp_path):
     assert coins_flipped(tmp_path) == [4]
     again = coingame("run", TARGET, cwd=tmp_path)
     assert "Nothing to be done" in again.stdout and "not archived" not in again.stderr
+
+
+def test_a_file_that_a_function_saves_is_never_lost(tmp_path):
+    saving = "def t(results):\n    results['g'].summary.to_csv('appendix.csv')\n    return 1 / 0\n"
+    written(tmp_path, {"rules.py": f"COINS = 3\n{PLAYS}", "paper.py": saving})
+    study(tmp_path, "rules.py:f", more="outputs: {t: {table: 'paper.py:t'}}")
+    said = coingame("run", "results/t.parquet", cwd=tmp_path, status=2).stderr
+    assert said.endswith("`outputs`:\n  results/_saved/appendix.csv\n")
+    first = (tmp_path / "results/_saved/appendix.csv").read_text()
+    assert first.startswith(",") and "mean_score" in first
+    written(tmp_path, {"results/_work/inputs/appendix.csv": "left by a run that was killed"})
+    assert "_saved/appendix.csv" in coingame("run", TARGET, cwd=tmp_path).stderr
+    assert "_saved" not in coingame("run", TARGET, cwd=tmp_path).stderr
+    kept = {file.read_text() for file in tmp_path.glob("results/_saved/*")}
+    assert kept == {first, "left by a run that was killed"}

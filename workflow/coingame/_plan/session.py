@@ -2,7 +2,6 @@
 
 import atexit
 import json
-import shutil
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -12,7 +11,8 @@ from snakemake.logging import logger
 
 from coingame._config.loader import as_yaml
 from coingame._disk.digests import digest_of
-from coingame._disk.folder import FROZEN_CONFIG, INPUTS, STORE, TIDIED, WORK, Folder, Receipt, write
+from coingame._disk.folder import FROZEN_CONFIG, STORE, TIDIED, WORK, Folder, Receipt, write
+from coingame._disk.inputs import copy_inputs, keep_saved
 from coingame._disk.lock import lock
 from coingame._disk.versions import installed_versions
 from coingame._plan.plan import Plan
@@ -38,6 +38,7 @@ class Session:
         self.folder = folder
         self.has_begun = False
         self.plan = plan
+        self._saved: list[str] = []
         self._stale: set[str] = set()
 
     def begin(self, outputs: list[str]) -> None:
@@ -73,10 +74,8 @@ class Session:
     def _freeze(self) -> None:
         """Jobs, and a cluster's nodes, read only these copies, so an edit cannot reach a run."""
         config, work = self.plan.config, self.folder.root / WORK
-        shutil.rmtree(work / INPUTS, ignore_errors=True)
-        (work / INPUTS).mkdir(exist_ok=True)
-        for name, content in config.copies().items():
-            write(work / name, content)
+        self._saved = keep_saved(self.folder)  # In a run that was killed.
+        copy_inputs(self.folder, config.copies())
         if write(self.folder.root / FROZEN_CONFIG, as_yaml(config.resolved()).encode()):
             # The last config may have left files, so tidying is due again.
             self.folder.give_receipt(TIDIED, Receipt(digest_of(b"")))
@@ -84,6 +83,11 @@ class Session:
         write(work / MANIFEST, json.dumps({"versions": installed_versions()}).encode())
 
     def _end(self, folder: Folder) -> None:
+        _list(
+            "Your code saved these. They are kept, but not archived or kept up to date; "
+            "for that, return each from a function under `outputs`:",
+            {*self._saved, *keep_saved(folder)},
+        )
         _list(
             "Your code opens these by a path on this machine. They are watched, but not archived; "
             "list each under `files`, and open it by its path from the config's folder:",
