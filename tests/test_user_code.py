@@ -55,12 +55,16 @@ def test_files_of_one_name_are_kept_apart_even_when_imported_late(tmp_path):
     for coins, folder in enumerate("ab", start=1):
         written(tmp_path / folder, {"rules.py": late, "knobs.py": f"COINS = {coins}"})
     written(tmp_path, {"b/other.py": "from rules import f"})
-    assert coins_flipped(study(tmp_path, "a/rules.py:f", "b/rules.py:f", "b/other.py:f")) == [1, 2, 2]
+    assert coins_flipped(study(tmp_path, "a/rules.py:f", "b/rules.py:f", "b/other.py:f")) == [
+        1,
+        2,
+        2,
+    ]
 
 
 @pytest.mark.parametrize("name", ["random.py", "numba.py", "my rules.v2.py", "code/rules.py"])
 def test_a_file_may_have_any_name(tmp_path, name):
-    rules = f"import code, numba, random\nCOINS = len([code.interact, numba.njit, random.gauss])\n"
+    rules = "import code, numba, random\nCOINS = len([code.interact, numba.njit, random.gauss])\n"
     written(tmp_path, {name: rules + PLAYS, "code/__init__.py": ""})
     assert coins_flipped(study(tmp_path, f"{name}:f")) == [3]
 
@@ -101,7 +105,7 @@ def moves():
     return {name: {ord(name) - 97: 1} for name in set("abcdefghijklmnopqrstuvwxyz")}
 
 def drawn(results):
-    return {"a": random.random(), "b": numpy.random.rand(), "c": numpy.random.default_rng().random()}
+    return dict(a=random.random(), b=numpy.random.rand(), c=numpy.random.default_rng().random())
 
 def banded(results):
     return seaborn.lineplot(x=[1, 2] * 20, y=numpy.sqrt(range(40)), n_boot=20)
@@ -160,7 +164,9 @@ def test_a_file_from_elsewhere_is_watched_and_every_run_says_that_it_is_not_arch
 
 def test_a_file_that_only_another_experiment_lists_is_watched(tmp_path):
     rules = f"COINS = int(open('plan.csv').read()[-1])\n{PLAYS}"
-    written(study(tmp_path, "rules.py:f"), {"rules.py": rules, "plan.csv": "turn,score,move\n1,0,3"})
+    written(
+        study(tmp_path, "rules.py:f"), {"rules.py": rules, "plan.csv": "turn,score,move\n1,0,3"}
+    )
     other = "other: {turns: 1, strategies: [{name: t, table: plan.csv}]}, "
     edit(tmp_path / "config.yaml", "experiments: {", "experiments: {" + other)
     assert coins_flipped(tmp_path) == [3]
@@ -183,3 +189,16 @@ def test_a_file_that_a_function_saves_is_never_lost(tmp_path):
     assert "_saved" not in coingame("run", TARGET, cwd=tmp_path).stderr
     kept = {file.read_text() for file in tmp_path.glob("results/_saved/*")}
     assert kept == {first, "left by a run that was killed"}
+
+
+def test_a_listed_folder_brings_the_folders_that_it_links_to(tmp_path):
+    written(tmp_path, {"store/coins": "3", "study/data/unused": ""})
+    rules = f"COINS = int(open('data/more/coins').read())\n{PLAYS}"
+    folder = study(
+        written(tmp_path / "study", {"rules.py": rules}), "rules.py:f", more="files: data"
+    )
+    (folder / "data/more").symlink_to(tmp_path / "store")
+    (tmp_path / "store/circle").symlink_to(folder / "data")
+    assert coins_flipped(folder) == [3]
+    edit(tmp_path / "store/coins", "3", "4")
+    assert coins_flipped(folder) == [4]

@@ -2,7 +2,7 @@
 
 import ast
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from coingame._disk.digests import digest_of
 from coingame._disk.folder import INPUTS
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
-from coingame._reading.files import read_bytes
+from coingame._reading.files import absolute, read_bytes
 from coingame._reading.user_code import split_reference
 from coingame._reading.user_modules import UserModule
 
@@ -64,8 +64,15 @@ class Reader:
         path = self._path(written)
         if not self._is_at_home(path):
             raise InputError(f"{quoted(written)} is outside the config's folder; move it in")
-        found = sorted(filter(Path.is_file, path.rglob("[!.]*"))) if path.is_dir() else [path]
-        return [self._read(file, None) for file in found if "__pycache__" not in file.parts]
+        found = sorted(self._files_in(path)) if path.is_dir() else [path]
+        return [self._read(file, None) for file in found]
+
+    def _files_in(self, folder: Path) -> Iterator[Path]:
+        for path in self._allowed(folder).iterdir():
+            if path.is_file() and not path.name.startswith("."):
+                yield path
+            elif path.is_dir() and path.name != "__pycache__" and not _is_circular(path):
+                yield from self._files_in(path)
 
     def _path(self, written: str) -> Path:
         name = written.replace("\\", "/")
@@ -74,7 +81,7 @@ class Reader:
         )
 
     def _is_at_home(self, path: Path) -> bool:
-        return Path(os.path.abspath(path)).is_relative_to(os.path.abspath(self.home))  # noqa: PTH100
+        return absolute(path).is_relative_to(absolute(self.home))
 
     def _read(self, path: Path, function: str | None) -> UserFile:
         contents, root = {path: self._content(path)}, path.parent
@@ -102,3 +109,8 @@ def contents_of(files: Iterable[UserFile]) -> dict[str, bytes]:
 
 def docstrings(files: Iterable[UserFile]) -> dict[str, str]:
     return {file.reference: file.docstring for file in files if file.function}
+
+
+def _is_circular(folder: Path) -> bool:
+    """Whether it is a link back to a folder that it is in."""
+    return any(map(folder.samefile, folder.absolute().parents))
