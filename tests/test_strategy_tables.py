@@ -1,6 +1,7 @@
 """Strategy tables, as spreadsheets and R save them."""
 
 import io
+import re
 import zipfile
 
 import openpyxl
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from coingame import Game, InputError, evaluate
 from coingame._solving.strategy_table import StrategyTable
-from support import CHESS
+from support import CHESS, coingame, configured
 
 GAME = Game(turns=2, max_coins=2, opponent_rate=0)
 LONG = "turn,score,move\n1,0,1\n2,-1,2\n2,1,0\n"
@@ -95,6 +96,7 @@ REFUSED = {
     "row 4: .* no saved result": workbook([*ROWS[:3], [2, 1, "=1-1"]]),
     "damaged": workbook(ROWS)[:900],
     "OpenDocument": zipped("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+    "Git LFS's pointer": "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n",
     "old or password-protected": b"\xd0\xcf\x11\xe0",
 }
 
@@ -114,6 +116,52 @@ def test_a_default_fills_gaps_and_names_ignore_case():
     game = Game(turns=2, moves=CHESS)
     found = chances("turn,score,move\n1,0,Timid\n", game, default="bold")
     assert found == pytest.approx({-2: 0.055, -1: 0.495, 0: 0.045, 1: 0.405})
+
+
+def played(state, cell, others=()):
+    """Whether the row for `cell` is used in `state`, and any note."""
+    steps = {"stay": {0: 1}, "go": {1: 1}} | {f"{s}": {(0, s): 1} for s in others}
+    game = Game(turns=2, moves=lambda: steps, start_state=state)
+    table = StrategyTable(f"turn;score;state;move\n1;0;{cell};go\n".encode(), "stay")
+    return evaluate(game, table).mean_score == 1, table.note_on_strays()
+
+
+@pytest.mark.parametrize(
+    ("state", "cell"),
+    [
+        *(("cold", cell) for cell in ("Cold", "'cold'", "NA", "")),
+        *(((1, 0), cell) for cell in ("1,0", "1 0", "[1, 0]", "(1.0, 0.0)", "TRUE, FALSE")),
+        (True, "TRUE"),
+        (("é", -1), "E\u0301, −1"),
+        ("NA", "NA"),
+        ("3", "3"),
+    ],
+)
+def test_a_state_is_matched_as_people_spell_it(state, cell):
+    assert played(state, cell) == (True, None)
+
+
+@pytest.mark.parametrize(
+    ("state", "cell", "others"),
+    [("cold", "colder", []), ("EU", "NA", ["NA"]), ("a", "A", ["A"]), ("ab", "AB", ["Ab"])],
+)
+def test_a_row_for_no_position_is_not_used_and_is_named(state, cell, others):
+    is_used, note = played(state, cell, others)
+    assert not is_used and f"row 2 (turn 1, score 0, state {cell!r})" in note
+
+
+def test_commands_name_the_file_and_the_row(tmp_path):
+    own = "{name: t, table: t.csv, default: 1}"
+    configured(tmp_path, f"games: 0\nexperiments: {{g: {{turns: [1, 2], strategies: [{own}]}}}}")
+    run, evaluating = ["run", "results/g/summary.parquet"], ["evaluate", "t.csv", "--default", 1]
+    for content, status, said in [
+        (LONG + "2,100,0\n", 0, "t.csv has rows that match no position, .* row 5 "),
+        (LONG + "two,0,0\n", 2, "t.csv.*row 5: turn: 'two' is not a number"),
+        (REFUSED["Git LFS's pointer"], 2, "t.csv: this is only"),
+    ]:
+        (tmp_path / "t.csv").write_text(content)
+        for words in run, evaluating:
+            assert re.search(said, coingame(*words, cwd=tmp_path, status=status).stderr)
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused():

@@ -66,6 +66,8 @@ def _result_of(
     _warn(*notes_on(game))
     with redirect_stdout(sys.stderr):  # A user's function may print.
         ((solver, _, results),) = results_of([game], {name: own}, exact)
+    if isinstance(own, StrategyTable):
+        _warn(own.note_on_strays())
     if not results[name].profile.settled:
         _warn(f"{UNSETTLED}. Try `solve --exact`.")
     return solver, results[name]

@@ -1,12 +1,14 @@
 """Solve a shard's games, and evaluate each strategy in each. No other job solves or tabulates."""
 
 import json
+import warnings
 from pathlib import Path
 from typing import Any
 
 from coingame._config.grid import Grid
 from coingame._game.keys import keys_of
 from coingame._jobs import store
+from coingame._reading.errors import located
 from coingame._reading.user_code import load_function
 from coingame._solving.batch import results_of
 from coingame._solving.strategy_table import StrategyTable
@@ -17,6 +19,9 @@ def main(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
     games = list(Grid.from_spec(shard["grid"]).games())
     listed = dict(map(strategy_from, shard["strategies"]))
     results = results_of(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
+    for strategy in listed.values():
+        if isinstance(strategy, StrategyTable) and (note := strategy.note_on_strays()):
+            warnings.warn(note, stacklevel=1)
     store.save(solutions, games, results)
     rows = [result.strategies[name] for result in results for name in listed]
     keys = [keys_of(game) | {"game_id": r.game_id} for game, r in zip(games, results, strict=True)]
@@ -36,7 +41,8 @@ def strategy_from(spec: str | dict[str, str]) -> tuple[str, Any]:
     if "python" in spec:
         return spec["name"], load_function(spec["python"])
     content = Path(spec["table"]).read_bytes()
-    return spec["name"], StrategyTable(content, spec.get("default"), reference=spec["table"])
+    with located(spec["table"]):
+        return spec["name"], StrategyTable(content, spec.get("default"), spec["table"])
 
 
 def _columns(rows: list[dict[str, Any]]) -> bytes:

@@ -1,6 +1,7 @@
 """What a real run does to its folder before any job starts, and says when it ends."""
 
 import atexit
+import functools
 import json
 import sys
 from collections.abc import Callable, Iterable
@@ -22,7 +23,9 @@ from coingame._results.layout import MANIFEST
 _FILES_NAMED = 12
 
 
+@functools.cache
 def tell(note: str) -> None:
+    """Once, though many jobs may have it to say."""
     logger.warning(note)
 
 

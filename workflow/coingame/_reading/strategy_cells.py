@@ -21,6 +21,8 @@ def readings(data: bytes) -> Iterator[Sheet]:
     """Each sheet of a workbook, or the text as split by each usual delimiter."""
     if data.startswith(_OLD_EXCEL):
         raise InputError(f"this is an old or password-protected Excel file; {_SAVE_AS}")
+    if data.startswith(b"version https://git-lfs."):
+        raise InputError("this is only Git LFS's pointer to the file; run `git lfs pull`")
     try:
         if data.startswith(b"PK\x03\x04"):
             yield from _workbook(data)

@@ -2,20 +2,24 @@
 
 import ast
 import json
-from collections.abc import Callable, Sequence
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from coingame._game.game import Game, first_state, move_set_of
 from coingame._game.moves import Move
-from coingame._game.states import Place, Position, State, checked_state, place
+from coingame._game.states import Place, Position, State, checked_state, place, state_text
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import from_spreadsheet, label
 from coingame._reading.numerals import rational, whole
 from coingame._reading.strategy_cells import readings
 from coingame._reading.strategy_layout import MISSING, Entry, entries_in
+from coingame._solving.protocol import MDP, player_stages
 
 Lookup = Callable[[int, Position, Sequence[Move]], Move]
+Rows = dict[Place, int]  # The row that gives the move for each.
 _MOVES_SHOWN = 12
 
 
@@ -34,31 +38,63 @@ class StrategyTable:
         self.reference = reference
         self._entries = found[0]
         self._default = default
-        self._lookups: dict[object, Lookup] = {}
+        self._readings: dict[object, tuple[Lookup, Rows]] = {}
+        self._matched: set[int] = set()
+        self._strays: dict[int, Place] = {}
 
     def note(self, game: Game) -> str | None:
-        turns = (_integer(e.turn, "turn") for e in self._entries if e.move not in MISSING)
-        if (last := max(turns, default=0)) <= game.turns:
+        if (last := max(map(_turn, self._entries))) <= game.turns:
             return None
         return (
             f"{self.reference} has moves up to turn {last}, but the game ends on turn "
             f"{game.turns}; was it made for another game?"
         )
 
-    def lookup_for(self, game: Game) -> Lookup:
-        fixed = None if callable(game.moves) else move_set_of(game).labels
-        kind = fixed, first_state(game) is not None
-        if kind not in self._lookups:
-            self._lookups = {kind: self._lookup(*kind)}
-        return self._lookups[kind]
+    def note_on_strays(self) -> str | None:
+        """On the rows that have matched no position, in any game that it has played."""
+        if not (strays := self._strays.keys() - self._matched):
+            return None
+        return (
+            f"{self.reference} has rows that match no position, and are ignored; the first is row "
+            f"{min(strays)} ({place(*self._strays[min(strays)])}). Correct them or remove them; "
+            "policy.csv shows how positions are written"
+        )
 
-    def _lookup(self, fixed: Sequence[Move] | None, has_state: bool) -> Lookup:
+    def lookup_for(self, mdp: MDP) -> Lookup:
+        game = mdp.game
+        fixed = None if callable(game.moves) else move_set_of(game).labels
+        kind = fixed, _states(mdp) if first_state(game) is not None else None
+        if kind not in self._readings:
+            self._readings = {kind: self._read(*kind)}
+        lookup, rows = self._readings[kind]
+        # With nothing to fall back on, a row that was meant for a position is missed there.
+        if self._default is not None or (kind[1] and any(state is None for *_, state in rows)):
+            self._match(rows, mdp)
+        return lookup
+
+    def _match(self, rows: Rows, mdp: MDP) -> None:
+        stages = player_stages(mdp)
+
+        @cache
+        def positions(turn: int) -> set[Position]:
+            listed = stages[turn - 1].positions()
+            return {*listed, *((score, None) for score, _ in listed)}
+
+        for where, row in rows.items():
+            if row not in self._matched and where[0] <= len(stages):
+                self._strays.setdefault(row, where)
+                if where[1:] in positions(where[0]):
+                    self._matched.add(row)
+
+    def _read(
+        self, fixed: Sequence[Move] | None, states: Collection[State] | None
+    ) -> tuple[Lookup, Rows]:
         """Where the moves are `fixed`, a wrong one is refused even if no play reaches it."""
         default: Move | None = self._default
         if fixed and self._default is not None:
             with located("default"):
                 default = _move(self._default, fixed)
-        moves = _moves(self._entries, fixed, has_state)
+        moves, rows = _moves(self._entries, fixed, _state_reader(states))
 
         def lookup(turn: int, here: Position, allowed: Sequence[Move]) -> Move:
             move = moves.get((turn, *here), moves.get((turn, here[0], None), default))
@@ -72,20 +108,24 @@ class StrategyTable:
             with located(f"at {place(turn, *here)}"):
                 return _move(str(move), allowed)
 
-        return lookup
+        return lookup, rows
+
+
+def _states(mdp: MDP) -> frozenset[State]:
+    return frozenset(state for stage in player_stages(mdp) for _, state in stage.positions())
 
 
 def _moves(
-    entries: list[Entry], fixed: Sequence[Move] | None, has_state: bool
-) -> dict[Place, Move]:
+    entries: list[Entry], fixed: Sequence[Move] | None, read_state: Callable[[str], State]
+) -> tuple[dict[Place, Move], Rows]:
     moves: dict[Place, Move] = {}
-    rows: dict[Place, int] = {}
+    rows: Rows = {}
     for entry in entries:
         if entry.move in MISSING and entry.move not in (fixed or ()):
             continue
         with located(f"row {entry.row}"):
             turn, score = _integer(entry.turn, "turn"), _integer(entry.score, "score")
-            where = turn, score, _state(entry.state) if has_state else None
+            where = turn, score, read_state(entry.state)
             if turn < 1:
                 raise InputError(f"there is a turn {turn}, but turns count from 1; renumber them")
             move = _move(entry.move, fixed) if fixed else entry.move
@@ -97,7 +137,12 @@ def _moves(
             rows.setdefault(where, entry.row)
     if not moves:
         raise InputError("the table holds no moves; fill some in")
-    return moves
+    return moves, rows
+
+
+def _turn(entry: Entry) -> int:
+    with located(f"row {entry.row}"):
+        return 0 if entry.move in MISSING else _integer(entry.turn, "turn")
 
 
 @lru_cache(maxsize=2**16)
@@ -107,7 +152,34 @@ def _integer(cell: str, what: str) -> int:
         return whole(cell)
 
 
-@lru_cache(maxsize=2**16)
+def _state_reader(states: Collection[State] | None) -> Callable[[str], State]:
+    """A cell that is not exactly one of the game's `states` means the one spelled like it."""
+    if states is None:
+        return lambda _: None
+    alike: dict[tuple[str, ...], list[State]] = {}
+    for state in states:
+        alike.setdefault(_words(str(state_text(state))), []).append(state)
+
+    @cache
+    def read(cell: str) -> State:
+        exact = _state(cell)
+        if exact is not None and exact in states:
+            return exact
+        if cell and cell in states:  # Text that looks like something else, as "3" and "NA" do.
+            return cell
+        found = [] if exact is None else alike.get(_words(cell), [])
+        return found[0] if len(found) == 1 else exact
+
+    return read
+
+
+def _words(text: str) -> tuple[str, ...]:
+    """Without case, brackets or quotes, and with spreadsheets' TRUE and 1.0 as 1."""
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("−", "-")
+    words = re.findall(r"""[^\s,;()\[\]'"‘’“”]+""", plain)
+    return tuple({"true": "1", "false": "0"}.get(word, word.removesuffix(".0")) for word in words)
+
+
 def _state(cell: str) -> State:
     """As JSON, as Python writes a tuple, or as bare text."""
 

@@ -113,11 +113,10 @@ def _index(turn: int, here: Position, allowed: Sequence[Move], move: object) -> 
 
 
 def _users_policy(solver: Solver, strategy: Callable[..., Move] | StrategyTable) -> TabularPolicy:
-    game = solver.mdp.game
     if isinstance(strategy, StrategyTable):
-        lookup = strategy.lookup_for(game)
+        lookup = strategy.lookup_for(solver.mdp)
         return tabulate(solver, lambda turn, *asked: map(partial(lookup, turn), *asked))
-    asker = Asker(strategy, "strategy", game)
+    asker = Asker(strategy, "strategy", solver.mdp.game)
     policy = tabulate(solver, lambda turn, asked, _: (asker.ask(turn, *here) for here in asked))
     asker.check_repeatable()
     return policy
