@@ -4,11 +4,12 @@ import math
 import random
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import oracle
+from coingame import Game, InputError, solve
 from coingame._game.chances import Binomial, checked_chances, exact_ratios, summing_to_one
-from coingame._reading.numerals import computed
 
 
 def test_floats_stand_for_the_same_fractions_in_bulk_as_one_by_one():
@@ -19,7 +20,7 @@ def test_floats_stand_for_the_same_fractions_in_bulk_as_one_by_one():
         far, tiny = dice.random(), math.exp(-dice.uniform(0, 740))
         moves += [(near, 1 - near), (far * near, 1 - far * near), (1 - tiny, tiny)]
         moves.append((near, far * (1 - near), (1 - far) * (1 - near)))
-    expected = [chance for move in moves for chance in summing_to_one(map(computed, move))]
+    expected = [chance for move in moves for chance in summing_to_one(move)]
     assert 1000 < sum(chance.denominator < 10**7 for chance in expected) < len(expected) / 2
     ratios = exact_ratios([checked_chances(move)[1] for move in moves])
     assert [Fraction(*ratio) for ratio in ratios] == expected
@@ -32,3 +33,18 @@ def test_binomials(coins, p_heads):
     binomial = Binomial(coins, Fraction(p_heads))
     assert [Fraction(*ratio) for ratio in binomial.ratios()] == expected
     assert len(binomial) == len(expected)
+
+
+@pytest.mark.parametrize("given", [lambda moves: moves, lambda moves: lambda: moves])
+def test_rounding_in_floats_is_forgiven_and_no_more(given):
+    def value(*chances):
+        moves = {"a": dict(zip((-1, 2, 0), chances, strict=True))}
+        return solve(Game(turns=1, moves=given(moves))).value
+
+    assert value(0.8, 0.2, 1 - 0.8 - 0.2) == 0.2
+    weights = np.float32([1, 2, 9])
+    for single in weights / weights.sum(), (weights / weights.sum()).tolist():
+        assert value(*single) == pytest.approx(1 / 6, rel=1e-6)
+    for wrong in (0.8, 0.2 + 1e-9, -1e-9), (0.8, 0.2, 1e-7), np.float32([0.8, 0.2, 1e-5]):
+        with pytest.raises(InputError, match=r"not from 0 to 1|not exactly 1"):
+            value(*wrong)

@@ -4,7 +4,7 @@ Every chance stands for an exact fraction. But a game may have millions, and mak
 takes microseconds, so they are kept as they came until `exact_ratios` converts them all at once.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import MAX_PREC, Decimal, localcontext
 from fractions import Fraction
@@ -21,6 +21,7 @@ from coingame._reading.numerals import computed, near_simple_fractions
 Exact = TypeVar("Exact", Fraction, Decimal)
 Ratio = tuple[int, int]  # A numerator and a denominator.
 _ROUNDING = Fraction(1, 10**13)
+_SINGLE_ROUNDING = Fraction(1, 10**6)  # Of float32.
 _LONGEST_DENOMINATOR = 2**4096
 
 
@@ -52,22 +53,35 @@ def checked_chances(given: Sequence[Any]) -> tuple[list[bool], Chances]:
     are_floats = all(isinstance(chance, float | int) and 0 <= chance <= 1 for chance in given)
     if are_floats and abs(fsum(given) - 1) < float(_ROUNDING) / 2:
         return [chance > 0 for chance in given], tuple(map(float, filter(None, given)))
-    chances = list(map(computed, given))
+    chances = summing_to_one(given)
+    return [chance > 0 for chance in chances], tuple(filter(None, chances))
+
+
+def summing_to_one(
+    given: Sequence[Any], read: Callable[[Any], Fraction] = computed
+) -> list[Fraction]:
+    """Refuses chances that are further from 0, or a sum of 1, than rounding in floats explains."""
+    is_single = all(_is_float(c) and abs(c) < 2 and float(np.float32(c)) == c for c in given)
+    rounding = _SINGLE_ROUNDING if is_single else _ROUNDING
+    chances = [read(min(max(c, 0), 1) if _is_near_range(c, rounding) else c) for c in given]
     if min(chances) < 0:
         raise InputError(f"{float(min(chances))!r} is not from 0 to 1; correct it")
-    return [chance > 0 for chance in chances], tuple(filter(None, summing_to_one(chances)))
-
-
-def summing_to_one(given: Iterable[Fraction]) -> list[Fraction]:
-    """Refuses chances that are further from a sum of 1 than the rounding of floats explains."""
-    chances = list(given)
     missing = 1 - sum(chances, Fraction(0))
-    if abs(missing) > _ROUNDING:
+    if abs(missing) > rounding:
         simple = [chance.limit_denominator(20) for chance in chances]
         rounded = sum(simple) == 1 and abs(missing) <= Fraction(1, 50)
         fix = f"write fractions: {', '.join(map(str, simple))}" if rounded else "correct them"
         raise InputError(f"its probabilities sum to {float(1 - missing)!r}, not exactly 1; {fix}")
     return _topped_up(chances)
+
+
+def _is_float(chance: object) -> bool:
+    return isinstance(chance, float | np.floating)
+
+
+def _is_near_range(chance: Any, rounding: Fraction) -> bool:
+    """As 1 - 0.8 - 0.2 is, at -6e-17."""
+    return _is_float(chance) and -rounding <= float(chance) <= 1 + rounding
 
 
 def _topped_up(chances: list[Exact]) -> list[Exact]:

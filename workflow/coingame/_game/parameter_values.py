@@ -87,11 +87,11 @@ def _read_outcomes(outcomes: object) -> Distribution:
     limits.MOVE_OUTCOMES.check(len(outcomes))
     if None in outcomes.values():
         raise InputError("a change has no probability; put a space after each colon, like {1: 0.5}")
-    chances = {whole(change): _chance(chance) for change, chance in outcomes.items()}
+    chances = {whole(change): chance for change, chance in outcomes.items()}
     if len(chances) < len(outcomes):
         raise InputError("a score change is given twice; add its probabilities together")
     changes = sorted(chances)
-    pairs = zip(changes, summing_to_one(map(chances.__getitem__, changes)), strict=True)
+    pairs = zip(changes, summing_to_one([chances[c] for c in changes], _chance), strict=True)
     return FrozenMap({change: chance for change, chance in pairs if chance})
 
 
