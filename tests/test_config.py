@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coingame import InputError
+from coingame._config.grid import read_axis
 from coingame._config.loader import as_yaml, load
 from coingame._plan.plan import Plan
 
@@ -105,6 +106,7 @@ def test_spellings_of_parameters(read, line, values):
         ("seed:", "empty"),
         ("turns: {from: 5, to: 1}", "runs backwards"),
         ("turns: {from: 1, to: 5, step: 0}", "step above 0"),
+        ("turns: {from: 1, to: 5, step: -1}", "step above 0"),
         ("turns: {from:1, to:5}", "space after the colon"),
         ("p_heads: {from: 0.4, to: 0.6}", "add a step"),
         ("opponent_rate: 1/0", "divides by zero"),
@@ -308,3 +310,8 @@ def test_any_text_gives_a_plan_or_an_input_error(read, content):
         assert "config.yaml" in str(error)
     else:
         assert Plan(config, nowhere).experiments
+
+
+def test_a_range_counts_down_from_its_first_end():
+    axis = read_axis({"from": "1.3", "to": "0", "step": "-0.5"}, "opponent_rate")
+    assert list(axis) == [Fraction(3, 10), Fraction(8, 10), Fraction(13, 10)]

@@ -155,9 +155,9 @@ def _read_range(written: dict[str, Any], parameter: str) -> Range:
     first, last = (_reader(parameter)(given[end]) for end in ("from", "to"))
     with located("step"):
         step = (whole if _is_whole(parameter) else rational)(given.get("step", 1))
-    if last < first:
-        raise InputError(f"the range runs backwards, from {first} to {last}; swap its ends")
-    if step <= 0:
+    if last < first and step >= 0:
+        raise InputError(f"the range runs backwards, from {first} to {last}; give a step below 0")
+    if (last > first and step < 0) or not step:
         raise InputError(f"the step is {step}; use a step above 0")
     if "step" not in given and (last - first) % 1:
         raise InputError(f"steps of 1 from {first} miss {last}; add a step, like step: 0.1")
@@ -165,6 +165,8 @@ def _read_range(written: dict[str, Any], parameter: str) -> Range:
     limits.GRID_POINTS.check(length)
     common = math.lcm(first.denominator, step.denominator)
     rational(int(common * max(1, abs(first), abs(last))))  # Every value is within the digit limit.
+    if step < 0:  # An axis is always in rising order.
+        first, step = first + step * (length - 1), -step
     return Range(first, step, length)
 
 
