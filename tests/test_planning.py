@@ -132,7 +132,7 @@ def test_the_trial_of_a_strategy_that_never_returns_ends_and_says_so(tmp_path):
     (tmp_path / "r.py").write_text("import time\ndef f(*_):\n    time.sleep(10**6)\n")
     configured(tmp_path, "experiments: {a: {strategies: {name: slow, python: 'r.py:f'}}}")
     said = coingame("plan", cwd=tmp_path).stderr
-    assert "Trying 'slow'" in said and "did not get through one game in 5 s" in said
+    assert "Trying 'slow'" in said and "so the run will check it.\n" in said
 
 
 def test_a_disk_with_no_locks_is_told_apart_from_a_locked_folder(tmp_path, monkeypatch):

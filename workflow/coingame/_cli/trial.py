@@ -42,8 +42,7 @@ def problems_with(plan: Plan, name: str) -> list[str]:
             said.append(receiver.recv())
         if not said:
             print(
-                f"{spec['name']!r} did not get through one game in {_SECONDS} s. "
-                "If the run seems stuck, see that it always returns.",
+                f"{spec['name']!r} takes over {_SECONDS} s a game here, so the run will check it.",
                 file=sys.stderr,
             )
         problems += [f"experiments.{name}: {problem}" for problem in said if problem]
