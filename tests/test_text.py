@@ -17,6 +17,7 @@ from coingame import InputError
 from coingame._analysis.quoting import experiment_macros, output_macros, possible_macros
 from coingame._archive.compare import Sides
 from coingame._archive.compare_text import text_differences
+from coingame._reading.names import from_spreadsheet
 from coingame._tables.frames import as_table
 from coingame._tables.listings import summary_texts, table_texts
 from coingame._tables.macros import read_macros
@@ -123,6 +124,8 @@ def test_numbers_of_every_kind_become_macros():
         "third": (Fraction(1, 3), "1/3"),
         "decimal": (Fraction(17, 40), "0.425"),
         "long": (Fraction(2**99 + 1, 2**100), "0.5000"),
+        "grouped": (f"{12500:,}", "12,500"),
+        "huge": (1e30, "1.00e+30"),
         "chosen": ("51%", r"51\%"),
     }
     text = output_macros("q", {key: number for key, (number, _) in numbers.items()}, ["q"], {})
@@ -144,6 +147,12 @@ def test_a_frame_of_any_shape_keeps_its_labels(as_texts):
     assert as_texts(pd.DataFrame({"=a": [1, "b\nc|"]}))["md"].endswith("| b c\\| |\n")
     with pytest.raises(InputError, match="return a pandas DataFrame"):
         as_table(None)
+
+
+@pytest.mark.parametrize("cell", ["=1+1", " =1+1", "\t=1+1", "\r\n@a", "' =1"])
+def test_a_formula_stays_text_behind_any_space(as_texts, cell):
+    _, (written,) = csv.reader(io.StringIO(as_texts(pd.DataFrame({"a": [cell]}))["csv"]))
+    assert written == f"'{cell}" and from_spreadsheet(written) == cell
 
 
 def test_a_name_that_pdflatex_lacks_gets_a_note():

@@ -1,6 +1,7 @@
 """A LaTeX macro for each number that an author might quote, and no two with one name."""
 
 import math
+import re
 import warnings
 from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
@@ -134,7 +135,8 @@ def _cautions(prefix: str, summary: Path) -> list[str]:
 def _cell(number: object) -> Cell:
     """Text is kept as it is, so that an author can choose the digits."""
     if isinstance(number, str | Decimal):
-        rational(number)
+        # It is only printed, so the comma of 12,500 is not ambiguous.
+        rational(re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", str(number)))
         return str(number)
     if isinstance(number, bool) or not isinstance(number, Real) or math.isnan(number):
         raise InputError(f"{quoted(number)} is not a number; return one, or text like '51%'")

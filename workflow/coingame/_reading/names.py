@@ -15,7 +15,7 @@ def folded(word: str) -> str:
 
 def from_spreadsheet(cell: str) -> str:
     """Without the apostrophe that stops a spreadsheet from taking text for a formula or a date."""
-    return cell[1:] if re.match(r"'+[=+\-@\d]", cell) else cell
+    return cell[1:] if re.match(r"'['\s]*[=+\-@\d]", cell) else cell
 
 
 def label(name: object) -> str:

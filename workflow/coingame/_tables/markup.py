@@ -10,7 +10,7 @@ from fractions import Fraction
 
 Cell = str | int | float | None
 _DECIMALS = 12
-_FORMULA_OR_DATE = re.compile(r"'*([=+\-@]|\d+[/:-]\d)")
+_FORMULA_OR_DATE = re.compile(r"['\s]*([=+\-@]|\d+[/:-]\d)")
 # Beyond what pdflatex typesets with no package loaded.
 _FOREIGN = re.compile("[«»ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų]|[^\0-žȘșȚț–—‘’“”†‡•…€←→]")
 _LATEX = str.maketrans(
@@ -33,9 +33,9 @@ _MATH = str.maketrans(
 
 
 def shown(cell: Cell) -> str:
-    """Four decimals, or three digits for a number that would otherwise look like 0."""
+    """Four decimals, or three digits for a number that would look like 0, or be very long."""
     if isinstance(cell, float):
-        return f"{cell:.2e}" if 0 < abs(cell) < 1e-3 else f"{cell + 0.0:.4f}"
+        return f"{cell:.2e}" if cell and not 1e-3 <= abs(cell) < 1e15 else f"{cell + 0.0:.4f}"
     return "" if cell is None else str(cell)
 
 
@@ -61,7 +61,7 @@ def latex(cell: Cell) -> str:
 def from_latex(text: str) -> str:
     """A number as `shown` has it. Other text is left as it is."""
     number = re.fullmatch(r"\\ensuremath\{([-\d./]+)(?:\\times10\^\{(-?\d+)\})?\}", text)
-    return text if not number else f"{number[1]}e{int(number[2]):03}" if number[2] else number[1]
+    return text if not number else f"{number[1]}e{int(number[2]):+03}" if number[2] else number[1]
 
 
 def with_math_symbols(text: str) -> str:
