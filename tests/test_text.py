@@ -140,7 +140,13 @@ def test_a_frame_of_any_shape_keeps_its_labels(as_texts):
     pivot = frame.pivot(index="turns", columns="cap", values="rate")
     assert as_table(pivot).to_pydict() == {"turns": [1, 2], "5": [0.25, 1], "6": [0.5, None]}
     assert as_texts(pivot)["csv"] == "turns,5,6\n1,0.25,0.5\n2,1.0,\n"
-    assert as_table(frame[frame.cap == 5]).column_names == ["turns", "cap", "rate"]
+    with pytest.warns(UserWarning, match=r"index \(0, 2, ...\) is left out; keep it"):
+        assert as_table(frame[frame.cap == 5]).column_names == ["turns", "cap", "rate"]
+    for index in ["turns"], ["turns", "cap"]:
+        assert as_table(frame.set_index(index, drop=False)) == as_table(frame)
+    assert as_table(frame.set_index(["turns", frame.cap])) == as_table(frame)
+    with pytest.raises(InputError, match="2 columns named 'turns', with its index; rename"):
+        as_table(frame.groupby("turns").agg({"turns": "count"}))
     binned = frame.groupby(pd.cut(frame.turns, [0, 2]), observed=True).agg({"cap": ["min", "max"]})
     assert as_table(binned).to_pylist() == [{"turns": "(0, 2]", "cap min": 5, "cap max": 6}]
     assert as_texts(frame[:0])["md"].startswith("| turns | cap | rate |")

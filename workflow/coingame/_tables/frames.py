@@ -1,8 +1,10 @@
 """A DataFrame of the user's, of any shape, as a flat table."""
 
+import warnings
 from collections import Counter
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -26,16 +28,35 @@ def _flat(frame: object) -> pd.DataFrame:
         for name in frame.columns
     ]
     flat = frame.set_axis(names, axis="columns")
-    is_numbering = flat.index.names == [None] and pd.api.types.is_integer_dtype(flat.index)
-    is_repeated = set(flat.index.names) <= set(names)  # As `set_index(drop=False)` leaves it.
-    flat = flat.reset_index(drop=is_numbering or is_repeated, allow_duplicates=True)
+    if flat.index.names == [None] and pd.api.types.is_integer_dtype(flat.index):
+        if not flat.index.equals(pd.RangeIndex(len(flat))):
+            labels = ", ".join(map(str, flat.index[:3]))
+            warnings.warn(
+                f"a table's unnamed index ({labels}, ...) is left out; "
+                'keep it with .rename_axis("name"), or end with .reset_index(drop=True)',
+                stacklevel=1,
+            )
+        flat = flat.reset_index(drop=True)
+    else:
+        repeated = [name for name in flat.index.names if _is_repeated(flat, name)]
+        flat = flat.reset_index(repeated, drop=True) if repeated else flat
+        if len(repeated) < frame.index.nlevels:
+            flat = flat.reset_index(allow_duplicates=True)
     flat = flat.rename(columns=str)
     if flat.columns.empty:
         raise InputError("its table has no columns; return one that has")
     for name, uses in Counter(flat.columns).items():
         if uses > 1:
-            raise InputError(f"its table has {uses} columns named {quoted(name)}; rename them")
+            raise InputError(
+                f"its table has {uses} columns named {quoted(name)}, with its index; rename one"
+            )
     return flat
+
+
+def _is_repeated(frame: pd.DataFrame, level: Any) -> bool:
+    """Whether a column holds the same as this level of the index, as after `drop=False`."""
+    is_one_column = list(frame.columns).count(level) == 1
+    return is_one_column and frame.index.get_level_values(level).equals(pd.Index(frame[level]))
 
 
 def _array(column: pd.Series) -> pa.Array:
