@@ -1,5 +1,6 @@
 """A figure of the user's own gets the settings, and repeatable bytes."""
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,3 +36,24 @@ def test_a_users_figure_gets_the_settings_and_the_same_bytes_each_time(tmp_path)
     assert Image.open(files[0]).width == 170
     with pytest.raises(InputError, match="returned NoneType, which is not a figure; return"):
         draw_own(lambda: None, settings, files)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_legend_beside_the_figure_is_in_the_picture(tmp_path):
+    def drawn(layout=None, **place):
+        figure, axes = plt.subplots(layout=layout)
+        axes.plot([0, 1], label="A long name")
+        figure.legend(facecolor="red", framealpha=1, **place)
+        return figure
+
+    def picture(width, **how):
+        draw_own(lambda: drawn(**how), Settings(100, width), [tmp_path / "own.png"])
+        is_red = (np.array(Image.open(tmp_path / "own.png"))[..., :3] == (255, 0, 0)).all(axis=2)
+        assert is_red.any() and not is_red[:, -1].any()
+        return is_red
+
+    beside = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "frameon": True}
+    picture(None, **beside)
+    with pytest.warns(UserWarning, match="inches wide.*outside right"):
+        picture(4, **beside)
+    assert picture(4, layout="constrained", loc="outside right upper", frameon=True).shape[1] == 400

@@ -12,6 +12,7 @@ from typing import Any
 import matplotlib as mpl
 import matplotlib.style
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from coingame._figures import frames
 from coingame._figures.catalogue import entries
@@ -66,12 +67,16 @@ def drawn(
             yield name, sheet.finish(entry.words(experiment, sheet.names).title)
 
 
-def save(figure: Figure, settings: Settings, paths: Sequence[Path]) -> None:
+def save(
+    figure: Figure, settings: Settings, paths: Sequence[Path], area: Bbox | None = None
+) -> None:
     if settings.greyscale:
         turn_grey(figure)
     for path in paths:
         kind = path.suffix[1:]
-        figure.savefig(path, format=kind, dpi=settings.dpi, metadata=_METADATA[kind])
+        figure.savefig(
+            path, format=kind, dpi=settings.dpi, metadata=_METADATA[kind], bbox_inches=area
+        )
 
 
 @contextmanager

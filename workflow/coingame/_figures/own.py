@@ -1,5 +1,6 @@
 """Give a figure of the user's own our style, the settings and repeatable bytes."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,14 @@ import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 from coingame._figures.drawing import save, styled
 from coingame._figures.experiment import Settings
 from coingame._reading.errors import InputError
 
 _GREYS = "cycler(color=['0.1', '0.55', '0.3', '0.7'], linestyle=['-', '--', '-.', ':'])"
+_MARGIN = 0.03  # Inches.
 
 
 def draw_own(make: Callable[[], object], settings: Settings, outputs: Sequence[Path]) -> None:
@@ -29,7 +32,7 @@ def draw_own(make: Callable[[], object], settings: Settings, outputs: Sequence[P
             scale = settings.width / figure.get_figwidth()
             figure.set_size_inches(scale * figure.get_size_inches())
         _lay_out(figure, getattr(made, "legend", None))
-        save(figure, settings, outputs)
+        save(figure, settings, outputs, _widened(figure, settings))
     plt.close("all")
 
 
@@ -75,3 +78,18 @@ def _lay_out(figure: Figure, seaborn_legend: Any) -> None:
         taken = seaborn_legend.get_window_extent().width / figure.bbox.width if beside else 0
         figure.tight_layout(rect=(0, 0, 1 - taken, 1))
     figure.set_layout_engine("none")
+
+
+def _widened(figure: Figure, settings: Settings) -> Bbox | None:
+    """The area to save, if a legend or anything else lies over the figure's edge."""
+    page, drawn = figure.bbox_inches, figure.get_tightbbox()
+    if all(page.padded(_MARGIN).contains(*corner) for corner in drawn.corners()):
+        return None
+    whole = Bbox.union([page, drawn.padded(_MARGIN)])
+    if settings.width and whole.width > page.width + 2 * _MARGIN:
+        warnings.warn(
+            f"a figure is {whole.width:.1f} inches wide, to hold what lies outside it; to keep to "
+            'figures.width, give it layout="constrained", and a legend loc="outside right upper"',
+            stacklevel=1,
+        )
+    return whole
