@@ -194,6 +194,8 @@ def test_diff_passes_rounding_and_tells_the_config(folder, copy, capsys):
     )
     assert diff(folder, copy) == 0
     said = capsys.readouterr().out
+    assert "by rounding alone, mean_score is printed as 0.0000 in A, 1.00e-16 in B" in said
+    assert "Otherwise the numbers agree" in said
     assert "config: figures.dpi is 30 in A, 60 in B" in said
     assert f"warning: {copy}/results/grid/summary.parquet" in said
 

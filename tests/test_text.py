@@ -15,13 +15,13 @@ import pytest
 
 from coingame import InputError
 from coingame._analysis.quoting import experiment_macros, output_macros, possible_macros
-from coingame._archive.compare import Sides
+from coingame._archive.compare import Rounding, Sides, table_differences
 from coingame._archive.compare_text import text_differences
 from coingame._reading.names import from_spreadsheet
 from coingame._tables.frames import as_table
 from coingame._tables.listings import summary_texts, table_texts
 from coingame._tables.macros import read_macros
-from coingame._tables.markup import latex_table
+from coingame._tables.markup import latex, latex_table
 from support import ROOT, call
 
 SIDES = Sides("old", "new", rows_named=10)
@@ -197,7 +197,7 @@ def test_released_text_agrees_with_todays_and_no_edited_digit_does(tmp_path):
 @pytest.mark.parametrize(
     ("old", "unrounded", "said"),
     [
-        (r"\newcommand{\A}{0.4252}", [0.42525], None),
+        (r"\newcommand{\A}{0.4252}", [0.42525], "by rounding alone"),
         (r"\newcommand{\A}{0.4252}", [0.42527], "is '0.4252' in old"),
         (r"\newcommand{\B}{0.4253}", [], r"only in old: \B"),
         (r"\newcommand{\A}{0.4253}\def\A{1}", [], "in old"),
@@ -208,4 +208,23 @@ def test_released_text_agrees_with_todays_and_no_edited_digit_does(tmp_path):
 def test_only_a_tie_in_rounding_excuses_a_digit(old, unrounded, said):
     new = rb"\newcommand{\A}{0.4253}"
     found = list(text_differences(old.encode(), new, "results/g/numbers.tex", SIDES, unrounded))
-    assert said in found[0] if said else not found
+    assert said in found[0] and isinstance(found[0], Rounding) == ("rounding" in said)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(9.9e-13, 1e-30), (1e-17, 0.0), (123456789.1234, 123456789.1235)]
+)
+def test_own_numbers_that_are_printed_differently_are_never_called_the_same(old, new):
+    macros = (output_macros("q", {"a": x}, ["q"], {}).encode() for x in (old, new))
+    (line,) = text_differences(*macros, "results/q.tex", SIDES)
+    assert not isinstance(line, Rounding)
+    for name in "results/q.parquet", "results/g/summary.parquet":
+        tables = (pd.DataFrame({"value": [x]}).to_parquet() for x in (old, new))
+        (line,) = table_differences(*tables, name, SIDES)
+        assert isinstance(line, Rounding) == (old > 1) and str(old) in line
+
+
+def test_a_huge_number_as_it_was_released_is_only_rounded():
+    old, new = (rf"\newcommand{{\A}}{{{text}}}".encode() for text in (f"{1e30:.4f}", latex(1e30)))
+    (line,) = text_differences(old, new, "results/q.tex", SIDES)
+    assert isinstance(line, Rounding)

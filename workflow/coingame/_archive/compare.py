@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import PurePosixPath
@@ -17,11 +17,12 @@ from coingame._game.parameters import PARAMETERS
 from coingame._results.layout import is_the_users
 from coingame._results.stored import DamagedTableError, StoredTable
 from coingame._tables.listings import parameter_columns
+from coingame._tables.markup import shown
 from coingame._tables.schemas import TABLES
 
 TOLERANCE = 1e-10
-ROUNDING = 1e-12  # What cancellation may leave of a true 0.
-_CHANCE = re.compile(r"p_(win|draw|loss)|(reach_)?probability")  # Never cancelled.
+_CANCELLATION = 1e-12  # What it may leave of a true 0, in a mean or a regret.
+_NEVER_CANCELLED = re.compile(r"(p.?(win|draw|loss)|probability|value)$", re.IGNORECASE)
 _PLACE = ("strategy", "turn", "score", "state", "claim")
 _ROW = "\0row"  # No column of the user's has this name.
 Row = dict[str, Any]
@@ -35,6 +36,25 @@ class Sides:
     new: str
     rows_named: int
     keys_matter: bool = True  # One game can be spelled in two ways.
+
+
+class Rounding(str):
+    """A line about numbers that agree, but are printed differently. It is told, and is no fault."""
+
+
+def roundings(lines: list[str]) -> Iterator[Rounding]:
+    if lines:
+        more = f" (and {len(lines) - 1:,} more)" * (len(lines) > 1)
+        yield Rounding(f"by rounding alone, {lines[0]}{more}")
+
+
+def in_file(name: str, lines: Iterable[str]) -> Iterator[str]:
+    return (type(line)(f"{name}: {line}") for line in lines)
+
+
+def noise_in(heading: str, is_ours: bool) -> float:
+    """The most that two numbers near 0 can differ by, and agree. A user's may be of any size."""
+    return _CANCELLATION if is_ours and not _NEVER_CANCELLED.search(heading) else 1e-290
 
 
 def table_differences(old: bytes, new: bytes, name: str, sides: Sides) -> Iterator[str]:
@@ -54,6 +74,7 @@ class _Comparison:
     sides: Sides
     _changed: Counter[str] = field(default_factory=Counter)  # Rows by column, and all as _ROW.
     _largest: list[tuple[tuple[float, ...], str]] = field(default_factory=list)
+    _rounded: list[str] = field(default_factory=list)
 
     def differences(self) -> Iterator[str]:
         sides, spelling = self.sides, self._spelling()
@@ -84,6 +105,7 @@ class _Comparison:
         if (more_rows := self._changed.pop(_ROW, 0) - len(self._largest)) > 0:
             counts = ", ".join(f"{name} in {rows:,}" for name, rows in (+self._changed).items())
             yield f"and {more_rows:,} more rows differ (in all: {counts})"
+        yield from roundings(self._rounded)
 
     def _spelling(self) -> set[str]:
         """The columns that are left out because `game_id` stands for them."""
@@ -97,7 +119,10 @@ class _Comparison:
         return names | {f"{name}_exact" for name in names}
 
     def _compare(self, before: pa.Table, after: pa.Table, columns: list[str]) -> None:
-        gaps = {name: _gaps(before[name], after[name], self._floor(name)) for name in columns}
+        gaps = {c: _gaps(before[c], after[c], noise_in(c, bool(self.kind))) for c in columns}
+        if self.kind in (None, "summary"):  # The tables that get printed.
+            for name, gap in gaps.items():
+                self._rounded += self._printed_apart(name, before, after, gap == 0)
         gaps = {name: gap for name, gap in gaps.items() if gap.any()}
         if not gaps:
             return
@@ -117,8 +142,17 @@ class _Comparison:
             self._largest.append((rank, f"{self._row_name(was, self.old)}: {changes}"))
         self._largest = sorted(self._largest, key=lambda line: line[0])[: self.sides.rows_named]
 
-    def _floor(self, column: str) -> float:
-        return 1e-290 if self.kind and _CHANCE.fullmatch(column) else ROUNDING
+    def _printed_apart(
+        self, name: str, before: pa.Table, after: pa.Table, agree: Array
+    ) -> list[str]:
+        if before[name].equals(after[name]) or before[name].type != after[name].type:
+            return []
+        printed = (map(shown, rows[name].filter(agree).to_pylist()) for rows in (before, after))
+        return [
+            f"{name} is printed as {was} in {self.sides.old}, {now} in {self.sides.new}"
+            for was, now in zip(*printed, strict=True)
+            if was != now
+        ]
 
     def _unmatched(
         self, rows: pa.Table, table: StoredTable, in_both: set[str], fate: str

@@ -14,12 +14,12 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from coingame._archive.compare import ROUNDING, TOLERANCE, Sides
+from coingame._archive.compare import TOLERANCE, Sides, noise_in, roundings
 from coingame._reading.errors import quoted
 from coingame._reading.names import from_spreadsheet
 from coingame._results.layout import is_the_users
 from coingame._tables.macros import macro_definition
-from coingame._tables.markup import from_latex, with_math_symbols
+from coingame._tables.markup import from_latex, shown, with_math_symbols
 
 SUFFIXES = (".csv", ".md", ".tex")
 _NUMBER = re.compile(r"-?\d{1,400}(/[1-9]\d{0,400}|(\.\d{1,400})?(e[+-]?\d{1,3})?)")
@@ -45,6 +45,8 @@ def text_differences(
         yield f"it is not laid out as coingame writes it ({error})"
         return
 
+    rounded: list[str] = []
+
     def differences() -> Iterator[str]:
         if before.rows != after.rows:
             yield f"its table has {before.rows} lines in {sides.old}, {after.rows} in {sides.new}"
@@ -57,13 +59,18 @@ def text_differences(
         for place, was in before.cells.items():
             if (now := after.cells.get(place)) is None:
                 yield f"only in {sides.old}: {place}"
-            elif not _agree(was, now, unrounded):
-                yield f"{place} is {was!r} in {sides.old}, {now!r} in {sides.new}"
+            elif not _are_the_same(was, now, suffix):
+                line = f"{place} is {was!r} in {sides.old}, {now!r} in {sides.new}"
+                if _is_rounding(was, now, noise_in(place, not is_the_users(name)), unrounded):
+                    rounded.append(line)
+                else:
+                    yield line
 
     found = differences()
     yield from islice(found, sides.rows_named)
     if more := sum(1 for _ in found):
         yield f"and {more:,} more differences"
+    yield from roundings(rounded)
 
 
 def _parsed(data: bytes, suffix: str) -> _Text:
@@ -92,20 +99,36 @@ def _parsed(data: bytes, suffix: str) -> _Text:
     return _Text(dict(cells), len(rows), prose)
 
 
-def _agree(was: str, now: str, unrounded: Collection[float]) -> bool:
-    if was == now or not (_NUMBER.fullmatch(was) and _NUMBER.fullmatch(now)):
-        return was == now
-    old, new = Fraction(was), Fraction(now)
-    if old == new or not re.search("[.e]", was + now):  # Counts and fractions are exact.
-        return old == new
+def _are_the_same(was: str, now: str, suffix: str) -> bool:
+    """A CSV file has floats in full, and not as they are printed."""
+    if was == now or not (floats := _floats(was, now)):
+        return was == now or (_are_numbers(was, now) and Fraction(was) == Fraction(now))
+    is_close = suffix == ".csv" and math.isclose(*floats, rel_tol=TOLERANCE)
+    return Fraction(was) == Fraction(now) or (is_close and len(set(map(shown, floats))) == 1)
+
+
+def _is_rounding(was: str, now: str, noise: float, unrounded: Collection[float]) -> bool:
+    if not (floats := _floats(was, now)):
+        return False
+    old, new = floats
+    is_shortened = abs(old) >= 1e15 and "e" not in was and shown(old) == now
+    # 0.42525 is printed as 0.4252 or as 0.4253, by its last bit.
+    digits, _, exponent = now.partition("e")
+    step = Fraction(10) ** (int(exponent or 0) - len(digits.partition(".")[2]))
+    is_one_step = abs(Fraction(was) - Fraction(now)) == step
+    is_tie = (is_one_step or math.isclose(old, new, rel_tol=TOLERANCE)) and any(
+        math.isclose((old + new) / 2, number, rel_tol=TOLERANCE) for number in unrounded
+    )
+    return abs(old - new) <= noise or is_shortened or is_tie
+
+
+def _are_numbers(*cells: str) -> bool:
+    return all(map(_NUMBER.fullmatch, cells))
+
+
+def _floats(was: str, now: str) -> tuple[float, float] | None:
+    """None for text, and for counts and fractions, which are exact."""
     with suppress(OverflowError):
-        if math.isclose(old, new, rel_tol=TOLERANCE, abs_tol=ROUNDING):
-            return True
-        # 0.42525 is printed as 0.4252 or as 0.4253, by its last bit.
-        digits, _, exponent = now.partition("e")
-        step = Fraction(10) ** (int(exponent or 0) - len(digits.partition(".")[2]))
-        middle = (old + new) / 2
-        return abs(old - new) == step and any(
-            math.isclose(middle, number, rel_tol=TOLERANCE) for number in unrounded
-        )
-    return False
+        if _are_numbers(was, now) and re.search("[.e]", was + now):
+            return float(Fraction(was)), float(Fraction(now))
+    return None

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from coingame._archive.compare import TOLERANCE, Sides, table_differences
+from coingame._archive.compare import TOLERANCE, Sides, in_file, table_differences
 from coingame._archive.compare_text import SUFFIXES, text_differences
 from coingame._disk import project
 from coingame._disk.folder import WORK, Folder
@@ -42,7 +42,7 @@ class Redone:
         # A release may add text files of its own.
         required = {name for name in self._made if _kind(name) == "table" or is_the_users(name)}
         for name in sorted(self._compared | (required - self._outputs)):
-            yield from (f"{name}: {line}" for line in self._differences(name))
+            yield from in_file(name, self._differences(name))
 
     def agreement(self) -> str:
         kinds = Counter(map(_kind, self._compared))

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from coingame._archive.compare import TOLERANCE, Sides, table_differences
+from coingame._archive.compare import TOLERANCE, Sides, in_file, table_differences
 from coingame._archive.compare_text import text_differences
-from coingame._cli.verifying import report
+from coingame._cli.verifying import report, report_differences
 from coingame._pages.words import counted
 from coingame._results.runs import Run, open_run
 
@@ -27,7 +27,7 @@ def diff(a: Path, b: Path) -> int:
     agreed = (
         f"The numbers agree in {counted(len(old.names), 'file')}, with floats to {TOLERANCE:g}."
     )
-    return int(report(_differences(old, new), agreed))
+    return int(report_differences(_differences(old, new), agreed))
 
 
 def _report_changes(what: str, old: dict[str, Any], new: dict[str, Any], if_none: str) -> None:
@@ -61,4 +61,4 @@ def _differences(old: Run, new: Run) -> Iterator[str]:
             found = table_differences(old.read(name), new.read(name), name, _SIDES)
         else:
             found = text_differences(old.read(name), new.read(name), name, _SIDES)
-        yield from (f"{name}: {line}" for line in found)
+        yield from in_file(name, found)

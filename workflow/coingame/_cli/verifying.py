@@ -35,6 +35,17 @@ def report(lines: Iterable[str], if_none: str = "") -> bool:
     return bool(found)
 
 
+def report_differences(lines: Iterable[str], agreement: str) -> bool:
+    """Whether any is more than rounding."""
+    from coingame._archive.compare import Rounding
+
+    report(found := list(lines), agreement)
+    differs = not all(isinstance(line, Rounding) for line in found)
+    if found and not differs:
+        print(f"Otherwise {agreement[0].lower()}{agreement[1:]}")
+    return differs
+
+
 def _rerun(archive: Archive, scratch: Path, trust_python: bool) -> int:
     """The archive's own copy of coingame is never unpacked."""
     # Checking the sums needs none of these, and has to work where the workflow cannot run.
@@ -59,7 +70,7 @@ def _rerun(archive: Archive, scratch: Path, trust_python: bool) -> int:
         if launcher.launch(plan, ["_numbers", "--cores", "all"])[0]:
             return 1
     redone = Redone(archive, scratch / "rerun")
-    differs = report(redone.differences(), redone.agreement())
+    differs = report_differences(redone.differences(), redone.agreement())
     for _, names in groupby(sorted(redone.not_compared()), posixpath.dirname):
         report([f"Not compared: {', '.join(names)}"])
     return int(differs)
