@@ -127,3 +127,12 @@ def test_a_job_killed_from_outside_is_reported_as_that(tmp_path):
 
 def test_an_argument_that_snakemake_refuses_is_bad_input(folder):
     assert "arguments: --bogus" in coingame("run", "--", "--bogus", cwd=folder, status=2).stderr
+
+
+def test_deleting_all_output_spares_an_edit(tmp_path):
+    configured(tmp_path, "games: 0\nexperiments: {g: {turns: 1}}")
+    coingame("run", "results/g/summary.csv", cwd=tmp_path)
+    (tmp_path / "results/g/summary.csv").write_text("mine")
+    done = call([*SNAKEMAKE, "--delete-all-output", "--cores", 1], tmp_path)
+    assert "Your results/g/summary.csv is now" in done.stdout + done.stderr
+    assert outputs(tmp_path) == {"results/g/summary.edited-1.csv": b"mine"}

@@ -52,7 +52,7 @@ def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
         return int(not succeeded), set()
     if not succeeded:
         return _explain(progress), set()
-    if not progress.started:
+    if not progress.started and not options.delete_all_output:
         print("Nothing to be done: the results are up to date.")
     return 0, set(progress.started)
 

@@ -7,6 +7,7 @@ are not ours, in a workflow that uses this one as a module, are judged as usual.
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -182,10 +183,17 @@ class ByContent(DAG):  # type: ignore[misc]
             spec, folder = _spec(job), _folder(job)
             for name in flat(spec.output):
                 folder.remove_partials(name)
-                if aside := folder.clear(name):
-                    tell(f"Your {name} is now {aside}.")
+                _make_way(folder, name)
             spec.write(Path(job.log[0]))
             self.sessions[folder].before_jobs()
+
+    async def clean(self, only_temp: bool = False, dryrun: bool = False) -> None:
+        """`--delete-all-output` would delete a file that the user has edited."""
+        for job in filter(_is_ours, [] if only_temp or dryrun else self.jobs):
+            folder = _folder(job)
+            for name in filterfalse(folder.checksum_if_ours, _outputs([job])):
+                _make_way(folder, name)
+        await super().clean(only_temp, dryrun)
 
     async def finish(self, job: Any, *arguments: Any, **keywords: Any) -> Any:
         for member in self._really_run([job]):
@@ -204,6 +212,11 @@ class ByContent(DAG):  # type: ignore[misc]
 
 def _is_ours(job: Any) -> bool:
     return str(job.rule.shellcmd).startswith(_COMMAND)
+
+
+def _make_way(folder: Folder, name: str) -> None:
+    if aside := folder.clear(name):
+        tell(f"Your {name} is now {aside}.")
 
 
 def _differing(old: list[str], new: list[str]) -> set[str]:
