@@ -67,7 +67,7 @@ def outputs(folder, pattern="*"):
     return {
         file.relative_to(folder).as_posix(): file.read_bytes()
         for file in files
-        if file.is_file() and "_work" not in file.relative_to(folder).parts
+        if file.is_file() and {"_work", ".gitattributes"}.isdisjoint(file.relative_to(folder).parts)
     }
 
 

@@ -136,3 +136,14 @@ def test_deleting_all_output_spares_an_edit(tmp_path):
     done = call([*SNAKEMAKE, "--delete-all-output", "--cores", 1], tmp_path)
     assert "Your results/g/summary.csv is now" in done.stdout + done.stderr
     assert outputs(tmp_path) == {"results/g/summary.edited-1.csv": b"mine"}
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_a_clone_with_windows_line_endings_redoes_nothing(tmp_path):
+    config = "games: 0\nfigures: {formats: svg, dpi: 30}\nexperiments: {g: {turns: 1}}\n"
+    coingame("run", cwd=(folder := configured(tmp_path / "study", config)))
+    git = ["git", "-c", "user.name=test", "-c", "user.email=", "-c", "core.autocrlf=true"]
+    for words in "init", "add .", "commit -m results", "clone . ../clone":
+        call([*git, *words.split()], folder)
+    assert b"\r\n" in (tmp_path / "clone/config.yaml").read_bytes()
+    assert "Nothing to be done" in coingame("run", cwd=tmp_path / "clone").stdout

@@ -263,7 +263,7 @@ def test_a_row_does_not_depend_on_the_grid_around_it(run, tmp_path):
     (tmp_path / "other.yaml").write_text(other)
     overrides = ["--configfile", "other.yaml", "--config", "seed=07", "games=2e3"]
     call([*SNAKEMAKE, *tables_of("other"), "--cores", 1, *overrides], tmp_path)
-    assert {path.name for path in tmp_path.glob("results/*")} == {"other", "_work"}
+    assert {path.name for path in tmp_path.glob("results/[!.]*")} == {"other", "_work"}
     for name in "summary", "distributions":
         ours = table(tmp_path, "other", name).query("turns == max_coins == 10")
         theirs = table(run[0], "article", name).query("strategy != 'optimal_fewest'")

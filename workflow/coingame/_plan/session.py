@@ -21,6 +21,7 @@ from coingame._reading.errors import InputError
 from coingame._results.layout import MANIFEST
 
 _FILES_NAMED = 12
+_GIT_ATTRIBUTES = b"# With other line endings, coingame would take these for your edits.\n* -text\n"
 
 
 @functools.cache
@@ -53,6 +54,9 @@ class Session:
             refuse(error)
         self.has_begun = True
         self._freeze()
+        for name in "results", "figures":
+            if not (path := self.folder.root / name / ".gitattributes").exists():
+                write(path, _GIT_ATTRIBUTES)
         for note in self.plan.notes():
             tell(note)
         atexit.register(self._end, Folder(self.folder.root.absolute()))
