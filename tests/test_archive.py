@@ -18,7 +18,10 @@ from rocrate.rocrate import ROCrate
 
 from archives import members_of, repacked
 from coingame import InputError
+from coingame._archive import pack
 from coingame._cli.verifying import verify
+from coingame._config.loader import load
+from coingame._reading.publication import COMMON_LICENCES
 from support import ROOT, call, coingame, configured, outputs
 
 CONFIG = """\
@@ -163,6 +166,49 @@ def test_the_real_validator_misses_only_facts_that_we_lack(folder, tmp_path):
     assert {severity for severity, _, _ in found["issues"]} == {"RECOMMENDED"}
     lacking = "publisher|affiliation|ORCID|Bioschemas|id SHOULD be an absolute URI"
     assert not [message for *_, message in found["issues"] if not re.search(lacking, message)]
+
+
+ABOUT = {
+    "{license: MIT, doi: 'https://doi.org/10.1234/a?x=1'}": {"license": "MIT", "doi": "10.1234/a"},
+    "{license: CDLA-Permissive-2.0, doi: '10.1234/<a>'}": {
+        "license-url": "https://spdx.org/licenses/CDLA-Permissive-2.0",
+        "url": "https://doi.org/10.1234/%3Ca%3E",
+    },
+    "{license: LicenseRef-mine}": {},
+}
+
+
+def packed(folder, about="{}", files="config.yaml"):
+    configured(folder, f"archive: {about}\nfiles: {files}\nexperiments: {{g: {{}}}}")
+    pack.pack(folder / "crate.zip", load(folder / "config.yaml"), {}, None)
+    return members_of(folder / "crate.zip")
+
+
+@pytest.mark.parametrize("about", ABOUT)
+def test_the_citation_has_each_fact_where_its_format_allows(tmp_path, about):
+    citation = yaml.safe_load(packed(tmp_path, about)["CITATION.cff"])
+    keys = citation.keys() & {"license", "license-url", "doi", "url"}
+    assert {key: citation[key] for key in keys} == ABOUT[about]
+
+
+@pytest.mark.fresh
+def test_citations_are_valid_by_their_schema(tmp_path):
+    validate = [sys.executable, "-m", "uv", "tool", "run", "cffconvert==2.0.0", "--validate"]
+    call(validate, ROOT)
+    for about in [*ABOUT, *(f"{{license: {licence}}}" for licence in COMMON_LICENCES)]:
+        (tmp_path / "CITATION.cff").write_bytes(packed(tmp_path, about)["CITATION.cff"])
+        call(validate, tmp_path)
+
+
+def test_users_files_have_their_media_types_and_a_huge_archive_a_note(tmp_path, monkeypatch):
+    types = {"a.npy": "application/x-npy", "a.JPG": "image/jpeg", "a.x": "application/octet-stream"}
+    for name in types:
+        (tmp_path / name).touch()
+    monkeypatch.setattr(pack, "_ZENODO_BYTES", 1000)
+    with pytest.warns(UserWarning, match="a Zenodo record takes"):
+        metadata = packed(tmp_path, files=list(types))["ro-crate-metadata.json"]
+    graph = {entity["@id"]: entity for entity in json.loads(metadata)["@graph"]}
+    assert {name: graph[f"inputs/{name}"]["encodingFormat"] for name in types} == types
 
 
 @pytest.mark.skipif(not shutil.which("sha256sum"), reason="needs sha256sum")

@@ -1,8 +1,10 @@
 """ro-crate-metadata.json, as a Workflow Run RO-Crate."""
 
 import json
+import mimetypes
 from pathlib import PurePosixPath
 from typing import Any
+from urllib.parse import quote
 
 from rocrate.model import ComputerLanguage, ContextEntity, Person
 from rocrate.rocrate import ROCrate
@@ -18,17 +20,13 @@ _PROFILES = {
     "https://w3id.org/workflowhub/workflow-ro-crate/1.0": ("Workflow RO-Crate", "1.0"),
 }
 _CODE_LICENCE = "MIT"
-_MEDIA_TYPES = {
-    ".csv": "text/csv",
-    ".html": "text/html",
-    ".json": "application/json",
+# Python's own table, without what this machine adds to it.
+_MEDIA_TYPES = mimetypes.MimeTypes().types_map[True] | {
+    ".gz": "application/gzip",
     ".md": "text/markdown",
+    ".npy": "application/x-npy",
+    ".npz": "application/zip",
     ".parquet": "application/vnd.apache.parquet",
-    ".pdf": "application/pdf",
-    ".png": "image/png",
-    ".py": "text/x-python",
-    ".svg": "image/svg+xml",
-    ".tex": "application/x-tex",
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     ".yaml": "application/yaml",
 }
@@ -52,7 +50,7 @@ def crate_metadata(
         return crate.add(ContextEntity(crate, identifier, {"@type": kind, **properties}))
 
     def licence(name: str) -> Any:
-        identifier = f"https://spdx.org/licenses/{name}" if is_listed(name) else f"#{name}"
+        identifier = licence_url(name) or f"#{name}"
         return add(identifier, "CreativeWork", name=name, description=f"The licence {name}")
 
     files = {
@@ -104,16 +102,20 @@ def crate_metadata(
             for number, name in enumerate(dict.fromkeys(authors), start=1)
         ]
     if doi := about.get("doi"):
-        root["identifier"] = workflow["url"] = f"https://doi.org/{doi}"
+        root["identifier"] = workflow["url"] = doi_url(doi)
     files["README.md"]["about"] = root
     metadata = crate.metadata.generate()
     metadata["@graph"] = [_compacted(entity) for entity in metadata["@graph"]]
     return json.dumps(metadata, indent=1, sort_keys=True).encode()
 
 
-def is_listed(licence: str) -> bool:
-    """SPDX also lets people name licences of their own."""
-    return not licence.startswith("LicenseRef-")
+def licence_url(licence: str) -> str | None:
+    """SPDX also lets people name licences of their own, which have none."""
+    return None if licence.startswith("LicenseRef-") else f"https://spdx.org/licenses/{licence}"
+
+
+def doi_url(doi: str) -> str:
+    return f"https://doi.org/{quote(doi, safe='/:;()')}"
 
 
 def _compacted(entity: dict[str, Any]) -> dict[str, Any]:
@@ -122,7 +124,8 @@ def _compacted(entity: dict[str, Any]) -> dict[str, Any]:
 
 
 def _described(name: str, size: int) -> dict[str, str]:
-    media_type = _MEDIA_TYPES.get(PurePosixPath(name).suffix, "text/plain")
+    unknown = "application/octet-stream" if name.startswith(USERS_FILES) else "text/plain"
+    media_type = _MEDIA_TYPES.get(PurePosixPath(name).suffix.lower(), unknown)
     return {"name": name, "contentSize": str(size), "encodingFormat": media_type}
 
 

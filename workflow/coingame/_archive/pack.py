@@ -2,19 +2,22 @@
 
 import datetime
 import json
+import re
 import shutil
+import warnings
 import zipfile
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from coingame._archive.crate import DESCRIPTION, crate_metadata, is_listed
+from coingame._archive.crate import DESCRIPTION, crate_metadata, doi_url, licence_url
 from coingame._config.loader import as_yaml
 from coingame._config.model import Config
 from coingame._disk import project
 from coingame._disk.digests import digest_of, sha256
 from coingame._disk.versions import installed_versions
+from coingame._reading.publication import COMMON_LICENCES
 from coingame._results import layout
 from coingame._tables.markup import markdown
 from coingame._tables.schemas import FORMAT_VERSION, data_dictionary
@@ -22,6 +25,8 @@ from coingame._tables.schemas import FORMAT_VERSION, data_dictionary
 Members = dict[str, Path | bytes]
 _SCRIPTS = ("reproduce", "envs/install", "envs/relock")
 _ZIP_YEARS = 1980, 2107
+_ZENODO_BYTES = 50e9
+_CFF_DOI = re.compile(r"[\w:/;.()\[\]\\-]+", re.ASCII)
 
 _README = """\
 # {title}
@@ -89,6 +94,12 @@ def pack(path: Path, config: Config, outputs: dict[str, Path], date: str | None)
         f"{_digest(m)}  {name}\n" for name, m in members.items()
     ).encode()
     _write_zip(path, members, datetime.date.fromisoformat(about["date"]))
+    if (size := path.stat().st_size) > _ZENODO_BYTES:
+        warnings.warn(
+            f"The archive is {size / 1e9:,.1f} GB, and a Zenodo record takes "
+            f"{_ZENODO_BYTES / 1e9:g} GB; ask Zenodo for more, or archive the experiments apart.",
+            stacklevel=1,
+        )
 
 
 def _digest(member: Path | bytes) -> str:
@@ -113,10 +124,15 @@ def _citation(about: dict[str, Any]) -> bytes:
         "authors": [{"family-names": name} for name in dict.fromkeys(about.get("authors", []))]
         or [{"name": "anonymous"}],
         "date-released": about["date"],
-        **({"license": about["license"]} if is_listed(about["license"]) else {}),
-        **({"doi": about["doi"]} if "doi" in about else {}),
-        "references": references,
     }
+    # The format allows only the licences of 2021, and not every character that a DOI may hold.
+    if (licence := about["license"]) in COMMON_LICENCES:
+        citation["license"] = licence
+    elif url := licence_url(licence):
+        citation["license-url"] = url
+    if doi := about.get("doi"):
+        citation |= {"doi": doi} if _CFF_DOI.fullmatch(doi) else {"url": doi_url(doi)}
+    citation["references"] = references
     return yaml.safe_dump(citation, sort_keys=False, allow_unicode=True).encode()
 
 

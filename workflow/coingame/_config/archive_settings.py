@@ -16,7 +16,8 @@ def _license(value: object) -> str:
 
 
 def _doi(value: object) -> str:
-    doi = re.search(r"10\.\d{4,9}/\S+$", text(value))
+    without_query = re.sub(r"\?\w+=\S*$", "", text(value))  # As in a link that was pasted.
+    doi = re.search(r"10\.\d{4,9}/\S+$", without_query)
     if not doi:
         raise InputError(f"{quoted(value)} is not a DOI; write it like 10.5281/zenodo.1234567")
     return doi[0]

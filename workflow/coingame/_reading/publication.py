@@ -10,7 +10,7 @@ from packaging.licenses import InvalidLicenseExpression, canonicalize_license_ex
 from coingame._reading.errors import InputError, quoted
 
 _ORDERS = ("%Y {} %d", "%d {} %Y", "{} %d %Y")
-_COMMON_LICENCES = (
+COMMON_LICENCES = (
     "CC-BY-4.0", "CC-BY-SA-4.0", "CC-BY-NC-4.0", "CC-BY-ND-4.0", "CC-BY-NC-SA-4.0", "CC0-1.0",
     "ODbL-1.0", "PDDL-1.0", "MIT", "Apache-2.0", "BSD-3-Clause", "GPL-3.0-only",
 )  # fmt: skip
@@ -39,7 +39,7 @@ def read_licence(text: str) -> str:
     if re.fullmatch(r"[A-Za-z0-9.+-]+", name):
         with suppress(InvalidLicenseExpression):
             return str(canonicalize_license_expression(name))
-    common = {licence.upper(): licence for licence in _COMMON_LICENCES}
+    common = {licence.upper(): licence for licence in COMMON_LICENCES}
     near = [key for key in common if key.startswith(name.upper())]
     near += get_close_matches(name.upper()[:100], common)
     fix = f"did you mean {common[near[0]]}?" if near else "write one, like CC-BY-4.0"
