@@ -10,6 +10,7 @@ rule pack_archive:
         archive="results/archive.crate.zip",
     log:
         f"{LOGS}/archive.log",
+    retries: 0
     localrule: True
     conda:
         ENVIRONMENT
@@ -29,6 +30,7 @@ rule tidy:
         done=TIDIED,
     log:
         f"{LOGS}/tidy.log",
+    retries: 0
     localrule: True
     conda:
         ENVIRONMENT

@@ -72,6 +72,7 @@ def one_of(names):
 
 
 # A cluster is asked for more at each attempt. `cost` is an estimate, or gives one for wildcards.
+# What runs on the login node would get nothing more, so it has `retries: 0`.
 
 
 def memory(cost):

@@ -82,6 +82,7 @@ rule own_listings:
         f"{LOGS}/own_listings/{{name}}.log",
     wildcard_constraints:
         name=one_of(OWN["table"]),
+    retries: 0
     localrule: True
     conda:
         ENVIRONMENT

@@ -8,6 +8,7 @@ rule build_report:
         page="results/report.html",
     log:
         f"{LOGS}/report.log",
+    retries: 0
     localrule: True
     conda:
         ENVIRONMENT

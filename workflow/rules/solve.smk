@@ -52,6 +52,7 @@ rule clean:
     """Free the stored work that the present config does not need."""
     log:
         f"{LOGS}/clean.log",
+    retries: 0
     localrule: True
     conda:
         ENVIRONMENT
