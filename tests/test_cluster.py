@@ -98,7 +98,7 @@ def jobs(inside, folder):
 
 @contextmanager
 def started(inside, folder, launcher, resource, *options, **variables):
-    command = [*inside, *LAUNCHERS[launcher], *options, "--default-resources", resource]
+    command = [*inside, *LAUNCHERS[launcher], *options, "--default-resources", *resource.split()]
     how = {"cwd": folder, "env": os.environ | variables, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, preexec_fn=heed_signals, **how) as run:
         try:
@@ -208,6 +208,63 @@ def test_plain_snakemake_outlasts_a_limit_an_edit_and_an_unreliable_queue(local,
         assert [job["account"] for job in jobs(inside, folder)] == ["tight"] * 4
     for experiment in "plain", "general":
         assert table(folder, experiment).value.equals(table(local, experiment).value)
+
+
+def test_a_job_that_can_never_start_ends_the_run(inside, tmp_path):
+    with started(inside, study(tmp_path), "coingame", "slurm_partition=brief") as run:
+        hear(run, "can never start job")
+        assert "tried again" not in run.communicate(timeout=60)[1] and run.returncode == 1
+    assert [job["state"] for job in jobs(inside, tmp_path)] == ["CANCELLED"] * 2
+
+
+def test_a_job_that_slurm_sets_aside_is_tried_again(inside, tmp_path):
+    slow_once = """
+import os, time
+if "SLURM_JOB_ID" in os.environ and "COINGAME_FOLDER" in os.environ:
+    while not os.path.exists(os.environ["COINGAME_FOLDER"] + "/go"):
+        time.sleep(0.1)
+"""
+    with started(inside, study(tmp_path, RULES + slow_once), "coingame", "tasks=1") as run:
+        job = wait_for(lambda: [j for j in jobs(inside, tmp_path) if j["state"] == "RUNNING"])[0]
+        call([*inside, "scontrol", "requeuehold", "State=SpecialExit", job["id"]])
+        hear(run, f"tried again: Slurm's job {job['id']} is left SPECIAL_EXIT")
+        (tmp_path / "go").touch()
+        assert run.wait(timeout=600) == 0
+
+
+def test_bad_input_in_a_local_rule_gets_one_attempt(inside, tmp_path):
+    configured(tmp_path, "games: 0\nfigures: {dpi: 30}\nexperiments: {g: {turns: 1}}")
+    coingame("run", cwd=tmp_path)
+    (tmp_path / "mock").mkdir()
+    (tmp_path / "mock/rocrate.py").write_text("import coingame\nraise coingame.InputError('bad')")
+    command = [*SNAKEMAKE, "archive", "--profile", ROOT / "profiles/slurm"]
+    done = call([*inside, *command], tmp_path, 1, env={"PYTHONPATH": str(tmp_path / "mock")})
+    assert (done.stdout + done.stderr).count("localrule pack_archive") == 1
+
+
+def test_a_named_cluster_outlasts_a_cancelled_job_and_a_shared_limit(local, tmp_path):
+    options = "slurm_account=shared", "slurm_cluster=test"
+    flags = "--slurm-status-command", "sacct", "--slurm-array-jobs", "all", "--config", "games=0"
+    with slurm(accounting=True) as inside:
+        call([*inside, "scontrol", "update", "PartitionName=usual", "State=DOWN"])
+        with started(inside, study(tmp_path), "snakemake", " ".join(options), *flags) as run:
+            hear(run, "MaxSubmitJobsPerAccount")
+            call([*inside, "scancel", jobs(inside, tmp_path)[0]["id"]])
+            hear(run, "is tried again")
+            call([*inside, "scontrol", "update", "PartitionName=usual", "State=UP"])
+            assert "tried again" not in run.communicate(timeout=600)[1] and run.returncode == 0
+    assert table(tmp_path, "plain").value.equals(table(local, "plain").value)
+
+
+def test_a_run_can_be_ended_while_slurms_commands_hang(inside, tmp_path):
+    for name in "squeue", "scancel":
+        (tmp_path / name).write_text("#!/bin/sh\ntouch asked\nexec sleep 600\n")
+        (tmp_path / name).chmod(0o755)
+    path = f"{tmp_path}:{os.environ['PATH']}"
+    with started(inside, study(tmp_path), "coingame", "slurm_partition=closed", PATH=path) as run:
+        wait_for((tmp_path / "asked").exists)
+        tell(run, signal.SIGINT)
+        assert "timed out after 30 seconds; run `scancel " in run.communicate(timeout=200)[1]
 
 
 def test_a_disk_without_locks_gets_a_warning(local):

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import shlex
 import signal
 import subprocess
 import threading
@@ -12,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from snakemake_executor_plugin_slurm import Executor
+import snakemake_executor_plugin_slurm as plugin
 from snakemake_interface_common.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
@@ -20,7 +21,20 @@ from coingame._disk.jobs import JobStatus
 
 _ENDINGS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 _CLUSTER_RESOURCES = "cluster", "clusters", "slurm_cluster"
-_SUBMIT_LIMIT = re.compile(r"sbatch: error: (\w*Submit\w*Limit)")
+_SUBMIT_LIMIT = re.compile(r"sbatch: error: (\w*Submit\w*)")
+_TIMEOUT = 30  # Seconds, for an answer to a query or a cancellation.
+# The states that a job leaves by itself, or when the person who stopped it says so.
+_ALIVE = re.compile(
+    "PENDING|CONFIGURING|POWER_UP_NODE|RUNNING|RESIZING|SIGNALING|STAGE_OUT|COMPLETING"
+    "|REQUEUED|REQUEUE_FED|EXPEDITING|SUSPENDED|STOPPED"
+)
+# Reasons for pending: Slurm has given up on the job, or it asks for what it can never have.
+# InvalidAccount is not here, since some versions give it to any job that has just been submitted.
+_ABANDONED = re.compile(r"(?i).*requeued.held.*|JobHoldMaxRequeue|DependencyNeverSatisfied")
+_IMPOSSIBLE = re.compile(
+    r"Partition(Config|NodeLimit|TimeLimit)|BadConstraints|InvalidQOS|\w+NotAllowed"
+    r"|(Assoc|QOS)(Max\w+Per(Job|Node)\w*|Min\w+)|MaxMemPerLimit"
+)
 _VERBIAGE = re.compile(r"\s*(Detailed failure reason unavailable|sbatch call:).*", re.DOTALL)
 _ERROR_LINE = re.compile(r"(\w+Error: |slurmstepd.*error: |died with|\S+: not found).*")
 
@@ -30,7 +44,7 @@ def install() -> None:
     ExecutorPluginRegistry().get_plugin("slurm").executor = _Executor
 
 
-class _Executor(Executor):  # type: ignore[misc]
+class _Executor(plugin.Executor):  # type: ignore[misc]
     def __init__(self, workflow: Any, logger: Any) -> None:
         for name in [name for name in os.environ if name.startswith(("SQUEUE_", "SCANCEL_"))]:
             del os.environ[name]  # The user's own filters would hide this run's jobs.
@@ -41,8 +55,9 @@ class _Executor(Executor):  # type: ignore[misc]
         self._said: set[str] = set()
         self._refused: set[Any] = set()
         self._ended: set[str] = set()
-        self._unlisted: set[str] = set()
+        self._doubted: set[str] = set()
         self._named_clusters: set[str] = set()
+        plugin.query_job_status = self._states
         super().__init__(workflow, logger)
 
     def run_jobs(self, jobs: list[Any]) -> None:
@@ -50,6 +65,9 @@ class _Executor(Executor):  # type: ignore[misc]
         _on_ending(self._interrupt)
         named = (job.resources.get(key) for job in jobs for key in _CLUSTER_RESOURCES)
         self._named_clusters.update(filter(None, named))
+        if self.array_jobs:  # It would wait for ever to fill an array that --jobs has no room for.
+            self._say("Jobs are submitted singly, and not as arrays.")
+        self.array_jobs: set[str] = set()
         super().run_jobs(jobs)
 
     def _interrupt(self, number: int, frame: Any) -> None:
@@ -94,42 +112,62 @@ class _Executor(Executor):  # type: ignore[misc]
         answered = [submitted async for submitted in super().check_active_jobs(active)]
         waiting = [submitted for submitted in active if submitted.external_jobid not in self._ended]
         queue = self._queue() if waiting else None
-        if waiting and not answered:
+        if waiting and (queue is None or not answered):
             self._say("Slurm does not answer the query of job states; asking until it does.")
         for submitted in waiting:
             if queue is not None:
-                self._explain(submitted, queue.get(submitted.external_jobid))
+                self._judge(submitted, *queue.get(submitted.external_jobid, ()))
             if submitted.external_jobid not in self._ended:
                 yield submitted
 
-    def _queue(self) -> dict[str, list[str]] | None:
-        """Each job's state and the reason for it, or None if `squeue` cannot tell."""
-        if self._named_clusters:
-            self._say("Jobs on a named cluster are seen only with --slurm-status-command sacct.")
-            return None
-        options = "--array", "--noheader", "--states=all", "--format=%i|%T|%r"
-        done = self._slurm("squeue", *options)
-        rows = (line.split("|", 2) for line in done.stdout.splitlines())
-        return None if done.returncode else {number: rest for number, *rest in rows}
+    async def _states(self, command: str, _logger: Any) -> tuple[Any, Any]:
+        """For the plugin, whose own query takes `CANCELLED by 1000` for a job that runs on."""
+        start = time.monotonic()
+        if self._ending.is_set() or (done := _run(*shlex.split(command))).returncode:
+            return None, None
+        return dict(re.findall(r"(\S+)\|(\w+)", done.stdout)), time.monotonic() - start
 
-    def _explain(self, submitted: Any, listed: list[str] | None) -> None:
-        number = submitted.external_jobid
-        state, reason = listed or ("", "")
-        if state in ("SUSPENDED", "PREEMPTED"):
-            self._say(f"Slurm has {state.lower()} a job; waiting for it.")
-        elif state == "PENDING" and reason != "None":
-            self._say(f"Slurm holds a job as pending, for the reason {reason}.")
-        if listed:
-            return
-        if number not in self._unlisted:  # Accounting gets one more check to report its end.
-            self._unlisted.add(number)
-        elif all(Path(output).exists() for output in submitted.job.output):
+    def _queue(self) -> dict[str, tuple[str, str]] | None:
+        """Each job's state and the reason for it, or None if `squeue` cannot tell."""
+        options = "--noheader", "--states=all", "--format=%i|%T|%r"
+        answers = [] if self._ending.is_set() else self._on_each_cluster("squeue", *options)
+        if not answers or any(done.returncode for done in answers):
+            return None
+        rows = (row for done in answers for row in re.findall(r"(\S+)\|(\w+)\|(.*)", done.stdout))
+        return {number: (state, reason) for number, state, reason in rows}
+
+    def _judge(self, submitted: Any, state: str = "", reason: str = "") -> None:
+        """A job that the plugin takes to be under way. One that Slurm forgot has no state."""
+        number, job = submitted.external_jobid, submitted.job
+        is_impossible = state == "PENDING" and _IMPOSSIBLE.fullmatch(reason)
+        if _ALIVE.fullmatch(state) and not (is_impossible or _ABANDONED.fullmatch(reason)):
+            self._doubted.discard(number)
+            self._explain(state, reason)
+        elif number not in self._doubted:  # It may be on its way to another state.
+            self._doubted.add(number)
+        elif is_impossible:
+            job.attempt = job.restart_times + 1  # The next attempt would ask for more.
+            self._give_up(
+                submitted,
+                f"Slurm can never start job {number}, for the reason {reason}; choose another "
+                "slurm_partition or slurm_account, or ask for less with --set-resources.",
+            )
+        elif state in ("", "COMPLETED") and all(Path(output).exists() for output in job.output):
             self.report_job_success(submitted)
         else:
-            message = f"Slurm no longer lists job {number}, which left no result."
-            self.report_job_error(
-                submitted, message, aux_logs=[str(submitted.aux["slurm_logfile"])]
-            )
+            fate = f"is left {state} ({reason})" if state else "is no longer listed"
+            self._give_up(submitted, f"Slurm's job {number} {fate}, with no result.")
+
+    def _explain(self, state: str, reason: str) -> None:
+        if state in ("SUSPENDED", "STOPPED"):
+            self._say(f"Slurm has {state.lower()} a job; waiting for it.")
+        elif state == "PENDING" and reason != "None":
+            fix = " It needs `scontrol release`." * reason.startswith("JobHeld")
+            self._say(f"Slurm holds a job as pending, for the reason {reason}.{fix}")
+
+    def _give_up(self, submitted: Any, cause: str) -> None:
+        self._on_each_cluster("scancel", submitted.external_jobid)
+        self.report_job_error(submitted, cause, aux_logs=[str(submitted.aux["slurm_logfile"])])
 
     async def sleep(self) -> None:
         """Until the next check of the jobs' states, or the end of the run if that comes first."""
@@ -155,18 +193,28 @@ class _Executor(Executor):  # type: ignore[misc]
 
     def _cancel_by_name(self) -> None:
         """The plugin's own list lacks the jobs that are being submitted or checked."""
-        for where in [], *([f"--clusters={name}"] for name in self._named_clusters):
-            if (done := self._slurm("scancel", *where)).returncode:
+        for done in self._on_each_cluster("scancel"):
+            if done.returncode:
                 self._say(f"{done.stderr.strip()}; run `{' '.join(done.args)}` yourself.")
 
-    def _slurm(self, *command: str) -> subprocess.CompletedProcess[str]:
-        words = [*command, f"--name={self.run_uuid}"]
-        return subprocess.run(words, capture_output=True, text=True, start_new_session=True)
+    def _on_each_cluster(self, command: str, *words: str) -> list[subprocess.CompletedProcess[str]]:
+        """For this run's jobs alone."""
+        places = [], *([f"--clusters={name}"] for name in sorted(self._named_clusters))
+        return [_run(command, *place, f"--name={self.run_uuid}", *words) for place in places]
 
     def _say(self, note: str) -> None:
         if note not in self._said:
             self._said.add(note)
             self.logger.warning(note)
+
+
+def _run(*words: str) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            words, capture_output=True, text=True, start_new_session=True, timeout=_TIMEOUT
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return subprocess.CompletedProcess(words, 1, "", str(error))
 
 
 def _on_ending(handler: Any) -> None:
