@@ -202,3 +202,24 @@ def test_a_listed_folder_brings_the_folders_that_it_links_to(tmp_path):
     assert coins_flipped(folder) == [3]
     edit(tmp_path / "store/coins", "3", "4")
     assert coins_flipped(folder) == [4]
+
+
+def test_a_game_of_functions_can_be_sent_to_workers(tmp_path):
+    rules = """\
+import multiprocessing
+
+def moves():
+    return {n: {n: 1} for n in range(4)}
+
+def best(game):
+    return max(game.moves())
+
+def f(game, turn, score, known=[]):
+    if not known:
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            known += pool.map_async(best, [game]).get(timeout=100)
+    return known[0]
+"""
+    words = "evaluate", "rules.py:f", "--moves", "rules.py:moves", "--turns", 1, "--json"
+    how = {"cwd": written(tmp_path, {"rules.py": rules}), "env": {"A_PROCESS_OF_ITS_OWN": "1"}}
+    assert json.loads(coingame(*words, **how).stdout)["mean_score"] == 3

@@ -36,14 +36,15 @@ def load_function(reference: str) -> Callable[..., Any]:
         if name not in functions:
             fix = suggestion(name, functions) if functions else f"define {name}"
             raise InputError(f"the file has no function {name!r}; {fix}")
+    labelled: Any = functools.partial(_called, source, functions[name])  # This can be pickled.
+    functools.update_wrapper(labelled, functions[name])
+    labelled.reference, labelled.__name__ = reference, name
+    return labelled  # type: ignore[no-any-return]
 
-    @functools.wraps(function := functions[name])
-    def labelled(*arguments: Any, **keywords: Any) -> Any:
-        source.enter()  # It may import or pickle something only now.
-        return function(*arguments, **keywords)
 
-    vars(labelled)["reference"], labelled.__name__ = reference, name
-    return labelled
+def _called(source: UserModule, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    source.enter()  # The function may import or pickle something only now.
+    return function(*arguments, **keywords)
 
 
 @functools.cache
