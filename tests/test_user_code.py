@@ -3,6 +3,7 @@
 import json
 import sys
 
+import numpy as np
 import pytest
 
 from support import SNAKEMAKE, call, coingame, configured, edit, outputs, table
@@ -223,3 +224,23 @@ def f(game, turn, score, known=[]):
     words = "evaluate", "rules.py:f", "--moves", "rules.py:moves", "--turns", 1, "--json"
     how = {"cwd": written(tmp_path, {"rules.py": rules}), "env": {"A_PROCESS_OF_ITS_OWN": "1"}}
     assert json.loads(coingame(*words, **how).stdout)["mean_score"] == 3
+
+
+def test_a_users_seed_outlasts_the_next_file_and_workers_draw_apart(tmp_path):
+    first = """\
+import functools, multiprocessing, numpy
+numpy.random.seed(42)
+
+def draw(_):
+    return numpy.random.default_rng().random()
+
+@functools.cache
+def moves():
+    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
+        assert len(set(pool.map(draw, range(3), chunksize=1))) == 3
+    return {"only": {int(numpy.random.randint(1000)): 1}}
+"""
+    written(tmp_path, {"a.py": first, "b.py": f"COINS = 'only'\n{PLAYS}"})
+    words = "evaluate", "b.py:f", "--moves", "a.py:moves", "--turns", 1, "--json"
+    said = coingame(*words, cwd=tmp_path).stdout
+    assert json.loads(said)["mean_score"] == np.random.RandomState(42).randint(1000)

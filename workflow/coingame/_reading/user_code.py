@@ -16,8 +16,6 @@ from coingame._reading.files import read_bytes
 from coingame._reading.user_errors import explained
 from coingame._reading.user_modules import UserModule
 
-_DEFAULT_RNG = np.random.default_rng
-
 
 def split_reference(reference: str) -> tuple[str, str]:
     file, _, function = (part.strip() for part in reference.rpartition(":"))
@@ -59,13 +57,18 @@ def _imported(path: Path) -> tuple[UserModule, ModuleType]:
         raise InputError(f"loading it raised {explained(error)}") from error
 
 
+@functools.cache
 def _seed_generators() -> None:
-    """So a bootstrap, or seaborn's error bands, are the same on every run."""
+    """So that a bootstrap, or seaborn's error bands, are the same on every run.
+
+    It is done once, or loading a second file would undo a seed that the first had set.
+    """
     random.seed(0)
     np.random.seed(0)
-    seeds = np.random.SeedSequence(0)
+    default_rng, seeds, process = np.random.default_rng, np.random.SeedSequence(0), os.getpid()
 
     def seeded(seed: Any = None) -> np.random.Generator:
-        return _DEFAULT_RNG(seeds.spawn(1)[0] if seed is None else seed)
+        is_worker = os.getpid() != process  # Forked workers would all make the same draws.
+        return default_rng(seeds.spawn(1)[0] if seed is None and not is_worker else seed)
 
     np.random.default_rng = seeded
