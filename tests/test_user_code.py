@@ -172,6 +172,7 @@ def test_a_file_that_only_another_experiment_lists_is_watched(tmp_path):
     edit(tmp_path / "config.yaml", "experiments: {", "experiments: {" + other)
     assert coins_flipped(tmp_path) == [3]
     edit(tmp_path / "plan.csv", "3", "4")
+    assert "files: inputs/plan.csv" in coingame("run", TARGET, "--", "-n", cwd=tmp_path).stdout
     assert coins_flipped(tmp_path) == [4]
     again = coingame("run", TARGET, cwd=tmp_path)
     assert "Nothing to be done" in again.stdout and "not archived" not in again.stderr
@@ -244,3 +245,12 @@ def moves():
     words = "evaluate", "b.py:f", "--moves", "a.py:moves", "--turns", 1, "--json"
     said = coingame(*words, cwd=tmp_path).stdout
     assert json.loads(said)["mean_score"] == np.random.RandomState(42).randint(1000)
+
+
+def test_a_file_that_one_job_saves_and_another_reads_redoes_nothing(tmp_path):
+    saving = f"COINS = open('odds.txt', 'w').write('3')\n{PLAYS}"
+    reading = "def n(results):\n    return {'odds': int(open('odds.txt').read())}\n"
+    written(tmp_path, {"rules.py": saving, "paper.py": reading})
+    study(tmp_path, "rules.py:f", more="outputs: {n: {numbers: 'paper.py:n'}}")
+    coingame("run", "results/n.tex", cwd=tmp_path)
+    assert "Nothing to be done" in coingame("run", "results/n.tex", cwd=tmp_path).stdout

@@ -8,7 +8,7 @@ from coingame._disk.digests import digest_of, sha256
 from coingame._disk.folder import INPUTS, WORK, Folder, write
 
 _SAVED = "results/_saved"
-_LISTING = f"{WORK}/inputs.json"  # The checksum of each copy.
+_LISTING = f"{WORK}/inputs.json"
 
 
 def copy_inputs(folder: Folder, copies: dict[str, bytes]) -> None:
@@ -23,16 +23,22 @@ def copy_inputs(folder: Folder, copies: dict[str, bytes]) -> None:
     write(folder.root / _LISTING, json.dumps(listing).encode())
 
 
+def copied(folder: Folder) -> dict[str, str] | None:
+    """The checksums of what `copy_inputs` wrote, or None if it did not finish."""
+    try:
+        return dict(json.loads((folder.root / _LISTING).read_bytes()))
+    except (OSError, ValueError):
+        return None
+
+
 def keep_saved(folder: Folder) -> list[str]:
     """Move out whatever has been added to the copy or changed in it, and return the new names."""
     work, kept = folder.root / WORK, []
-    try:
-        copied = json.loads((folder.root / _LISTING).read_bytes())
-    except (OSError, ValueError):  # Then no function has run since the copying began.
+    if (checksums := copied(folder)) is None:  # Jobs start only in a finished copy.
         return []
     for file in sorted(filter(Path.is_file, (work / INPUTS).rglob("*"))):
         name, checksum = file.relative_to(work), sha256(file)
-        if "__pycache__" not in name.parts and copied.get(name.as_posix()) != checksum:
+        if "__pycache__" not in name.parts and checksums.get(name.as_posix()) != checksum:
             kept.append(Path(_SAVED, *name.parts[1:]).as_posix())
             place = folder.root / kept[-1]
             if not place.is_file() or sha256(place) != checksum:

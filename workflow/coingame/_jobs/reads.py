@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from coingame._disk.digests import sha256
-from coingame._disk.folder import INPUTS, WORK
+from coingame._disk.folder import INPUTS, WORK, Folder
+from coingame._disk.inputs import copied
 from coingame._reading.files import absolute
 from coingame._reading.user_modules import loaded_files
 
@@ -20,22 +21,25 @@ _FONTS = ".ttf", ".ttc", ".otf", ".afm"
 
 
 class Reads:
-    """Make it in the run's copy of the user's files. `known` are those that are watched already."""
+    """`known` are the files that are watched already."""
 
-    def __init__(self, known: Iterable[Path]) -> None:
-        self._copy, self._software = Path.cwd(), _software()
+    def __init__(self, folder: Folder, known: Iterable[Path]) -> None:
+        self._folder, self._software = folder, _software()
         self._seen = {path.resolve() for path in known}
         self._checksums: dict[Path, str] = {}
         sys.addaudithook(self._hear)
 
     def checksums(self) -> dict[str, str]:
-        """By absolute path, or for a file in the copy, by its path from the working folder."""
-        lasting = ((p, checksum) for p, checksum in sorted(self._checksums.items()) if p.exists())
-        return {self._name(path): checksum for path, checksum in lasting}
-
-    def _name(self, path: Path) -> str:
-        is_copy = path.is_relative_to(self._copy)
-        return str(Path(WORK, INPUTS, path.relative_to(self._copy)) if is_copy else path)
+        """By absolute path, or for the run's copy of a file, by its name in `Config.copies`."""
+        heard, work = sorted(self._checksums.items()), (self._folder.root / WORK).resolve()
+        copies, found = copied(self._folder) or {}, dict[str, str]()
+        for path, checksum in heard:
+            if path.is_relative_to(work / INPUTS):
+                if (name := path.relative_to(work).as_posix()) in copies:  # A job saved any other.
+                    found[name] = copies[name]
+            elif path.exists():
+                found[str(path)] = checksum
+        return found
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event != "open" or not loaded_files or isinstance(arguments[0], int):
@@ -58,7 +62,7 @@ def _software() -> list[Path]:
     """Where the system, Python and its libraries keep their own files."""
     home = Path.home()
     folders = [
-        *("/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/System"),
+        *("/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/System"),
         *(f"{home}/{name}" for name in (".cache", ".config", ".matplotlib", "Library/Caches")),
         *map(os.getenv, ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "MPLCONFIGDIR", "NUMBA_CACHE_DIR")),
         *(sysconfig.get_path("stdlib"), f"{sys.base_prefix}/share", *site.getsitepackages()),

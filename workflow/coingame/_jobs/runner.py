@@ -47,7 +47,7 @@ def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> Non
     check_code(spec)
     os.environ["COINGAME_FOLDER"] = str(root)
     os.chdir(root / WORK / INPUTS)  # The user's functions see their files as the run found them.
-    reads = Reads([*map(root.joinpath, inputs), *map(Path, spec.checksums)])
+    reads = Reads(folder, [*map(root.joinpath, inputs), *map(Path, spec.checksums)])
     with ExitStack() as stack:
         drafts = {name: stack.enter_context(atomic(root / name)) for name in flat(spec.output)}
         pkgutil.resolve_name(f"coingame._jobs.{function}")(
@@ -55,12 +55,13 @@ def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> Non
             **_paths(spec.output, drafts.__getitem__),
             **spec.params,
         )
-        made_from = spec.recipe, inputs, spec.function, spec.parts, reads.checksums()
+        opened = reads.checksums()
         check_code(spec)
         for name, draft in drafts.items():
             if aside := folder.clear(name):
                 notes.append(f"Your {name} is now {aside}.")
-            folder.give_receipt(name, Receipt(sha256(draft), *made_from))
+            receipt = Receipt(sha256(draft), spec.recipe, inputs, spec.function, spec.parts, opened)
+            folder.give_receipt(name, receipt)
 
 
 def _checksum_of_input(name: str, folder: Folder) -> str:

@@ -61,6 +61,11 @@ class Session:
             tell(note)
         atexit.register(self._end, Folder(self.folder.root.absolute()))
 
+    @functools.cached_property
+    def checksums_of_copies(self) -> dict[str, str]:
+        """From the user's own files, since a dry run does not renew the copies."""
+        return {name: digest_of(content) for name, content in self.plan.config.copies().items()}
+
     def found_stale(self, names: set[str]) -> None:
         self._stale = names
         self.folder.record_stale(names)

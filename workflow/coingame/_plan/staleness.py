@@ -118,8 +118,13 @@ class ByContent(DAG):  # type: ignore[misc]
                 opened.update(receipt.opened.items())
                 if knows_input:
                     why.add(_OTHER_INPUTS, _differing(list(receipt.inputs), flat(spec.input)))
-        for name, checksum in used | opened:
+        for name, checksum in used:
             if self._checksum(folder.root / name) != checksum:
+                why.add("Changed input files", [name])
+        for name, checksum in opened:
+            copies = self.sessions[folder].checksums_of_copies
+            now = self._checksum(Path(name)) if Path(name).is_absolute() else copies.get(name)
+            if now != checksum:
                 why.add("Changed input files", [name])
         if not why:
             why.add(_REMADE, [name for name, _ in used if not await self._is_current(folder, name)])
