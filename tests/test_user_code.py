@@ -254,3 +254,12 @@ def test_a_file_that_one_job_saves_and_another_reads_redoes_nothing(tmp_path):
     study(tmp_path, "rules.py:f", more="outputs: {n: {numbers: 'paper.py:n'}}")
     coingame("run", "results/n.tex", cwd=tmp_path)
     assert "Nothing to be done" in coingame("run", "results/n.tex", cwd=tmp_path).stdout
+
+
+def test_data_that_is_sought_beside_a_package_is_told_where_it_is(tmp_path):
+    rules = f"from . import knobs\nCOINS = len(open(__file__[:-8] + 'data').read())\n{PLAYS}"
+    files = {"__init__.py": "", "knobs.py": "", "rules.py": rules, "data": "123"}
+    folder = study(written(tmp_path / "study", files), "rules.py:f", more="files: data")
+    assert "not from __file__" in coingame("run", TARGET, cwd=folder, status=2).stderr
+    edit(folder / "rules.py", "__file__[:-8] + ", "")
+    assert coins_flipped(folder) == [3]

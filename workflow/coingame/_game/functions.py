@@ -112,7 +112,7 @@ def _fixes(function: Function, role: str, fixed: dict[str, Any]) -> dict[str, st
         fixes[r"\w*(Type|Attribute)Error: .*(Fraction|ufunc|dtype\('O'\))"] = (
             f"a number that is not whole arrives as a Fraction, so write it like {floats}"
         )
-    fixes["(Key|Index|ZeroDivision|Overflow|Value|Assertion)Error"] = (
+    fixes["(Key|Index|ZeroDivision|Overflow|Assertion)Error|ValueError: .*(domain|empty)"] = (
         "it is asked about every position that play can reach, however unlikely, so add a case "
         "for this one" + ", or return {} if the game is over there" * (role == "moves")
     )
