@@ -263,3 +263,11 @@ def test_data_that_is_sought_beside_a_package_is_told_where_it_is(tmp_path):
     assert "not from __file__" in coingame("run", TARGET, cwd=folder, status=2).stderr
     edit(folder / "rules.py", "__file__[:-8] + ", "")
     assert coins_flipped(folder) == [3]
+
+
+def test_a_note_on_an_output_names_its_function(tmp_path):
+    paper = "import pandas\ndef t(results):\n    return pandas.DataFrame({'a': 1}, [2, 3, 4])\n"
+    written(tmp_path, {"rules.py": f"COINS = 3\n{PLAYS}", "paper.py": paper})
+    study(tmp_path, "rules.py:f", more="outputs: {t: {table: 'paper.py:t'}}")
+    said = coingame("run", "results/t.parquet", cwd=tmp_path).stderr
+    assert "paper.py:t: a table's unnamed index (2, 3, 4, ...) is left out" in said

@@ -26,9 +26,9 @@ def run(function: str, arguments: Path) -> int:
     sys.set_int_max_str_digits(0)
     log = arguments.with_suffix("")
     notes: list[str] = []
-    _collect_warnings(notes)
     try:
         spec = JobSpec.read(arguments)
+        _collect_warnings(notes, spec.params.get("function"))
         _call(function, spec, Folder.of_log(log.as_posix()), notes)
         status = JobStatus(notes)
     except Exception as error:
@@ -83,13 +83,14 @@ def check_code(spec: JobSpec) -> None:
             raise RuntimeError(f"{name} was changed during the run; run again")
 
 
-def _collect_warnings(notes: list[str]) -> None:
+def _collect_warnings(notes: list[str], users_function: str | None) -> None:
     show = warnings.showwarning
 
     def collect(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
         show(message, category, *place, **more)
-        if category is UserWarning and str(message) not in notes:
-            notes.append(str(message))
+        note = f"{users_function}: {message}" if users_function else str(message)
+        if category is UserWarning and note not in notes:
+            notes.append(note)
 
     warnings.showwarning = collect
 
