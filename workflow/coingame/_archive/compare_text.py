@@ -101,10 +101,12 @@ def _parsed(data: bytes, suffix: str) -> _Text:
 
 def _are_the_same(was: str, now: str, suffix: str) -> bool:
     """A CSV file has floats in full, and not as they are printed."""
-    if was == now or not (floats := _floats(was, now)):
-        return was == now or (_are_numbers(was, now) and Fraction(was) == Fraction(now))
-    is_close = suffix == ".csv" and math.isclose(*floats, rel_tol=TOLERANCE)
-    return Fraction(was) == Fraction(now) or (is_close and len(set(map(shown, floats))) == 1)
+    if was == now or (_are_numbers(was, now) and Fraction(was) == Fraction(now)):
+        return True
+    if suffix != ".csv" or not (floats := _floats(was, now)):
+        return False
+    old, new = floats
+    return math.isclose(old, new, rel_tol=TOLERANCE) and shown(old) == shown(new)
 
 
 def _is_rounding(was: str, now: str, noise: float, unrounded: Collection[float]) -> bool:

@@ -26,11 +26,12 @@ class UserModule:
         """`home` is the folder that Python would be started in."""
         self.path, home = absolute(path), absolute(home)
         is_importable = self.path.suffixes == [".py"]
-        self.names: dict[str, Path] = {}  # What each of its top-level names means, once loaded.
+        self.meanings: dict[str, Path] = {}  # A file or a folder, for each top-level name it uses.
         self._packages = list(takewhile(_is_package, self.path.parents)) if is_importable else []
-        # Python started inside a package does not see it, so it counts only if the file needs it.
+        # Python that is started in a package's folder takes it for a plain one. So do we, unless
+        # the file imports from that package.
         if home in self._packages and home / "__init__.py" not in self._with_imports([self.path]):
-            del self._packages[self._packages.index(home) :]
+            self._packages = [folder for folder in self._packages if home in folder.parents]
 
     @property
     def root(self) -> Path:
@@ -67,17 +68,23 @@ class UserModule:
             for file in self.files[1:]
             if file.is_relative_to(folder)
         )
-        self.names = {_stem(place): place for place in places if _stem(place) in wanted}
-        for name in sorted(self.names.keys() & sys.modules.keys() - _FINDER.names.keys()):
-            raise ImportError(f"your {name} has the name of a library that is in use")
+        self.meanings = {_stem(place): place for place in places if _stem(place) in wanted}
+        if clashes := self.meanings.keys() & (sys.modules.keys() - _FINDER.meanings.keys()):
+            raise ImportError(f"your {min(clashes)} has the name of a library that is in use")
         top, *rest = self.path.relative_to(self.root).parts
-        name = _stem(self.root / top).replace(".", "_")
-        while self.names.get(name) != self.root / top and (name in self.names or _is_taken(name)):
-            name += "_"
-        self.names[name] = self.root / top
+        name = self._free_name(self.root / top)
+        self.meanings[name] = self.root / top
         self.enter()
         parts = [name, *(part.removesuffix(".py") for part in rest if part != "__init__.py")]
         return import_module(".".join(parts))
+
+    def _free_name(self, place: Path) -> str:
+        """The name of this file or package, with underscores if that already means something."""
+        name = _stem(place).replace(".", "_")
+        if self.meanings.get(name) != place:
+            while name in self.meanings or _is_taken(name):
+                name += "_"
+        return name
 
     def enter(self) -> None:
         """Make its names mean its own files, though another folder's may have the same."""
@@ -95,7 +102,7 @@ def _stem(place: Path) -> str:
 
 def _is_taken(name: str) -> bool:
     """By Python or a library, as `random` is."""
-    if name in _FINDER.names:
+    if name in _FINDER.meanings:
         return False
     # Snakemake's process has the working folder on its path, and so may a command's.
     libraries = [f for f in sys.path if f not in [*_FINDER.folders, "", str(Path.cwd())]]
@@ -108,17 +115,17 @@ class _Finder:
 
     def __init__(self) -> None:
         self.current: UserModule | None = None
-        self.names: dict[str, Path] = {}  # A file or a folder, for each top-level name.
+        self.meanings: dict[str, Path] = {}  # Of all the modules that have been entered.
         self.folders: list[str] = []  # At the end of sys.path, which worker processes inherit.
         self._shelved: dict[tuple[str, Path], dict[str, ModuleType]] = {}
 
     def switch_to(self, module: UserModule, folders: list[str]) -> None:
-        for name, place in module.names.items():
-            if (before := self.names.setdefault(name, place)) != place:
+        for name, place in module.meanings.items():
+            if (before := self.meanings.setdefault(name, place)) != place:
                 family = [other for other in sys.modules if other.partition(".")[0] == name]
                 self._shelved[name, before] = {other: sys.modules.pop(other) for other in family}
                 sys.modules.update(self._shelved.pop((name, place), {}))
-                self.names[name] = place
+                self.meanings[name] = place
         others = [folder for folder in sys.path if folder not in self.folders]
         self.current, self.folders = module, [f for f in folders if f not in others]
         sys.path[:] = others + self.folders
@@ -128,7 +135,7 @@ class _Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, _target: object = None
     ) -> ModuleSpec | None:
-        if (place := self.names.get(name.partition(".")[0])) is None:
+        if (place := self.meanings.get(name.partition(".")[0])) is None:
             return None
         if path is not None:  # Within a package.
             spec = PathFinder.find_spec(name, path)

@@ -67,7 +67,7 @@ class StrategyTable:
         if kind not in self._readings:
             self._readings = {kind: self._read(*kind)}
         lookup, rows = self._readings[kind]
-        # With nothing to fall back on, a row that was meant for a position is missed there.
+        # A mistyped row leaves a gap, which is an error unless a default or a blank state fills it.
         if self._default is not None or (kind[1] and any(state is None for *_, state in rows)):
             self._match(rows, mdp)
         return lookup
