@@ -8,10 +8,11 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 
+from coingame._game.choices import not_allowed
 from coingame._game.game import Game, first_state, move_set_of
 from coingame._game.moves import Move
 from coingame._game.states import Place, Position, State, checked_state, place, state_text
-from coingame._reading.errors import InputError, located, quoted
+from coingame._reading.errors import InputError, located
 from coingame._reading.names import from_spreadsheet, label
 from coingame._reading.numerals import rational, whole
 from coingame._reading.strategy_cells import readings
@@ -20,7 +21,6 @@ from coingame._solving.protocol import MDP, player_stages
 
 Lookup = Callable[[int, Position, Sequence[Move]], Move]
 Rows = dict[Place, int]  # The row that gives the move for each.
-_MOVES_SHOWN = 12
 
 
 class StrategyTable:
@@ -212,14 +212,3 @@ def _move(cell: str, allowed: Sequence[Move]) -> Move:
             if str(name).casefold() == spelling.casefold():
                 return name
     raise InputError(not_allowed(cell, allowed))
-
-
-def not_allowed(move: object, allowed: Sequence[Move]) -> str:
-    first = allowed[0]
-    if isinstance(first, int) and list(allowed) == list(range(first, first + len(allowed))):
-        choice = f"{first} to {allowed[-1]}" + " coins" * isinstance(allowed, range)
-    else:
-        choice = ", ".join(map(repr, allowed[:_MOVES_SHOWN])) + ", ..." * (
-            len(allowed) > _MOVES_SHOWN
-        )
-    return f"the move {quoted(move)} is not allowed; choose from {choice}"

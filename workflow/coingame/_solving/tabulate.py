@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
-from numbers import Real
 
 import numpy as np
 
+from coingame._game.choices import move_index
 from coingame._game.functions import Asker
 from coingame._game.moves import Move
 from coingame._game.parameter_values import as_json
-from coingame._game.states import Position, place
+from coingame._game.states import Position
 from coingame._game.strategies import STRATEGIES, TIE_RULES, BestPlay, Threshold, built_in
 from coingame._reading.errors import InputError, quoted
 from coingame._solving import bellman
@@ -17,7 +17,7 @@ from coingame._solving.doubts import avoids_doubt
 from coingame._solving.engines import variant
 from coingame._solving.policy import MOVE, UNREACHED, Profile, TabularPolicy
 from coingame._solving.protocol import MDP, Solver, Stage, player_stages, turn_of
-from coingame._solving.strategy_table import StrategyTable, not_allowed
+from coingame._solving.strategy_table import StrategyTable
 from coingame._solving.values import game_value
 from coingame._solving.vectors import Vector, VectorByTurn
 
@@ -96,20 +96,8 @@ def _ask(mdp: MDP, turn: int, stage: Stage, choose: Chooser) -> list[int]:
     allowed = list(filter(None, labels))
     asked = [here for here, moves in zip(stage.positions(), labels, strict=True) if moves]
     answers = choose(turn, asked, allowed) if asked else []
-    indices = map(partial(_index, turn), asked, allowed, answers)
+    indices = map(partial(move_index, turn), asked, allowed, answers)
     return [next(indices) if moves else 0 for moves in labels]
-
-
-def _index(turn: int, here: Position, allowed: Sequence[Move], move: object) -> int:
-    if type(move) is int and move in allowed:
-        return allowed.index(move)
-    if isinstance(move, np.ndarray | np.generic) and move.ndim == 0:
-        move = move.item()
-    if isinstance(move, str | Real) and not isinstance(move, bool):
-        for spelling in move, str(move):
-            if spelling in allowed:
-                return allowed.index(spelling)
-    raise InputError(f"at {place(turn, *here)}: {not_allowed(move, allowed)}")
 
 
 def _users_policy(solver: Solver, strategy: Callable[..., Move] | StrategyTable) -> TabularPolicy:
