@@ -6,30 +6,63 @@ outcome must never change, as archives are verified count for count.
 
 import hashlib
 import json
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.game import identity, move_set_of
+from coingame._game.game import identity
 from coingame._game.moves import Array
 from coingame._solving.endings import Endings, endings_from
-from coingame._solving.general.graph import GameGraph
+from coingame._solving.general import kernels
+from coingame._solving.general.graph import GraphStage
 from coingame._solving.jit import Kernel
-from coingame._solving.policy import Profile
-from coingame._solving.protocol import MDP
-from coingame._solving.vectors import Vector
+from coingame._solving.plain.mdp import PlainMDP
+from coingame._solving.policy import DecisionRule, Profile
+from coingame._solving.protocol import MDP, Stage
+from coingame._solving.vectors import Vector, total
 
 _BATCH = 2**20  # Games played side by side. It decides which bits each gets, so it is fixed.
+Draw = Callable[[], Array]  # Each call gives every game a new random number from 0 up to 1.
+
+
+class Step(NamedTuple):
+    """One stage of many games. Each array is by game."""
+
+    stage: Stage
+    ids: Array  # Of the positions,
+    moves: Array  # the indices of the moves played there,
+    following: Array  # and the ids of the positions that those led to.
 
 
 def simulate(mdp: MDP, profile: Profile, games: int, seed: int) -> Endings:
-    name = json.dumps([seed, identity(mdp.game, mdp.digest), profile.name])
-    stream = np.random.SFC64(int.from_bytes(hashlib.sha256(name.encode()).digest(), "big"))
-    if isinstance(mdp, GameGraph):
-        return endings_from(mdp, Vector(0, _play(mdp, profile, games, stream)))
-    from coingame._solving.dice import play  # Loads Numba.
+    stream = stream_of(mdp, profile, seed)
+    if isinstance(mdp, PlainMDP) and len(profile.player.branches) == 1:
+        from coingame._solving.dice import play  # Loads Numba.
 
-    moves, start = profile.player.pure_moves, mdp.game.head_start
-    return endings_from(mdp, Vector(*play(move_set_of(mdp.game), *moves, start, games, stream)))
+        moves, start = profile.player.pure_moves, mdp.game.head_start
+        return endings_from(mdp, Vector(*play(mdp.move_set, *moves, start, games, stream)))
+
+    def final_counts(size: int) -> Vector:
+        steps = walk(mdp, profile, size, lambda: uniform(stream, size))
+        ids = deque(steps, maxlen=1).pop().following
+        return Vector(int(ids.min()), np.bincount(ids - ids.min()))
+
+    counts = final_counts(min(_BATCH, games))
+    for played in range(_BATCH, games, _BATCH):
+        counts = total([counts, final_counts(min(_BATCH, games - played))])
+    return endings_from(mdp, counts)
+
+
+def stream_of(mdp: MDP, profile: Profile, seed: int) -> np.random.SFC64:
+    name = json.dumps([seed, identity(mdp.game, mdp.digest), profile.name])
+    return np.random.SFC64(int.from_bytes(hashlib.sha256(name.encode()).digest(), "big"))
+
+
+def uniform(stream: np.random.SFC64, count: int) -> Array:
+    return (stream.random_raw(count) >> np.uint64(11)) * 2.0**-53
 
 
 def sample_figures(sample: Endings) -> dict[str, float]:
@@ -43,35 +76,63 @@ def sample_figures(sample: Endings) -> dict[str, float]:
     }
 
 
-def _play(graph: GameGraph, profile: Profile, games: int, stream: np.random.SFC64) -> Array:
-    """How many games end in each final position."""
-    edges, chances = graph.table.edges, graph.table.float_weights
-    counts = np.zeros(len(graph.payoffs.which.entries), np.int64)
-    roll = _ROLL.suited_to(games * len(graph.stages))
-    for played in range(0, games, _BATCH):
-        positions = np.zeros(min(_BATCH, games - played), np.uint32)
-        for stage, ((moves, _),) in zip(graph.stages, profile.rules(), strict=False):
-            id_in_cell = stage.in_cells(np.arange(len(stage.cells), dtype=np.uint32))
-            chosen = edges.first_move[stage.move_lists] + moves.at(stage.ids).astype(np.uint32)
-            draws = (stream.random_raw(len(positions)) >> np.uint64(11)) * 2.0**-53
-            roll(*stage.routes(), chances, chosen, id_in_cell, draws, positions)
-        counts += np.bincount(positions, minlength=len(counts))
-    return counts
+def walk(mdp: MDP, profile: Profile, games: int, draw: Draw) -> Iterator[Step]:
+    """Play games side by side. A stage draws for the outcome, and first for the move if mixed."""
+    stages = mdp.stages
+    distributions = list(mdp.move_set.distributions()) if isinstance(mdp, PlainMDP) else []
+    ids = stages[0].ids.repeat(games)
+    for stage, rule in zip(stages, profile.rules(), strict=False):
+        moves = _moves(rule, ids, draw)
+        if isinstance(stage, GraphStage):
+            following = _follow_edges(stage, ids, moves, draw())
+        else:
+            following = ids + _score_changes(distributions, moves, draw())
+        yield Step(stage, ids, moves, following)
+        ids = following
+
+
+def _moves(rule: DecisionRule, ids: Array, draw: Draw) -> Array:
+    """Each game takes the branch within whose share of 0 to 1 its draw falls."""
+    moves = rule[0][0].at(ids)
+    if len(rule) > 1:
+        left = draw()
+        for (_, chances), (next_moves, _) in pairwise(rule):
+            left = left - Vector(chances.first, chances.entries.astype(float)).at(ids)
+            moves = np.where(left >= 0, next_moves.at(ids), moves)
+    return moves
+
+
+def _score_changes(distributions: list[tuple[Array, Array]], moves: Array, draws: Array) -> Array:
+    """The same for the outcome of its move, in a plain game."""
+    found = np.empty(len(moves), int)
+    for move in np.unique(moves).tolist():
+        (changes, chances), playing = distributions[move], np.flatnonzero(moves == move)
+        outcomes = chances.cumsum().searchsorted(draws[playing], side="right")
+        found[playing] = changes.take(outcomes, mode="clip")
+    return found
+
+
+def _follow_edges(stage: GraphStage, ids: Array, moves: Array, draws: Array) -> Array:
+    """And in a graph, where the outcome is the id of a following position."""
+    table, following = stage.table, np.empty_like(ids)
+    first_move = table.edges.first_move[stage.move_lists]
+    rules = table.float_weights, first_move, stage.in_cells(np.arange(len(stage.cells)))
+    kernels.run(_ROLL, len(ids), *stage.routes(), *rules, ids, moves, draws, following)
+    return following
 
 
 def _roll(
     first_outcome: Array, node: Array, shift: Array, zero_cell: Array, offsets: Array,
-    chances: Array, chosen: Array, id_in_cell: Array, draws: Array, positions: Array,
+    chances: Array, first_move: Array, id_in_cell: Array,
+    ids: Array, moves: Array, draws: Array, following: Array,
 ) -> None:  # fmt: skip
-    """Each game takes the outcome within whose share of 0 to 1 its draw falls."""
-    for game in range(len(positions)):
-        move = chosen[positions[game]]
+    for game in range(len(ids)):
+        move = first_move[ids[game]] + moves[game]
         outcome, left = first_outcome[move], draws[game]
         for other in range(first_outcome[move], first_outcome[move + 1]):
             outcome = other if left >= 0 else outcome
             left -= chances[other]
-        cell = zero_cell[node[outcome]] + offsets[positions[game]] + shift[outcome]
-        positions[game] = id_in_cell[cell]
+        following[game] = id_in_cell[zero_cell[node[outcome]] + offsets[ids[game]] + shift[outcome]]
 
 
 _ROLL = Kernel(_roll)

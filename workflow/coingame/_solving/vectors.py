@@ -36,6 +36,7 @@ class Vector(NamedTuple):
 
 def total(vectors: Sequence[Vector]) -> Vector:
     """The sum of vectors that are 0 beyond their ends."""
+    vectors = [vector for vector in vectors if vector.entries.any()] or vectors
     ids = np.arange(min(v.ids.start for v in vectors), max(v.ids.stop for v in vectors))
     parts = np.array([vector.at_or_zero(ids) for vector in vectors])
     return Vector(int(ids[0]), parts.sum(axis=0, dtype=parts.dtype))
