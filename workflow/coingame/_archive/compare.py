@@ -80,6 +80,7 @@ class _Comparison:
         sides, spelling = self.sides, self._spelling()
         shared = [c for c in self.old.columns if c in self.new.columns and c not in spelling]
         keys = [name for name in ("game_id", *_PLACE) if name in shared and self.kind] or [_ROW]
+        keys += ["move"] * (self.kind == "policies" and "move_probability" in shared)
         # A release may add columns to our tables.
         excused = spelling | {name for name, _, _ in TABLES.get(self.kind or "", [])}
         for side, table, other in (sides.old, self.old, self.new), (sides.new, self.new, self.old):
@@ -207,12 +208,18 @@ def _partners(before: pa.Table, after: pa.Table, keys: list[str]) -> tuple[Array
     """The positions of the rows that share their keys. A row given twice is matched once."""
 
     def joined(rows: pa.Table) -> pa.Array:
-        texts = [pc.fill_null(pc.cast(rows[key], pa.string()), "") for key in keys]
+        columns = (_mixed_moves(rows) if key == "move" else rows[key] for key in keys)
+        texts = [pc.fill_null(pc.cast(column, pa.string()), "") for column in columns]
         return pc.binary_join_element_wise(*texts, "\n").combine_chunks()
 
     where = np.array(pc.fill_null(pc.index_in(joined(before), joined(after)), -1))
     right, left = np.unique(where, return_index=True)
     return left[right >= 0], right[right >= 0]
+
+
+def _mixed_moves(rows: pa.Table) -> pa.ChunkedArray:
+    """A move is a key only where it is one of several. Elsewhere another move is a changed row."""
+    return pc.if_else(pc.less(rows["move_probability"], 1), rows["move"], None)
 
 
 def _without(rows: pa.Table, positions: Array) -> pa.Table:

@@ -25,7 +25,7 @@ from coingame._solving.advice import Advice, advice_on, positions_of
 from coingame._solving.batch import StrategyResult, results_of
 from coingame._solving.doubts import UNSETTLED
 from coingame._solving.engines import solver_for
-from coingame._solving.positions import costliest_mistakes
+from coingame._solving.positions import Mistake, costliest_mistakes
 from coingame._solving.protocol import Solver, player_stages
 from coingame._solving.strategy_table import StrategyTable
 from coingame._solving.tabulate import Strategy
@@ -165,12 +165,18 @@ def evaluate(game: Game, strategy: str, default: str | None, as_json: bool) -> N
     if not mistakes:
         print("\nIt makes no mistakes.")
         return
-    print("\nThe costliest mistakes (regret is the chance of reaching × the value given up):")
+    mixing = " × that of the move" * any(m.move_probability < 1 for m in mistakes)
+    meaning = f"regret is the chance of reaching{mixing} × the value given up"
+    print(f"\nThe costliest mistakes ({meaning}):")
     states = int(first_state(game) is not None)
+
+    def played(m: Mistake) -> Move:
+        return m.move if m.move_probability == 1 else f"{m.move} (chance {m.move_probability:.4g})"
+
     rows = [
         (
             *(m.turn, m.score, *[state_text(m.state)] * states),
-            *(m.move, _listed(m.best_moves), m.reach_probability, m.regret),
+            *(played(m), _listed(m.best_moves), m.reach_probability, m.regret),
         )
         for m in mistakes
     ]

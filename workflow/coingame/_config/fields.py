@@ -25,7 +25,7 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import folded, label
 from coingame._reading.numerals import whole
-from coingame._tables.schemas import COLUMN_NAMES
+from coingame._tables.schemas import RESERVED_NAMES
 
 _RESERVED_NAMES = ("readme.md", "archive.crate.zip", "report.html")
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -153,7 +153,7 @@ def _own_parameters(written: object) -> dict[str, Axis]:
         raise InputError("expected numbers by name; write them like {share: [1/4, 1/2]}")
     axes = {}
     for name in sorted(written):
-        columns = [*COLUMN_NAMES, *(f"{other}_exact" for other in written)]
+        columns = [*RESERVED_NAMES, *(f"{other}_exact" for other in written)]
         parameter_name(name, [*PARAMETERS, *columns])
         with located(name):
             axes[name] = read_axis("" if written[name] is None else written[name], name)

@@ -207,7 +207,7 @@ def _mistakes_words(experiment: ExperimentInfo, names: Names) -> Caption:
         "Where each strategy gives up value",
         sentences(
             f"A cell is the chance that the strategy reaches that turn and {experiment.score},",
-            "times the value that its move there gives up against the best.",
+            "times the value that its move there gives up against the best, on average.",
             experiment.state and "It is summed over states.",
             "Over the whole game, these add up to the strategy's regret.",
         ),

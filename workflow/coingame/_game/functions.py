@@ -79,10 +79,13 @@ class Asker:
         repeats = max(len(self._sample), _FEWEST_REPEATS)
         for where, answer in islice(cycle(reversed(self._sample)), repeats):
             if (again := _as_it_stands(self._call(where))) != answer:
+                fix = "put chance in a move's outcomes"
+                if self._is_strategy:
+                    fix = "return {move: probability} to mix moves"
                 raise InputError(
                     f"at {place(*where)} it answered {quoted(answer)}, and later {quoted(again)}; "
-                    "a function must not be random or keep a count, so put chance in a move's "
-                    "outcomes, and a count in `state` or `coin_budget`"
+                    f"a function must not be random or keep a count, so {fix}, and put a count in "
+                    "`state` or `coin_budget`"
                 )
 
     def _call(self, where: Place) -> Any:

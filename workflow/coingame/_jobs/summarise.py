@@ -75,7 +75,7 @@ def _write_policies(path: Path, keys: Keys, games: list[GameResult], strategies:
             for name in strategies:
                 for rows in policy_rows(result.solver, result.strategies[name].profile):
                     first_row = np.full(len(rows["score"]), place * keys.rows // len(games))
-                    yield keys.at(first_row) | {"strategy": [name] * len(first_row)} | rows
+                    yield rows | keys.at(first_row) | {"strategy": [name] * len(first_row)}
 
     write_table(path, keys.schema("policies"), pieces())
 

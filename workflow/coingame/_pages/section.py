@@ -68,7 +68,7 @@ class Section:
             if isinstance(strategy, str):
                 yield self._names(strategy), description(strategy)
             elif "python" in strategy:
-                text = f"Plays the move that the function {strategy['python']} gives."
+                text = f"Plays as the function {strategy['python']} says."
                 yield (
                     self._names(strategy["name"]),
                     f"{text} {self._docstrings[strategy['python']]}",

@@ -122,7 +122,8 @@ class Work:
 
     def simulating(self) -> Cost:
         fair = list(self.grid.axes.get("p_heads", [])) == [0.5]
-        step = 1e-8 if self.general_size else 1e-9 if fair else 3e-9
+        # A strategy of the user's own may be mixed, which the quickest simulator cannot play.
+        step = 1e-8 if self.general_size or self.own_strategies else 1e-9 if fair else 3e-9
         each = 2e-4 + self.turns() * (1e-5 + self.games * step)
         return Cost(0.3 + self.rows * each, self.solving().memory_mb, 2 * self.final_scores())
 

@@ -28,6 +28,7 @@ from coingame._plan.sizing import Sizes, check_parameters
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, suggestion
 from coingame._tables.macros import macro_words, overlapping
+from coingame._tables.schemas import LATER_COLUMNS
 
 READABLE_ROWS = 200  # A longer table is not written as text.
 _OWN_SECONDS = 200  # A guess at the longest that an output of the user's takes.
@@ -150,6 +151,8 @@ class ExperimentPlan:
         for rate in rates:
             games = (self.grid.corner(stand_in, opponent_rate=rate, turns=n) for n in turns)
             yield from next(filter(None, map(notes_on, games)), [])
+        for name in sorted(LATER_COLUMNS.intersection(self.settings.parameters)):
+            yield f"the column {name} holds your parameter; rename that to get our column too."
         if self.grid.size == 1 and not self.has_policy_csv:
             yield "policy.csv is skipped, as the game is too large for a spreadsheet."
         if self.grid.size == 1 and not self.has_explorer:

@@ -14,6 +14,7 @@ from coingame._solving.advice import chosen_moves, positions_of
 from coingame._solving.policy import Profile
 from coingame._solving.positions import listed_decisions
 from coingame._solving.protocol import MDP, Solver, player_stages
+from coingame._tables.schemas import LATER_COLUMNS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,6 +47,7 @@ def policy_rows(solver: Solver, profile: Profile) -> Iterator[dict[str, Any]]:
             "state": state,
             "move": moves.astype(np.int64),
             "move_name": name,
+            "move_probability": some.chances,
             "best_moves": pa.ListArray.from_arrays(ends.astype(np.int32), best.astype(np.int16)),
             "value": values,
             "reach_probability": some.reach,
@@ -76,7 +78,9 @@ def policy_frame(solver: Solver, profile: Profile) -> "pd.DataFrame":
     for rows in policy_rows(solver, profile):
         count = len(rows["turn"])
         columns = {name: pa.repeat(key, count) for name, key in keys.items()}
-        columns |= {n: pa.nulls(count, pa.string()) if c is None else c for n, c in rows.items()}
+        for name, column in rows.items():
+            if name not in LATER_COLUMNS or name not in keys:
+                columns[name] = pa.nulls(count, pa.string()) if column is None else column
         tables.append(pa.table(columns))
     return (pa.concat_tables(tables) if tables else pa.table({})).to_pandas()
 

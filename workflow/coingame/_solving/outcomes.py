@@ -20,8 +20,9 @@ from coingame._solving.values import game_value
 def evaluate(game: Game, strategy: Strategy | Policy, exact: bool = False) -> "Outcomes":
     """Carry the distribution of the score forward through every turn. Nothing is sampled.
 
-    `strategy` is a built-in name, a Policy, or a function `f(game, turn, score) -> move`, which
-    may also name `state` and the game's `parameters`. With `exact`, the results are Fractions.
+    `strategy` is a built-in name, a Policy, or a function `f(game, turn, score)` that returns a
+    move or `{move: probability}`. The function may also name `state` and the game's `parameters`.
+    With `exact`, the results are Fractions.
     """
     solver, profile = _solver_and_profile(game, strategy, exact)
     warn_unless(profile.settled)

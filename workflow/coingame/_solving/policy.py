@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coingame._game.choices import Mix
+from coingame._game.moves import Array
 from coingame._solving.vectors import Vector, VectorByTurn
 
 MOVE = np.int16  # A move is stored as its index among those that its position allows.
 UNREACHED = -1  # In place of a move, where the policy's own play never comes.
+_ALWAYS, _NEVER = Vector(0, np.ones(1, int)), Vector(0, np.zeros(1, int))  # As chances.
 
 # What one side does at one stage, as pairs of a move by position and the chance of playing it.
 DecisionRule = Sequence[tuple[Vector, Vector]]
@@ -22,7 +25,15 @@ class TabularPolicy(NamedTuple):
 
     @classmethod
     def pure(cls, moves: VectorByTurn) -> "TabularPolicy":
-        return cls([(moves, _CERTAIN)])
+        return cls([(moves, VectorByTurn.of([_ALWAYS]))])
+
+    @classmethod
+    def of(cls, rules: Sequence[DecisionRule]) -> "TabularPolicy":
+        """From a rule for each turn. One with fewer branches repeats its last, with no chance."""
+        count = max(map(len, rules))
+        padded = ([*rule, *[(rule[-1][0], _NEVER)] * (count - len(rule))] for rule in rules)
+        by_branch = (zip(*branch, strict=True) for branch in zip(*padded, strict=True))
+        return cls([(VectorByTurn.of(m), VectorByTurn.of(chances)) for m, chances in by_branch])
 
     @property
     def pure_moves(self) -> VectorByTurn:
@@ -51,5 +62,19 @@ class Profile(NamedTuple):
         return chain.from_iterable(zip(self.player.rules(), self.opponent.rules(), strict=True))
 
 
-_CERTAIN = VectorByTurn.of([Vector(0, np.ones(1, int))])
+def decision_rule(ids: Array, mixes: Sequence[Mix]) -> DecisionRule:
+    """The rule that plays `mixes` in the positions `ids`, which ascend, and nothing elsewhere."""
+
+    def by_position(entries: Sequence[object], elsewhere: int, kind: type) -> Vector:
+        vector = Vector(int(ids[0]) - 1, np.full(ids[-1] - ids[0] + 3, elsewhere, kind))
+        vector.entries[ids - vector.first] = entries
+        return vector
+
+    if (count := max(map(len, mixes))) == 1:
+        return [(by_position([move for ((move, _),) in mixes], UNREACHED, MOVE), _ALWAYS)]
+    padded = (mix + ((mix[-1][0], 0),) * (count - len(mix)) for mix in mixes)
+    by_branch = (zip(*branch, strict=True) for branch in zip(*padded, strict=True))
+    return [(by_position(m, UNREACHED, MOVE), by_position(c, 0, object)) for m, c in by_branch]
+
+
 ONLY_MOVE = TabularPolicy.pure(VectorByTurn.of([Vector(0, np.zeros(1, MOVE))]))

@@ -1,6 +1,7 @@
 """A policy position by position: its move, how often it comes there, and what the move costs.
 
-Over all positions, the chance of coming there times the move's loss sums to the policy's regret.
+Over all positions, the chance of coming there and playing a move, times its loss,
+sums to the policy's regret.
 """
 
 import heapq
@@ -11,7 +12,7 @@ import numpy as np
 
 from coingame._game.game import first_state, is_plain, move_set_of, possible_positions
 from coingame._game.moves import Array, Move
-from coingame._game.states import State, in_order
+from coingame._game.states import Place, State, in_order
 from coingame._solving.advice import valued_moves
 from coingame._solving.bellman import policy_values, reach_chances
 from coingame._solving.doubts import UNLIKELY
@@ -31,12 +32,14 @@ class Decisions(NamedTuple):
     turn: int
     stage: Stage  # Of just those positions.
     moves: Array  # Their indices.
-    reach: Array  # The chance of coming to the position and playing the move.
+    chances: Array  # Of playing the move there.
+    reach: Array  # The chance of coming to the position.
     losses: Array  # By move of `stage`: see `MoveValues`.
 
     @property
     def regret(self) -> Array:
-        return self.reach * self.losses[self.stage.first_move[:-1] + self.moves]  # type: ignore[no-any-return]
+        losses = self.losses[self.stage.first_move[:-1] + self.moves]
+        return np.asarray(self.reach * self.chances * losses)
 
 
 class Mistake(NamedTuple):
@@ -47,6 +50,7 @@ class Mistake(NamedTuple):
     move: Move
     best_moves: tuple[Move, ...]
     reach_probability: float
+    move_probability: float
 
 
 def decisions(
@@ -66,9 +70,10 @@ def decisions(
         ids = _in_order(mdp, stage.only(ids[is_live[stage.only(ids).move_lists]]))
         ids, moves, chances = _played(rule, ids)
         for part in (slice(begin, begin + at_once) for begin in range(0, len(ids), at_once)):
-            some, shares = stage.only(ids[part]), reach.at_or_zero(ids[part]) * chances[part]
+            some, coming = stage.only(ids[part]), reach.at_or_zero(ids[part])
             losses = move_values(Found(solver, step, some)).losses
-            yield Decisions(turn_of(mdp.game, step), some, moves[part], shares, losses)
+            turn = turn_of(mdp.game, step)
+            yield Decisions(turn, some, moves[part], chances[part], coming, losses)
 
 
 def _in_order(mdp: MDP, stage: Stage) -> Array:
@@ -93,13 +98,13 @@ def costliest_mistakes(solver: Solver, profile: Profile, count: int) -> list[Mis
         top = np.argsort(-regret, kind="stable")[:count]
         top = top[regret[top] > 0]
         places = [(some.turn, *here) for here in some.stage.only(some.stage.ids[top]).positions()]
-        parts = (part[top].tolist() for part in (regret, some.moves, some.reach))
+        parts = (part[top].tolist() for part in (regret, some.moves, some.reach, some.chances))
         worst += zip(places, *parts, strict=True)
 
-    def mistake(where: tuple[int, int, State], regret: float, move: int, reach: float) -> Mistake:
+    def mistake(where: Place, regret: float, move: int, *chances: float) -> Mistake:
         (moves,) = valued_moves(solver.find(where[0], [where[1:]]))
         best = tuple(valued.move for valued in moves if not valued.loss)
-        return Mistake(regret, *where, moves[move].move, best, reach)
+        return Mistake(regret, *where, moves[move].move, best, *chances)
 
     return [mistake(*m) for m in heapq.nlargest(count, worst, key=lambda m: (m[1], *m[0][:2]))]
 

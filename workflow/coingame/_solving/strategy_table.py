@@ -132,7 +132,7 @@ def _moves(
             if moves.setdefault(where, move) != move:
                 raise InputError(
                     f"{place(*where)} has the move {move!r} here, but {moves[where]!r} "
-                    f"in row {rows[where]}; keep one"
+                    f"in row {rows[where]}; keep one, or mix them in a Python function"
                 )
             rows.setdefault(where, entry.row)
     if not moves:

@@ -1,28 +1,29 @@
 """Write any kind of strategy out as a policy."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
-from coingame._game.choices import move_index
+from coingame._game.choices import Mix, mix_of
 from coingame._game.functions import Asker
 from coingame._game.moves import Move
-from coingame._game.parameter_values import as_json
+from coingame._game.parameter_values import Function, as_json
 from coingame._game.states import Position
 from coingame._game.strategies import STRATEGIES, TIE_RULES, BestPlay, Threshold, built_in
 from coingame._reading.errors import InputError, quoted
 from coingame._solving import bellman
 from coingame._solving.doubts import avoids_doubt
 from coingame._solving.engines import variant
-from coingame._solving.policy import MOVE, UNREACHED, Profile, TabularPolicy
+from coingame._solving.policy import MOVE, Profile, TabularPolicy, decision_rule
 from coingame._solving.protocol import MDP, Solver, Stage, player_stages, turn_of
 from coingame._solving.strategy_table import StrategyTable
 from coingame._solving.values import game_value
 from coingame._solving.vectors import Vector, VectorByTurn
 
-Strategy = str | Callable[..., Move] | StrategyTable
-# From a turn, some positions and the moves that each allows: the move to play in each.
+Strategy = str | Callable[..., Move | Mapping[Any, Any]] | StrategyTable
+# From a turn, some positions and the moves that each allows: the strategy's answer for each.
 Chooser = Callable[[int, list[Position], list[Sequence[Move]]], Iterable[object]]
 
 
@@ -78,29 +79,26 @@ def tabulate(solver: Solver, choose: Chooser) -> TabularPolicy:
     reach = bellman.start(stages, bool)
     for step, stage in enumerate(stages):
         if stage.is_reply:
-            reach = bellman.advance(stage, next(replies), reach)
-            continue
-        reached = stage.only(reach.nonzero())
-        moves = Vector(reach.first - 1, np.full(len(reach.entries) + 2, UNREACHED, MOVE))
-        moves.entries[reached.ids - moves.first] = _ask(
-            mdp, turn_of(mdp.game, step), reached, choose
-        )
-        by_turn.append(moves)
-        reach = stage.push(reach, moves)
-    return TabularPolicy.pure(VectorByTurn.of(by_turn))
+            rule = next(replies)
+        else:
+            reached = stage.only(reach.nonzero())
+            rule = decision_rule(reached.ids, _ask(mdp, turn_of(mdp.game, step), reached, choose))
+            by_turn.append(rule)
+        reach = bellman.advance(stage, rule, reach)
+    return TabularPolicy.of(by_turn)
 
 
-def _ask(mdp: MDP, turn: int, stage: Stage, choose: Chooser) -> list[int]:
-    """The index of each position's move. Where the game is over, there is nothing to ask."""
+def _ask(mdp: MDP, turn: int, stage: Stage, choose: Chooser) -> list[Mix]:
+    """What is played in each position. Where the game is over, there is nothing to ask."""
     labels = list(map(mdp.labels.__getitem__, stage.move_lists.tolist()))
     allowed = list(filter(None, labels))
     asked = [here for here, moves in zip(stage.positions(), labels, strict=True) if moves]
     answers = choose(turn, asked, allowed) if asked else []
-    indices = map(partial(move_index, turn), asked, allowed, answers)
-    return [next(indices) if moves else 0 for moves in labels]
+    mixes = map(partial(mix_of, turn), asked, allowed, answers)
+    return [next(mixes) if moves else ((0, 1),) for moves in labels]
 
 
-def _users_policy(solver: Solver, strategy: Callable[..., Move] | StrategyTable) -> TabularPolicy:
+def _users_policy(solver: Solver, strategy: Function | StrategyTable) -> TabularPolicy:
     if isinstance(strategy, StrategyTable):
         lookup = strategy.lookup_for(solver.mdp)
         return tabulate(solver, lambda turn, *asked: map(partial(lookup, turn), *asked))

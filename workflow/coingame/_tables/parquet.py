@@ -15,9 +15,10 @@ ROW_GROUP = 250_000
 
 
 def schema(table: str, parameters: Sequence[str] = ()) -> pa.Schema:
-    """The user's own parameters follow the game's."""
+    """The user's own parameters follow the game's, and displace any column of the same name."""
     own = [column for name in parameters for column in schemas.key_columns(name, "rational", "")]
-    columns, split = schemas.TABLES[table], len(schemas.GAME_KEYS)
+    columns = [column for column in schemas.TABLES[table] if column[0] not in parameters]
+    split = len(schemas.GAME_KEYS)
     fields = [
         (name, pa.list_(pa.int16()) if kind == "list" else pa.type_for_alias(kind))
         for name, kind, _ in [*columns[:split], *own, *columns[split:]]

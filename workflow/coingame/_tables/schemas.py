@@ -65,10 +65,11 @@ TABLES: dict[str, list[Column]] = {
         ("state", _TEXT, "The state before the move, as JSON. Null in a game that has none."),
         ("move", _INT, "The coin count or integer move, or else the move's place, from 0."),
         ("move_name", _TEXT, "The move's name, if moves have names."),
+        ("move_probability", _FLOAT, "Chance of playing `move` here. A mix has a row for each."),
         ("best_moves", "list", "Every optimal move here, numbered like `move`."),
         ("value", _FLOAT, "Expected worth of following this strategy from here."),
-        ("reach_probability", _FLOAT, "Chance that this strategy comes here."),
-        ("regret", _FLOAT, "That chance times the value which `move` gives up against the best."),
+        ("reach_probability", _FLOAT, "Chance that this strategy comes here, whatever it plays."),
+        ("regret", _FLOAT, "Both chances times the value that `move` gives up against the best."),
     ],
     "claims": [
         ("claim", _TEXT, "The claim's name."),
@@ -77,7 +78,9 @@ TABLES: dict[str, list[Column]] = {
         ("verdict", _TEXT, "`holds`, `depends_on_ties` or `fails`."),
     ],
 }
-COLUMN_NAMES = {name for columns in TABLES.values() for name, _, _ in columns}
+# Released configs may call a parameter by one of these names. It then takes that column's place.
+LATER_COLUMNS = {"move_probability"}
+RESERVED_NAMES = {name for columns in TABLES.values() for name, _, _ in columns} - LATER_COLUMNS
 
 
 def data_dictionary() -> str:
