@@ -70,6 +70,8 @@ def test_the_rules_in_plain_words(rules, said):
     [
         {"min_coins": 1, "max_coins": 3, "p_heads": "0.6"},
         {"moves": CHESS, "opponent": "optimal", "point_value": "0.1"},
+        {"max_coins": 3, "opponent": lambda game, turn, lead: {3: 0.3, 1: 0.7} if lead < 0 else 0},
+        {"moves": CHESS, "opponent": lambda _, t, lead: {"bold": 1 / t, "timid": 1 - 1 / t}},
         {"max_coins": 3, "coin_budget": 5, "opponent": {0: "1/4", 2: "3/4"}},
         {"moves": streak, "start_state": 0, "payoff": squared, "opponent": {0: "1/2", 1: "1/2"}},
     ],
@@ -87,9 +89,13 @@ def test_the_game_that_the_explorer_plays_has_the_values_that_it_shows(rules):
         ]
 
     def after(turn, score, state):
-        reply = data["replies"].get(f"{turn} {score} {state}")
-        gains = [(0, state, 1)] if reply is None else outcomes(data["moves"][reply])
-        return sum(p * values[turn + 1, score - gain, state] for gain, _, p in gains)
+        if not (replies := data["replies"].get(f"{turn} {score} {state}")):
+            return values[turn + 1, score, state]
+        return sum(
+            share * p * values[turn + 1, score - gain, state]
+            for reply, share in replies
+            for gain, _, p in outcomes(data["moves"][reply])
+        )
 
     for turn, rows in enumerate(data["turns"], 1):
         for score, _, value, move_list, shown, best in rows:

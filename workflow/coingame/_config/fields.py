@@ -140,7 +140,7 @@ def parameter(row: Parameter) -> Any:
 
     def validate(written: object, info: ValidationInfo) -> Any:
         assert isinstance(info.context, Reader)
-        if row.takes_function and isinstance(written, str) and written:
+        if row.is_reference(written):
             return info.context.function(written)
         return json.loads(json.dumps(as_json(row.read(listed(written) and written))))
 

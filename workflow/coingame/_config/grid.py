@@ -99,7 +99,7 @@ class Grid:
 
     def _loaded(self, load: Loader) -> dict[str, Any]:
         return {
-            name: load(value) if PARAMETERS[name].takes_function and type(value) is str else value
+            name: load(value) if PARAMETERS[name].is_reference(value) else value
             for name, value in self.fixed.items()
         }
 

@@ -28,7 +28,7 @@ class ExperimentInfo:
     policies: bool = False
     moves: Literal["coins", "named", "function"] = "coins"
     payoff: bool = False
-    opponent: bool = False
+    opponent: Literal["random", "optimal", "function"] | None = None
     point_value: bool = False
     state: bool = False
 

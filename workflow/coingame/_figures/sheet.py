@@ -247,10 +247,10 @@ class Sheet:
             and not (name == "target" and self.experiment.payoff)
         ]
         details = self.settings(self.game, fixed)
-        if self.experiment.opponent:
-            details.append(
-                f"{'optimal' if self.game['opponent'] == 'optimal' else 'random'} opponent"
-            )
+        if (kind := self.experiment.opponent) == "function":
+            details.append(f"opponent {self.game['opponent'].rpartition(':')[2]}")
+        elif kind:
+            details.append(f"{kind} opponent")
         # No-break spaces keep each parameter with its value.
         listed = ", ".join(detail.replace(" ", "\xa0") for detail in details)
         text = f"{title}\n({listed})" if listed else title

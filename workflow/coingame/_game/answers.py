@@ -1,18 +1,19 @@
-"""Check what a game's `moves` and `payoff` functions return, and put it in the model's terms."""
+"""Check what a game's own functions return, and put it in the model's terms."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, compress
 from typing import Any, Generic, TypeVar
 
 from coingame._game.chances import Chances, checked_chances
+from coingame._game.choices import Mix, mix_of
 from coingame._game.functions import Asker
-from coingame._game.game import Game, first_state
+from coingame._game.game import Game, first_state, move_set_of
 from coingame._game.moves import Move, Transitions
 from coingame._game.parameter_values import as_json
-from coingame._game.states import State, checked_state, place
+from coingame._game.states import Position, State, checked_state, place
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import label
@@ -69,6 +70,25 @@ class PayoffFunction(_GameFunction[Fraction]):
         if abs(payoff := computed(answer)) > _LARGEST_PAYOFF:
             raise InputError("the payoff is beyond 1e100; scale it down")
         return payoff
+
+
+class OpponentFunction:
+    """A strategy, which is told its own lead: the negative of the player's."""
+
+    def __init__(self, game: Game) -> None:
+        self._name, self._allowed = f"opponent ({as_json(game.opponent)})", move_set_of(game).labels
+        assert callable(game.opponent)
+        with located(self._name):
+            self._asker = Asker(game.opponent, "opponent", game)
+
+    def __call__(self, turn: int, positions: Iterable[Position]) -> list[Mix]:
+        own = [(-score, state) for score, state in positions]
+        with located(self._name):
+            return [mix_of(turn, p, self._allowed, self._asker.ask(turn, *p)) for p in own]
+
+    def check_repeatable(self) -> None:
+        with located(self._name):
+            self._asker.check_repeatable()
 
 
 class MovesFunction(_GameFunction[Transitions]):

@@ -15,7 +15,8 @@ from coingame._reading.user_errors import explained
 
 _FEWEST_REPEATS, _MOST_REPEATS = 20, 256
 _MOVES_PER_REPEAT = 10  # A long answer counts as several.
-_OFFERED = {"moves": ARGUMENTS, "payoff": ("game", "score", "state"), "strategy": ("state",)}
+_STRATEGIES = ("strategy", "opponent")  # The roles that are called as f(game, turn, score).
+_OFFERED = {"moves": ARGUMENTS, "payoff": ("game", "score", "state")}
 _BY_POSITION = inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD
 
 
@@ -29,13 +30,13 @@ def _signature(function: Function) -> list[inspect.Parameter]:
 def _arguments(function: Function, role: str) -> list[inspect.Parameter]:
     """Those that go by name. A strategy's first three go by position, whatever their names."""
     arguments = _signature(function)
-    if role == "strategy":
+    if role in _STRATEGIES:
         arguments = [a for i, a in enumerate(arguments) if i >= 3 or a.kind not in _BY_POSITION]
     return [a for a in arguments if a.kind != a.VAR_POSITIONAL]
 
 
 def named(function: Function, role: str, offered: Collection[str]) -> list[str]:
-    """Which of `offered` the function names, as "moves", "payoff" or "strategy"."""
+    """Which of `offered` it names, as "moves", "payoff", "strategy" or "opponent"."""
     arguments = _arguments(function, role)
     takes_all = any(argument.kind == argument.VAR_KEYWORD for argument in arguments)
     return [name for name in offered if takes_all or any(a.name == name for a in arguments)]
@@ -45,7 +46,7 @@ class Asker:
     """Keeps an even sample of the answers, so that `check_repeatable` can ask for them again."""
 
     def __init__(self, function: Function, role: str, game: Game) -> None:
-        offered = (*_OFFERED[role], *game.parameters)
+        offered = (*_OFFERED.get(role, ["state"]), *game.parameters)
         for argument in _arguments(function, role):
             is_needed = argument.default is argument.empty and argument.kind != argument.VAR_KEYWORD
             if is_needed and (argument.name not in offered or argument.kind == _BY_POSITION[0]):
@@ -57,7 +58,7 @@ class Asker:
         given: dict[str, Any] = {"game": game, **game.parameters}
         fixed = {name: given[name] for name in self.names if name in given}
         self._fixes = _fixes(function, role, fixed)
-        self._is_strategy = role == "strategy"
+        self._is_strategy = role in _STRATEGIES
         self._function = partial(function, *[game] * self._is_strategy, **fixed)
         self._varying = [(name, i) for i, name in enumerate(ARGUMENTS[1:]) if name in self.names]
         self._sample: list[tuple[Place, object]] = []
@@ -110,7 +111,7 @@ def _fixes(function: Function, role: str, fixed: dict[str, Any]) -> dict[str, st
             "so that the function is given only the arguments that it names"
         )
     fractions = [name for name, value in fixed.items() if isinstance(value, Fraction)]
-    if fractions or "game" in fixed or role == "strategy":
+    if fractions or "game" in fixed or role in _STRATEGIES:
         floats = " and ".join(f"float({name})" for name in fractions or ["game.p_heads"])
         fixes[r"\w*(Type|Attribute)Error: .*(Fraction|ufunc|dtype\('O'\))"] = (
             f"a number that is not whole arrives as a Fraction, so write it like {floats}"

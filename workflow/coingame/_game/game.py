@@ -36,8 +36,9 @@ class Game:
 
     `moves`, as `{name: {score change: probability}}` or a function that gives them, replaces the
     three coin parameters, which are then None. `point_value` and `payoff` change what an ending is
-    worth, `coin_budget` makes coins scarce, and `opponent` replies to each move. The functions may
-    name `state`, which begins as `start_state`, and any of `parameters`.
+    worth, and `coin_budget` makes coins scarce. `opponent` replies to each move: by chance, with
+    "optimal" play, or as a strategy function does. The functions may name `state`, which begins as
+    `start_state`, and any of `parameters`.
 
     Numbers may be text ("1/2", "55%") and are kept exact.
     """
@@ -52,7 +53,7 @@ class Game:
     moves: Moves | Function | None
     point_value: Fraction = Fraction(0)
     coin_budget: int | None = None
-    opponent: Distribution | str | None = None
+    opponent: Distribution | Function | str | None = None
     payoff: Function | None = None
     start_state: State = None
     parameters: Mapping[str, int | Fraction] = FrozenMap({})
@@ -71,7 +72,7 @@ class Game:
         target: Numeral | None = None,
         point_value: Numeral | None = None,
         coin_budget: Numeral | None = None,
-        opponent: Mapping[Any, Numeral] | str | None = None,
+        opponent: Mapping[Any, Numeral] | Function | str | None = None,
         payoff: Function | None = None,
         start_state: State | list[Any] = None,
         parameters: Mapping[str, Numeral] | None = None,
@@ -117,10 +118,10 @@ def _completed(given: dict[str, Any]) -> dict[str, Any]:
 def _check(game: Game) -> None:
     if game.coin_budget is not None and game.min_coins:
         raise InputError("a coin_budget can run out, so it needs min_coins 0; remove min_coins")
-    if game.opponent == "optimal" and (game.coin_budget is not None or callable(game.moves)):
+    if opponent_has_moves(game) and (game.coin_budget is not None or callable(game.moves)):
         raise InputError(
-            "the optimal opponent needs the same moves in every position, so it cannot go with "
-            "coin_budget or a moves function; remove one, or give the opponent's gains"
+            "an opponent who has your moves needs them the same in every position, so it cannot "
+            "go with coin_budget or a moves function; remove one, or give the opponent's gains"
         )
     if not callable(game.moves):
         move_set = move_set_of(game)
@@ -147,6 +148,10 @@ def is_plain(game: Game) -> bool:
         raise InputError(f"{quoted(game)} is not a game; make one, like Game(turns=10)")
     extras = game.coin_budget, game.opponent, game.payoff, game.start_state
     return not (callable(game.moves) or game.point_value or any(x is not None for x in extras))
+
+
+def opponent_has_moves(game: Game) -> bool:
+    return game.opponent == "optimal" or callable(game.opponent)
 
 
 def first_state(game: Game) -> State:

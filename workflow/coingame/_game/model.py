@@ -3,11 +3,14 @@
 The general engine asks these. The plain engine has the article's rules built in.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 
-from coingame._game.answers import MovesFunction, PayoffFunction
+from coingame._game.answers import MovesFunction, OpponentFunction, PayoffFunction
+from coingame._game.chances import exact_ratios
+from coingame._game.choices import Mix
 from coingame._game.game import Game, move_set_of
 from coingame._game.moves import Transitions
 from coingame._game.states import State
@@ -18,6 +21,7 @@ class Model:
         self.game = game
         self._moves = MovesFunction(game) if callable(game.moves) else None
         self._payoff = PayoffFunction(game) if game.payoff else None
+        self.opponent = OpponentFunction(game) if callable(game.opponent) else None
         # What the rules look at. Positions that differ in nothing else can share their answer.
         self.moves_see_turn = self._moves is not None and "turn" in self._moves.names
         self.moves_see_score = self._moves is not None and "score" in self._moves.names
@@ -39,9 +43,16 @@ class Model:
             moves.labels[:affordable], moves.chances[:affordable], moves.changes[: len(left)], left
         )
 
-    def replies(self) -> Transitions:
-        """The opponent's moves. What they gain comes off the score."""
-        moves = self._given_gains or self._fixed_moves
+    def replies(self, mix: Mix | None = None) -> Transitions:
+        """The opponent's moves. What they gain comes off the score.
+
+        One who plays a given `mix` has no choice left, and so has one move, as with given gains.
+        """
+        gains = self._gains_of(mix) if mix else self.game.opponent
+        if isinstance(gains, Mapping):
+            moves = Transitions(("",), [tuple(gains.values())], list(gains), [None] * len(gains))
+        else:
+            moves = self._fixed_moves
         return moves._replace(changes=[-gain for gain in moves.changes])
 
     def payoff(self, score: int, state: State) -> Fraction:
@@ -53,7 +64,7 @@ class Model:
         return worth + game.point_value * score
 
     def check_repeatable(self) -> None:
-        for function in self._moves, self._payoff:
+        for function in self._moves, self._payoff, self.opponent:
             if function:
                 function.check_repeatable()
 
@@ -65,8 +76,10 @@ class Model:
         chances = [move_set.chances(move) for move in range(len(labels))]
         return Transitions(labels, chances, changes, [None] * len(changes))
 
-    @cached_property
-    def _given_gains(self) -> Transitions | None:
-        if not isinstance(gains := self.game.opponent, Mapping):
-            return None
-        return Transitions(("",), [tuple(gains.values())], list(gains), [None] * len(gains))
+    def _gains_of(self, mix: Mix) -> dict[int, Fraction]:
+        move_set, gains = move_set_of(self.game), defaultdict[int, Fraction](Fraction)
+        for move, share in mix:
+            ratios = exact_ratios([move_set.chances(move)])
+            for gain, ratio in zip(move_set.changes(move), ratios, strict=True):
+                gains[gain] += share * Fraction(*ratio)
+        return gains

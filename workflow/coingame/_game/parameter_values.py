@@ -70,13 +70,15 @@ def read_moves(moves: object) -> Moves | Function:
     return FrozenMap(read)
 
 
-def read_opponent(opponent: object) -> Distribution | str:
+def read_opponent(opponent: object) -> Distribution | Function | str:
+    if callable(opponent):
+        return opponent
     if isinstance(opponent, Mapping):
         return _read_outcomes(opponent)
     if not isinstance(opponent, str) or folded(opponent) != "optimal":
         raise InputError(
-            f"{quoted(opponent)} is not an opponent; write optimal, or gains like "
-            "{0: 1/2, 1: 1/2}"
+            f"{quoted(opponent)} is not an opponent; write optimal, gains like {{0: 1/2, 1: 1/2}}, "
+            "or a strategy function (in a config, as file.py:function)"
         )
     return "optimal"
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 from coingame._game.parameter_values import (
     FrozenMap,
@@ -28,6 +28,11 @@ class Parameter:
     label: str  # For an axis.
     meaning: str
     takes_function: bool = False
+
+    def is_reference(self, written: object) -> TypeGuard[str]:
+        """Whether this is meant as `file.py:function`, and not as a word like `optimal`."""
+        is_text = self.takes_function and isinstance(written, str)
+        return is_text and not {":", "."}.isdisjoint(str(written))
 
 
 _HALF = Fraction(1, 2)
@@ -84,8 +89,9 @@ _ROWS = (
     ),
     Parameter(
         "opponent", None, read_opponent, "other", "opponent",
-        "What the opponent takes off the score after each move: `{gain: probability}`, or "
-        "`optimal` for one who has your moves and plays to win.",
+        "What the opponent takes off the score after each move: `{gain: probability}`; or, "
+        "for one who has your moves, a strategy function, or `optimal` to play to win.",
+        takes_function=True,
     ),
     Parameter(
         "payoff", None, read_function, "other", "payoff",

@@ -7,7 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from coingame._game.chances import common_denominator
-from coingame._game.game import Game, first_state, move_set_of, possible_positions
+from coingame._game.game import (
+    Game,
+    first_state,
+    move_set_of,
+    opponent_has_moves,
+    possible_positions,
+)
 from coingame._game.model import Model
 from coingame._game.moves import Array, Coins, MoveSet, Transitions
 from coingame._game.scouting import gains_of, outcomes_of, scout
@@ -24,7 +30,7 @@ class Size(NamedTuple):
     positions: float
     moves: float  # Summed over the positions,
     outcomes: float  # and over their moves.
-    asks: float  # Calls of the moves function.
+    asks: float  # Calls of the moves function, or the opponent's.
 
 
 def size_of(game: Game, exact: bool = False) -> Size:
@@ -62,9 +68,13 @@ def _by_formula(game: Game, exact: bool) -> Size:
         limits.LISTED_COINS.check(move_set.most)
     moves = len(move_set.labels)
     changes = np.concatenate([move_set.changes(move) for move in range(moves)])
-    gains = changes if game.opponent == "optimal" else np.array(gains_of(game))
+    gains = changes if opponent_has_moves(game) else np.array(gains_of(game))
     outcomes = len(changes) + (len(gains) if game.opponent else 0)
     fewest, most = _positions_by_turn(game, np.unique(changes), np.unique(gains))
+    asks = 0.0
+    if callable(game.opponent):  # It may keep to one move, or to none.
+        fewest, outcomes = _fewest_sums(np.unique(changes), np.arange(game.turns)), len(changes)
+        asks = float(most.sum())
 
     sure = fewest if budget is None else fewest / 10  # A budget that runs low allows fewer moves.
     limits.POSITIONS.check(fewest.sum())
@@ -76,7 +86,7 @@ def _by_formula(game: Game, exact: bool) -> Size:
             denominators |= {chance.denominator for chance in game.opponent.values()}
         limits.EXACT_WORK.check(general_exact_work(sure.sum() * outcomes, stages, denominators))
     positions = float(most.sum())
-    return Size(positions, positions * moves, positions * outcomes, 0)
+    return Size(positions, positions * moves, positions * outcomes, asks)
 
 
 def _positions_by_turn(game: Game, changes: Array, gains: Array) -> tuple[Array, Array]:

@@ -61,8 +61,11 @@ def _data(solver: Solver, rules: Rules) -> dict[str, Any]:
 
     positions = [[position(advice) for advice in on_turn] for on_turn in turns]
     answers = {
-        f"{turn} {score} {states[state]}": move(reply.move, [(g, state, p) for g, p in reply.gains])
-        for (turn, score, state), reply in replies(solver).items()
+        f"{turn} {score} {states[state]}": [
+            (move(reply.move, [(gain, state, p) for gain, p in reply.gains]), _short(reply.chance))
+            for reply in mix
+        ]
+        for (turn, score, state), mix in replies(solver).items()
     }
     values = [advice.value for on_turn in turns for advice in on_turn]
     return {

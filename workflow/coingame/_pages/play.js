@@ -6,12 +6,15 @@ let moveListShown;
 const chose = (move) => `${hasCoins ? "flipped" : "chose"} ${moveName(move)}`;
 const points = (change) => `${change > 0 ? "+" : change < 0 ? "−" : ""}${counted(Math.abs(change), "point")}`;
 
+// One of some lists, each of which ends in its probability.
+function drawn(options) {
+  let left = Math.random();
+  return options.find((option) => (left -= option.at(-1)) < 0) ?? options.at(-1);
+}
+
 // One play of a move, told into `story`. Returns the change in score and the next state.
 function chance({ label, outcomes, state }, story) {
-  if (outcomes) {
-    let left = Math.random();
-    return outcomes.find(([, , probability]) => (left -= probability) < 0) ?? outcomes.at(-1);
-  }
+  if (outcomes) return drawn(outcomes);
   const coins = Array.from({ length: label }, () => Math.random() < data.pHeads);
   const heads = coins.filter(Boolean).length;
   if (label <= COINS_SHOWN) {
@@ -50,8 +53,9 @@ function scrollPastRules() {
 }
 
 function opponentsGain({ turn, score, state }, story) {
-  const reply = data.moves[data.replies[`${turn} ${score} ${state}`]];
-  if (!reply) return 0;
+  const replies = data.replies[`${turn} ${score} ${state}`];
+  if (!replies) return 0;
+  const reply = data.moves[drawn(replies)[0]];
   story.append(reply.label === null ? "Your opponent got " : `Your opponent ${chose(reply)}: `);
   const [gain] = chance(reply, story);
   story.append(`${points(gain)}. `);

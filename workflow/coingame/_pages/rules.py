@@ -114,9 +114,15 @@ class Rules:
         opponent = self._spec.get("opponent")
         if opponent == "optimal":
             yield (
-                "After each of your moves, an opponent sees how it went, and makes whichever of "
-                "the same moves is worst for you."
+                "After each of your moves, an opponent sees how it went, and makes one of the "
+                "same moves: the one that is worst for you if you play your best from then on."
             )
+        elif isinstance(opponent, str):
+            yield (
+                "After each of your moves, an opponent sees how it went, and makes one of the "
+                f"same moves, as the function {opponent} says. It is told their own lead."
+            )
+            yield self._docstrings[opponent]
         elif opponent:
             yield f"After each of your moves, an opponent gains {_chances(opponent, number)}."
         if opponent:

@@ -3,7 +3,7 @@
 import datetime
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,7 +18,7 @@ from coingame._disk.digests import digest_of
 from coingame._disk.folder import STORE
 from coingame._figures.catalogue import figures_for
 from coingame._figures.experiment import ExperimentInfo
-from coingame._game.game import first_state
+from coingame._game.game import Game, first_state
 from coingame._game.notes import notes_on
 from coingame._game.strategies import TIE_RULES
 from coingame._plan.checksums import checksums
@@ -104,7 +104,7 @@ class ExperimentPlan:
             policies=bool(self.settings.policies),
             moves="coins" if not game.moves else "function" if callable(game.moves) else "named",
             payoff=game.payoff is not None,
-            opponent=game.opponent is not None,
+            opponent=_kind_of_opponent(game),
             point_value=any(self.grid.axes.get("point_value", [])),
             state=first_state(game) is not None,
         )
@@ -228,6 +228,12 @@ class Plan:
             known |= {*experiment.work.strategies, *experiment.grid.axes, *moves}
         for name in (name for name in self.config.figures.labels if name not in known):
             yield f"figures.labels: nothing is called {name!r}; {suggestion(name, sorted(known))}"
+
+
+def _kind_of_opponent(game: Game) -> Any:
+    if isinstance(game.opponent, Mapping):
+        return "random"
+    return "function" if callable(game.opponent) else game.opponent
 
 
 def _source_date() -> str | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coingame._game.game import opponent_has_moves
 from coingame._game.moves import Move
 from coingame._game.states import Position, State, in_order
 from coingame._solving.protocol import (
@@ -42,6 +43,7 @@ class Advice(NamedTuple):
 
 class Reply(NamedTuple):
     move: Move | None  # None if the opponent has no choice.
+    chance: float  # That they make this move.
     gains: list[tuple[int, float]]
 
 
@@ -102,22 +104,29 @@ def whole_game(solver: Solver) -> list[list[Advice]]:
     return [*turns, [Advice(*e, p, None, []) for e, p in zip(ends, paid.tolist(), strict=True)]]
 
 
-def replies(solver: Solver) -> dict[tuple[int, int, State], Reply]:
+def replies(solver: Solver) -> dict[tuple[int, int, State], list[Reply]]:
     """The opponent's, by turn and by the position that the player's move has led to."""
-    mdp, found = solver.mdp, dict[tuple[int, int, State], Reply]()
+    mdp, found = solver.mdp, dict[tuple[int, int, State], list[Reply]]()
     if solver.opponent is None:
         return found
+    players = int(mdp.stages[0].move_lists[0])  # An opponent who has moves has this list.
+    outcomes = cache(lambda move_list: _drawable(mdp, move_list))
 
     @cache
-    def reply(move_list: int, move: int) -> Reply:
-        gains = [(-change, chance) for change, _, chance in _drawable(mdp, move_list)[move]]
-        return Reply(mdp.labels[move_list][move] if mdp.game.opponent == "optimal" else None, gains)
+    def made(move_list: int, move: int) -> list[Reply]:
+        if not opponent_has_moves(mdp.game):
+            return [Reply(None, 1.0, [(-change, p) for change, _, p in outcomes(move_list)[move]])]
+        labels, gains = mdp.labels[players], outcomes(players)
+        return [
+            Reply(labels[index], float(share), [(gain, p) for gain, _, p in gains[index]])
+            for index, share in mdp.mix(move_list) or [(move, 1)]
+        ]
 
     for turn, whole in enumerate(mdp.stages[1::2], start=1):
         stage = whole.in_play()
         moves = solver.opponent.pure_moves.on(turn - 1).at(stage.ids)
-        made = map(reply, stage.move_lists.tolist(), moves.tolist())
-        found |= zip(((turn, *here) for here in stage.positions()), made, strict=True)
+        listed = map(made, stage.move_lists.tolist(), moves.tolist())
+        found |= zip(((turn, *here) for here in stage.positions()), listed, strict=True)
     return found
 
 

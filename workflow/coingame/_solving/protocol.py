@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple, Protocol
 
+from coingame._game.choices import Mix
 from coingame._game.game import Game
 from coingame._game.moves import Array, Move
 from coingame._game.states import Position, State
@@ -101,6 +102,9 @@ class MDP(Protocol):
 
     def outcomes(self, move_list: int) -> list[list[Outcome]]:
         """Of each move on a list."""
+
+    def mix(self, move_list: int) -> Mix | None:
+        """If the list is the reply of an opponent's function, the player's moves that it plays."""
 
     def mean_change(self, move_list: int, move: int) -> Fraction: ...
 

@@ -71,12 +71,14 @@ class _Explorer:
         table = lister.finished_table()
         payoffs = _payoffs(self._model, layer.positions(table))
         self._model.check_repeatable()
-        digest = _digest(table, stages, payoffs) if callable(game.moves) or game.payoff else ""
+        has_function = any(map(callable, (game.moves, game.payoff, game.opponent)))
+        digest = _digest(table, stages, payoffs) if has_function else ""
         return GameGraph(game, origins[0], table, stages, payoffs, digest)
 
     def _stage(self, turn: int, is_reply: bool, layer: Layer) -> GraphStage:
         """Once play has spread as far as it can, one turn's stage serves for the next."""
-        stage = None if self._model.moves_see_turn else self._latest.get(is_reply)
+        sees_turn = self._model.moves_see_turn or (is_reply and self._model.opponent)
+        stage = None if sees_turn else self._latest.get(is_reply)
         if stage is None or not all(map(np.array_equal, stage.layer, layer)):
             stage = self._latest[is_reply] = self._new_stage(turn, is_reply, layer)
         self._positions += 0 if is_reply else len(layer.nodes)
@@ -87,9 +89,14 @@ class _Explorer:
 
     def _new_stage(self, turn: int, is_reply: bool, layer: Layer) -> GraphStage:
         lister = self._lister
-        nodes, firsts, counts = np.unique(layer.nodes, return_index=True, return_counts=True)
-        least, most = layer.offsets[firsts], layer.offsets[firsts + counts - 1]
-        lists = lister.lists_of(turn, is_reply, nodes.tolist(), least.tolist())
+        # Each of `lists` serves `counts` positions of one node, at offsets `least` to `most`.
+        if is_reply and self._model.opponent:
+            lists, counts = lister.answered_lists(turn, layer), np.ones(len(layer.nodes), int)
+            least = most = layer.offsets
+        else:
+            nodes, firsts, counts = np.unique(layer.nodes, return_index=True, return_counts=True)
+            least, most = layer.offsets[firsts], layer.offsets[firsts + counts - 1]
+            lists = lister.lists_of(turn, is_reply, nodes.tolist(), least.tolist())
         edges, (down, up) = lister.edges(), lister.extreme_shifts(lists)
         first_moves, last_moves = edges.first_move[lists], edges.first_move[lists + 1]
         begins, ends = edges.first_outcome[first_moves], edges.first_outcome[last_moves]
@@ -137,6 +144,8 @@ def _digest(table: TransitionTable, stages: list[GraphStage], payoffs: Payoffs) 
     for numbers in table.floats.tolist(), payoffs.amounts, _lost_in_rounding(payoffs.amounts):
         digest.update(" ".join(map(_rounded, numbers)).encode())
     digest.update(ascii([table.labels, [tuple(node) for node in table.nodes]]).encode())
+    for mix in table.mixes.values():
+        digest.update(ascii([(move, _rounded(chance)) for move, chance in mix]).encode())
     return digest.hexdigest()
 
 

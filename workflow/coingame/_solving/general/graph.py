@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coingame._game.choices import Mix
 from coingame._game.game import Game
 from coingame._game.moves import Array, Move
 from coingame._game.size import general_exact_work
@@ -161,6 +162,9 @@ class GameGraph:
             states = [table.nodes[node].state for node in nodes.tolist()]
             listed.append(list(zip(changes, states, table.floats[chances].tolist(), strict=True)))
         return listed
+
+    def mix(self, move_list: int) -> Mix | None:
+        return self.table.mixes.get(move_list)
 
     def mean_change(self, move_list: int, move: int) -> Fraction:
         changes, _, chances = self.table.outcomes_of(move_list, move)

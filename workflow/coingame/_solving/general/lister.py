@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from coingame._game.chances import Chances
+from coingame._game.choices import Mix
 from coingame._game.model import Model
 from coingame._game.moves import Array, Transitions
 from coingame._game.states import Position
@@ -38,13 +39,14 @@ class MoveLister:
         # Numba indexes faster with unsigned integers, which is what "I" makes.
         self._first_move, self._first_outcome = array("I", [0]), array("I", [0])
         self._chance, self._node, self._shift = array("I"), array("I"), array("q")
-        self.table = TransitionTable([], Edges(*map(np.copy, self.edges())), [], [], [])
+        self.table = TransitionTable([], Edges(*map(np.copy, self.edges())), [], [], [], {})
         self.last_asked: Position = 0, None  # For messages.
         self._numbers = _NodeNumbers(self.table.nodes)
         self._extreme_shifts: list[tuple[int, int]] = []  # By list of moves.
         self._chance_indices: dict[int, range] = {}  # By the `id` of one of `table.chances`.
         self._chance_count = self._asked = 0
         self._lists: dict[bool, dict[int, int]] = {False: {}, True: {}}  # By side, and by node.
+        self._answered: dict[tuple[int, Mix], int] = {}  # By node, and the opponent's answer.
 
     def edges(self) -> Edges:
         """Views of the arrays so far, which cannot grow while one is held."""
@@ -79,6 +81,20 @@ class MoveLister:
                     moves = self._model.moves(turn, *self.last_asked)
                 known[number] = self._add(number, moves if moves.labels else _STANDING_STILL)
         return np.array([known[node] for node in nodes], np.uint32)
+
+    def answered_lists(self, turn: int, layer: Layer) -> Array:
+        """By position, the list of the one reply that the opponent's function makes there."""
+        assert self._model.opponent
+        nodes = [self.table.nodes[number] for number in layer.nodes.tolist()]
+        pairs = zip(nodes, layer.offsets.tolist(), strict=True)
+        positions = [(node.score + offset, node.state) for node, offset in pairs]
+        mixes, lists = self._model.opponent(turn, positions), []
+        for number, mix in zip(layer.nodes.tolist(), mixes, strict=True):
+            if (found := self._answered.get((number, mix))) is None:
+                found = self._answered[number, mix] = self._add(number, self._model.replies(mix))
+                self.table.mixes[found] = mix
+            lists.append(found)
+        return np.array(lists, np.uint32)
 
     def extreme_shifts(self, lists: Array) -> tuple[int, int]:
         downs, ups = zip(*map(self._extreme_shifts.__getitem__, lists.tolist()), strict=True)

@@ -70,7 +70,7 @@ class GraphSolver:
     def opponent(self) -> TabularPolicy | None:
         if self.mdp.game.opponent == "optimal":
             return _policy(self._choices[0][1::2])
-        return ONLY_MOVE if self.mdp.game.opponent else None  # Given gains are one move.
+        return ONLY_MOVE if self.mdp.game.opponent else None  # Any other reply is one move.
 
     @cached_property
     def settled(self) -> bool:

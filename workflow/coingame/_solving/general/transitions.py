@@ -3,7 +3,8 @@
 A *node* is a position as the rules see it, and has one list of moves (or one for each turn, if the
 rules look at the turn). Rules that ignore the score have one node for each state, with a score
 of 0. A position is then a node and an *offset* to add to its score, so that one list of moves
-serves every score. If the rules do look at the score, every offset is 0.
+serves every score. If the rules do look at the score, every offset is 0. An opponent's function
+gives a node one list for each of its different answers there.
 """
 
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coingame._game.chances import Chances, Ratio, exact_ratios, over_one_denominator
+from coingame._game.choices import Mix
 from coingame._game.moves import Array, Move
 from coingame._game.states import State
 
@@ -40,6 +42,7 @@ class TransitionTable:
     labels: list[tuple[Move, ...]]  # By list of moves,
     sources: list[int]  # and the node that it belongs to.
     chances: list[Chances]  # Each distinct set of them, which `edges.chance` indexes end to end.
+    mixes: dict[int, Mix]  # For a list that is the reply of an opponent's function, what it plays.
 
     @cached_property
     def node_scores(self) -> Array:
