@@ -26,9 +26,9 @@ from coingame._solving.batch import StrategyResult, results_of
 from coingame._solving.doubts import UNSETTLED
 from coingame._solving.engines import solver_for
 from coingame._solving.positions import Mistake, costliest_mistakes
+from coingame._solving.profiles import Strategy
 from coingame._solving.protocol import Solver, player_stages
 from coingame._solving.strategy_table import StrategyTable
-from coingame._solving.tabulate import Strategy
 from coingame._solving.values import game_value
 
 _TURNS_SHOWN = 15

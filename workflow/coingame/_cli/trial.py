@@ -13,7 +13,7 @@ from coingame._plan.plan import Plan
 from coingame._plan.sizing import in_frozen_copy
 from coingame._reading.errors import InputError
 from coingame._solving.engines import solver_for
-from coingame._solving.tabulate import profile_of
+from coingame._solving.profiles import profile_of
 
 _SECONDS = 5
 _QUIET_SECONDS = 1

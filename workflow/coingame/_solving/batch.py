@@ -9,8 +9,8 @@ from coingame._game.strategies import TIE_RULES
 from coingame._solving.endings import Endings, evaluate
 from coingame._solving.engines import solvers_for
 from coingame._solving.policy import Profile
+from coingame._solving.profiles import Strategy, profile_of
 from coingame._solving.protocol import Solver
-from coingame._solving.tabulate import Strategy, profile_of
 from coingame._solving.values import Value, game_value
 
 

@@ -1,0 +1,70 @@
+"""Turn any kind of strategy into a Profile: a name, a function or a table."""
+
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from coingame._game.functions import Asker
+from coingame._game.moves import Move
+from coingame._game.parameter_values import Function, as_json
+from coingame._game.strategies import STRATEGIES, BestPlay, Threshold, built_in
+from coingame._reading.errors import InputError, quoted
+from coingame._solving.engines import variant
+from coingame._solving.policy import MOVE, Profile, TabularPolicy
+from coingame._solving.protocol import MDP, Solver, player_stages
+from coingame._solving.strategy_table import StrategyTable
+from coingame._solving.tabulate import against_opponent, best_play, tabulate
+from coingame._solving.vectors import Vector, VectorByTurn
+
+Strategy = str | Callable[..., Move | Mapping[Any, Any]] | StrategyTable
+
+
+def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> Profile:
+    """`name` is what a config calls a strategy of the user's own."""
+    game = solver.mdp.game
+    if isinstance(strategy, str):
+        play = STRATEGIES[built_in(strategy)](game)
+        if isinstance(play, BestPlay):
+            return best_play(variant(solver, play.ties, solver.exact))
+        return against_opponent(solver, built_in(strategy), _by_threshold(solver.mdp, play))
+    if not callable(strategy) and not isinstance(strategy, StrategyTable):
+        raise InputError(
+            f"{quoted(strategy)} is not a strategy; give a name, a Policy or f(game, turn, score)"
+        )
+    own_name = getattr(strategy, "__name__", type(strategy).__name__)
+    reference = getattr(strategy, "reference", None) or as_json(strategy)
+    try:
+        return against_opponent(solver, name or own_name, _users_policy(solver, strategy))
+    except InputError as error:
+        if name is None:
+            raise InputError(f"strategy {reference}: {error}") from error.__cause__
+        source = f"strategy {name!r} ({reference})"
+        raise InputError(f"{source}: {error} [in {game}]") from error.__cause__
+
+
+def _users_policy(solver: Solver, strategy: Function | StrategyTable) -> TabularPolicy:
+    if isinstance(strategy, StrategyTable):
+        lookup = strategy.lookup_for(solver.mdp)
+        return tabulate(solver, lambda turn, *asked: map(partial(lookup, turn), *asked))
+    asker = Asker(strategy, "strategy", solver.mdp.game)
+    policy = tabulate(solver, lambda turn, asked, _: (asker.ask(turn, *here) for here in asked))
+    asker.check_repeatable()
+    return policy
+
+
+def _by_threshold(mdp: MDP, play: Threshold) -> TabularPolicy:
+    """The built-in strategies need no position asked about singly."""
+
+    def picks(move_list: int) -> list[int]:
+        count, mean = len(mdp.labels[move_list]), cache(partial(mdp.mean_change, move_list))
+        return [pick(count, mean) if count else 0 for pick in (play.up_to, play.above)]
+
+    picked, by_turn = np.array(list(map(picks, range(len(mdp.labels)))), MOVE), []
+    thresholds = np.broadcast_to(play.score, mdp.game.turns).tolist()
+    for whole, threshold in zip(player_stages(mdp), thresholds, strict=True):
+        stage = whole.around(threshold)
+        moves = picked[stage.move_lists, (stage.scores > threshold).view(np.int8)]
+        by_turn.append(Vector(stage.ids[0], moves))
+    return TabularPolicy.pure(VectorByTurn.of(by_turn))
