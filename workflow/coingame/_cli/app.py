@@ -136,8 +136,16 @@ def advise(
 def evaluate(
     game: Any,
     strategy: Annotated[
-        str, Argument(help=f"A table file, file.py:function, or one of {', '.join(STRATEGIES)}.")
-    ],
+        str | None,
+        Argument(help=f"A table file, file.py:function, or one of {', '.join(STRATEGIES)}."),
+    ] = None,
+    optimal_for: Annotated[
+        str | None,
+        Option(
+            metavar="TEXT",
+            help="In place of a strategy, best play with these parameters, like '{p_heads: 1/2}'.",
+        ),
+    ] = None,
     default: Annotated[
         str | None, Option(metavar="MOVE", help="The move wherever a table has none.")
     ] = None,
@@ -146,7 +154,7 @@ def evaluate(
     """Print a strategy's value, chance of winning, regret and costliest mistakes."""
     from coingame._cli import playing
 
-    playing.evaluate(game, strategy, default, json)
+    playing.evaluate(game, strategy, optimal_for, default, json)
 
 
 @app.command()

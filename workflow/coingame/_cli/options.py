@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from coingame._game.changes import read_changes
 from coingame._game.game import Game
 from coingame._game.parameters import PARAMETERS, Parameter
 from coingame._reading.errors import InputError, located
@@ -20,6 +21,7 @@ _OWN = Parameter(
     "parameters", None, lambda tree: tree, "other", "",
     "Your own numbers, for your functions, like '{p: 0.4}'.",
 )  # fmt: skip
+CHANGES = Parameter("optimal_for", None, lambda tree: read_changes(tree, load), "other", "", "")
 _OPTIONS = [*PARAMETERS.values(), _OWN]
 
 

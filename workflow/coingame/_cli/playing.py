@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from coingame._cli.display import print_table
-from coingame._cli.options import load, read_option
+from coingame._cli.options import CHANGES, load, read_option
 from coingame._game.game import Game, first_state, position, spelled, target_of
 from coingame._game.moves import Move
 from coingame._game.notes import notes_on
@@ -23,6 +23,7 @@ from coingame._reading.files import read_bytes
 from coingame._reading.names import folded
 from coingame._solving.advice import Advice, advice_on, positions_of
 from coingame._solving.batch import StrategyResult, results_of
+from coingame._solving.borrow import OptimalFor
 from coingame._solving.doubts import UNSETTLED
 from coingame._solving.engines import solver_for
 from coingame._solving.positions import Mistake, costliest_mistakes
@@ -150,8 +151,15 @@ def advise(game: Game, typed_turn: str, typed_score: str, typed_state: str | Non
     print(f"{'Play' if game.moves else 'Flip'} {advice.moves[advice.chosen].move}.")
 
 
-def evaluate(game: Game, strategy: str, default: str | None, as_json: bool) -> None:
-    solver, result = _result_of(game, *_strategy(game, strategy, default), exact=False)
+def evaluate(
+    game: Game, strategy: str | None, optimal_for: str | None, default: str | None, as_json: bool
+) -> None:
+    if (strategy is None) == (optimal_for is None) and strategy != "optimal":
+        raise InputError("give either a strategy, like all_in or rules.py:mine, or --optimal-for")
+    name, own = _strategy(game, "optimal" if strategy is None else strategy, default)
+    if optimal_for is not None:
+        name, own = "--optimal-for", OptimalFor(read_option("--optimal-for", optimal_for, CHANGES))
+    solver, result = _result_of(game, name, own, exact=False)
     figures = {name: result.figures[name] for name in (*_FIGURES, "regret")}
     mistakes = (
         costliest_mistakes(solver, result.profile, _MISTAKES_SHOWN) if figures["regret"] else []

@@ -25,7 +25,7 @@ def problems_with(plan: Plan, name: str) -> list[str]:
     context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     grids = [shard.work.grid for shard in plan.unsolved(experiment)]
     for own in experiment.settings.own_strategies:
-        spec = own.spec(own.file.reference)
+        spec = own.spec()
         receiver, sender = context.Pipe(duplex=False)
         with in_frozen_copy(plan.config):
             trial = context.Process(
@@ -50,7 +50,7 @@ def problems_with(plan: Plan, name: str) -> list[str]:
 
 
 def _try(
-    spec: dict[str, str], whole: Grid, unsolved: list[Grid], home: Path, sender: Connection
+    spec: dict[str, Any], whole: Grid, unsolved: list[Grid], home: Path, sender: Connection
 ) -> None:
     """Sends "" once it has played one game through, and then any fault."""
     os.chdir(home)

@@ -8,7 +8,7 @@ from pydantic import Field, create_model, model_validator
 from coingame._config import fields
 from coingame._config.grid import Grid, stand_in
 from coingame._config.strategy_settings import OwnStrategy, Strategies
-from coingame._config.user_files import UserFile
+from coingame._config.user_files import UserFile, functions_among
 from coingame._game.game import Game, spelled
 from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS
 from coingame._reading import limits
@@ -91,17 +91,17 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     @property
     def functions(self) -> dict[str, UserFile]:
         """The game's own, by parameter."""
-        return {name: value for name, value in vars(self).items() if isinstance(value, UserFile)}
+        return functions_among(vars(self))
 
     @property
     def user_files(self) -> list[UserFile]:
-        return [*self.functions.values(), *(strategy.file for strategy in self.own_strategies)]
+        return [*self.functions.values(), *(file for s in self.own_strategies for file in s.files)]
 
     def resolved(self) -> dict[str, Any]:
         axes = self.grid.spec()["axes"]
         own = {name: axes.pop(name) for name in self.parameters}
         functions = {name: file.resolved for name, file in self.functions.items()}
-        strategies = [s if isinstance(s, str) else s.spec(s.file.resolved) for s in self.strategies]
+        strategies = [s if isinstance(s, str) else s.spec(resolved=True) for s in self.strategies]
         settings = ("games", "seed", "claims", "distributions", "policies")
         optional = {"parameters": own, "exact": self.exact, "axes": self.axes}
         return {

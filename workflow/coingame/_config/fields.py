@@ -19,6 +19,7 @@ from pydantic import (
 
 from coingame._config.grid import Axis, read_axis
 from coingame._config.user_files import Reader, UserFile
+from coingame._game.changes import read_changes
 from coingame._game.parameter_values import as_json, parameter_name
 from coingame._game.parameters import PARAMETERS, Parameter
 from coingame._reading import limits
@@ -116,7 +117,7 @@ def _games(value: object) -> int:
     return games
 
 
-def reads(read: Callable[[Any], Any], schema: dict[str, Any]) -> tuple[Any, Any]:
+def reads(read: Callable[..., Any], schema: dict[str, Any]) -> tuple[Any, Any]:
     return PlainValidator(read), WithJsonSchema(schema)
 
 
@@ -142,10 +143,20 @@ def parameter(row: Parameter) -> Any:
         assert isinstance(info.context, Reader)
         if row.is_reference(written):
             return info.context.function(written)
-        return json.loads(json.dumps(as_json(row.read(listed(written) and written))))
+        return plain(row.read(listed(written) and written))
 
     schema = {"type": ["object", "array", "string", "integer"]}
     return Annotated[Any, PlainValidator(validate), WithJsonSchema(schema)]
+
+
+def plain(value: object) -> Any:
+    """A parameter's value in nothing but JSON's types."""
+    return json.loads(json.dumps(as_json(value)))
+
+
+def _changes(written: object, info: ValidationInfo) -> dict[str, Any]:
+    assert isinstance(info.context, Reader)
+    return read_changes(written, info.context.function)
 
 
 def _own_parameters(written: object) -> dict[str, Axis]:
@@ -168,6 +179,7 @@ Seed = Annotated[int, *reads(partial(whole, least=0), NUMBER)]
 Texts = list_of(Text)
 File = Annotated[UserFile | None, *names_a_file(Reader.file)]
 Function = Annotated[UserFile | None, *names_a_file(Reader.function)]
+Changes = Annotated[dict[str, Any] | None, *reads(_changes, {"type": "object"})]
 Data = list_of(Annotated[list[UserFile], *names_a_file(Reader.data)])
 OwnParameters = Annotated[
     dict[str, Axis], *reads(_own_parameters, {"type": "object", "additionalProperties": _AXIS})

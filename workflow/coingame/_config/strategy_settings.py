@@ -1,6 +1,6 @@
 """An experiment's `strategies`: built-in names, and the user's own."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -12,7 +12,7 @@ from pydantic import (
 )
 
 from coingame._config import fields
-from coingame._config.user_files import UserFile
+from coingame._config.user_files import UserFile, functions_among
 from coingame._game.strategies import STRATEGIES, built_in
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.names import folded, label
@@ -26,29 +26,42 @@ class OwnStrategy(fields.Section):
     table: fields.File = None
     """A CSV, TSV, xlsx or parquet file, relative to the config."""
     python: fields.Function = None
-    """`file.py:function`, relative to the config. Give this or `table`."""
+    """`file.py:function`, relative to the config. It returns a move, or `{move: probability}`."""
+    optimal_for: fields.Changes = None
+    """Best play of this game with these parameters replaced. Give this, `table` or `python`."""
     default: fields.Label | None = None
     """The move wherever the table has none."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if (self.table is None) == (self.python is None):
-            raise InputError("a strategy has one source; give either table or python")
-        if self.python and self.default is not None:
-            raise InputError("default is for tables; let the function return that move")
+        if [self.table, self.python, self.optimal_for].count(None) != 2:
+            raise InputError("a strategy has one source; give either table, python or optimal_for")
+        if not self.table and self.default is not None:
+            raise InputError("default is for tables; remove it, or let a function return that move")
         if folded(self.name) in STRATEGIES:
             raise InputError(f"{self.name!r} is the name of a built-in strategy; choose another")
         return self
 
     @property
-    def file(self) -> UserFile:
-        file = self.table or self.python
-        assert file is not None
-        return file
+    def functions(self) -> dict[str, UserFile]:
+        """By what each serves as: the strategy, or a parameter of the game that it is best in."""
+        return functions_among(self.optimal_for or {"strategy": self.python})
 
-    def spec(self, file: str) -> dict[str, str]:
-        default = {} if self.default is None else {"default": self.default}
-        return {"name": self.name, "python" if self.python else "table": file} | default
+    @property
+    def files(self) -> list[UserFile]:
+        return [self.table] if self.table else list(self.functions.values())
+
+    def spec(self, resolved: bool = False) -> dict[str, Any]:
+        """As JSON, for a job or else for a resolved config."""
+
+        def plain(value: Any) -> Any:
+            if isinstance(value, UserFile):
+                return value.resolved if resolved else value.reference
+            if isinstance(value, dict):
+                return {key: plain(part) for key, part in value.items() if part is not None}
+            return fields.plain(value)
+
+        return dict(plain(vars(self)))
 
 
 def _strategy(written: object, info: ValidationInfo) -> str | OwnStrategy:

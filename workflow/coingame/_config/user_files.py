@@ -2,7 +2,7 @@
 
 import ast
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -101,6 +101,10 @@ class Reader:
         if self.confined and not path.resolve().is_relative_to(self.folder.resolve()):
             raise InputError(f"the path {quoted(path.name)} escapes the archive; do not rerun it")
         return path
+
+
+def functions_among(parameters: Mapping[str, object]) -> dict[str, UserFile]:
+    return {name: value for name, value in parameters.items() if isinstance(value, UserFile)}
 
 
 def contents_of(files: Iterable[UserFile]) -> dict[str, bytes]:

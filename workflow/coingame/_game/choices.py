@@ -60,11 +60,11 @@ def _index(move: object, allowed: Sequence[Move]) -> int:
 
 
 def not_allowed(move: object, allowed: Sequence[Move]) -> str:
-    first = allowed[0]
-    if isinstance(first, int) and list(allowed) == list(range(first, first + len(allowed))):
-        choice = f"{first} to {allowed[-1]}" + " coins" * isinstance(allowed, range)
-    else:
-        choice = ", ".join(map(repr, allowed[:_MOVES_SHOWN])) + ", ..." * (
-            len(allowed) > _MOVES_SHOWN
-        )
-    return f"the move {quoted(move)} is not allowed; choose from {choice}"
+    return f"the move {quoted(move)} is not allowed; choose from {in_words(allowed)}"
+
+
+def in_words(moves: Sequence[Move]) -> str:
+    first = moves[0]
+    if isinstance(first, int) and list(moves) == list(range(first, first + len(moves))):
+        return f"{first} to {moves[-1]}" + " coins" * isinstance(moves, range)
+    return ", ".join(map(repr, moves[:_MOVES_SHOWN])) + ", ..." * (len(moves) > _MOVES_SHOWN)

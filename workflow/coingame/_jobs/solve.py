@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from coingame._config.grid import Grid
+from coingame._game.changes import read_changes
 from coingame._game.keys import keys_of
 from coingame._jobs import store
 from coingame._reading.errors import located
 from coingame._reading.user_code import load_function
 from coingame._solving.batch import results_of
+from coingame._solving.borrow import OptimalFor
 from coingame._solving.strategy_table import StrategyTable
 from coingame._tables import shards
 
@@ -34,12 +36,14 @@ def main(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
     shards.save(exact, arrays)
 
 
-def strategy_from(spec: str | dict[str, str]) -> tuple[str, Any]:
-    """Its name, and the user's function or table if it is not built in."""
+def strategy_from(spec: str | dict[str, Any]) -> tuple[str, Any]:
+    """Its name, and the strategy itself if it is not built in."""
     if isinstance(spec, str):
         return spec, None
     if "python" in spec:
         return spec["name"], load_function(spec["python"])
+    if "optimal_for" in spec:
+        return spec["name"], OptimalFor(read_changes(spec["optimal_for"], load_function))
     content = Path(spec["table"]).read_bytes()
     with located(spec["table"]):
         return spec["name"], StrategyTable(content, spec.get("default"), spec["table"])

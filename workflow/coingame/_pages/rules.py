@@ -1,5 +1,6 @@
 """The rules of a game, or of a grid of games, in plain words. Both pages say them from here."""
 
+import json
 import math
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
@@ -58,6 +59,20 @@ class Rules:
         if self.has_coins:
             return "from the fewest coins to the most"
         return "as the function lists them" if isinstance(self._spec["moves"], str) else "as above"
+
+    def as_if(self, changes: Mapping[str, Any]) -> str:
+        """A strategy that is best in the game with these changes."""
+
+        def said(name: str, value: Any) -> str:
+            row = PARAMETERS.get(name)
+            if row and row.kind == "other":
+                value = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+                return f"{row.label} {value}"
+            return f"{self.labels.get(name, row.label if row else name)} {number(value)}"
+
+        flat = {**changes, **changes.get("parameters", {})}
+        differences = listed(said(*pair) for pair in flat.items() if pair[0] != "parameters")
+        return f"Plays the moves that would be best in the same game with {differences}."
 
     def _can_draw(self) -> bool:
         return self.target is None or self.target.denominator == 1

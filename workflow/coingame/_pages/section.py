@@ -73,6 +73,8 @@ class Section:
                     self._names(strategy["name"]),
                     f"{text} {self._docstrings[strategy['python']]}",
                 )
+            elif "optimal_for" in strategy:
+                yield self._names(strategy["name"]), self.rules.as_if(strategy["optimal_for"])
             else:
                 default = strategy.get("default")
                 otherwise = f", or else {self._names(default)}" if default else ""

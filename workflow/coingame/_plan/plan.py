@@ -81,7 +81,7 @@ class ExperimentPlan:
         return {shard.name: shard} if self.settings.claims else {}
 
     def spec(self, work: Work) -> dict[str, Any]:
-        own = {s.name: s.spec(s.file.reference) for s in self.settings.own_strategies}
+        own = {s.name: s.spec() for s in self.settings.own_strategies}
         # Figures and pages show optimal play, whether or not the tables do.
         shows_optimal = self.grid.size == 1 or self.settings.policies
         return {
@@ -171,7 +171,7 @@ class Plan:
         for name, settings in config.experiments.items():
             with located(f"experiments.{name}"), redirect_stdout(sys.stderr):
                 self.experiments[name] = experiment = ExperimentPlan(name, config, self.sizes)
-                if settings.parameters and self.unsolved(experiment):
+                if self.unsolved(experiment):
                     check_parameters(settings, config)
 
     @cached_property

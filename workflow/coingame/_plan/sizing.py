@@ -2,13 +2,14 @@
 
 import contextlib
 import json
+from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
 
 from coingame._config.experiment_settings import ExperimentSettings
 from coingame._config.grid import stand_in
 from coingame._config.model import Config
-from coingame._config.user_files import contents_of
+from coingame._config.user_files import UserFile, contents_of
 from coingame._disk.digests import digest_of
 from coingame._disk.folder import WORK, write
 from coingame._disk.project import code_of
@@ -18,7 +19,7 @@ from coingame._game.game import is_plain, move_set_of, spelled
 from coingame._game.size import Size, plain_exact_work, size_of
 from coingame._plan.checksums import checksums
 from coingame._reading import limits
-from coingame._reading.errors import InputError
+from coingame._reading.errors import InputError, located
 from coingame._reading.user_code import load_function
 
 
@@ -71,12 +72,24 @@ class Sizes:
 
 
 def check_parameters(experiment: ExperimentSettings, config: Config) -> None:
-    unused = dict(experiment.parameters)
-    strategies = [("strategy", own.python) for own in experiment.own_strategies if own.python]
-    with in_frozen_copy(config):
-        for role, file in [*experiment.functions.items(), *strategies]:
-            for name in named(load_function(file.reference), role, tuple(unused)):
-                del unused[name]
+    """Refuse a parameter of the user's that would change nothing."""
+    theirs = [pair for own in experiment.own_strategies for pair in own.functions.items()]
+    _check_named(experiment.parameters, [*experiment.functions.items(), *theirs], config)
+    for own in experiment.own_strategies:
+        changes = own.optimal_for or {}
+        kept = {role: file for role, file in experiment.functions.items() if role not in changes}
+        with located(f"strategy {own.name!r}: optimal_for"):
+            _check_named(changes.get("parameters", {}), (kept | own.functions).items(), config)
+
+
+def _check_named(
+    names: Collection[str], functions: Iterable[tuple[str, UserFile]], config: Config
+) -> None:
+    unused = list(names)
+    for role, file in functions if names else []:
+        with in_frozen_copy(config):
+            used = named(load_function(file.reference), role, unused)
+        unused = [name for name in unused if name not in used]
     for name in unused:
         raise InputError(
             f"parameters: no function names {name!r}, so it would change nothing; "

@@ -1,9 +1,13 @@
 """Play one game with the best policy of another."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
+from coingame._game.changes import changed
+from coingame._game.choices import in_words
 from coingame._game.game import first_state, is_plain
 from coingame._game.moves import Array, Move
 from coingame._game.states import Position, place
@@ -12,10 +16,23 @@ from coingame._reading.errors import InputError, located, quoted
 from coingame._solving.advice import chosen_moves
 from coingame._solving.doubts import avoids_doubt
 from coingame._solving.endings import evaluate
-from coingame._solving.engines import variant
+from coingame._solving.engines import solver_for, variant
 from coingame._solving.policy import Profile
 from coingame._solving.protocol import Solver, Stage, turn_of
 from coingame._solving.tabulate import against_opponent, best_play_name, tabulate
+
+_LENDERS_KEPT = 4
+
+
+class OptimalFor:
+    """The strategy that is best in a game with these `changes`."""
+
+    def __init__(self, changes: Mapping[str, Any]) -> None:
+        self._changes = changes
+        self._solver_for = lru_cache(_LENDERS_KEPT)(solver_for)  # Games of a grid often share one.
+
+    def lender(self, solver: Solver) -> Solver:
+        return self._solver_for(changed(solver.mdp.game, self._changes), exact=solver.exact)
 
 
 def borrow(solver: Solver, lender: Solver) -> Profile:
@@ -25,11 +42,11 @@ def borrow(solver: Solver, lender: Solver) -> Profile:
     them, and then the lender is solved again exactly, if that is quick.
     """
     game, made_for = solver.mdp.game, lender.mdp.game
-    if made_for.turns != game.turns:
-        raise InputError(f"this policy is for {made_for}, whose turns differ; solve this game")
-    if first_state(made_for) is not None and first_state(game) is None:
-        raise InputError(f"this policy is for {made_for}, and needs its state; solve this game")
     with located(f"the policy for {made_for}"):
+        if made_for.turns != game.turns:
+            raise InputError(f"its turns differ from this game's; give both {game.turns} turns")
+        if first_state(made_for) is not None and first_state(game) is None:
+            raise InputError("it needs its state, which this game lacks; give both one, or neither")
         profile = _translated(solver, lender)
         if _avoids_doubt(solver, lender, profile):
             return profile
@@ -39,11 +56,19 @@ def borrow(solver: Solver, lender: Solver) -> Profile:
 
 
 def _translated(solver: Solver, lender: Solver) -> Profile:
-    def choose(turn: int, positions: list[Position], _: object) -> Sequence[Move | None]:
+    def choose(turn: int, positions: list[Position], allowed: list[Sequence[Move]]) -> list[Any]:
         moves = chosen_moves(lender.find(turn, _as_seen_by(lender, positions)))
-        if None in moves:
-            where = place(turn, *positions[moves.index(None)])
-            raise InputError(f"at {where} its own game is over, so it has no move; solve this game")
+        for here, move, ours in zip(positions, moves, allowed, strict=True):
+            if move is None:
+                raise InputError(
+                    f"at {place(turn, *here)} its own game is over, so it has no move; "
+                    "give that game a move wherever this one has any"
+                )
+            if move not in ours and str(move) not in ours:
+                raise InputError(
+                    f"at {place(turn, *here)}: the move {quoted(move)} is not allowed in this game, "
+                    f"which has {in_words(ours)}; give that game only moves that this one has"
+                )
         return moves
 
     policy = lender.policy if _are_laid_out_alike(solver, lender) else tabulate(solver, choose)
@@ -81,5 +106,7 @@ def _as_seen_by(lender: Solver, positions: list[Position]) -> list[Position]:
         return [(score, None) for score, _ in positions]
     for _, state in positions if made_for.coin_budget is not None else []:
         if not isinstance(state, int) or state < 0:
-            raise InputError(f"the state {quoted(state)} is not a count of coins; solve this game")
+            raise InputError(
+                f"the state {quoted(state)} is not a count of coins; use a policy with no budget"
+            )
     return positions

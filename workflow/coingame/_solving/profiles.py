@@ -1,4 +1,4 @@
-"""Turn any kind of strategy into a Profile: a name, a function or a table."""
+"""Turn any kind of strategy into a Profile: a name, a function, a table or an OptimalFor."""
 
 from collections.abc import Callable, Mapping
 from functools import cache, partial
@@ -10,7 +10,8 @@ from coingame._game.functions import Asker
 from coingame._game.moves import Move
 from coingame._game.parameter_values import Function, as_json
 from coingame._game.strategies import STRATEGIES, BestPlay, Threshold, built_in
-from coingame._reading.errors import InputError, quoted
+from coingame._reading.errors import InputError, located, quoted
+from coingame._solving.borrow import OptimalFor, borrow
 from coingame._solving.engines import variant
 from coingame._solving.policy import MOVE, Profile, TabularPolicy
 from coingame._solving.protocol import MDP, Solver, player_stages
@@ -18,7 +19,7 @@ from coingame._solving.strategy_table import StrategyTable
 from coingame._solving.tabulate import against_opponent, best_play, tabulate
 from coingame._solving.vectors import Vector, VectorByTurn
 
-Strategy = str | Callable[..., Move | Mapping[Any, Any]] | StrategyTable
+Strategy = str | Callable[..., Move | Mapping[Any, Any]] | StrategyTable | OptimalFor
 
 
 def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> Profile:
@@ -29,6 +30,10 @@ def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> P
         if isinstance(play, BestPlay):
             return best_play(variant(solver, play.ties, solver.exact))
         return against_opponent(solver, built_in(strategy), _by_threshold(solver.mdp, play))
+    if isinstance(strategy, OptimalFor):
+        assert name is not None
+        with located(f"strategy {name!r}, in {game}"):
+            return borrow(solver, strategy.lender(solver))._replace(name=name)
     if not callable(strategy) and not isinstance(strategy, StrategyTable):
         raise InputError(
             f"{quoted(strategy)} is not a strategy; give a name, a Policy or f(game, turn, score)"
