@@ -4,7 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
+
+from coingame._tables.listings import has_worst_values
+from coingame._tables.markup import Cell
 
 _ABOVE_HALF = 0.5 + 1e-12  # A value of exactly 1/2 can come out a rounding error higher.
 
@@ -15,31 +20,41 @@ class Spread(NamedTuple):
     max_value: float
     better_than_fair: int
     max_regret: float
+    min_worst_value: float | None  # None unless the strategy has one in every game.
+    max_worst_value: float | None
 
 
 def spreads(summary: Path) -> dict[str, Spread]:
-    """Read by batches, so that no grid is too large."""
-    found: dict[str, Spread] = {}
-    columns = ["strategy", "value", "regret"]
-    for batch in pq.ParquetFile(summary, pre_buffer=False).iter_batches(10_000, columns=columns):
-        for name, value, regret in zip(*(batch[c].to_pylist() for c in columns), strict=True):
-            count, low, high, better, worst = found.get(name) or (0, value, value, 0, regret)
-            better += value > _ABOVE_HALF
-            found[name] = Spread(
-                count + 1, min(low, value), max(high, value), better, max(worst, regret)
-            )
+    file = pq.ParquetFile(summary)
+    has_worst = has_worst_values(file)
+    columns = ["strategy", "value", "regret", *["worst_value"] * has_worst]
+    table, found = file.read(columns), {}
+    for name in table["strategy"].unique().to_pylist():
+        rows = table.filter(pc.equal(table["strategy"], name))
+        values, regrets = np.array(rows["value"]), np.array(rows["regret"])
+        worst = np.array(rows["worst_value"]) if has_worst else np.array([np.nan])
+        found[name] = Spread(
+            len(rows),
+            float(values.min()),
+            float(values.max()),
+            int((values > _ABOVE_HALF).sum()),
+            float(regrets.max()),
+            *((None, None) if np.isnan(worst).any() else (float(worst.min()), float(worst.max()))),
+        )
     return found
 
 
 def extremes(
     by_strategy: Mapping[str, Spread], value_is_chance: bool
-) -> tuple[list[str], list[list[str | float]]]:
+) -> tuple[list[str], list[list[Cell]]]:
     """The header and rows of a table with a row for each strategy."""
-    headings = {
-        "min_value": "lowest value",
-        "max_value": "highest value",
-        "max_regret": "largest regret",
-    }
+    headings = {"min_value": "lowest value", "max_value": "highest value"}
+    if any(spread.min_worst_value is not None for spread in by_strategy.values()):
+        headings |= {
+            "min_worst_value": "lowest worst value",
+            "max_worst_value": "highest worst value",
+        }
+    headings["max_regret"] = "largest regret"
     if value_is_chance:
         headings["better_than_fair"] = "games above 0.5"
     rows = [[name, *(getattr(s, field) for field in headings)] for name, s in by_strategy.items()]

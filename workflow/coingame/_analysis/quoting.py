@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from coingame._analysis.headlines import Spread, spreads
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.numerals import rational
-from coingame._tables.listings import parameter_columns
+from coingame._tables.listings import has_worst_values, parameter_columns
 from coingame._tables.macros import macro_words, overlapping, suffix
 from coingame._tables.markup import Cell, exactly, latex
 from coingame._tables.schemas import EXACT, SIMULATED
@@ -109,6 +109,8 @@ def _quotable(summary: Path) -> dict[str, Cell]:
     by_strategy = {name: spread._asdict() for name, spread in spreads(summary).items()}
     if next(iter(by_strategy.values()))["grid_points"] == 1:
         columns = [name for name, _, _ in EXACT + SIMULATED]
+        if not has_worst_values(file):
+            columns.remove("worst_value")
         rows = file.read().to_pylist()
         by_strategy = {row["strategy"]: {name: row.get(name) for name in columns} for row in rows}
     return numbers | {

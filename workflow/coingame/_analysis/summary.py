@@ -37,7 +37,7 @@ def write_summary(path: Path, experiment: str, shards: StoredShards, parameters:
 def _computed(shard: ShardRows, strategies: list[str]) -> dict[str, Any]:
     keys, figures = (json.loads(shard.exact[name].item()) for name in ("keys", "figures"))
     repeated = {name: [key for key in keys[name] for _ in strategies] for name in keys}
-    return {**repeated, "strategy": strategies * len(keys["game_id"]), **figures}
+    return {**figures, **repeated, "strategy": strategies * len(keys["game_id"])}
 
 
 def _simulated(shard: ShardRows) -> dict[str, Any]:

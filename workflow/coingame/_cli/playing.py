@@ -31,12 +31,15 @@ from coingame._solving.profiles import Strategy
 from coingame._solving.protocol import Solver, player_stages
 from coingame._solving.strategy_table import StrategyTable
 from coingame._solving.values import game_value
+from coingame._tables.schemas import ON_WORST_VALUES
 
 _TURNS_SHOWN = 15
 _SCORES_SHOWN = 25
 _MISTAKES_SHOWN = 10
+_LACKING = "unknown, as another opponent could lead this strategy to where it has no move"
 _FIGURES = {
     "value": "value",
+    "worst_value": "worst value",
     "p_win": "P(win)",
     "p_draw": "P(draw)",
     "p_loss": "P(loss)",
@@ -46,9 +49,7 @@ _FIGURES = {
 
 def solve(game: Game, exact: bool, as_json: bool) -> None:
     solver, result = _result_of(game, "optimal", None, exact)
-    figures = {name: result.figures[name] for name in _FIGURES} | {
-        "value": float(game_value(solver).value)
-    }
+    figures = _figures(game, result) | {"value": float(game_value(solver).value)}
     if as_json:
         fraction = {"value_exact": result.figures["value_exact"]} if exact else {}
         _print_json(game, result, figures | fraction)
@@ -74,6 +75,11 @@ def _result_of(
     return solver, results[name]
 
 
+def _figures(game: Game, result: StrategyResult) -> dict[str, Any]:
+    names = (name for name in _FIGURES if name != "worst_value" or game.opponent == "optimal")
+    return {name: result.figures[name] for name in names}
+
+
 def _warn(*notes: str | None) -> None:
     for note in filter(None, notes):
         print(f"warning: {note}", file=sys.stderr)
@@ -84,10 +90,12 @@ def _print_json(game: Game, result: StrategyResult, figures: dict[str, Any]) -> 
     print(json.dumps({"game": spelled(game), **figures, **settled}, indent=2))
 
 
-def _print_figures(game: Game, figures: dict[str, float]) -> None:
+def _print_figures(game: Game, figures: dict[str, float | None]) -> None:
     print(f"{game}\ntarget      {game.target}")
     for name, figure in figures.items():
-        print(f"{_FIGURES.get(name, name):<11} {figure:.10g}")
+        print(f"{_FIGURES.get(name, name):<11} {_LACKING if figure is None else f'{figure:.10g}'}")
+    if "worst_value" in figures:
+        print(ON_WORST_VALUES)
 
 
 def _shown_advice(game: Game, solver: Solver) -> dict[int, dict[int, Advice]]:
@@ -160,7 +168,7 @@ def evaluate(
     if optimal_for is not None:
         name, own = "--optimal-for", OptimalFor(read_option("--optimal-for", optimal_for, CHANGES))
     solver, result = _result_of(game, name, own, exact=False)
-    figures = {name: result.figures[name] for name in (*_FIGURES, "regret")}
+    figures = _figures(game, result) | {"regret": result.figures["regret"]}
     mistakes = (
         costliest_mistakes(solver, result.profile, _MISTAKES_SHOWN) if figures["regret"] else []
     )

@@ -15,6 +15,7 @@ from coingame._pages.words import counted
 from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.numerals import whole
+from coingame._tables.schemas import ON_WORST_VALUES
 
 _TARGETS = ("all", "figures", "check", "report", "archive", "clean")
 _ARCHIVE, _REPORT = "results/archive.crate.zip", "results/report.html"
@@ -102,6 +103,8 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
                 _print_spreads(summary, experiment.info)
             else:
                 _print_strategies(summary)
+            if experiment.info.has_worst_values:
+                print(f"  {ON_WORST_VALUES}")
             if experiment.settings.claims:
                 _print_claims(Path(f"results/{name}/claims.parquet"))
         print()
@@ -125,12 +128,25 @@ def _print_spreads(summary: Path, info: ExperimentInfo) -> None:
 def _print_strategies(summary: Path) -> None:
     import pyarrow.parquet as pq
 
-    rows = sorted(pq.ParquetFile(summary).read().to_pylist(), key=lambda row: row["regret"])
+    from coingame._tables.listings import has_worst_values
+
+    file = pq.ParquetFile(summary)
+    values = ["value", *["worst_value"] * has_worst_values(file)]
     print_table(
-        ["strategy", "value", "P(win)", "P(draw)", "simulated P(win)"],
         [
-            (r["strategy"], f"{r['value']:#.10g}", r["p_win"], r["p_draw"], r["sim_p_win"])
-            for r in rows
+            "strategy",
+            *(v.replace("_", " ") for v in values),
+            "P(win)",
+            "P(draw)",
+            "simulated P(win)",
+        ],
+        [
+            (
+                row["strategy"],
+                *(None if row[v] is None else f"{row[v]:#.10g}" for v in values),
+                *(row["p_win"], row["p_draw"], row["sim_p_win"]),
+            )
+            for row in sorted(file.read().to_pylist(), key=lambda row: row["regret"])
         ],
         left=1,
     )

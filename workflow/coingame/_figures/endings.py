@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -94,11 +95,11 @@ def scores(sheet: Sheet, summary: Frame, distributions: Frame) -> None:
     ranked, edges = _ranked(sheet, summary), _bar_edges(sheet, distributions)
     height = 0.36 * sheet.width if len(ranked) == 1 else 8 * sheet.em
     panels = sheet.panels(len(ranked), 1, height, sharex=True)
-    for axes, (name, value) in zip(panels, ranked["value"].items(), strict=True):
+    for axes, (name, values) in zip(panels, _values(sheet, summary, ranked), strict=True):
         rows = marks.rows_of(distributions, name)
         _bars(sheet, axes, rows, edges, sheet.look(name)["color"])
         _frame(sheet, axes, rows, edges)
-        axes.set_title(f"{sheet.names(name)}: value {marks.rounded(value)}")
+        axes.set_title(f"{sheet.names(name)}: value {', '.join(values)}")
     _name_scores(sheet, panels[-1], edges)
 
 
@@ -108,6 +109,14 @@ def _ranked(sheet: Sheet, summary: Frame) -> Frame:
     rows = ties.findings(sheet, summary).set_index("strategy")
     rivals = sorted(sheet.experiment.rivals, key=lambda name: rows["regret"][name])
     return rows.loc[[*sheet.experiment.optimal, *rivals]]
+
+
+def _values(sheet: Sheet, summary: Frame, ranked: Frame) -> Iterator[tuple[str, list[str]]]:
+    """Each strategy's value, and then its worst value if it has one, as text."""
+    worst = sheet.at_worst(summary).set_index("strategy")["value"].dropna()
+    for name, value in ranked["value"].items():
+        other = [f"worst value {marks.rounded(worst[name])}"] if name in worst else []
+        yield name, [marks.rounded(value), *other]
 
 
 def _bar_edges(sheet: Sheet, distributions: Frame) -> Any:
@@ -191,8 +200,8 @@ def strategies(sheet: Sheet, summary: Frame) -> None:
     experiment, rows = sheet.experiment, _ranked(sheet, summary)
     places, looks = np.arange(len(rows)), [sheet.look(name) for name in rows.index]
     labels = [
-        sheet.wrapped(sheet.names(name), 0.3 * sheet.width) + f"\n{marks.rounded(value)}"
-        for name, value in rows["value"].items()
+        "\n".join([sheet.wrapped(sheet.names(name), 0.3 * sheet.width), *values])
+        for name, values in _values(sheet, summary, rows)
     ]
     height = (0.7 + 1.25 * max(label.count("\n") + 1 for label in labels)) * sheet.em * len(rows)
     count = 2 if experiment.games else 1
@@ -200,6 +209,10 @@ def strategies(sheet: Sheet, summary: Frame) -> None:
     axes.barh(places, rows["value"], 0.6, color=[look["color"] for look in looks], linewidth=0)
     axes.set_yticks(places, labels)
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="value")
+    if len(sheet.at_worst(summary)):
+        (sheet.legend["worst value"],) = axes.plot(
+            rows["worst_value"], places, "|", color=marks.INK, markersize=14, label="worst value"
+        )
     if not experiment.payoff:
         (sheet.legend["P(win)"],) = axes.plot(
             rows["p_win"], places, "o", color="white", markeredgecolor=marks.INK, clip_on=False

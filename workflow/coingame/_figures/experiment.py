@@ -48,6 +48,10 @@ class ExperimentInfo:
         return not (self.payoff or self.point_value)
 
     @property
+    def has_worst_values(self) -> bool:
+        return self.opponent == "optimal" and "worst_value" not in self.sizes
+
+    @property
     def optimal(self) -> list[str]:
         return [name for name in TIE_RULES if name in self.strategies]
 

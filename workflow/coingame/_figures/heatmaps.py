@@ -70,8 +70,9 @@ def _frontier_words(experiment: ExperimentInfo, names: Names) -> Caption:
 def frontier(sheet: Sheet, summary: Frame) -> None:
     experiment = sheet.experiment
     rows = ties.findings(sheet, marks.rows_of(summary, experiment.leader))
-    least, most = (0, 1) if experiment.is_bounded else rows["value"].agg(["min", "max"])
-    facets, shades = sheet.facets(rows, experiment.varying[2:]), sheet.shades(marks.VALUES)
+    facets, shades = sheet.value_facets(rows, experiment.varying[2:]), sheet.shades(marks.VALUES)
+    shown = np.append(rows["value"], sheet.at_worst(rows)["value"])
+    least, most = (0, 1) if experiment.is_bounded else (np.nanmin(shown), np.nanmax(shown))
     drawn = heatmaps(sheet, facets, "value", "value", cmap=shades, vmin=least, vmax=most)
     for axes, values in drawn if experiment.is_bounded else []:
         above = np.where(np.isnan(values), np.nan, values > _ABOVE_HALF)

@@ -34,6 +34,10 @@ def strategy_lines(sheet: Sheet, axes: Any, table: Frame, x: str, y: str) -> Non
             weight = {"linewidth": 2, "markersize": 5.5} if name in optimal[:1] else {}
             look = sheet.look(name) | weight
             sheet.legend[sheet.names(name)] = line(sheet, axes, rows, x, y, label=name, **look)
+            if y in ("value", "regret") and len(worst := sheet.at_worst(rows)):
+                look |= {"linestyle": ":", "markerfacecolor": "white", "label": f"{name}, worst"}
+                label = f"{sheet.names(name)}, worst value"
+                sheet.legend[label] = line(sheet, axes, worst, x, y, **look)
 
 
 def scale(sheet: Sheet, axes: Any, values: Any) -> None:

@@ -22,6 +22,7 @@ from coingame._figures import marks
 from coingame._figures.experiment import ExperimentInfo, Names, Settings
 from coingame._figures.registry import Frame
 from coingame._game.parameters import PARAMETERS
+from coingame._tables.schemas import ON_WORST_VALUES
 
 WIDTH = 7.0
 _MARKERS, _DASHES = "os^DvPX<", ["-", "--", "-.", ":"]
@@ -84,6 +85,28 @@ class Sheet:
             which = " and ".join(map(self.names.parameter, by))
             self.notes.append(f"{len(parts)} of the {total:,} settings of {which} are shown.")
         return [("\n".join(self.settings(part.iloc[0], by)), part) for part in parts]
+
+    def at_worst(self, rows: Frame) -> Frame:
+        """The rows of strategies that can be exploited, with their value and regret if they are."""
+        if not self.experiment.has_worst_values:
+            return rows[:0]
+        rows = rows[rows["strategy"].isin(self.experiment.rivals)]
+        if len(rows):
+            self.notes.append(ON_WORST_VALUES)
+        best, worst = rows["value"] + rows["regret"], rows["worst_value"]
+        return rows.assign(value=worst, regret=best - worst) if worst.notna().any() else rows[:0]
+
+    def value_facets(
+        self, table: Frame, by: Sequence[str], most: int = 0
+    ) -> list[tuple[str, Frame]]:
+        """As `facets`, but each is followed by one of its worst values, if it has any."""
+        if self.at_worst(table).empty:
+            return self.facets(table, by, most)
+        return [
+            facet
+            for title, part in self.facets(table, by, max(1, (most or self.most_panels) // 2))
+            for facet in [(title, part), (f"{title}\nworst value".strip(), self.at_worst(part))]
+        ]
 
     @property
     def most_panels(self) -> int:

@@ -44,7 +44,7 @@ def curves(sheet: Sheet, summary: Frame) -> None:
     else:
         rows = ties.findings(sheet, marks.rows_of(summary, experiment.leader))
         hues = list(lines.shaded(sheet, rows, rest[0], _MOST_LINES))
-        facets = sheet.facets(rows, rest[1:])
+        facets = sheet.value_facets(rows, rest[1:])
         panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), "value")
         for axes, (_, part) in zip(panels, facets, strict=True):
             for hue, label, look in hues:
@@ -87,9 +87,10 @@ def gain(sheet: Sheet, summary: Frame) -> None:
     facets = [
         (f"over {sheet.names(name)}\n{title}".strip() if len(rivals) > 1 else title, part)
         for name in rivals
-        for title, part in sheet.facets(marks.rows_of(rows, name), varying[2:], most)
+        for title, part in sheet.value_facets(marks.rows_of(rows, name), varying[2:], most)
     ]
-    shades, top = sheet.shades(marks.AMOUNTS), rows["regret"].max() or 1
+    top = np.nanmax(np.append(rows["regret"], sheet.at_worst(rows)["regret"])) or 1
+    shades = sheet.shades(marks.AMOUNTS)
     heatmaps(sheet, facets, "regret", "value gained", cmap=shades, vmin=0, vmax=top)
 
 

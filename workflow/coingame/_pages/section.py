@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from coingame._analysis.headlines import extremes, spreads
+from coingame._analysis.headlines import Spread, extremes, spreads
 from coingame._analysis.statistics import FAMILY_ERROR_RATE
 from coingame._figures.catalogue import captions
 from coingame._figures.experiment import ExperimentInfo, Names
@@ -16,6 +16,7 @@ from coingame._pages.exhibits import MOST_ROWS, Listing, Picture, cell, listing,
 from coingame._pages.overview import overview
 from coingame._pages.rules import Rules
 from coingame._tables.listings import main_columns
+from coingame._tables.schemas import ON_WORST_VALUES
 
 _REGRET = "Regret is how far a strategy’s value falls short of best play’s."
 
@@ -44,7 +45,7 @@ class Section:
 
     def headline(self) -> str:
         rivals = [
-            f"{_span(spread.min_value, spread.max_value)} for {self._names(name)}"
+            f"{_span(spread.min_value, spread.max_value)} for {self._names(name)}" + _worst(spread)
             for name, spread in self._spreads.items()
             if name in self._info.rivals
         ]
@@ -83,11 +84,15 @@ class Section:
 
     def table(self) -> Listing:
         source = f"results/{self.name}/summary.parquet"
+        notes = [_REGRET]
+        if self._info.has_worst_values:
+            notes += [ON_WORST_VALUES]
+            if any(spread.min_worst_value is None for spread in self._spreads.values()):
+                notes += ["It is blank if such an opponent could leave the strategy with no move."]
         if self._overview.rows > MOST_ROWS:
-            note = f"A digest of the {self._overview.rows:,} rows of {source}. {_REGRET}"
+            note = " ".join([f"A digest of the {self._overview.rows:,} rows of {source}.", *notes])
             header, rows = extremes(self._spreads, self.rules.value_is_chance)
             return listing(header, [[self._names(str(name)), *row] for name, *row in rows], note)
-        notes = [_REGRET]
         if not self.rules.has_target:
             target = "the target" if self.rules.target is None else words.number(self.rules.target)
             notes += [
@@ -135,6 +140,12 @@ class Section:
             f"{words.counted(self._info.games, 'play')} each, with seed {self._seed}. "
             f"The smallest p-value is {worst:.2g}, and the limit {limit:.2g}."
         )
+
+
+def _worst(spread: Spread) -> str:
+    if spread.min_worst_value is None or spread.max_worst_value is None:
+        return ""
+    return f" ({_span(spread.min_worst_value, spread.max_worst_value)} if the opponent knows it)"
 
 
 def _span(low: float, high: float) -> str:

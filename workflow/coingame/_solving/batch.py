@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from coingame._game.game import Game, game_id
 from coingame._game.strategies import TIE_RULES
-from coingame._solving.endings import Endings, evaluate
+from coingame._solving.endings import Endings, evaluate, worst_value
 from coingame._solving.engines import solvers_for
 from coingame._solving.policy import Profile
 from coingame._solving.profiles import Strategy, profile_of
-from coingame._solving.protocol import Solver
+from coingame._solving.protocol import MDP, Solver
 from coingame._solving.values import Value, game_value
 
 
@@ -38,13 +38,16 @@ def results_of(
         for name, own in strategies.items():
             profile = profile_of(by_name.get(name, solver), own or name, name)
             endings = evaluate(solver.mdp, profile, exact)
-            found[name] = StrategyResult(profile, endings, _figures(profile, endings, best, exact))
+            figures = _figures(solver.mdp, profile, endings, best, exact)
+            found[name] = StrategyResult(profile, endings, figures)
         results.append(GameResult(solver, game_id(solver.mdp.game, solver.mdp.digest), found))
     return results
 
 
-def _figures(profile: Profile, endings: Endings, best: Value, exact: bool) -> dict[str, Any]:
-    value = endings.value().value
+def _figures(
+    mdp: MDP, profile: Profile, endings: Endings, best: Value, exact: bool
+) -> dict[str, Any]:
+    value, worst = endings.value().value, worst_value(mdp, profile, endings.value(), exact)
     numbers = {
         "value": value,
         "p_win": endings.chance(endings.won),
@@ -57,6 +60,7 @@ def _figures(profile: Profile, endings: Endings, best: Value, exact: bool) -> di
         "mean_score_loss": endings.mean_score(endings.lost),
     }
     return {name: float(number) for name, number in numbers.items()} | {
+        "worst_value": None if worst is None else float(worst),
         "ties_settled": bool(profile.settled),
         "value_exact": _fraction_text(value) if exact else None,
     }

@@ -1,4 +1,4 @@
-"""The three recursions: the value of best play, the value of a policy, and where a policy leads.
+"""The recursions: the value of best play, the value of a policy, and where a policy leads.
 
 The article's equation is `best_values`:
 
@@ -11,6 +11,7 @@ The general engine solves games with it. The plain engine has a faster loop for 
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from coingame._game.moves import Array
 from coingame._solving.policy import DecisionRule
@@ -34,8 +35,22 @@ def policy_values(
     """The same, with the mean over the moves that `rules` play in place of the best."""
     value = payoff
     for stage, rule in reversed(list(zip(stages, rules, strict=False))):
-        terms = [chance * stage.expect(value, move) for move, chance in _played(stage, rule)]
+        played = _played(stage, rule, value.entries.dtype)
+        terms = [chance * stage.expect(value, move) for move, chance in played]
         value = _by_position(stage, np.sum(terms, axis=0))
+        yield value
+
+
+def worst_values(
+    stages: Sequence[Stage], rules: Iterable[DecisionRule], payoff: Vector
+) -> Iterator[Vector]:
+    """The mean where the player follows `rules`, and the least where the opponent replies."""
+    value = payoff
+    for stage, rule in reversed(list(zip(stages, rules, strict=False))):
+        if stage.is_reply:
+            (value,) = best_values([stage], value)
+        else:
+            (value,) = policy_values([stage], [rule], value)
         yield value
 
 
@@ -72,8 +87,8 @@ def _by_position(stage: Stage, entries: Array) -> Vector:
     return Vector(int(stage.ids[0]), entries)
 
 
-def _played(stage: Stage, rule: DecisionRule) -> Iterator[tuple[Array, Array]]:
+def _played(stage: Stage, rule: DecisionRule, kind: DTypeLike) -> Iterator[tuple[Array, Array]]:
     """Indices in an array by move, with their chances. Any move will do where play never comes."""
     ids, first_move = stage.ids, stage.first_move[:-1]
     for moves, chances in rule:
-        yield first_move + moves.at(ids).clip(0), chances.at(ids).astype(float)
+        yield first_move + moves.at(ids).clip(0), chances.at(ids).astype(kind)

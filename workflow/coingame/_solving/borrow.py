@@ -17,7 +17,7 @@ from coingame._solving.advice import chosen_moves
 from coingame._solving.doubts import avoids_doubt
 from coingame._solving.endings import evaluate
 from coingame._solving.engines import solver_for, variant
-from coingame._solving.policy import Profile
+from coingame._solving.policy import Profile, TabularPolicy
 from coingame._solving.protocol import Solver, Stage, turn_of
 from coingame._solving.tabulate import against_opponent, best_play_name, tabulate
 
@@ -66,13 +66,17 @@ def _translated(solver: Solver, lender: Solver) -> Profile:
                 )
             if move not in ours and str(move) not in ours:
                 raise InputError(
-                    f"at {place(turn, *here)}: the move {quoted(move)} is not allowed in this game, "
-                    f"which has {in_words(ours)}; give that game only moves that this one has"
+                    f"at {place(turn, *here)}: the move {quoted(move)} is not allowed in this "
+                    f"game, which has {in_words(ours)}; give the policy's game only those moves"
                 )
         return moves
 
-    policy = lender.policy if _are_laid_out_alike(solver, lender) else tabulate(solver, choose)
-    return against_opponent(solver, best_play_name(lender), policy)
+    def policy_against(opponent: TabularPolicy | None) -> TabularPolicy:
+        if _are_laid_out_alike(solver, lender):
+            return lender.policy
+        return tabulate(solver.mdp, choose, opponent)
+
+    return against_opponent(solver, best_play_name(lender), policy_against)
 
 
 def _avoids_doubt(solver: Solver, lender: Solver, profile: Profile) -> bool:

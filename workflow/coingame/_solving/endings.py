@@ -11,7 +11,7 @@ import numpy as np
 from coingame._game.game import Target, is_plain, target_of
 from coingame._game.moves import Array
 from coingame._reading import limits
-from coingame._solving.bellman import reach_chances
+from coingame._solving.bellman import reach_chances, worst_values
 from coingame._solving.policy import Profile
 from coingame._solving.protocol import MDP
 from coingame._solving.values import PRECISION, Value
@@ -96,6 +96,20 @@ def evaluate(mdp: MDP, profile: Profile, exact: bool = False) -> Endings:
     else:
         chances[chances < _NEGLIGIBLE] = 0
     return endings_from(mdp, Vector(first, chances))
+
+
+def worst_value(mdp: MDP, profile: Profile, value: Value, exact: bool) -> float | Fraction | None:
+    """Against an opponent who knows the policy. `value` is against the one in `profile`."""
+    if profile.complete is None:
+        return None
+    payoff = mdp.payoffs.value_function(exact)
+    rules = profile._replace(player=profile.complete).rules()
+    (worst,) = deque(worst_values(mdp.stages, rules, payoff.value), maxlen=1).pop().entries.tolist()
+    if exact:
+        return Fraction(worst, payoff.denominator * mdp.scale ** len(mdp.stages))
+    # The two come from different sums, so rounding would part them where they are equal.
+    is_lower = value.value - worst > _ROUNDING_NOISE * value.magnitude
+    return float(worst if is_lower else value.value)
 
 
 def endings_from(mdp: MDP, by_final_position: Vector) -> Endings:

@@ -1,6 +1,7 @@
 """The public `evaluate`, `simulate` and `Outcomes`, which check arguments and wrap Endings."""
 
 from fractions import Fraction
+from functools import cached_property
 
 from coingame._game.game import Game
 from coingame._reading import limits
@@ -27,7 +28,7 @@ def evaluate(game: Game, strategy: Strategy | Policy, exact: bool = False) -> "O
     """
     solver, profile = _solver_and_profile(game, strategy, exact)
     warn_unless(profile.settled)
-    return Outcomes(endings.evaluate(solver.mdp, profile, exact), solver)
+    return Outcomes(endings.evaluate(solver.mdp, profile, exact), solver, profile)
 
 
 def simulate(
@@ -44,7 +45,7 @@ def simulate(
         entropy = whole(seed, least=0)
     solver, profile = _solver_and_profile(game, strategy, exact=False)
     warn_unless(profile.settled)
-    return Outcomes(simulation.simulate(solver.mdp, profile, total, entropy), solver)
+    return Outcomes(simulation.simulate(solver.mdp, profile, total, entropy), solver, profile)
 
 
 def _solver_and_profile(
@@ -67,11 +68,11 @@ class Outcomes:
     if exact.
     """
 
-    def __init__(self, endings: Endings, solver: Solver) -> None:
+    def __init__(self, endings: Endings, solver: Solver, profile: Profile) -> None:
         self.scores = endings.scores
         self.counts = endings.weights if endings.is_sample else None
         self.probabilities = endings.probabilities
-        self._endings, self._solver = endings, solver
+        self._endings, self._solver, self._profile = endings, solver, profile
 
     @property
     def p_win(self) -> float | Fraction:
@@ -90,6 +91,17 @@ class Outcomes:
         """The expected worth. With the article's payoff, P(win) + draw_value × P(draw)."""
         return self._endings.value().value
 
+    @cached_property
+    def worst_value(self) -> float | Fraction | None:
+        """The value against an opponent who knows the strategy. It is computed, never sampled.
+
+        None unless the opponent is "optimal", and the strategy has a move wherever any could lead.
+        """
+        if self._profile.complete is None:
+            return None
+        mdp, profile, exact = self._solver.mdp, self._profile, self._solver.exact
+        return endings.worst_value(mdp, profile, endings.evaluate(mdp, profile).value(), exact)
+
     @property
     def mean_score(self) -> float | Fraction:
         mean: float | Fraction = self._endings.mean_score()
@@ -106,5 +118,6 @@ class Outcomes:
         return self._endings.regret(game_value(self._solver))
 
     def __repr__(self) -> str:
-        names = ("value", "p_win", "p_draw", "p_loss", "mean_score")
-        return f"<Outcomes {' '.join(f'{n}={float(getattr(self, n)):.6g}' for n in names)}>"
+        names = ("value", "worst_value", "p_win", "p_draw", "p_loss", "mean_score")
+        figures = ((name, getattr(self, name)) for name in names)
+        return f"<Outcomes {' '.join(f'{n}={float(x):.6g}' for n, x in figures if x is not None)}>"

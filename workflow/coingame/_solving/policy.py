@@ -1,6 +1,7 @@
 """Strategies written out: the moves played in each position, and the chance of each."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import chain
 from typing import NamedTuple
 
@@ -54,6 +55,8 @@ class Profile(NamedTuple):
     player: TabularPolicy
     opponent: TabularPolicy | None
     settled: bool = True  # False if a false tie may have changed how the game ends.
+    # Against an optimal opponent, the player's policy wherever any replies at all can lead.
+    complete: TabularPolicy | None = None
 
     def rules(self) -> Iterator[DecisionRule]:
         """By stage, without end."""
@@ -75,6 +78,12 @@ def decision_rule(ids: Array, mixes: Sequence[Mix]) -> DecisionRule:
     padded = (mix + ((mix[-1][0], 0),) * (count - len(mix)) for mix in mixes)
     by_branch = (zip(*branch, strict=True) for branch in zip(*padded, strict=True))
     return [(by_position(m, UNREACHED, MOVE), by_position(c, 0, object)) for m, c in by_branch]
+
+
+def uniformly_random(moves: int) -> TabularPolicy:
+    """Where every position has that many moves."""
+    chance = Vector(0, np.array([Fraction(1, moves)]))
+    return TabularPolicy.of([[(Vector(0, np.array([m], MOVE)), chance) for m in range(moves)]])
 
 
 ONLY_MOVE = TabularPolicy.pure(VectorByTurn.of([Vector(0, np.zeros(1, MOVE))]))

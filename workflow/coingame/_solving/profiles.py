@@ -24,12 +24,13 @@ Strategy = str | Callable[..., Move | Mapping[Any, Any]] | StrategyTable | Optim
 
 def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> Profile:
     """`name` is what a config calls a strategy of the user's own."""
-    game = solver.mdp.game
+    mdp, game = solver.mdp, solver.mdp.game
     if isinstance(strategy, str):
         play = STRATEGIES[built_in(strategy)](game)
         if isinstance(play, BestPlay):
             return best_play(variant(solver, play.ties, solver.exact))
-        return against_opponent(solver, built_in(strategy), _by_threshold(solver.mdp, play))
+        everywhere = _by_threshold(mdp, play)
+        return against_opponent(solver, built_in(strategy), lambda _: everywhere)
     if isinstance(strategy, OptimalFor):
         assert name is not None
         with located(f"strategy {name!r}, in {game}"):
@@ -41,7 +42,7 @@ def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> P
     own_name = getattr(strategy, "__name__", type(strategy).__name__)
     reference = getattr(strategy, "reference", None) or as_json(strategy)
     try:
-        return against_opponent(solver, name or own_name, _users_policy(solver, strategy))
+        return against_opponent(solver, name or own_name, partial(_users_policy, mdp, strategy))
     except InputError as error:
         if name is None:
             raise InputError(f"strategy {reference}: {error}") from error.__cause__
@@ -49,12 +50,14 @@ def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> P
         raise InputError(f"{source}: {error} [in {game}]") from error.__cause__
 
 
-def _users_policy(solver: Solver, strategy: Function | StrategyTable) -> TabularPolicy:
+def _users_policy(
+    mdp: MDP, strategy: Function | StrategyTable, opponent: TabularPolicy | None
+) -> TabularPolicy:
     if isinstance(strategy, StrategyTable):
-        lookup = strategy.lookup_for(solver.mdp)
-        return tabulate(solver, lambda turn, *asked: map(partial(lookup, turn), *asked))
-    asker = Asker(strategy, "strategy", solver.mdp.game)
-    policy = tabulate(solver, lambda turn, asked, _: (asker.ask(turn, *here) for here in asked))
+        lookup = strategy.lookup_for(mdp)
+        return tabulate(mdp, lambda turn, *asked: map(partial(lookup, turn), *asked), opponent)
+    asker = Asker(strategy, "strategy", mdp.game)
+    policy = tabulate(mdp, lambda turn, asked, _: (asker.ask(turn, *p) for p in asked), opponent)
     asker.check_repeatable()
     return policy
 

@@ -1,35 +1,44 @@
 """Write a strategy out as a policy, by asking it about each position, and give it its opponent."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from coingame._game.choices import Mix, mix_of
+from coingame._game.game import move_set_of
 from coingame._game.moves import Move
 from coingame._game.states import Position
 from coingame._game.strategies import TIE_RULES
+from coingame._reading.errors import InputError
 from coingame._solving import bellman
 from coingame._solving.doubts import avoids_doubt
-from coingame._solving.policy import Profile, TabularPolicy, decision_rule
+from coingame._solving.policy import Profile, TabularPolicy, decision_rule, uniformly_random
 from coingame._solving.protocol import MDP, Solver, Stage, turn_of
 from coingame._solving.values import game_value
 
 # From a turn, some positions and the moves that each allows: the strategy's answer for each.
 Chooser = Callable[[int, list[Position], list[Sequence[Move]]], Iterable[object]]
+# From the opponent's policy: the strategy's own, in the positions that the two can reach.
+PolicyAgainst = Callable[[TabularPolicy | None], TabularPolicy]
 
 
 def best_play(solver: Solver) -> Profile:
-    return Profile(best_play_name(solver), solver.policy, solver.opponent, solver.settled)
+    complete = solver.policy if solver.mdp.game.opponent == "optimal" else None
+    return Profile(best_play_name(solver), solver.policy, solver.opponent, solver.settled, complete)
 
 
 def best_play_name(solver: Solver) -> str:
     return next(name for name, ties in TIE_RULES.items() if ties == solver.ties)
 
 
-def against_opponent(solver: Solver, name: str, policy: TabularPolicy) -> Profile:
+def against_opponent(solver: Solver, name: str, policy_against: PolicyAgainst) -> Profile:
     """An optimal opponent keeps to its own best play, which may have false ties."""
-    profile = Profile(name, policy, solver.opponent)
+    profile = Profile(name, policy_against(solver.opponent), solver.opponent)
     if solver.mdp.game.opponent != "optimal":
         return profile
+    with suppress(InputError):  # A strategy need have no move where this opponent never leads it.
+        every_move = uniformly_random(len(move_set_of(solver.mdp.game).labels))
+        profile = profile._replace(complete=policy_against(every_move))
     settled = avoids_doubt(
         solver.mdp,
         profile,
@@ -39,10 +48,9 @@ def against_opponent(solver: Solver, name: str, policy: TabularPolicy) -> Profil
     return profile._replace(settled=settled)
 
 
-def tabulate(solver: Solver, choose: Chooser) -> TabularPolicy:
+def tabulate(mdp: MDP, choose: Chooser, opponent: TabularPolicy | None) -> TabularPolicy:
     """Ask once about each position that the strategy's own play can reach, however unlikely."""
-    mdp, by_turn = solver.mdp, []
-    stages, replies = mdp.stages, solver.opponent.rules() if solver.opponent else iter(())
+    stages, replies, by_turn = mdp.stages, opponent.rules() if opponent else iter(()), []
     reach = bellman.start(stages, bool)
     for step, stage in enumerate(stages):
         if stage.is_reply:

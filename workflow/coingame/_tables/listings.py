@@ -16,6 +16,7 @@ from coingame._tables.schemas import PARAMETERS_KEY
 _HEADINGS = {
     "strategy": "strategy",
     "value": "value",
+    "worst_value": "worst value",
     "p_win": "P(win)",
     "p_draw": "P(draw)",
     "mean_score": "mean score",
@@ -65,13 +66,20 @@ def main_columns(summary: Path) -> tuple[list[str], list[tuple[Cell, ...]]]:
             values = table[column]
             spelled = values if column == name else exactly([Fraction(v) for v in values])
             columns.append((name.replace("_", " "), spelled))
-    columns += [
-        (words, table[name]) for name, words in _HEADINGS.items() if None not in table[name]
-    ]
+    for name, words in _HEADINGS.items():
+        if has_worst_values(file) if name == "worst_value" else None not in table[name]:
+            columns.append((words, table[name]))
     if False in (settled := table.get("ties_settled", [])):
         columns.append(("ties settled", ["yes" if row else "no" for row in settled]))
     header, cells = zip(*columns, strict=True)
     return list(header), list(zip(*cells, strict=True))
+
+
+def has_worst_values(summary: pq.ParquetFile) -> bool:
+    schema, name = summary.schema_arrow, "worst_value"
+    if name not in schema.names or name in parameter_columns(schema):
+        return False
+    return bool(summary.read([name])[name].null_count < summary.metadata.num_rows)
 
 
 def parameter_columns(schema: pa.Schema) -> dict[str, str]:

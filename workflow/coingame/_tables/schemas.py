@@ -26,6 +26,12 @@ KEYS: list[Column] = [
 ]
 EXACT: list[Column] = [
     ("value", _FLOAT, "Expected worth. With the usual payoff, `p_win + draw_value × p_draw`."),
+    (
+        "worst_value",
+        _FLOAT,
+        "With `opponent: optimal`, the value against one who knows the strategy. Null otherwise, "
+        "or if the strategy lacks a move that this needs.",
+    ),
     ("p_win", _FLOAT, "Chance of ending above the target."),
     ("p_draw", _FLOAT, "Chance of ending on it."),
     ("p_loss", _FLOAT, "Chance of ending below it."),
@@ -78,8 +84,12 @@ TABLES: dict[str, list[Column]] = {
         ("verdict", _TEXT, "`holds`, `depends_on_ties` or `fails`."),
     ],
 }
+ON_WORST_VALUES = (
+    "The optimal opponent assumes best play from you, so it does not exploit a weak strategy. "
+    "The worst value is against one who knows the strategy."
+)
 # Released configs may call a parameter by one of these names. It then takes that column's place.
-LATER_COLUMNS = {"move_probability"}
+LATER_COLUMNS = {"move_probability", "worst_value"}
 RESERVED_NAMES = {name for columns in TABLES.values() for name, _, _ in columns} - LATER_COLUMNS
 
 
