@@ -166,7 +166,7 @@ def evaluate(
         raise InputError("give either a strategy, like all_in or rules.py:mine, or --optimal-for")
     name, own = _strategy(game, "optimal" if strategy is None else strategy, default)
     if optimal_for is not None:
-        name, own = "--optimal-for", OptimalFor(read_option("--optimal-for", optimal_for, CHANGES))
+        name, own = "as if", OptimalFor(read_option("--optimal-for", optimal_for, CHANGES))
     solver, result = _result_of(game, name, own, exact=False)
     figures = _figures(game, result) | {"regret": result.figures["regret"]}
     mistakes = (

@@ -12,7 +12,7 @@ from coingame._game.game import first_state, is_plain
 from coingame._game.moves import Array, Move
 from coingame._game.states import Position, place
 from coingame._reading import limits
-from coingame._reading.errors import InputError, located, quoted
+from coingame._reading.errors import InputError, quoted
 from coingame._solving.advice import chosen_moves
 from coingame._solving.doubts import avoids_doubt
 from coingame._solving.endings import evaluate
@@ -26,6 +26,8 @@ _LENDERS_KEPT = 4
 
 class OptimalFor:
     """The strategy that is best in a game with these `changes`."""
+
+    reference = "optimal_for"  # For messages.
 
     def __init__(self, changes: Mapping[str, Any]) -> None:
         self._changes = changes
@@ -42,17 +44,16 @@ def borrow(solver: Solver, lender: Solver) -> Profile:
     them, and then the lender is solved again exactly, if that is quick.
     """
     game, made_for = solver.mdp.game, lender.mdp.game
-    with located(f"the policy for {made_for}"):
-        if made_for.turns != game.turns:
-            raise InputError(f"its turns differ from this game's; give both {game.turns} turns")
-        if first_state(made_for) is not None and first_state(game) is None:
-            raise InputError("it needs its state, which this game lacks; give both one, or neither")
-        profile = _translated(solver, lender)
-        if _avoids_doubt(solver, lender, profile):
-            return profile
-        if lender.mdp.exact_work > limits.SETTLING_WORK:
-            return profile._replace(settled=False)
-        return _translated(solver, variant(lender, lender.ties, exact=True))
+    if made_for.turns != game.turns:
+        raise InputError(f"the policy's game and this one differ in turns; give both {game.turns}")
+    if first_state(made_for) is not None and first_state(game) is None:
+        raise InputError("the policy needs its state, which this game lacks; give both a state")
+    profile = _translated(solver, lender)
+    if _avoids_doubt(solver, lender, profile):
+        return profile
+    if lender.mdp.exact_work > limits.SETTLING_WORK:
+        return profile._replace(settled=False)
+    return _translated(solver, variant(lender, lender.ties, exact=True))
 
 
 def _translated(solver: Solver, lender: Solver) -> Profile:
@@ -62,7 +63,7 @@ def _translated(solver: Solver, lender: Solver) -> Profile:
             if move is None:
                 raise InputError(
                     f"at {place(turn, *here)} its own game is over, so it has no move; "
-                    "give that game a move wherever this one has any"
+                    "give the policy's game a move wherever this one has any"
                 )
             if move not in ours and str(move) not in ours:
                 raise InputError(

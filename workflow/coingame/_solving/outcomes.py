@@ -57,7 +57,8 @@ def _solver_and_profile(
     if (lender := solver_of(strategy)).mdp.game == game:
         return variant(lender, lender.ties, exact), best_play(lender)
     solver = solver_for(game, exact=exact)
-    return solver, borrow(solver, lender)
+    with located(f"the policy for {lender.mdp.game}"):
+        return solver, borrow(solver, lender)
 
 
 class Outcomes:

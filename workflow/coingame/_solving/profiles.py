@@ -10,7 +10,7 @@ from coingame._game.functions import Asker
 from coingame._game.moves import Move
 from coingame._game.parameter_values import Function, as_json
 from coingame._game.strategies import STRATEGIES, BestPlay, Threshold, built_in
-from coingame._reading.errors import InputError, located, quoted
+from coingame._reading.errors import InputError, quoted
 from coingame._solving.borrow import OptimalFor, borrow
 from coingame._solving.engines import variant
 from coingame._solving.policy import MOVE, Profile, TabularPolicy
@@ -31,17 +31,15 @@ def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> P
             return best_play(variant(solver, play.ties, solver.exact))
         everywhere = _by_threshold(mdp, play)
         return against_opponent(solver, built_in(strategy), lambda _: everywhere)
-    if isinstance(strategy, OptimalFor):
-        assert name is not None
-        with located(f"strategy {name!r}, in {game}"):
-            return borrow(solver, strategy.lender(solver))._replace(name=name)
-    if not callable(strategy) and not isinstance(strategy, StrategyTable):
+    if not callable(strategy) and not isinstance(strategy, StrategyTable | OptimalFor):
         raise InputError(
             f"{quoted(strategy)} is not a strategy; give a name, a Policy or f(game, turn, score)"
         )
     own_name = getattr(strategy, "__name__", type(strategy).__name__)
     reference = getattr(strategy, "reference", None) or as_json(strategy)
     try:
+        if isinstance(strategy, OptimalFor):
+            return borrow(solver, strategy.lender(solver))._replace(name=name or own_name)
         return against_opponent(solver, name or own_name, partial(_users_policy, mdp, strategy))
     except InputError as error:
         if name is None:
