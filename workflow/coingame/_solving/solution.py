@@ -15,7 +15,7 @@ from coingame._solving.engines import solver_for
 from coingame._solving.export import policy_frame
 from coingame._solving.protocol import Found, Solver
 from coingame._solving.tabulate import best_play
-from coingame._solving.values import game_value, value_at
+from coingame._solving.values import exact_move_values, game_value, value_at
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,6 +58,15 @@ class Solution:
 
     def value_at(self, turn: int, score: int, state: State = None) -> float | Fraction:
         return value_at(_find(self._solver, turn, score, state)).value
+
+    def move_values(
+        self, turn: int, score: int, state: State = None
+    ) -> dict[Move, float | Fraction]:
+        """The value of each move allowed there, with best play after it."""
+        found = _find(self._solver, turn, score, state)
+        (moves,) = valued_moves(found)
+        values = exact_move_values(found) if self._solver.exact else [m.value for m in moves]
+        return dict(zip((m.move for m in moves), values, strict=False))
 
     def best_moves(self, turn: int, score: int, state: State = None) -> tuple[Move, ...]:
         """Every move of highest value, whatever the tie rule."""

@@ -68,6 +68,14 @@ def move_values(found: Found) -> MoveValues:
     return MoveValues(values, losses)
 
 
+def exact_move_values(found: Found) -> list[Fraction]:
+    """Their values as Fractions, from an exact solver."""
+    solver, step, stage = found
+    following = solver.values(step + 1)
+    unit = following.denominator * solver.mdp.scale
+    return [Fraction(value, unit) for value in stage.expect(following.value).tolist()]
+
+
 def more_precise(values: Array, shortfalls: Array, payoffs: Payoffs) -> Array:
     """Float values, taken from their shortfalls where those are the smaller."""
     return np.where(shortfalls < abs(values), float(payoffs.highest) - shortfalls, values)
