@@ -12,6 +12,7 @@ experiments:
     opponent_rate: 1/2
     strategies: [optimal, optimal_fewest, stop_at_target, stop_when_ahead, all_in]
     claims: true # check the article's statements; only for this game
+    paths: 1000 # games of each strategy to keep whole, turn by turn
 
   # A parameter takes a value, a list or a range, and every combination is played.
   sweep:

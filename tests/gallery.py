@@ -15,7 +15,7 @@ from support import configured, table
 CONFIG = """\
 games: 500
 experiments:
-  article: {strategies: [optimal, optimal_fewest, all_in, stop_when_ahead]}
+  article: {strategies: [optimal, optimal_fewest, all_in, stop_when_ahead], paths: 50}
   sweep:
     turns: [3, 4]
     max_coins: [2, 3, 5]
@@ -37,6 +37,15 @@ experiments:
     moves: "games.py:bets"
     payoff: "games.py:wealth"
     parameters: {p: 0.6}
+    paths: 3
+  rival:
+    turns: 4
+    max_coins: 4
+    opponent: optimal
+    strategies: [optimal, all_in, {name: hedge, python: "games.py:hedge"}]
+    paths: 9
+  rivals: {turns: 3, max_coins: [2, 3, 4], opponent: optimal, games: 0}
+  rival_grid: {turns: [2, 3, 4], max_coins: [3, 4], opponent: optimal, games: 0}
   hopeless: {turns: 1, max_coins: 0, games: 0}
   over: {turns: [1, 2], moves: "games.py:throws", start_state: done, policies: true, games: 0}
   throws: {turns: 4, moves: "games.py:throws", start_state: fresh, strategies: optimal, games: 0}
@@ -50,10 +59,13 @@ def throws(state):
     moves = {"hard": {(2, after): 0.5, (-1, after): 0.5}} if state == "fresh" else {}
     return {} if state == "done" else moves | {"soft": {(1, after): 0.5, (0, after): 0.5}}
 
+def hedge(game, turn, score):
+    return {1: 0.25, 4: 0.75} if score < 1 else 0
+
 def wealth(score):
     return min(score, 12)
 """
-TABLES = ("summary", "distributions", "policies")
+TABLES = ("summary", "distributions", "policies", "paths")
 
 
 def write_tables(plan, paths):
@@ -78,6 +90,7 @@ def write_tables(plan, paths):
         strategies=list(plan.work.strategies),
         macro_prefix="",
         shared_macros=[],
+        kept={"paths": plan.settings.paths, "seed": 1} if plan.settings.paths else None,
     )
 
 

@@ -45,7 +45,16 @@ def moves(game, turn=1, score=0, state=None):
     }
 
 
-def replies(game):
+def mixed(answer):
+    """A strategy's answer as {move: chance}."""
+    return {m: p for m, p in answer.items() if p} if isinstance(answer, dict) else {answer: 1}
+
+
+def replies(game, turn=1, score=0):
+    """The opponent's choices, each a list of (gain, chance)."""
+    if callable(game.opponent):
+        answer, options = mixed(game.opponent(game, turn, -score)), moves(game)
+        return [[(g, share * p) for m, share in answer.items() for g, _, p in options[m]]]
     if game.opponent == "optimal":
         return [[(gain, p) for gain, _, p in outcomes] for outcomes in moves(game).values()]
     return [list((game.opponent or {0: 1}).items())]
@@ -61,7 +70,6 @@ def worth(game, score, state=None):
 def solver(game, ties):
     """best(turn, score, state) gives the value, P(win), the move taken and every move of that
     value. best.reply(turn, score, state) gives the value, P(win) and the opponent's gains."""
-    answers = replies(game)
 
     @cache
     def best(turn, score, state=None):
@@ -84,7 +92,7 @@ def solver(game, ties):
         def mean(gains, figure):
             return sum(p * best(turn + 1, score - gain, state)[figure] for gain, p in gains)
 
-        gains = min(answers, key=lambda gains: mean(gains, 0))
+        gains = min(replies(game, turn, score), key=lambda gains: mean(gains, 0))
         return mean(gains, 0), mean(gains, 1), gains
 
     best.reply = reply
@@ -119,12 +127,50 @@ def endings(game, play):
             if not (options := moves(game, turn, score, state)):
                 ended[score, state] += chance
                 continue
-            for change, after, p in options[play(turn, score, state)]:
-                gains = best.reply(turn, score + change, after)[2] if best else replies(game)[0]
-                for gain, q in gains:
-                    following[score + change - gain, after] += chance * p * q
+            for move, share in mixed(play(turn, score, state)).items():
+                for change, after, p in options[move]:
+                    lead = score + change
+                    gains = (
+                        best.reply(turn, lead, after)[2] if best else replies(game, turn, lead)[0]
+                    )
+                    for gain, q in gains:
+                        following[lead - gain, after] += chance * share * p * q
         chances = following
     return ended + chances
+
+
+def worst_value(game, play):
+    """Against whichever replies do this strategy the most harm."""
+
+    @cache
+    def value(turn, score):
+        if turn > game.turns:
+            return worth(game, score, game.start_state)
+        return sum(
+            share * p * least(turn, score + change)
+            for move, share in mixed(play(turn, score, game.start_state)).items()
+            for change, _, p in moves(game)[move]
+        )
+
+    @cache
+    def least(turn, score):
+        return min(sum(p * value(turn + 1, score - g) for g, p in gains) for gains in replies(game))
+
+    return value(1, game.head_start)
+
+
+def made_up_strategy(seed):
+    """Arbitrary answers, some pure and some mixed, but always the same. It serves either side."""
+
+    def play(game, turn, score, state=None):
+        dice = random.Random(repr([seed, turn, score, state]))
+        options = list(moves(game, turn, score, state))
+        played = dice.sample(options, dice.randint(1, min(3, len(options))))
+        weights = [1, *(dice.randint(0, 3) for _ in played[1:])]
+        mix = {move: Fraction(w, sum(weights)) for move, w in zip(played, weights, strict=True)}
+        return mix if len(mix) > 1 else played[0]
+
+    return play
 
 
 def final_scores(game, play):
@@ -210,7 +256,8 @@ def general_games(draw):
     else:
         given |= {"max_coins": draw(st.integers(0, 3)), "p_heads": draw(_CHANCES)}
         given["coin_budget"] = draw(st.integers(0, 7)) if kind == "budget" else None
-    best = st.just("optimal") if kind in ("coins", "named") else st.none()
+    best = st.just("optimal") | st.integers(0, 99).map(made_up_strategy)
+    best = best if kind in ("coins", "named") else st.none()
     return Game(
         **given,
         opponent=draw(st.none() | _MOVE | best),

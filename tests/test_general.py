@@ -199,7 +199,8 @@ def test_the_explorers_data_holds_the_recursion(game):
                 mean = 0
                 for change, state, p in outcomes:
                     score = here.score + change
-                    gains = replies[turn, score, state].gains if game.opponent else [(0, 1)]
+                    mix = replies[turn, score, state] if game.opponent else []
+                    gains = [(g, r.chance * q) for r in mix for g, q in r.gains] or [(0, 1)]
                     mean += sum(p * q * following[score - gain, state] for gain, q in gains)
                 assert (value, value + loss) == (close(mean), close(here.value))
 

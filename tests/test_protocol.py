@@ -46,7 +46,7 @@ def mixed_policy(stages, seed):
 
 def naive_endings(game, seed):
     """The chance of each final score and state, when both sides mix."""
-    chances, ended, replies = {oracle.start(game): Fraction(1)}, Counter(), oracle.replies(game)
+    chances, ended = {oracle.start(game): Fraction(1)}, Counter()
     for turn in range(1, game.turns + 1):
         moved, replied = Counter(), Counter()
         for here, chance in chances.items():
@@ -57,6 +57,7 @@ def naive_endings(game, seed):
                 for change, state, p in moves[move]:
                     moved[here[0] + change, state] += chance * share * p
         for (score, state), chance in moved.items():
+            replies = oracle.replies(game, turn, score)
             for reply, share in mix(-seed, turn, (score, state), len(replies)):
                 for gain, p in replies[reply]:
                     replied[score - gain, state] += chance * share * p

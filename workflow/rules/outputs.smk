@@ -1,5 +1,5 @@
 # The user's own figures, numbers and tables. Each function is given every experiment's tables.
-TABLES = outputs_of("summarise", "summary", "distributions", "policies", "claims")
+TABLES = outputs_of("summarise", "summary", "distributions", "policies", "paths", "claims")
 OWN = {
     kind: [name for name, output in CONFIG.outputs.items() if output.kind == kind]
     for kind in ("figure", "numbers", "table")

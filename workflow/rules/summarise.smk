@@ -15,6 +15,7 @@ for e in EXPERIMENTS:
             summary=f"{folder}/summary.parquet",
             distributions=branch(e.settings.distributions, f"{folder}/distributions.parquet"),
             policies=branch(e.settings.policies, f"{folder}/policies.parquet"),
+            paths=branch(e.settings.paths > 0, f"{folder}/paths.parquet"),
             claims=branch(e.settings.claims, f"{folder}/claims.parquet"),
             claims_page=branch(e.settings.claims, f"{folder}/claims.md"),
             policy_csv=branch(e.has_policy_csv, f"{folder}/policy.csv"),
@@ -35,5 +36,6 @@ for e in EXPERIMENTS:
             strategies=e.work.strategies,
             macro_prefix=PLAN.macro_prefixes[e.name],
             shared_macros=PLAN.shared_macros(e.name),
+            kept={"paths": e.settings.paths, "seed": e.settings.seed} if e.settings.paths else None,
         shell:
             job("summarise:main")

@@ -23,7 +23,7 @@ from coingame._tables.schemas import TABLES
 TOLERANCE = 1e-10
 _CANCELLATION = 1e-12  # What it may leave of a true 0, in a mean or a regret.
 _NEVER_CANCELLED = re.compile(r"(p.?(win|draw|loss)|probability|value)$", re.IGNORECASE)
-_PLACE = ("strategy", "turn", "score", "state", "claim")
+_PLACE = ("strategy", "path", "turn", "score", "state", "claim")
 _ROW = "\0row"  # No column of the user's has this name.
 Row = dict[str, Any]
 

@@ -31,7 +31,7 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     """Built-in names, and strategies of your own."""
     games: fields.Games | None = None
     """Replaces the top-level `games` here."""
-    seed: fields.Seed | None = None
+    seed: fields.Count | None = None
     """Replaces the top-level `seed` here."""
     exact: fields.Switch = False
     """Solve and evaluate in rationals, not floats."""
@@ -41,6 +41,8 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     """Write distributions.parquet."""
     policies: fields.Switch | None = None
     """Write policies.parquet. The default is true for a single game and false for a grid."""
+    paths: fields.Count = 0
+    """Games of each strategy to keep whole, in paths.parquet."""
     axes: fields.Texts = Field(default=[])
     """The parameters that take the figures' axes first. Otherwise, those with the most values."""
 
@@ -62,6 +64,8 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
         for name in (name for name in self.axes if name not in grid.axes):
             fix = suggestion(name, grid.varying or grid.axes)
             raise InputError(f"axes: {quoted(name)} is not a parameter of this experiment; {fix}")
+        for name in self.parameters.keys() & {"path", "next_score"} if self.paths else []:
+            raise InputError(f"paths.parquet has a column {name!r}; rename your parameter")
         if self.policies is None:
             self.policies = grid.size == 1
         return self
@@ -103,7 +107,7 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
         functions = {name: file.resolved for name, file in self.functions.items()}
         strategies = [s if isinstance(s, str) else s.spec(resolved=True) for s in self.strategies]
         settings = ("games", "seed", "claims", "distributions", "policies")
-        optional = {"parameters": own, "exact": self.exact, "axes": self.axes}
+        optional = {"parameters": own, "exact": self.exact, "paths": self.paths, "axes": self.axes}
         return {
             **axes,
             **self.grid.fixed | functions,

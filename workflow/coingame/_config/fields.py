@@ -175,7 +175,7 @@ Text = Annotated[str, *reads(text, TEXT)]
 Label = Annotated[str, *reads(label, NUMBER)]
 Switch = Annotated[bool, *reads(_switch, {"type": "boolean"})]
 Games = Annotated[int, *reads(_games, NUMBER)]
-Seed = Annotated[int, *reads(partial(whole, least=0), NUMBER)]
+Count = Annotated[int, *reads(partial(whole, least=0), NUMBER)]
 Texts = list_of(Text)
 File = Annotated[UserFile | None, *names_a_file(Reader.file)]
 Function = Annotated[UserFile | None, *names_a_file(Reader.function)]

@@ -1,10 +1,10 @@
 """Which figures an experiment gets, and their captions. Neither needs Matplotlib."""
 
-from coingame._figures import boldness, endings, heatmaps, maps, sweeps
+from coingame._figures import boldness, endings, heatmaps, maps, paths, sweeps
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.registry import FIGURES, Caption, Entry
 
-_READING_ORDER = [module.__name__ for module in (maps, endings, heatmaps, boldness, sweeps)]
+_READING_ORDER = [module.__name__ for module in (maps, endings, paths, heatmaps, boldness, sweeps)]
 
 
 def entries(experiment: ExperimentInfo) -> dict[str, Entry]:

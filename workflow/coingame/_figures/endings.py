@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _MOST_BARS = 90
 _TAIL = 2e-5
-_ENDINGS = {
+ENDINGS = {
     "lost": ("p_loss", "#e69f00"),
     "drawn": ("p_draw", "#d0d0d0"),
     "won": ("p_win", "#0072b2"),
@@ -59,7 +59,7 @@ def histogram(sheet: Sheet, summary: Frame, distributions: Frame) -> None:
         _bars(sheet, axes, rows, edges, sheet.look(name)["color"])
     else:
         side, floor = np.sign(rows["score"] - float(marks.target(sheet.game))), 0
-        for sign, (ending, (column, colour)) in enumerate(_ENDINGS.items(), start=-1):
+        for sign, (ending, (column, colour)) in enumerate(ENDINGS.items(), start=-1):
             if chance := result[column].item():
                 bars, floor = _bars(sheet, axes, rows[side == sign], edges, colour, floor)
                 sheet.legend[f"{ending}: {_percent(chance)}"] = bars

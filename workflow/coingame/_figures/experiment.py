@@ -26,6 +26,7 @@ class ExperimentInfo:
     axes: list[str] = field(default_factory=list)
     games: int = 0
     policies: bool = False
+    paths: int = 0
     moves: Literal["coins", "named", "function"] = "coins"
     payoff: bool = False
     opponent: Literal["random", "optimal", "function"] | None = None

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from coingame._figures.registry import Frame
 
+PATHS_DRAWN = 40
 _OF_A_POSITION = [
     "strategy", "turn", "score", "state", "move", "move_name", "value", "reach_probability",
     "regret", "best_moves",
@@ -26,6 +27,8 @@ def read(table: str, path: Path) -> Frame | Callable[..., Frame]:
     """Policies can run to a billion rows, so a figure gets a function that reads a selection."""
     if table == "policies":
         return partial(_positions, path)
+    if table == "paths":
+        return _first_paths(path)
     return _opened(path).read(use_threads=False).to_pandas()
 
 
@@ -34,10 +37,20 @@ def _opened(path: Path) -> pq.ParquetFile:
     return pq.ParquetFile(path, read_dictionary=text)  # As categories, text takes little memory.
 
 
+def _first_paths(path: Path) -> Frame:
+    file, columns = _opened(path), ["strategy", "path", "score", "next_score"]
+    every = file.iter_batches(columns=columns, use_threads=False)
+    firsts = (batch.filter(pc.less_equal(batch["path"], PATHS_DRAWN)) for batch in every)
+    return _frame_of(firsts)
+
+
 def _positions(path: Path, wanted: dict[str, Sequence[Any]]) -> Frame:
     """The rows that have one of the `wanted` values in each of those columns."""
-    batches = [batch for batch in _batches(_opened(path), wanted) if len(batch)]
-    if not batches:
+    return _frame_of(_batches(_opened(path), wanted))
+
+
+def _frame_of(selected: Iterator[pa.RecordBatch]) -> Frame:
+    if not (batches := [batch for batch in selected if len(batch)]):
         raise NoMovesError
     return pa.Table.from_batches(batches).to_pandas()
 

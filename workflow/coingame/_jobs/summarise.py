@@ -1,6 +1,6 @@
 """All of an experiment's tables, from its solved and simulated shards."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,16 @@ from coingame._config.grid import Grid
 from coingame._jobs import store
 from coingame._solving.batch import GameResult
 from coingame._solving.export import policy_csv_rows, policy_rows
+from coingame._solving.paths import path_rows
+from coingame._solving.policy import Profile
+from coingame._solving.protocol import Solver
 from coingame._tables.distributions import write_distributions
 from coingame._tables.listings import summary_texts, write_texts
 from coingame._tables.markup import csv_table
 from coingame._tables.parquet import Keys, Piece, schema, write_table
 from coingame._tables.shards import StoredShards
+
+RowsOf = Callable[[Solver, Profile], Iterator[Piece]]
 
 
 def main(
@@ -32,6 +37,7 @@ def main(
     macros: Path,
     distributions: Path | None = None,
     policies: Path | None = None,
+    paths: Path | None = None,
     claims: Path | None = None,
     claims_page: Path | None = None,
     policy_csv: Path | None = None,
@@ -44,6 +50,7 @@ def main(
     strategies: list[str],
     macro_prefix: str,
     shared_macros: list[str],
+    kept: dict[str, int] | None = None,
 ) -> None:
     whole, parts = Grid.from_spec(grid), list(map(Grid.from_spec, shard_grids))
     shards = StoredShards(exact, samples, whole.places_of(parts), strategies)
@@ -59,25 +66,31 @@ def main(
     for_figures = {path.stem: path for path in unpublished}
     if path := distributions or for_figures.get("distributions"):
         write_distributions(path, Keys(summary), shards)
+
+    def write(path: Path, table: str, names: list[str], rows_of: RowsOf) -> None:
+        keys = Keys(summary)
+        write_table(path, keys.schema(table), _pieces(keys, solved(), names, rows_of))
+
     if policies:
-        _write_policies(policies, Keys(summary), solved(), strategies)
+        write(policies, "policies", strategies, policy_rows)
     if path := for_figures.get("policies"):
-        _write_policies(path, Keys(summary), solved(), sorted({*strategies, "optimal"}))
+        write(path, "policies", sorted({*strategies, "optimal"}), policy_rows)
+    if paths and kept:
+        write(paths, "paths", strategies, lambda solver, play: path_rows(solver.mdp, play, **kept))
     if policy_csv:
         policy_csv.write_bytes(csv_table(*policy_csv_rows(solved()[0].solver)).encode())
     if claims and claims_page:
         _write_claims(claims, claims_page, store.load(claims_solutions[0], whole)[0])
 
 
-def _write_policies(path: Path, keys: Keys, games: list[GameResult], strategies: list[str]) -> None:
-    def pieces() -> Iterator[Piece]:
-        for place, result in enumerate(games):
-            for name in strategies:
-                for rows in policy_rows(result.solver, result.strategies[name].profile):
-                    first_row = np.full(len(rows["score"]), place * keys.rows // len(games))
-                    yield rows | keys.at(first_row) | {"strategy": [name] * len(first_row)}
-
-    write_table(path, keys.schema("policies"), pieces())
+def _pieces(
+    keys: Keys, games: list[GameResult], strategies: list[str], rows_of: RowsOf
+) -> Iterator[Piece]:
+    for place, result in enumerate(games):
+        for name in strategies:
+            for rows in rows_of(result.solver, result.strategies[name].profile):
+                first_row = np.full(len(rows["score"]), place * keys.rows // len(games))
+                yield rows | keys.at(first_row) | {"strategy": [name] * len(first_row)}
 
 
 def _write_claims(table: Path, page: Path, result: GameResult) -> None:

@@ -143,6 +143,11 @@ class Work:
         positions, memory = self.listed_positions(), 500 + self.passes().memory_mb
         return Cost(self.rows * each + 2e-6 * positions, memory, 10 * positions)
 
+    def keeping(self, paths: int) -> Cost:
+        """Writing paths.parquet."""
+        rows, memory = self.rows * paths * self.turns(), 500 + self.passes().memory_mb
+        return Cost(self.rows * (1e-3 + 1e-4 * self.turns()) + 1e-6 * rows, memory, 3 * rows)
+
     def drawing(self) -> Cost:
         rows = self.rows + (self.listed_positions() / 4 if self.grid.size == 1 else 0)
         return Cost(2 + 2e-5 * rows, 400 + 600 * rows / _MEGABYTE, 700_000)

@@ -63,6 +63,7 @@ class ExperimentPlan:
         )
         if self.settings.policies:
             limits.POLICY_ROWS.check(self.work.listed_positions())
+        limits.PATH_ROWS.check(self.work.rows * self.settings.paths * self.grid.axes["turns"][-1])
         self.has_listings = self.work.rows <= READABLE_ROWS
         self.has_policy_csv = self.grid.size == 1 and fits_spreadsheet(self.work)
         self.has_explorer = self.grid.size == 1 and fits_page(self.work)
@@ -102,6 +103,7 @@ class ExperimentPlan:
             axes=self.settings.axes,
             games=self.work.games,
             policies=bool(self.settings.policies),
+            paths=self.settings.paths,
             moves="coins" if not game.moves else "function" if callable(game.moves) else "named",
             payoff=game.payoff is not None,
             opponent=_kind_of_opponent(game),
@@ -124,6 +126,7 @@ class ExperimentPlan:
         published = {
             "summary": True,
             "distributions": self.settings.distributions,
+            "paths": True,
             "policies": self.settings.policies and "optimal" in self.work.strategies,
         }
         return [table for table in self.drawn_tables if not published[table]]
@@ -134,7 +137,7 @@ class ExperimentPlan:
             cost = cost.then(self.work.collecting())
         if self.settings.policies or "policies" in unpublished:
             cost = cost.then(self.work.listing())
-        return cost
+        return cost.then(self.work.keeping(self.settings.paths)) if self.settings.paths else cost
 
     def costs(self) -> Iterator[Cost]:
         """Of each job."""
@@ -152,7 +155,7 @@ class ExperimentPlan:
             games = (self.grid.corner(stand_in, opponent_rate=rate, turns=n) for n in turns)
             yield from next(filter(None, map(notes_on, games)), [])
         for name in sorted(LATER_COLUMNS.intersection(self.settings.parameters)):
-            yield f"the column {name} holds your parameter; rename that to get our column too."
+            yield f"your parameter {name} displaces any column of that name; rename it to get both."
         if self.grid.size == 1 and not self.has_policy_csv:
             yield "policy.csv is skipped, as the game is too large for a spreadsheet."
         if self.grid.size == 1 and not self.has_explorer:

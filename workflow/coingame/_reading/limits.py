@@ -66,6 +66,8 @@ EXACT_WORK = Limit(
 )
 SETTLING_WORK = 10**10  # Exact work that is done unasked, to settle ties: a few seconds.
 POLICY_ROWS = Limit("rows in policies.parquet", 10**9, "set policies: false, or shrink the grid")
+PATH_ROWS = Limit("rows in paths.parquet (games × strategies × paths × turns)", 10**9, "keep fewer")
+PATH_ROWS_IN_MEMORY = Limit("paths × turns in `simulate`", 10**7, "keep fewer, or use the workflow")
 ARCHIVE_BYTES = Limit(
     "the unpacked size of an archive, in bytes", 10**11, "archive fewer distributions or policies"
 )

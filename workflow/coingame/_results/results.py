@@ -39,13 +39,19 @@ class Experiment:
         return self._read("policies")
 
     @cached_property
+    def paths(self) -> "DataFrame":
+        """A row for each turn of each game that was kept whole."""
+        return self._read("paths")
+
+    @cached_property
     def claims(self) -> "DataFrame":
         """A row for each of the article's claims."""
         return self._read("claims")
 
     def _read(self, table: str) -> "DataFrame":
         if table not in self._readers:
-            fix = "run" if table == "summary" else f"give it `{table}: true`, and run"
+            setting = f"{table}: {200 if table == 'paths' else 'true'}"
+            fix = "run" if table == "summary" else f"give it `{setting}`, and run"
             raise InputError(f"the experiment {self._name!r} has no {table} table; {fix} again")
         return self._readers[table]()
 

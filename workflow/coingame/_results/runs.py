@@ -17,7 +17,7 @@ from coingame._results.members import DAMAGE
 
 # An experiment's table, or a table or the numbers from a function of the user's.
 _RESULT = re.compile(
-    r"results/(?:(?P<experiment>[^/]+)/(summary|distributions|policies|claims)\.parquet"
+    r"results/(?:(?P<experiment>[^/]+)/(summary|distributions|policies|paths|claims)\.parquet"
     r"|(?P<output>[^/]+)\.(?P<suffix>parquet|tex))"
 )
 

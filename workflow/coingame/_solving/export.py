@@ -1,6 +1,6 @@
-"""A policy in the columns of policies.parquet and policy.csv."""
+"""Positions and moves in the columns of our tables, and a policy as policy.csv."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,40 +13,52 @@ from coingame._game.states import state_text
 from coingame._solving.advice import chosen_moves, positions_of
 from coingame._solving.policy import Profile
 from coingame._solving.positions import listed_decisions
-from coingame._solving.protocol import MDP, Solver, player_stages
+from coingame._solving.protocol import MDP, Solver, Stage, player_stages
 from coingame._tables.schemas import LATER_COLUMNS
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+class MoveColumns:
+    """Positions, and the moves played in them, as the tables write them."""
+
+    def __init__(self, mdp: MDP) -> None:
+        self._mdp, self._begins = mdp, np.cumsum([0, *map(len, mdp.labels)])
+        # The label "" is that of an opponent who has no choice.
+        labels = [move or 0 for move_list in mdp.labels for move in move_list]
+        self._are_numbers = all(isinstance(m, int) and abs(m) < 2**15 for m in set(labels))
+        self._labels = np.array(labels, np.int64 if self._are_numbers else object)
+
+    def numbers(self, move_lists: Array, moves: Array) -> Array:
+        """The moves' labels if all are small integers, and otherwise their places."""
+        found = self._labels[self._begins[move_lists] + moves] if self._are_numbers else moves
+        return np.asarray(found, np.int64)
+
+    def of(self, stage: Stage, moves: Array) -> dict[str, Array]:
+        lists, (state, name) = stage.move_lists, np.full((2, len(moves)), None)
+        if not self._are_numbers:
+            name[:] = list(map(str, self._labels[self._begins[lists] + moves]))
+        if first_state(self._mdp.game) is not None:
+            states = [state for _, state in stage.positions()]
+            state[:] = list(map({s: state_text(s) for s in set(states)}.get, states))
+        move = self.numbers(lists, moves)
+        return {"score": stage.scores, "state": state, "move": move, "move_name": name}
+
+
 def policy_rows(solver: Solver, profile: Profile) -> Iterator[dict[str, Any]]:
     """The columns of policies.parquet that are not keys, some rows at a time."""
     import pyarrow as pa
 
-    mdp = solver.mdp
-    numbers, list_begins = _move_numbers(mdp)
+    columns = MoveColumns(solver.mdp)
     for some, values in listed_decisions(solver, profile):
-        stage, state, name = some.stage, None, None
-        best = np.flatnonzero(some.losses == 0)
+        stage, best = some.stage, np.flatnonzero(some.losses == 0)
         ends = np.searchsorted(best, stage.first_move)
         row = np.arange(len(values)).repeat(np.diff(ends))
-        moves, best = some.moves, best - stage.first_move[row]
-        if numbers is None:
-            pairs = zip(stage.move_lists.tolist(), moves.tolist(), strict=True)
-            name = pa.array([str(mdp.labels[i][move]) for i, move in pairs], pa.string())
-        else:
-            begins = list_begins[stage.move_lists]
-            moves, best = numbers[begins + moves], numbers[begins[row] + best]
-        if first_state(mdp.game) is not None:
-            states = [state for _, state in stage.positions()]
-            state = pa.array(map({s: state_text(s) for s in set(states)}.get, states), pa.string())
+        best = columns.numbers(stage.move_lists[row], best - stage.first_move[row])
         yield {
             "turn": np.full(len(values), some.turn),
-            "score": stage.scores,
-            "state": state,
-            "move": moves.astype(np.int64),
-            "move_name": name,
+            **columns.of(stage, some.moves),
             "move_probability": some.chances,
             "best_moves": pa.ListArray.from_arrays(ends.astype(np.int32), best.astype(np.int16)),
             "value": values,
@@ -55,32 +67,22 @@ def policy_rows(solver: Solver, profile: Profile) -> Iterator[dict[str, Any]]:
         }
 
 
-def _move_numbers(mdp: MDP) -> tuple[Array | None, Array]:
-    """All the labels end to end, or None unless they are small integers, and each list's start."""
-    # The label "" is that of an opponent who has no choice.
-    labels = [move or 0 for move_list in mdp.labels for move in move_list]
-    begins = np.cumsum([0, *map(len, mdp.labels)])
-    are_small = all(isinstance(move, int) and abs(move) < 2**15 for move in set(labels))
-    return np.array(labels, np.int16) if are_small else None, begins
-
-
-def policy_frame(solver: Solver, profile: Profile) -> "pd.DataFrame":
+def keyed_frame(mdp: MDP, strategy: str, pieces: Iterable[dict[str, Any]]) -> "pd.DataFrame":
+    """The rows of one game and strategy, with the keys that a table gives them."""
     import pyarrow as pa
 
-    game = solver.mdp.game
-    keys = keys_of(game) | {"strategy": profile.name, "game_id": game_id(game, solver.mdp.digest)}
+    keys = keys_of(mdp.game) | {"strategy": strategy, "game_id": game_id(mdp.game, mdp.digest)}
     kinds = {"whole": pa.int64(), "rational": pa.float64(), "other": pa.string()}
     for name in [name for name, key in keys.items() if key is None]:
         keys[name] = pa.scalar(
             None, kinds[PARAMETERS[name].kind if name in PARAMETERS else "other"]
         )
     tables = []
-    for rows in policy_rows(solver, profile):
-        count = len(rows["turn"])
-        columns = {name: pa.repeat(key, count) for name, key in keys.items()}
-        for name, column in rows.items():
-            if name not in LATER_COLUMNS or name not in keys:
-                columns[name] = pa.nulls(count, pa.string()) if column is None else column
+    for rows in pieces:
+        columns = {name: pa.repeat(key, len(rows["turn"])) for name, key in keys.items()}
+        for name in (name for name in rows if name not in LATER_COLUMNS or name not in keys):
+            is_text = name in ("state", "move_name")
+            columns[name] = pa.array(rows[name], pa.string()) if is_text else rows[name]
         tables.append(pa.table(columns))
     return (pa.concat_tables(tables) if tables else pa.table({})).to_pandas()
 

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from coingame._game.game import Game
 from coingame._reading import limits
@@ -11,12 +12,17 @@ from coingame._solving import endings, simulation
 from coingame._solving.borrow import borrow
 from coingame._solving.endings import Endings
 from coingame._solving.engines import solver_for, variant
+from coingame._solving.export import keyed_frame
+from coingame._solving.paths import path_rows
 from coingame._solving.policy import Profile
 from coingame._solving.profiles import Strategy, profile_of
 from coingame._solving.protocol import Solver
 from coingame._solving.solution import Policy, solver_of, warn_unless
 from coingame._solving.tabulate import best_play
 from coingame._solving.values import game_value
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def evaluate(game: Game, strategy: Strategy | Policy, exact: bool = False) -> "Outcomes":
@@ -32,11 +38,16 @@ def evaluate(game: Game, strategy: Strategy | Policy, exact: bool = False) -> "O
 
 
 def simulate(
-    game: Game, strategy: Strategy | Policy, games: Numeral = 100_000, seed: Numeral = 0
+    game: Game,
+    strategy: Strategy | Policy,
+    games: Numeral = 100_000,
+    seed: Numeral = 0,
+    paths: Numeral = 0,
 ) -> "Outcomes":
     """Play `games` games under `strategy`, which is given as for `evaluate`.
 
     The sample depends only on the arguments. Each seed, game and strategy name has its own stream.
+    Another `paths` games, from a stream of their own, are kept whole in the result's `paths`.
     """
     with located("games"):
         total = whole(games, least=1)
@@ -44,8 +55,15 @@ def simulate(
     with located("seed"):
         entropy = whole(seed, least=0)
     solver, profile = _solver_and_profile(game, strategy, exact=False)
+    with located("paths"):
+        kept = whole(paths, least=0)
+        limits.PATH_ROWS_IN_MEMORY.check(kept * game.turns)
     warn_unless(profile.settled)
-    return Outcomes(simulation.simulate(solver.mdp, profile, total, entropy), solver, profile)
+    mdp = solver.mdp
+    outcomes = Outcomes(simulation.simulate(mdp, profile, total, entropy), solver, profile)
+    if kept:
+        outcomes.paths = keyed_frame(mdp, profile.name, path_rows(mdp, profile, kept, entropy))
+    return outcomes
 
 
 def _solver_and_profile(
@@ -66,13 +84,14 @@ class Outcomes:
 
     From `simulate`, `counts` holds the games that ended on each score, and the probabilities are
     their shares. From `evaluate`, `counts` is None, and every figure but `sd_score` is a Fraction
-    if exact.
+    if exact. `paths` has the rows of paths.parquet if `simulate` was asked for any, or is None.
     """
 
     def __init__(self, endings: Endings, solver: Solver, profile: Profile) -> None:
         self.scores = endings.scores
         self.counts = endings.weights if endings.is_sample else None
         self.probabilities = endings.probabilities
+        self.paths: pd.DataFrame | None = None
         self._endings, self._solver, self._profile = endings, solver, profile
 
     @property

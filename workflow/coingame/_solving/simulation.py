@@ -56,8 +56,8 @@ def simulate(mdp: MDP, profile: Profile, games: int, seed: int) -> Endings:
     return endings_from(mdp, counts)
 
 
-def stream_of(mdp: MDP, profile: Profile, seed: int) -> np.random.SFC64:
-    name = json.dumps([seed, identity(mdp.game, mdp.digest), profile.name])
+def stream_of(mdp: MDP, profile: Profile, seed: int, *purpose: str) -> np.random.SFC64:
+    name = json.dumps([seed, identity(mdp.game, mdp.digest), profile.name, *purpose])
     return np.random.SFC64(int.from_bytes(hashlib.sha256(name.encode()).digest(), "big"))
 
 

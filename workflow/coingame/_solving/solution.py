@@ -12,7 +12,7 @@ from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._solving.advice import chosen_moves, valued_moves
 from coingame._solving.doubts import UNSETTLED
 from coingame._solving.engines import solver_for
-from coingame._solving.export import policy_frame
+from coingame._solving.export import keyed_frame, policy_rows
 from coingame._solving.protocol import Found, Solver
 from coingame._solving.tabulate import best_play
 from coingame._solving.values import exact_move_values, game_value, value_at
@@ -76,7 +76,8 @@ class Solution:
     def to_frame(self) -> "pd.DataFrame":
         """The rows that policies.parquet has for this game and tie rule."""
         warn_unless(self._solver.settled)
-        return policy_frame(self._solver, best_play(self._solver))
+        profile = best_play(self._solver)
+        return keyed_frame(self._solver.mdp, profile.name, policy_rows(self._solver, profile))
 
     def __repr__(self) -> str:
         return f"<Solution of {self._solver.mdp.game}: value {float(self.value):.10g}>"

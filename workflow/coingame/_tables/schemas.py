@@ -56,6 +56,13 @@ SIMULATED: list[Column] = [
     ("sim_mean_score", _FLOAT, "Mean simulated final score."),
     ("fit_p_value", _FLOAT, "G-test of the simulated scores against the exact distribution."),
 ]
+_MOVE_MADE: list[Column] = [
+    ("turn", _INT, "The turn, counted from 1."),
+    ("score", _INT, "The score before the move."),
+    ("state", _TEXT, "The state before the move, as JSON. Null in a game that has none."),
+    ("move", _INT, "The coin count or integer move, or else the move's place, from 0."),
+    ("move_name", _TEXT, "The move's name, if moves have names."),
+]
 TABLES: dict[str, list[Column]] = {
     "summary": [*KEYS, *EXACT, *CERTAINTY, *SIMULATED],
     "distributions": [
@@ -66,16 +73,18 @@ TABLES: dict[str, list[Column]] = {
     ],
     "policies": [
         *KEYS,
-        ("turn", _INT, "The turn, counted from 1."),
-        ("score", _INT, "The score before the move."),
-        ("state", _TEXT, "The state before the move, as JSON. Null in a game that has none."),
-        ("move", _INT, "The coin count or integer move, or else the move's place, from 0."),
-        ("move_name", _TEXT, "The move's name, if moves have names."),
+        *_MOVE_MADE,
         ("move_probability", _FLOAT, "Chance of playing `move` here. A mix has a row for each."),
         ("best_moves", "list", "Every optimal move here, numbered like `move`."),
         ("value", _FLOAT, "Expected worth of following this strategy from here."),
         ("reach_probability", _FLOAT, "Chance that this strategy comes here, whatever it plays."),
         ("regret", _FLOAT, "Both chances times the value that `move` gives up against the best."),
+    ],
+    "paths": [
+        *KEYS,
+        ("path", _INT, "Which of this strategy's kept games it is, from 1."),
+        *_MOVE_MADE,
+        ("next_score", _INT, "The score after the move, and after any opponent's reply."),
     ],
     "claims": [
         ("claim", _TEXT, "The claim's name."),
@@ -89,7 +98,7 @@ ON_WORST_VALUES = (
     "The worst value is against one who knows the strategy."
 )
 # Released configs may call a parameter by one of these names. It then takes that column's place.
-LATER_COLUMNS = {"move_probability", "worst_value"}
+LATER_COLUMNS = {"move_probability", "worst_value", "path", "next_score"}
 RESERVED_NAMES = {name for columns in TABLES.values() for name, _, _ in columns} - LATER_COLUMNS
 
 
