@@ -1,4 +1,4 @@
-"""The ids and samples that commit dd4ee4c gave games that are not plain. None may ever change."""
+"""Released ids and samples, but for those of pure play in plain games. None may ever change."""
 
 import hashlib
 import math
@@ -82,3 +82,25 @@ def test_ids_and_samples(name, game_id, optimal, all_in):
 
 def test_the_sample_of_a_strategy_function():
     assert fingerprint(GAMES["random opponent"], two_when_behind) == "8387b6812295"
+
+
+def hedge(game, turn, score):
+    return {4: 0.25, 10: 0.75} if score <= game.target else 0
+
+
+@pytest.mark.parametrize(
+    ("game", "game_id", "sample", "paths"),
+    [
+        (Game(), "4f53cda18c2baa0c", "99c1323a7327", "3d54099e8ee1"),
+        (Game(opponent=hedge), "d0142c625da5f7ec", "c98f817096dd", "4ec4a763dbe4"),
+    ],
+    ids=["plain", "against itself"],
+)
+def test_the_samples_and_paths_of_a_mixed_strategy(game, game_id, sample, paths):
+    kept = simulate(game, hedge, games=1, seed=2017, paths=500).paths
+    played = hashlib.sha256(str([list(kept.move), list(kept.next_score)]).encode())
+    assert (kept.game_id[0], fingerprint(game, hedge), played.hexdigest()[:12]) == (
+        game_id,
+        sample,
+        paths,
+    )
