@@ -39,6 +39,7 @@ GAMES = {
     "budget": {"turns": 4, "max_coins": 3, "coin_budget": 5},
     "random": {"turns": 3, "max_coins": 3, "opponent": {0: "1/2", 1: "1/2"}},
     "rival": {"turns": 3, "max_coins": 3, "head_start": 1, "opponent": "optimal"},
+    "mixing": {"turns": 3, "max_coins": 3, "opponent": lambda *_: {1: "1/3", 3: "2/3"}},
     "bets": {"turns": 9, "head_start": 2, "moves": bets, "payoff": wealth},
 }
 CONFIG = f"""\
@@ -253,7 +254,7 @@ def test_a_budget_limits_the_moves_and_picks_the_board(explore):
     assert page.text("#readout").startswith("Turn 2, score 3, coins left 2: value")
 
 
-@pytest.mark.parametrize("name", ["random", "rival"])
+@pytest.mark.parametrize("name", ["random", "rival", "mixing"])
 def test_an_opponents_gain_comes_off_the_score(explore, name):
     page, game = explore(name), Game(**GAMES[name])
     score, gains = game.head_start, []

@@ -91,6 +91,16 @@ def test_general_games_from_options(tmp_path):
     assert last.stdout.splitlines()[-2:] == ["      2   0.25      best", "Flip 2."]
 
 
+def test_either_side_may_follow_a_strategy(tmp_path):
+    (tmp_path / "r.py").write_text("react = lambda game, turn, score: 10 if score < 0 else 2")
+    found = printed("evaluate", "r.py:react", "--opponent=r.py:react")
+    assert (found["value"], found["regret"]) == pytest.approx((0.4860559993, 0.0215733801))
+    found = printed("evaluate", "--optimal-for={p_heads: 1/2}", "--p-heads=0.45")
+    assert found["value"] == pytest.approx(0.2203717197)
+    shown = " ".join(said("evaluate", "all_in", "--opponent=optimal").stdout.split())
+    assert "value 0.414309831 worst value 0.4040606079" in shown and "does not exploit" in shown
+
+
 def test_doubtful_results_come_with_a_warning(tmp_path):
     (tmp_path / "t.csv").write_text("turn,score,move\n20,3,0\n")
     assert "another game" in said("evaluate", "t.csv", "--default=10").stderr

@@ -20,12 +20,19 @@ CONFIG = """\
 games: 2000
 figures: {dpi: 40}
 experiments:
-  plain: {turns: [3, 4], max_coins: 3, strategies: [optimal, {name: own, python: "rules.py:own"}]}
+  plain:
+    turns: [3, 4]
+    max_coins: 3
+    strategies:
+      - optimal
+      - {name: own, python: "rules.py:own"}
+      - {name: misled, optimal_for: {opponent: "rules.py:own"}}
+    paths: 20
   general: {turns: 4, moves: "rules.py:moves", start_state: 2, strategies: [optimal]}
 """
 RULES = """\
 def own(game, turn, score):
-    return 1
+    return 1 if score else {1: 0.5, 2: 0.5}
 
 def moves(game, turn, score, state):
     bold = {"bold": {(2, state - 1): 0.5, (-2, state - 1): 0.5}} if state else {}

@@ -80,6 +80,46 @@ def test_histograms_count_the_simulated_games_beside_the_exact_expectation(run):
     assert {"lost: 49.4%", "won: 50.6%", "target 5"} < key(figures["histogram"]).keys()
 
 
+def test_paths_are_the_first_kept_games_against_the_opponents_line(run):
+    figure = run.figures("article")["paths"]
+    colours = {ending: handle.get_color() for ending, handle in key(figure).items()}
+    for axes in panels(figure):
+        name, chance = axes.get_title().split("\nP(win) ")
+        assert chance == f"{run.rows('article', strategy=name)['p_win'].item():.4f}"
+        games = run.rows("article", "paths", name).groupby("path").next_score
+        assert sum(line.get_label().startswith("path") for line in axes.lines) == 40 < len(games)
+        for path, scores in list(games)[:40]:
+            line = pictures.line(axes, f"path {path}")
+            assert list(line.get_ydata().round()) == [0, *scores]
+            assert (line.get_color() == colours["won"]) == (scores.iloc[-1] > 5)
+        assert points(axes, "opponent") == {0: 0, 10: 5}
+    assert points(panels(run.figures("rival")["paths"])[0], "opponent") == {0: 0, 4: 0}
+
+
+def test_a_value_against_an_optimal_opponent_comes_with_the_worst_value(run):
+    one, grid = run.figures("rival"), run.figures("rivals")
+    row = run.rows("rival", strategy="all_in").iloc[0]
+    assert row["worst_value"] < row["value"] - 0.005
+    for figure in one["strategies"], one["scores"]:
+        assert f"{row['value']:.4f}" in words(figure)
+        assert f"{row['worst_value']:.4f}" in words(figure)
+    rows = run.rows("rivals", strategy="all_in").set_index("max_coins")
+    for label, column in ("all_in", "value"), ("all_in, worst", "worst_value"):
+        assert points(*panels(grid["curves"]), label) == rows[column].to_dict()
+    _, at_worst = panels(run.figures("rival_grid")["gain"])
+    rows = run.rows("rival_grid", strategy="all_in")
+    gains = run.rows("rival_grid")["value"].to_numpy() - rows["worst_value"]
+    assert sorted(cells(at_worst).values()) == pytest.approx(sorted(gains))
+    assert "worst" not in words(run.figures("chess")["strategies"])
+
+
+def test_the_mistakes_of_a_mixed_strategy_add_up_over_its_moves(run):
+    (axes,) = (a for a in panels(run.figures("rival")["mistakes"]) if "hedge" in a.get_title())
+    regrets = run.by_cell("rival", "regret", "hedge")
+    assert not regrets.index.is_unique
+    agree(cells(axes), regrets.groupby(["turn", "score"]).sum())
+
+
 def test_the_strategies_bars_and_intervals(run):
     values, errors = panels(run.figures("article")["strategies"])
     names = [label.get_text().rsplit("\n", 1)[0] for label in values.get_yticklabels()]

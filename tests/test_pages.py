@@ -58,6 +58,8 @@ def squared(score, state):
         ({"moves": CHESS}, "“Go for it” scores +1 (chance 45%) or −1 (chance 55%)"),
         ({"coin_budget": 1}, "only 1 coin for the whole game"),
         ({"opponent": {0: "1/3", 1: "2/3"}}, "gains 1 (chance 2/3) or 0 (chance 1/3)"),
+        ({"opponent": "optimal"}, "worst for you if you play your best from then on"),
+        ({"opponent": squared}, "the same moves, as the function squared says"),
         ({"point_value": "0.00001"}, "adds 0.00001 to the worth"),
     ],
 )
