@@ -8,8 +8,9 @@ import yaml
 
 from support import ROOT, SNAKEMAKE, call, configured, table
 
+RUN_WHOLE = ("paper", "referee")  # Each has a file of tests to itself.
 EXAMPLES = sorted(
-    path.parent for path in ROOT.glob("examples/*/config.yaml") if path.parent.name != "paper"
+    path.parent for path in ROOT.glob("examples/*/config.yaml") if path.parent.name not in RUN_WHOLE
 )
 
 
