@@ -21,9 +21,12 @@ def main(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
     games = list(Grid.from_spec(shard["grid"]).games())
     listed = dict(map(strategy_from, shard["strategies"]))
     results = results_of(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
-    for strategy in listed.values():
+    for name, strategy in listed.items():
         if isinstance(strategy, StrategyTable) and (note := strategy.note_on_strays()):
             warnings.warn(note, stacklevel=1)
+        faults = (result.strategies[name].profile.why_incomplete for result in results)
+        if fault := next(filter(None, faults), None):
+            warnings.warn(f"strategy {name!r}: {fault}", stacklevel=1)
     store.save(solutions, games, results)
     rows = [result.strategies[name] for result in results for name in listed]
     keys = [keys_of(game) | {"game_id": r.game_id} for game, r in zip(games, results, strict=True)]

@@ -57,6 +57,7 @@ class Profile(NamedTuple):
     settled: bool = True  # False if a false tie may have changed how the game ends.
     # Against an optimal opponent, the player's policy wherever any replies at all can lead.
     complete: TabularPolicy | None = None
+    why_incomplete: str | None = None  # If the strategy failed in one of those positions.
 
     def rules(self) -> Iterator[DecisionRule]:
         """By stage, without end."""

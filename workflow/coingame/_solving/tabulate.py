@@ -1,7 +1,6 @@
 """Write a strategy out as a policy, by asking it about each position, and give it its opponent."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import partial
 
 from coingame._game.choices import Mix, mix_of
@@ -36,9 +35,12 @@ def against_opponent(solver: Solver, name: str, policy_against: PolicyAgainst) -
     profile = Profile(name, policy_against(solver.opponent), solver.opponent)
     if solver.mdp.game.opponent != "optimal":
         return profile
-    with suppress(InputError):  # A strategy need have no move where this opponent never leads it.
-        every_move = uniformly_random(len(move_set_of(solver.mdp.game).labels))
+    every_move = uniformly_random(len(move_set_of(solver.mdp.game).labels))
+    try:
         profile = profile._replace(complete=policy_against(every_move))
+    except InputError as error:  # A strategy need have no move where this opponent never leads it.
+        note = f"there is no worst value, as another opponent could lead to this: {error}"
+        profile = profile._replace(why_incomplete=note)
     settled = avoids_doubt(
         solver.mdp,
         profile,
