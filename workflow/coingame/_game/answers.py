@@ -77,14 +77,18 @@ class OpponentFunction:
 
     def __init__(self, game: Game) -> None:
         self._name, self._allowed = f"opponent ({as_json(game.opponent)})", move_set_of(game).labels
+        self._game = game
         assert callable(game.opponent)
         with located(self._name):
             self._asker = Asker(game.opponent, "opponent", game)
 
     def __call__(self, turn: int, positions: Iterable[Position]) -> list[Mix]:
         own = [(-score, state) for score, state in positions]
-        with located(self._name):
+        try:
             return [mix_of(turn, p, self._allowed, self._asker.ask(turn, *p)) for p in own]
+        except InputError as error:
+            where = f"that score is its own lead, in {self._game}"
+            raise InputError(f"{self._name}: {error} [{where}]") from error.__cause__
 
     def check_repeatable(self) -> None:
         with located(self._name):

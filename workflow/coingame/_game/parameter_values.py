@@ -73,12 +73,12 @@ def read_moves(moves: object) -> Moves | Function:
 def read_opponent(opponent: object) -> Distribution | Function | str:
     if callable(opponent):
         return opponent
-    if isinstance(opponent, Mapping):
+    if isinstance(opponent, Mapping) and "python" not in opponent:
         return _read_outcomes(opponent)
     if not isinstance(opponent, str) or folded(opponent) != "optimal":
         raise InputError(
             f"{quoted(opponent)} is not an opponent; write optimal, gains like {{0: 1/2, 1: 1/2}}, "
-            "or a strategy function (in a config, as file.py:function)"
+            "or a strategy function, which outside Python is written like rules.py:react"
         )
     return "optimal"
 

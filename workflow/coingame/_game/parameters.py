@@ -31,8 +31,9 @@ class Parameter:
 
     def is_reference(self, written: object) -> TypeGuard[str]:
         """Whether this is meant as `file.py:function`, and not as a word like `optimal`."""
-        is_text = self.takes_function and isinstance(written, str)
-        return is_text and not {":", "."}.isdisjoint(str(written))
+        if not (self.takes_function and isinstance(written, str) and written):
+            return False
+        return self.name != "opponent" or not {":", "."}.isdisjoint(written)
 
 
 _HALF = Fraction(1, 2)
