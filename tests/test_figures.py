@@ -84,10 +84,11 @@ def test_paths_are_the_first_kept_games_against_the_opponents_line(run):
     figure = run.figures("article")["paths"]
     colours = {ending: handle.get_color() for ending, handle in key(figure).items()}
     for axes in panels(figure):
-        name, chance = axes.get_title().split("\nP(win) ")
-        assert chance == f"{run.rows('article', strategy=name)['p_win'].item():.4f}"
+        name, tally, chance = axes.get_title().splitlines()
+        assert chance == f"P(win) {run.rows('article', strategy=name)['p_win'].item():.4f}"
         games = run.rows("article", "paths", name).groupby("path").next_score
         assert sum(line.get_label().startswith("path") for line in axes.lines) == 40 < len(games)
+        assert tally == f"{(games.last().loc[:40] > 5).sum()} of 40 won"
         for path, scores in list(games)[:40]:
             line = pictures.line(axes, f"path {path}")
             assert list(line.get_ydata().round()) == [0, *scores]

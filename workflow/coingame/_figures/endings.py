@@ -185,6 +185,7 @@ def _strategies_words(experiment: ExperimentInfo, names: Names) -> Caption:
         sentences(
             "Bars are each strategy's exact value.",
             not experiment.payoff and "A ring marks its exact chance of winning.",
+            experiment.shows_worst_values and "An upright stroke marks its worst value.",
             len(experiment.optimal) > 1
             and "The optimal strategies differ only in how they break ties.",
             experiment.games

@@ -53,6 +53,11 @@ class ExperimentInfo:
         return self.opponent == "optimal" and "worst_value" not in self.sizes
 
     @property
+    def shows_worst_values(self) -> bool:
+        """Best play's is its value."""
+        return self.has_worst_values and bool(self.rivals)
+
+    @property
     def optimal(self) -> list[str]:
         return [name for name in TIE_RULES if name in self.strategies]
 

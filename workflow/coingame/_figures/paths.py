@@ -43,17 +43,19 @@ def paths(sheet: Sheet, summary: Frame, paths: Frame) -> None:
     height = 0 if len(names) == 1 or sheet.is_narrow else 0.3 * sheet.width
     panels = sheet.gallery([""] * len(names), "turns played", experiment.score, height)
     for axes, name in zip(panels, names, strict=True):
-        games = marks.rows_of(paths, name).groupby("path")
+        games, endings = marks.rows_of(paths, name).groupby("path"), []
         for path, rows in games:
             scores = np.append(rows["score"].iloc[0], rows["next_score"])
             end, shift = int(scores[-1]), _FAN * ((path - 0.5) / len(games) - 0.5)
-            seen.add(ending := "won" if end > goal else "lost" if end < goal else "drawn")
+            endings.append(ending := "won" if end > goal else "lost" if end < goal else "drawn")
             look = _LINE | {"color": _COLOURS[ending], "markevery": [-1], "label": f"path {path}"}
             if experiment.payoff:
                 look["color"] = sheet.look(name)["color"]
             axes.plot(scores + shift, **look)
-        chance = f"\nP(win) {marks.rounded(marks.rows_of(summary, name)['p_win'].item())}"
-        axes.set_title(sheet.names(name) + chance * (not experiment.payoff))
+        chance = marks.rounded(marks.rows_of(summary, name)["p_win"].item())
+        tally = f"\n{endings.count('won')} of {len(games)} won\nP(win) {chance}"
+        axes.set_title(sheet.names(name) + tally * (not experiment.payoff))
+        seen.update(endings)
     for ending in (ending for ending in _COLOURS if ending in seen and not experiment.payoff):
         (sheet.legend[ending],) = panels[0].plot([], [], color=_COLOURS[ending], **_LINE)
     for axes in [] if experiment.payoff else panels:

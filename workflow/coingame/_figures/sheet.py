@@ -87,7 +87,10 @@ class Sheet:
         return [("\n".join(self.settings(part.iloc[0], by)), part) for part in parts]
 
     def at_worst(self, rows: Frame) -> Frame:
-        """The rows of strategies that can be exploited, with their value and regret if they are."""
+        """The rows of strategies that can be exploited, with their value and regret if they are.
+
+        If there are any, the figure gets a note on what that means.
+        """
         if not self.experiment.has_worst_values:
             return rows[:0]
         rows = rows[rows["strategy"].isin(self.experiment.rivals)]
@@ -105,7 +108,10 @@ class Sheet:
         return [
             facet
             for title, part in self.facets(table, by, max(1, (most or self.most_panels) // 2))
-            for facet in [(title, part), (f"{title}\nworst value".strip(), self.at_worst(part))]
+            for facet in [
+                (title, part),
+                (f"{title}\nat its worst value".strip(), self.at_worst(part)),
+            ]
         ]
 
     @property

@@ -30,6 +30,7 @@ def _curves_words(experiment: ExperimentInfo, names: Names) -> Caption:
         sentences(
             f"{title}, against {names.axis(0)}.",
             "Each point is one game, and lines only join the points.",
+            experiment.shows_worst_values and not has_hue and "Dotted lines are worst values.",
         ),
         f"A line chart of the value against {names.axis(0)}, with a line for {each}.",
     )
@@ -68,7 +69,10 @@ def _gain_words(experiment: ExperimentInfo, names: Names) -> Caption:
     by = " and ".join(map(names.parameter, experiment.varying[:2]))
     return Caption(
         f"What optimal play gains over {over}",
-        f"The value of optimal play minus that of {over}, by {by}.",
+        sentences(
+            f"The value of optimal play minus that of {over}, by {by}.",
+            experiment.has_worst_values and "The gain over the worst value is shown too.",
+        ),
         f"A grid of cells by {by}, darker where optimal play gains more."
         if len(experiment.varying) > 1
         else f"A line chart of the value gained against {by}.",
@@ -84,8 +88,9 @@ def gain(sheet: Sheet, summary: Frame) -> None:
         axes.axhline(0, color=marks.GREY, linewidth=0.6, linestyle=":", zorder=0)
         return
     most = max(1, sheet.most_panels // len(rivals))
+    is_named = len(rivals) > 1 or sheet.experiment.has_worst_values
     facets = [
-        (f"over {sheet.names(name)}\n{title}".strip() if len(rivals) > 1 else title, part)
+        (f"over {sheet.names(name)}\n{title}".strip() if is_named else title, part)
         for name in rivals
         for title, part in sheet.value_facets(marks.rows_of(rows, name), varying[2:], most)
     ]
