@@ -97,6 +97,8 @@ def test_either_side_may_follow_a_strategy(tmp_path):
     assert (found["value"], found["regret"]) == pytest.approx((0.4860559993, 0.0215733801))
     found = printed("evaluate", "--optimal-for={p_heads: 1/2}", "--p-heads=0.45")
     assert found["value"] == pytest.approx(0.2203717197)
+    unwary = printed("evaluate", "--optimal-for={coin_budget: null}", "--coin-budget=100")
+    assert unwary["value"] == pytest.approx(0.5055970736)
     shown = " ".join(said("evaluate", "all_in", "--opponent=optimal").stdout.split())
     assert "value 0.414309831 worst value 0.4040606079" in shown and "does not exploit" in shown
 
@@ -105,6 +107,11 @@ def test_doubtful_results_come_with_a_warning(tmp_path):
     (tmp_path / "t.csv").write_text("turn,score,move\n20,3,0\n")
     assert "another game" in said("evaluate", "t.csv", "--default=10").stderr
     assert "may differ from exact" in said("solve", "--turns=400", "--p-heads=0.1").stderr
+    budget = "--coin-budget=9", "--optimal-for={coin_budget: 3}"
+    assert "changes no move" in said("evaluate", *budget).stderr
+    (tmp_path / "r.py").write_text("f = lambda game, turn, score: scor if score > 6 else 0")
+    done = said("evaluate", "r.py:f", "--opponent=optimal", "--turns=2")
+    assert "worst value unknown" in done.stdout and "raised NameError" in done.stderr
     assert "just misses 3" in said("solve", "--turns=9", "--opponent-rate=0.3333").stderr
 
 
@@ -131,6 +138,7 @@ def test_plan_prints_the_default_and_writes_nothing(tmp_path):
         ("solve --opponent best", "--opponent: 'best' is not an opponent"),
         ("solve --moves r.py:bets", "moves (r.py:bets): it has an argument 'p'"),
         ("advise --turn 11 --score 0", "turns count from 1 to 10"),
+        ("evaluate optimal --optimal-for {}", "give either a strategy"),
         ("evaluate optimall", "did you mean 'optimal'"),
         ("evaluate none.csv", "none.csv: cannot be read"),
         ("evaluate r.py", "names no function"),

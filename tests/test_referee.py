@@ -24,6 +24,7 @@ experiments:
     strategies:
       - {name: mixed, python: "own.py:mixed"}
       - {name: misled, optimal_for: {opponent: "other.py:bold"}}
+      - {name: unwary, optimal_for: {opponent: null}}
     policies: true
     paths: 30
 """

@@ -143,7 +143,7 @@ def test_a_game_is_a_frozen_value():
         (lambda: solve(Game()).value_at(0, 0), "turns count from 1"),
         (lambda: solve(Game(turns=1000, max_coins=100), exact=True), "limit .* exact mode"),
         (lambda: evaluate(Game(), "optimall"), "did you mean 'optimal'"),
-        (lambda: evaluate(Game(turns=9), solve(Game()).policy), "whose turns differ"),
+        (lambda: evaluate(Game(turns=9), solve(Game()).policy), "for 10 turns, and not 9"),
         (lambda: evaluate(Game(), lambda *_: 11), "turn 1, score 0: the move 11 is not allowed"),
         (lambda: evaluate(Game(), lambda *_: True), "the move True is not allowed"),
         (

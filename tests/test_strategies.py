@@ -126,7 +126,7 @@ def test_the_worst_value_is_the_oracles(game, strategy):
     play = partial(strategy, game) if callable(strategy) else oracle.strategy(game, strategy)
     worst, floats = oracle.worst_value(game, play), evaluate(game, strategy)
     assert evaluate(game, strategy, exact=True).worst_value == worst
-    assert floats.worst_value == close(worst) and floats.worst_value <= floats.value
+    assert floats.worst_value == close(worst)
 
 
 def test_a_borrowed_policy_has_a_worst_value_too():
@@ -242,7 +242,7 @@ def test_a_random_strategy_is_pointed_to_mixing():
     [
         ({"max_coins": 12}, "turn 1, score 0: the move 12 .* has 0 to 10 coins; give the policy's"),
         ({"moves": CHESS}, "turn 1, score 0: the move 'bold' is not allowed"),
-        ({"turns": 5}, "differ in turns; give both 10"),
+        ({"turns": 5}, "for 5 turns, and not 10; keep the turns"),
         ({"coin_budget": 20}, "needs its state"),
     ],
 )

@@ -11,6 +11,7 @@ import numpy as np
 
 from coingame._cli.display import print_table
 from coingame._cli.options import CHANGES, load, read_option
+from coingame._game.changes import idle_changes
 from coingame._game.game import Game, first_state, position, spelled, target_of
 from coingame._game.moves import Move
 from coingame._game.notes import notes_on
@@ -36,7 +37,6 @@ from coingame._tables.schemas import ON_WORST_VALUES
 _TURNS_SHOWN = 15
 _SCORES_SHOWN = 25
 _MISTAKES_SHOWN = 10
-_LACKING = "unknown, as another opponent could lead this strategy to where it has no move"
 _FIGURES = {
     "value": "value",
     "worst_value": "worst value",
@@ -70,6 +70,7 @@ def _result_of(
         ((solver, _, results),) = results_of([game], {name: own}, exact)
     if isinstance(own, StrategyTable):
         _warn(own.note_on_strays())
+    _warn(results[name].profile.why_incomplete)
     if not results[name].profile.settled:
         _warn(f"{UNSETTLED}. Try `solve --exact`.")
     return solver, results[name]
@@ -93,7 +94,7 @@ def _print_json(game: Game, result: StrategyResult, figures: dict[str, Any]) -> 
 def _print_figures(game: Game, figures: dict[str, float | None]) -> None:
     print(f"{game}\ntarget      {game.target}")
     for name, figure in figures.items():
-        print(f"{_FIGURES.get(name, name):<11} {_LACKING if figure is None else f'{figure:.10g}'}")
+        print(f"{_FIGURES.get(name, name):<11} {'unknown' if figure is None else f'{figure:.10g}'}")
     if "worst_value" in figures:
         print(ON_WORST_VALUES)
 
@@ -162,11 +163,16 @@ def advise(game: Game, typed_turn: str, typed_score: str, typed_state: str | Non
 def evaluate(
     game: Game, strategy: str | None, optimal_for: str | None, default: str | None, as_json: bool
 ) -> None:
-    if (strategy is None) == (optimal_for is None) and strategy != "optimal":
+    if (strategy is None) == (optimal_for is None):
         raise InputError("give either a strategy, like all_in or rules.py:mine, or --optimal-for")
     name, own = _strategy(game, "optimal" if strategy is None else strategy, default)
     if optimal_for is not None:
-        name, own = "as if", OptimalFor(read_option("--optimal-for", optimal_for, CHANGES))
+        changes = read_option("--optimal-for", optimal_for, CHANGES)
+        if not any(map(callable, changes.values())):
+            for stray in changes.get("parameters", {}).keys() - game.parameters.keys():
+                raise InputError(f"--optimal-for: this game has no parameter {stray!r}; correct it")
+        _warn(*idle_changes(game, changes))
+        name, own = "as if", OptimalFor(changes)
     solver, result = _result_of(game, name, own, exact=False)
     figures = _figures(game, result) | {"regret": result.figures["regret"]}
     mistakes = (

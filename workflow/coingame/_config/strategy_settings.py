@@ -58,10 +58,10 @@ class OwnStrategy(fields.Section):
             if isinstance(value, UserFile):
                 return value.resolved if resolved else value.reference
             if isinstance(value, dict):
-                return {key: plain(part) for key, part in value.items() if part is not None}
+                return {key: plain(part) for key, part in value.items()}
             return fields.plain(value)
 
-        return dict(plain(vars(self)))
+        return {key: plain(value) for key, value in vars(self).items() if value is not None}
 
 
 def _strategy(written: object, info: ValidationInfo) -> str | OwnStrategy:

@@ -1,6 +1,6 @@
 """Another game, given by how it differs from this one, as `optimal_for` gives it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ _DISPLACED = {"target": ["opponent_rate"], "moves": COIN_PARAMETERS}
 
 
 def read_changes(written: object, function: Callable[[str], Any]) -> dict[str, Any]:
-    """Parameters by name, as in a config. `function` is given each `file.py:function`."""
+    """Parameters by name, with None for a default. `function` is given each `file.py:function`."""
     if not isinstance(written, Mapping) or not written:
         raise InputError("expected the parameters that differ; write them like {p_heads: 1/2}")
     changes: dict[str, Any] = {}
@@ -34,10 +34,22 @@ def read_changes(written: object, function: Callable[[str], Any]) -> dict[str, A
 def _read(name: str, value: object, function: Callable[[str], Any]) -> Any:
     if name == "parameters":
         return read_own(value)
+    if value is None:
+        return None
     row = PARAMETERS[name]
     if row.kind != "other" and isinstance(value, list | dict):
         raise InputError("this cannot be swept; give one number, and a strategy for each other")
     return function(value) if row.is_reference(value) else row.read(value)
+
+
+def idle_changes(game: Game, changes: Mapping[str, Any]) -> Iterator[str]:
+    """Notes on those that look as if they would change the moves, but cannot."""
+    beginnings = ["head_start", "start_state", *["coin_budget"] * (game.coin_budget is not None)]
+    for name in (name for name in beginnings if changes.get(name) is not None):
+        yield (
+            f"optimal_for: {name} only says where a game begins, and best play goes by where it "
+            "really is, so this changes no move; for a player who misreads that, write a function"
+        )
 
 
 def changed(game: Game, changes: Mapping[str, Any]) -> Game:

@@ -65,6 +65,8 @@ class Rules:
 
         def said(name: str, value: Any) -> str:
             row = PARAMETERS.get(name)
+            if row and value is None:
+                return f"{'no' if row.default is None else 'the usual'} {row.label}"
             if row and row.kind == "other":
                 value = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
                 return f"{row.label} {value}"

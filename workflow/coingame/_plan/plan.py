@@ -18,6 +18,7 @@ from coingame._disk.digests import digest_of
 from coingame._disk.folder import STORE
 from coingame._figures.catalogue import figures_for
 from coingame._figures.experiment import ExperimentInfo
+from coingame._game.changes import idle_changes
 from coingame._game.game import Game, first_state
 from coingame._game.notes import notes_on
 from coingame._game.strategies import TIE_RULES
@@ -154,6 +155,8 @@ class ExperimentPlan:
         for rate in rates:
             games = (self.grid.corner(stand_in, opponent_rate=rate, turns=n) for n in turns)
             yield from next(filter(None, map(notes_on, games)), [])
+        for own in self.settings.own_strategies:
+            yield from idle_changes(self.grid.corner(stand_in), own.optimal_for or {})
         for name in sorted(LATER_COLUMNS.intersection(self.settings.parameters)):
             yield f"your parameter {name} displaces any column of that name; rename it to get both."
         if self.grid.size == 1 and not self.has_policy_csv:

@@ -45,7 +45,7 @@ def borrow(solver: Solver, lender: Solver) -> Profile:
     """
     game, made_for = solver.mdp.game, lender.mdp.game
     if made_for.turns != game.turns:
-        raise InputError(f"the policy's game and this one differ in turns; give both {game.turns}")
+        raise InputError(f"it is for {made_for.turns} turns, and not {game.turns}; keep the turns")
     if first_state(made_for) is not None and first_state(game) is None:
         raise InputError("the policy needs its state, which this game lacks; give both a state")
     profile = _translated(solver, lender)
