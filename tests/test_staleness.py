@@ -160,7 +160,7 @@ def test_work_outlives_another_config_and_a_new_name_until_clean(study):
         ("_figures/coingame.mplstyle", "draw_g", {"solve", "simulate", "summarise_g"}),
         ("_figures/sweeps.py", "draw_g", {"solve", "simulate", "summarise_g"}),
         ("_solving/dice.py", "simulate", {"solve"}),
-        ("_reading/strategy_cells.py", "solve", set()),
+        ("_reading/sheets.py", "solve", set()),
     ],
 )
 def test_a_job_depends_on_the_code_that_it_imports(study, source, redone, kept):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.names import folded
-from coingame._reading.strategy_cells import Sheet
+from coingame._reading.sheets import Sheet
 
 _HEADER_WITHIN_ROWS = 100
 _TURN_HEADING = re.compile(r"(?:turn|move|coins|t|x|v)?[ _.]?(-?\d+(?:[.,]0+)?)", re.IGNORECASE)

@@ -15,7 +15,7 @@ from coingame._game.states import Place, Position, State, checked_state, place, 
 from coingame._reading.errors import InputError, located
 from coingame._reading.names import from_spreadsheet, label
 from coingame._reading.numerals import rational, whole
-from coingame._reading.strategy_cells import readings
+from coingame._reading.sheets import readings
 from coingame._reading.strategy_layout import MISSING, Entry, entries_in
 from coingame._solving.protocol import MDP, player_stages
 
