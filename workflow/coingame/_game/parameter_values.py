@@ -47,6 +47,10 @@ class FrozenMap(Mapping[Key, Value]):
         return repr(self._items)
 
 
+class Name(str):
+    """What a row is called, as a parameter of the user's. Unlike other text, it is no number."""
+
+
 def read_function(function: object) -> Function:
     if not callable(function):
         raise InputError(
@@ -113,6 +117,11 @@ def parameter_name(name: object, taken: Iterable[str]) -> str:
 
 def own_number(written: object) -> int | Fraction:
     """A user's parameter, as their functions get it."""
+    if isinstance(written, str) and not any(map(str.isnumeric, written)) and written.strip():
+        raise InputError(
+            f"{quoted(written)} is not a number; write one, or in a config give text as a column "
+            "of `rows` that is listed in `named_by`"
+        )
     number = rational(written)
     return int(number) if number.denominator == 1 else number
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeGuard
 
 from coingame._game.parameter_values import (
     FrozenMap,
+    Name,
     own_number,
     parameter_name,
     read_function,
@@ -113,9 +114,9 @@ def read_own(parameters: object) -> Mapping[str, int | Fraction]:
     """The user's own parameters, in order of name."""
     if not isinstance(parameters, Mapping):
         raise InputError("expected numbers by name; write them like {share: 1/4}")
-    own = {}
+    own: dict[str, Any] = {}
     for name, number in parameters.items():
         parameter_name(name, PARAMETERS)
         with located(name):
-            own[name] = own_number(number)
+            own[name] = number if isinstance(number, Name) else own_number(number)
     return FrozenMap(dict(sorted(own.items())))
