@@ -1,18 +1,19 @@
-"""A product of parameter values, which stays compact until its games are needed."""
+"""A product of parameter values and of rows, which stays compact until its games are needed."""
 
 import itertools
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
 from coingame._game.game import Game
 from coingame._game.moves import Array
-from coingame._game.parameter_values import Function
+from coingame._game.parameter_values import Function, Name, own_number
 from coingame._game.parameters import PARAMETERS
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
@@ -22,6 +23,8 @@ from coingame._reading.user_code import load_function
 
 Axis = Sequence[Any]  # Distinct values, ascending.
 Loader = Callable[[str], Function]
+Row = dict[str, Any]  # Some parameters of one game. Those that are not numbers are JSON values.
+ROW = "row number"  # The axis whose values are indices of `Grid.rows`. No parameter is so called.
 _RANGE_KEYS = ("from", "to", "step")
 _RANGE_FORM = "write a range like {from: 1, to: 20} or {from: 0, to: 1, step: 0.1}"
 
@@ -44,18 +47,41 @@ class Grid:
     """`axes` is in the order of the key columns, so `games` is in the order of a table's rows.
 
     The user's own parameters come last. `fixed` has what cannot be swept, as JSON values.
+    A list of games is one more axis, ROW, which comes first.
     """
 
     axes: dict[str, Axis]
     fixed: dict[str, Any]
+    rows: Sequence[Row] = ()
 
     @classmethod
     def from_spec(cls, spec: dict[str, Any]) -> "Grid":
-        axes = {name: read_axis(axis, name) for name, axis in spec["axes"].items()}
-        return cls(axes, spec["fixed"])
+        grid = cls({name: read_axis(a, name) for name, a in spec["axes"].items()}, spec["fixed"])
+        return grid.with_rows(_rows_from(**spec["rows"])) if "rows" in spec else grid
 
     def spec(self) -> dict[str, Any]:
-        return {"axes": {n: spelled_axis(a) for n, a in self.axes.items()}, "fixed": self.fixed}
+        """It has only the rows in use, and not their numbers, so no other row can change it."""
+        axes = {name: spelled_axis(axis) for name, axis in self.axes.items() if name != ROW}
+        rows = {"rows": _spelled_rows(self.rows_in_use)} if self.rows else {}
+        return {"axes": axes, "fixed": self.fixed} | rows
+
+    def with_rows(self, rows: Sequence[Row]) -> "Grid":
+        return Grid({ROW: range(len(rows))} | self.axes, self.fixed, rows)
+
+    @cached_property
+    def rows_in_use(self) -> list[Row]:
+        return [self.rows[number] for number in self.axes.get(ROW, [])]
+
+    def values(self, name: str) -> Axis:
+        """Of a parameter that has a default, whether it is an axis or a column of the rows."""
+        if name not in self._values:
+            default = PARAMETERS[name].default
+            self._values[name] = sorted({row.get(name, default) for row in self.rows_in_use})
+        return self._values[name]
+
+    @cached_property
+    def _values(self) -> dict[str, Axis]:
+        return dict(self.axes)
 
     @property
     def size(self) -> int:
@@ -67,7 +93,10 @@ class Grid:
 
     @property
     def own_parameters(self) -> list[str]:
-        return [name for name in self.axes if name not in PARAMETERS]
+        """Those that are numbers."""
+        first = self.rows[0] if self.rows else {}
+        numbers = [*self.axes, *(name for name in first if not isinstance(first[name], Name))]
+        return sorted(name for name in numbers if name not in (*PARAMETERS, ROW))
 
     def places_of(self, parts: Iterable["Grid"]) -> list[Array]:
         """For each part of this grid, the numbers of its games among this grid's."""
@@ -85,37 +114,64 @@ class Grid:
         return [np.ravel_multi_index(np.ix_(*box), shape).ravel() for box in boxes]
 
     def games(self, load: Loader = load_function) -> Iterator[Game]:
-        fixed = self._loaded(load)
+        once = cache(load)
         for values in itertools.product(*self.axes.values()):
-            yield _game(dict(zip(self.axes, values, strict=True)), fixed)
+            yield self._game(dict(zip(self.axes, values, strict=True)), once)
 
     def corner(self, load: Loader = load_function, /, **indices: int) -> Game:
         """The game with the last value of each axis, or the one at the index given."""
         values = {name: axis[indices.get(name, -1)] for name, axis in self.axes.items()}
-        return _game(values, self._loaded(load))
+        return self._game(values, load)
 
     def restricted(self, name: str, values: Axis) -> "Grid":
-        return Grid(self.axes | {name: values}, self.fixed)
+        return replace(self, axes=self.axes | {name: values})
 
-    def _loaded(self, load: Loader) -> dict[str, Any]:
-        return {
-            name: load(value) if PARAMETERS[name].is_reference(value) else value
-            for name, value in self.fixed.items()
-        }
+    def _game(self, values: dict[str, Any], load: Loader) -> Game:
+        given = self.fixed | (self.rows[values.pop(ROW)] if self.rows else {}) | values
+        own = {name: given.pop(name) for name in list(given) if name not in PARAMETERS}
+        given |= {n: load(v) for n, v in given.items() if PARAMETERS[n].is_reference(v)}
+        return Game(**given, parameters=own)
 
 
-def stand_in(_reference: str) -> Function:
+@cache
+def stand_in(reference: str) -> Function:
     """For checking a game's other parameters without running the user's Python."""
-    return dict
+    return lambda: reference
 
 
-def _game(values: dict[str, Any], fixed: dict[str, Any]) -> Game:
-    own = {name: values.pop(name) for name in list(values) if name not in PARAMETERS}
-    return Game(**values, **fixed, parameters=own)
+def known_axes(written: Sequence[str], grid: Grid) -> list[str]:
+    """The setting `axes`, spelled as the grid spells its parameters."""
+    names = [name if name in grid.axes else folded(name) for name in written]
+    for name in (name for name in names if name not in grid.axes):
+        fix = suggestion(name, grid.varying or grid.axes)
+        raise InputError(f"axes: {quoted(name)} is not a parameter of this experiment; {fix}")
+    return names
+
+
+def _spelled_rows(rows: list[Row]) -> dict[str, Any]:
+    """By column, which is far shorter."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {
+        "count": len(rows),
+        "columns": {name: [_plain(row.get(name)) for row in rows] for name in names},
+        "texts": [name for name, value in rows[0].items() if isinstance(value, Name)],
+    }
+
+
+def _rows_from(count: int, columns: dict[str, list[Any]], texts: list[str]) -> list[Row]:
+    """Numbers may stay as text, since `Game` reads them."""
+    columns = columns | {name: list(map(Name, columns[name])) for name in texts}
+    return [{n: c[i] for n, c in columns.items() if c[i] is not None} for i in range(count)]
+
+
+def _plain(value: Any) -> Any:
+    if not isinstance(value, Fraction):
+        return value
+    return int(value) if value.denominator == 1 else str(value)
 
 
 def _reader(parameter: str) -> Callable[[object], Any]:
-    return PARAMETERS[parameter].read if parameter in PARAMETERS else rational
+    return PARAMETERS[parameter].read if parameter in PARAMETERS else own_number
 
 
 def _is_whole(parameter: str) -> bool:
@@ -135,14 +191,11 @@ def read_axis(written: object, parameter: str) -> Axis:
 
 
 def spelled_axis(axis: Axis) -> Any:
-    def plain(value: int | Fraction) -> int | str:
-        return int(value) if value.denominator == 1 else str(value)
-
     if len(axis) == 1:
-        return plain(axis[0])
+        return _plain(axis[0])
     if isinstance(axis, Range):
-        return {"from": plain(axis[0]), "to": plain(axis[-1]), "step": plain(axis.step)}
-    return [plain(value) for value in axis]
+        return {"from": _plain(axis[0]), "to": _plain(axis[-1]), "step": _plain(axis.step)}
+    return [_plain(value) for value in axis]
 
 
 def _read_range(written: dict[str, Any], parameter: str) -> Range:

@@ -24,10 +24,9 @@ class Limit:
 
 
 CONFIG_BYTES = Limit("the file size of a config, in bytes", 10**6, "use ranges, not long lists")
-TABLE_BYTES = Limit(
-    "the file size of a strategy, in bytes, unpacked", 10**8, "write the rule as a Python function"
-)
-TABLE_CELLS = Limit("cells in a strategy table", 10**7, "write the rule as a Python function")
+_AS_PYTHON = "write it as a Python function"
+TABLE_BYTES = Limit("the size of a file that a config names, in bytes, unpacked", 10**8, _AS_PYTHON)
+TABLE_CELLS = Limit("cells in a strategy table or a file of rows", 10**7, _AS_PYTHON)
 NESTING = Limit("levels of nesting", 20, "no setting needs more than five")
 CONFIG_VALUES = Limit(
     "values in a config, with aliases expanded", 50_000, "use ranges and fewer aliases"
@@ -35,6 +34,7 @@ CONFIG_VALUES = Limit(
 DIGITS = Limit("digits in a number", 100, "round it, or write it as a fraction")
 EXPERIMENTS = Limit("experiments", 500, "merge them into grids, or split the config")
 GRID_POINTS = Limit("grid points", 2 * 10**6, "use a larger step, or split the config")
+ROWS = Limit("`rows` of an experiment", 300_000, "give some parameters as axes beside `rows`")
 SIMULATED_GAMES = Limit("simulated games per game and strategy", 10**11, "simulate fewer")
 TURNS = Limit("turns", 10**5, "play a shorter game")
 COINS = Limit("coins in a turn", 5000, "lower max_coins")

@@ -41,7 +41,8 @@ def _text(cell: object) -> str:
 
 
 def _delimited(text: str) -> Iterator[Sheet]:
-    for delimiter in (mark for mark in _DELIMITERS if mark in text):
+    """Text with no tab is still split at tabs, as it may be a single column."""
+    for delimiter in (mark for mark in _DELIMITERS if mark in text or mark == "\t"):
         limits.TABLE_CELLS.check(text.count(delimiter) + text.count("\n"))
         lines = io.StringIO(text, newline=None)
         rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

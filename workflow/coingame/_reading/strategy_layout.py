@@ -9,7 +9,7 @@ from coingame._reading.errors import InputError, quoted
 from coingame._reading.names import folded
 from coingame._reading.sheets import Sheet
 
-_HEADER_WITHIN_ROWS = 100
+HEADER_WITHIN_ROWS = 100
 _TURN_HEADING = re.compile(r"(?:turn|move|coins|t|x|v)?[ _.]?(-?\d+(?:[.,]0+)?)", re.IGNORECASE)
 MISSING = ("", "NA", "NaN", "nan")
 _ROLES = {
@@ -31,19 +31,19 @@ class Entry(NamedTuple):
 
 
 def entries_in(sheet: Sheet) -> list[Entry]:
-    top = sheet[:_HEADER_WITHIN_ROWS]
+    top = sheet[:HEADER_WITHIN_ROWS]
     for index, row in enumerate(top):
         roles = {_ROLES.get(folded(cell)) for cell in row}
         if {"turn", "score"} <= roles and roles & {"move", "name"}:
-            return list(_long(*_header_and_body(sheet, index)))
+            return list(_long(*header_and_body(sheet, index)))
     for index, row in enumerate(top):
         below = next((cells for cells in sheet[index + 1 : index + 9] if _has_digits(cells)), [])
         if _heads_wide_table(row, below):
-            return list(_wide(*_header_and_body(sheet, index)))
+            return list(_wide(*header_and_body(sheet, index)))
     return []
 
 
-def _header_and_body(sheet: Sheet, index: int) -> tuple[list[str], dict[int, list[str]]]:
+def header_and_body(sheet: Sheet, index: int) -> tuple[list[str], dict[int, list[str]]]:
     header = sheet[index]
     body = {n: row for n, row in enumerate(sheet, start=1) if n > index + 1 and any(row)}
     if _has_row_names(header, list(body.values())):
