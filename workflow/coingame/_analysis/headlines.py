@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
@@ -26,9 +27,12 @@ class Spread(NamedTuple):
 
 def spreads(summary: Path) -> dict[str, Spread]:
     file = pq.ParquetFile(summary)
-    has_worst = has_worst_values(file)
-    columns = ["strategy", "value", "regret", *["worst_value"] * has_worst]
-    table, found = file.read(columns), {}
+    columns = ["strategy", "value", "regret", *["worst_value"] * has_worst_values(file)]
+    return spreads_in(file.read(columns))
+
+
+def spreads_in(table: pa.Table) -> dict[str, Spread]:
+    has_worst, found = "worst_value" in table.column_names, {}
     for name in table["strategy"].unique().to_pylist():
         rows = table.filter(pc.equal(table["strategy"], name))
         values, regrets = np.array(rows["value"]), np.array(rows["regret"])

@@ -3,23 +3,26 @@
 import math
 import re
 import warnings
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Real
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
-from coingame._analysis.headlines import Spread, spreads
+from coingame._analysis.headlines import Spread, spreads_in
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.numerals import rational
 from coingame._tables.listings import has_worst_values, parameter_columns
 from coingame._tables.macros import macro_words, overlapping, suffix
 from coingame._tables.markup import Cell, exactly, latex
+from coingame._tables.parquet import name_columns
 from coingame._tables.schemas import EXACT, SIMULATED
 
 _LONGEST_FRACTION = 14
+_MOST_NAMES = 200
 
 
 def experiment_macros(prefix: str, summary: Path, shared: Collection[str] = ()) -> str:
@@ -37,20 +40,26 @@ def experiment_macros(prefix: str, summary: Path, shared: Collection[str] = ()) 
 
 def possible_macros(
     prefix: str,
-    constants: Iterable[str],
-    strategies: Iterable[str],
+    parameters: Iterable[str],
+    strategies: Collection[str],
     is_grid: bool,
     is_simulated: bool,
 ) -> set[str]:
-    """Every name that an experiment's numbers.tex may use, as known before it is solved."""
+    """Every name that may be used for some games of an experiment, as known before solving them."""
     columns = ["games", *(name for name, _, _ in (EXACT + SIMULATED if is_simulated else EXACT))]
     figures = Spread._fields if is_grid else columns
-    parameters = [*constants, "target", "opponent_rate"]  # Either follows from the other.
+    constants = [*parameters, "target", "opponent_rate"]  # Either follows from the other.
     keys = [
-        *(f"{name} {form}" for name in parameters for form in ("", "decimal")),
+        *(f"{name} {form}" for name in constants for form in ("", "decimal")),
         *(f"{strategy} {figure}" for strategy in strategies for figure in figures),
     ]
     return {prefix + macro_words([key])[key] for key in keys}
+
+
+def row_words(names: Iterable[Sequence[str]]) -> list[str]:
+    """What each named row adds to its macros' names. Nothing if there are too many to quote."""
+    texts = ["\n".join(name) for name in names]
+    return list(macro_words(texts).values()) if len(texts) <= _MOST_NAMES else []
 
 
 def output_macros(
@@ -97,23 +106,50 @@ def _definitions(macros: Mapping[str, Cell]) -> list[str]:
 
 
 def _quotable(summary: Path) -> dict[str, Cell]:
-    file = pq.ParquetFile(summary)
-    first = next(file.iter_batches(1)).to_pylist()[0]
+    file, numbers = pq.ParquetFile(summary), dict[str, Cell]()
+    parameters = parameter_columns(file.schema_arrow)
+    figures = [name for name, _, _ in EXACT + SIMULATED if name in file.schema_arrow.names]
+    figures = [name for name in figures if name != "worst_value" or has_worst_values(file)]
+    for word, rows in _groups(file, [*parameters.values(), *figures]):
+        own = {key: n for key, n in _constants(rows, parameters).items() if key not in numbers}
+        own |= _figures(rows.select(["strategy", *figures]))
+        numbers |= {f"{word} {key}".lstrip(): number for key, number in own.items()}
+    return numbers
+
+
+def _groups(file: pq.ParquetFile, columns: list[str]) -> Iterator[tuple[str, pa.Table]]:
+    """The whole summary, and then each named row's part, with its word in a macro's name."""
+    named_by = name_columns(file.schema_arrow)
+    table = file.read([*named_by, "strategy", *columns])
+    yield "", table
+    names = zip(*(table[name].to_pylist() for name in named_by), strict=True)
+    words = row_words(dict.fromkeys(names))
+    for place, word in enumerate(words):
+        yield word, table.slice(place * (each := len(table) // len(words)), each)
+
+
+def _constants(rows: pa.Table, parameters: Mapping[str, str]) -> dict[str, Cell]:
     numbers: dict[str, Cell] = {}
-    for name, column in parameter_columns(file.schema_arrow).items():
-        is_unused = first[column] is None or (name == "point_value" and not first[name])
-        if not is_unused and len(file.read([column])[column].unique()) == 1:
-            numbers[name] = value = first[column]
+    for name, column in parameters.items():
+        value = rows[column][0].as_py()
+        is_unused = value is None or (name == "point_value" and not Fraction(value))
+        if not is_unused and len(rows[column].unique()) == 1:
+            numbers[name] = value
             if "/" in str(value) and "/" not in (decimal := exactly([Fraction(value)])[0]):
                 numbers[f"{name} decimal"] = decimal
-    by_strategy = {name: spread._asdict() for name, spread in spreads(summary).items()}
-    if next(iter(by_strategy.values()))["grid_points"] == 1:
-        columns = [name for name, _, _ in EXACT + SIMULATED]
-        if not has_worst_values(file):
-            columns.remove("worst_value")
-        rows = file.read().to_pylist()
-        by_strategy = {row["strategy"]: {name: row.get(name) for name in columns} for row in rows}
-    return numbers | {
+    return numbers
+
+
+def _is_one_game(rows: pa.Table) -> bool:
+    return len(rows["strategy"].unique()) == len(rows)
+
+
+def _figures(rows: pa.Table) -> dict[str, Cell]:
+    if _is_one_game(rows):
+        by_strategy = {row.pop("strategy"): row for row in rows.to_pylist()}
+    else:
+        by_strategy = {name: spread._asdict() for name, spread in spreads_in(rows).items()}
+    return {
         f"{strategy} {name}": number
         for strategy, figures in by_strategy.items()
         for name, number in figures.items()
@@ -122,15 +158,13 @@ def _quotable(summary: Path) -> dict[str, Cell]:
 
 def _cautions(prefix: str, summary: Path) -> list[str]:
     """A grid's macros are values and regrets, which no tie moves."""
-    file = pq.ParquetFile(summary)
-    table = file.read(["strategy", "ties_settled"])
-    if "ties_settled" not in table.column_names or len(table["strategy"].unique()) < len(table):
-        return []
     return [
         rf"\PackageWarningNoLine{{coingame}}{{A false tie may have moved the numbers of "
-        rf"{prefix}{macro_words([row['strategy']])[row['strategy']]}; run it with exact: true}}"
-        for row in table.to_pylist()
-        if not row["ties_settled"]
+        rf"{prefix}{word}{macro_words([row['strategy']])[row['strategy']]}; "
+        "run it with exact: true}"
+        for word, rows in _groups(pq.ParquetFile(summary), ["ties_settled"])
+        for row in (rows.to_pylist() if _is_one_game(rows) else [])
+        if not row.get("ties_settled", True)
     ]
 
 

@@ -14,11 +14,21 @@ from coingame._tables.schemas import SIMULATED
 from coingame._tables.shards import ShardRows, StoredShards
 
 
-def write_summary(path: Path, experiment: str, shards: StoredShards, parameters: list[str]) -> None:
-    """`parameters` are the user's own."""
-    fields, batches, places = schema("summary", parameters), [], []
+def write_summary(
+    path: Path,
+    experiment: str,
+    shards: StoredShards,
+    parameters: list[str],
+    names: dict[str, list[str]],
+) -> None:
+    """`parameters` are the user's own, and `names` are those of the rows, by column."""
+    fields, batches, places = schema("summary", parameters, list(names)), [], []
+    count = sum(map(len, shards.games)) * len(shards.strategies)
+    columns = {name: arrow(column, pa.string()) for name, column in names.items()}
     for shard in shards.read():
-        batches.append(batch(_computed(shard, list(shards.strategies)) | _simulated(shard), fields))
+        named = {name: c.take(shard.places // (count // len(c))) for name, c in columns.items()}
+        figures = _computed(shard, list(shards.strategies)) | _simulated(shard)
+        batches.append(batch(figures | named, fields))
         places.append(shard.places)
     table = pa.concat_batches(batches).take(arrow(np.concatenate(places).argsort()))
     if shards.samples:

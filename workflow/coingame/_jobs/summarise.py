@@ -9,7 +9,7 @@ import numpy as np
 from coingame._analysis.claims import Claim, check_claims, claims_markdown
 from coingame._analysis.quoting import experiment_macros
 from coingame._analysis.summary import write_summary
-from coingame._config.grid import Grid
+from coingame._config.grid import ROW, Grid
 from coingame._jobs import store
 from coingame._solving.batch import GameResult
 from coingame._solving.export import policy_csv_rows, policy_rows
@@ -50,11 +50,15 @@ def main(
     strategies: list[str],
     macro_prefix: str,
     shared_macros: list[str],
+    shard_rows: Sequence[list[int]] = (),
+    names: dict[str, list[str]] | None = None,
     kept: dict[str, int] | None = None,
 ) -> None:
     whole, parts = Grid.from_spec(grid), list(map(Grid.from_spec, shard_grids))
-    shards = StoredShards(exact, samples, whole.places_of(parts), strategies)
-    write_summary(summary, name, shards, whole.own_parameters)
+    # A shard's own grid does not know where its rows stand in the whole list.
+    placed = [part.restricted(ROW, rows) for part, rows in zip(parts, shard_rows, strict=False)]
+    shards = StoredShards(exact, samples, whole.places_of(placed or parts), strategies)
+    write_summary(summary, name, shards, whole.own_parameters, names or {})
     macros.write_bytes(experiment_macros(macro_prefix, summary, shared_macros).encode())
     if listings:
         write_texts(summary_texts(summary), listings)
@@ -67,9 +71,9 @@ def main(
     if path := distributions or for_figures.get("distributions"):
         write_distributions(path, Keys(summary), shards)
 
-    def write(path: Path, table: str, names: list[str], rows_of: RowsOf) -> None:
+    def write(path: Path, table: str, played: list[str], rows_of: RowsOf) -> None:
         keys = Keys(summary)
-        write_table(path, keys.schema(table), _pieces(keys, solved(), names, rows_of))
+        write_table(path, keys.schema(table), _pieces(keys, solved(), played, rows_of))
 
     if policies:
         write(policies, "policies", strategies, policy_rows)

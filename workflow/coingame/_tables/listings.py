@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from coingame._game.parameters import PARAMETERS
 from coingame._tables.markup import Cell, csv_table, exactly, in_each_format
+from coingame._tables.parquet import name_columns
 from coingame._tables.schemas import PARAMETERS_KEY
 
 _HEADINGS = {
@@ -53,19 +54,13 @@ def _cell(value: Any) -> Cell:
 
 
 def main_columns(summary: Path) -> tuple[list[str], list[tuple[Cell, ...]]]:
-    """The header and rows: the parameters that vary, then the figures that most readers want."""
+    """The header and rows: what tells the games apart, then the figures that most readers want."""
     file = pq.ParquetFile(summary)
-    table = file.read().to_pydict()
-    columns: list[tuple[str, Sequence[Cell]]] = []
-    parameters = parameter_columns(file.schema_arrow)
-    sizes = {name: len(set(table[column])) for name, column in parameters.items()}
-    # Of these two, one follows from the other and the turns. It is the one with more values.
-    pair = {name: sizes[name] for name in ("opponent_rate", "target") if name in sizes}
-    for name, column in parameters.items():
-        if sizes[name] > 1 and (name not in pair or sizes[name] == min(pair.values())):
-            values = table[column]
-            spelled = values if column == name else exactly([Fraction(v) for v in values])
-            columns.append((name.replace("_", " "), spelled))
+    table, named_by = file.read().to_pydict(), name_columns(file.schema_arrow)
+    columns: list[tuple[str, Sequence[Cell]]] = [(n.replace("_", " "), table[n]) for n in named_by]
+    # A name stands for its row's parameters, which leaves those that vary under one name.
+    names = list(zip(*(table[name] for name in named_by), strict=True))
+    columns += varying_columns(table, file.schema_arrow, names.count(names[0]) if names else None)
     for name, words in _HEADINGS.items():
         if has_worst_values(file) if name == "worst_value" else None not in table[name]:
             columns.append((words, table[name]))
@@ -73,6 +68,27 @@ def main_columns(summary: Path) -> tuple[list[str], list[tuple[Cell, ...]]]:
         columns.append(("ties settled", ["yes" if row else "no" for row in settled]))
     header, cells = zip(*columns, strict=True)
     return list(header), list(zip(*cells, strict=True))
+
+
+def varying_columns(
+    table: dict[str, list[Any]], schema: pa.Schema, within: int | None = None
+) -> list[tuple[str, Sequence[Cell]]]:
+    """The headings and cells of the parameters that vary in the first `within` rows, or in all."""
+    parameters = parameter_columns(schema)
+    parameters |= {name: name for name in PARAMETERS if name in table and name not in parameters}
+    sizes = {name: len(set(table[column][:within])) for name, column in parameters.items()}
+    # Of these two, one follows from the other and the turns. It is the one with more values.
+    pair = {name: sizes[name] for name in ("opponent_rate", "target") if name in sizes}
+    return [
+        (name.replace("_", " "), table[column] if column == name else _exactly(table[column]))
+        for name, column in parameters.items()
+        if sizes[name] > 1 and (name not in pair or sizes[name] == min(pair.values()))
+    ]
+
+
+def _exactly(fractions: list[str | None]) -> list[Cell]:
+    spelled = iter(exactly([Fraction(text) for text in fractions if text]))
+    return [text and next(spelled) for text in fractions]
 
 
 def has_worst_values(summary: pq.ParquetFile) -> bool:

@@ -14,17 +14,25 @@ Piece = dict[str, Any]  # Arrays by column. NaN, or None for a whole column, is 
 ROW_GROUP = 250_000
 
 
-def schema(table: str, parameters: Sequence[str] = ()) -> pa.Schema:
+def schema(table: str, parameters: Sequence[str] = (), named_by: Sequence[str] = ()) -> pa.Schema:
     """The user's own parameters follow the game's, and displace any column of the same name."""
     own = [column for name in parameters for column in schemas.key_columns(name, "rational", "")]
     columns = [column for column in schemas.TABLES[table] if column[0] not in parameters]
+    names = [(name, "string", "") for name in named_by]
     split = len(schemas.GAME_KEYS)
     fields = [
         (name, pa.list_(pa.int16()) if kind == "list" else pa.type_for_alias(kind))
-        for name, kind, _ in [*columns[:split], *own, *columns[split:]]
+        for name, kind, _ in [*names, *columns[:split], *own, *columns[split:]]
     ]
     metadata = {schemas.FORMAT_KEY: str(schemas.FORMAT_VERSION)}
-    return pa.schema(fields, metadata | {schemas.PARAMETERS_KEY: json.dumps(list(parameters))})
+    metadata[schemas.PARAMETERS_KEY] = json.dumps(list(parameters))
+    if named_by:
+        metadata[schemas.NAMED_BY_KEY] = json.dumps(list(named_by))
+    return pa.schema(fields, metadata)
+
+
+def name_columns(fields: pa.Schema) -> list[str]:
+    return list(json.loads((fields.metadata or {}).get(schemas.NAMED_BY_KEY.encode(), b"[]")))
 
 
 class Keys:
@@ -35,10 +43,11 @@ class Keys:
         fields = file.schema_arrow
         self.rows: int = file.metadata.num_rows
         self._parameters = json.loads(fields.metadata[schemas.PARAMETERS_KEY.encode()])
+        self._named_by = name_columns(fields)
         self._keys = file.read(fields.names[: fields.names.index("game_id") + 1]).combine_chunks()
 
     def schema(self, table: str) -> pa.Schema:
-        return schema(table, self._parameters)
+        return schema(table, self._parameters, self._named_by)
 
     def at(self, rows: Any) -> Piece:
         taken = self._keys.take(arrow(rows))
