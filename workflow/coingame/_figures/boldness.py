@@ -39,7 +39,12 @@ def _words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: experiment.is_grid and experiment.policies, words=_words)
+@figure(
+    when=lambda experiment: (
+        experiment.varying and experiment.policies and not experiment.are_rows_apart
+    ),
+    words=_words,
+)
 def boldness(sheet: Sheet, summary: Frame, policies: Callable[..., Frame]) -> None:
     experiment = sheet.experiment
     first, *rest = experiment.varying
@@ -53,7 +58,7 @@ def boldness(sheet: Sheet, summary: Frame, policies: Callable[..., Frame]) -> No
     rows = policies(wanted | {first: [hue for hue, _, _ in hues], "strategy": ["optimal"]})
     has_points = False
     for axes, (_, games) in zip(panels, facets, strict=True):
-        for hue, label, look in hues:
+        for hue, label, look in (h for h in hues if (games[first] == h[0]).any()):
             game = games[games[first] == hue].iloc[0]
             own = rows[np.all([rows[name] == game[name] for name in experiment.varying], axis=0)]
             edge = _edge(

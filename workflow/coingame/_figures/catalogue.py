@@ -1,13 +1,17 @@
 """Which figures an experiment gets, and their captions. Neither needs Matplotlib."""
 
-from coingame._figures import boldness, endings, heatmaps, maps, paths, sweeps
+from coingame._figures import boldness, endings, heatmaps, maps, named, paths, sweeps
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.registry import FIGURES, Caption, Entry
 
-_READING_ORDER = [module.__name__ for module in (maps, endings, paths, heatmaps, boldness, sweeps)]
+__all__ = ["FIGURES", "captions", "entries", "figures_for"]  # FIGURES is full only from here.
+_READING_ORDER = [
+    module.__name__ for module in (maps, endings, paths, named, heatmaps, boldness, sweeps)
+]
 
 
 def entries(experiment: ExperimentInfo) -> dict[str, Entry]:
+    """Those that apply, whether or not they are wanted."""
     names = sorted(FIGURES, key=lambda name: _READING_ORDER.index(FIGURES[name].draw.__module__))
     return {name: FIGURES[name] for name in names if FIGURES[name].when(experiment)}
 

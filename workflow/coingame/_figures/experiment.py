@@ -1,7 +1,7 @@
 """What the config says about an experiment and its figures, before anything is solved."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from coingame._game.parameters import PARAMETERS
 from coingame._game.strategies import TIE_RULES
@@ -32,16 +32,32 @@ class ExperimentInfo:
     opponent: Literal["random", "optimal", "function"] | None = None
     point_value: bool = False
     state: bool = False
+    rows: int = 1
+    named_by: list[str] = field(default_factory=list)
+    along: list[str] = field(default_factory=list)  # Those of `sizes` that tell the rows apart,
+    tied: list[str] = field(default_factory=list)  # and the other parameters in which they differ.
 
     @property
     def varying(self) -> list[str]:
         """In the order in which they take a figure's axes."""
+        if self.are_rows_apart and not self.named_by:
+            return []
         by_size = sorted(self.sizes, key=lambda name: -self.sizes[name])
         return [name for name in dict.fromkeys([*self.axes, *by_size]) if self.sizes[name] > 1]
 
     @property
+    def crossed(self) -> list[str]:
+        """The parameters at each of whose values every row is played."""
+        return [name for name, size in self.sizes.items() if size > 1 and name not in self.along]
+
+    @property
     def is_grid(self) -> bool:
-        return bool(self.varying)
+        return self.rows > 1 or bool(self.varying)
+
+    @property
+    def are_rows_apart(self) -> bool:
+        """Whether no line may join one row to another."""
+        return self.rows > 1 and not self.along
 
     @property
     def is_bounded(self) -> bool:
@@ -86,9 +102,17 @@ class Names:
         return self.labels.get(strategy_or_move, strategy_or_move)
 
     def parameter(self, name: str) -> str:
-        if name not in self.experiment.sizes:
+        if name not in (*self.experiment.sizes, *self.experiment.tied):
             raise KeyError(f"{name} is not a parameter of {self.experiment.name}")
         return self.labels.get(name, PARAMETERS[name].label if name in PARAMETERS else name)
+
+    def row(self, game: Any) -> str:
+        return ", ".join(self(game[column]) for column in self.experiment.named_by)
+
+    @property
+    def row_heading(self) -> str:
+        columns = self.experiment.named_by
+        return " and ".join(self.labels.get(name, name.replace("_", " ")) for name in columns)
 
     def axis(self, place: int) -> str:
         return self.parameter(self.experiment.varying[place])

@@ -54,6 +54,9 @@ class Sheet:
         self.legend: dict[str, Any] = {}
         self.legend_title = ""
         self.notes: list[str] = []
+        if experiment.along and experiment.tied:
+            tied = ", ".join(map(self.names.parameter, experiment.tied))
+            self.notes.append(f"Also changing from game to game: {tied}.")
         self.figure = Figure(figsize=(self.width, self.width))
         self._renderer = FigureCanvasAgg(self.figure).get_renderer()
         self._settings = settings
@@ -74,17 +77,28 @@ class Sheet:
         self._panels = panels[:count]
         return self._panels
 
-    def facets(self, table: Frame, by: Sequence[str], most: int = 0) -> list[tuple[str, Frame]]:
-        """The table's parts with their titles: an even selection, if they would not fit a page."""
-        if not by:
+    def facets(
+        self, table: Frame, by: Sequence[str], most: int = 0, by_name: bool = True
+    ) -> list[tuple[str, Frame]]:
+        """The table's parts with their titles: an even selection, if they would not fit a page.
+
+        Rows that only their names tell apart get parts of their own.
+        """
+        names = self.experiment.named_by if by_name and self.experiment.are_rows_apart else []
+        if not by and not names:
             return [("", table)]
-        numbers = table.groupby(list(by)).ngroup()
+        numbers = table.groupby([*names, *by], observed=True).ngroup()
         total = int(numbers.max()) + 1
         parts = [table[numbers == n] for n in marks.evenly(range(total), most or self.most_panels)]
         if len(parts) < total:
-            which = " and ".join(map(self.names.parameter, by))
-            self.notes.append(f"{len(parts)} of the {total:,} settings of {which} are shown.")
-        return [("\n".join(self.settings(part.iloc[0], by)), part) for part in parts]
+            which = [*[self.names.row_heading] * bool(names), *map(self.names.parameter, by)]
+            which_ones = f"{total:,} settings of {' and '.join(which)}"
+            self.notes.append(f"{len(parts)} of the {which_ones} are shown.")
+
+        def title(game: Any) -> str:
+            return "\n".join([*[self.names.row(game)] * bool(names), *self.settings(game, by)])
+
+        return [(title(part.iloc[0]), part) for part in parts]
 
     def at_worst(self, rows: Frame) -> Frame:
         """The rows of strategies that can be exploited, with their value and regret if they are.
@@ -276,7 +290,10 @@ class Sheet:
             and not (name == "target" and self.experiment.payoff)
         ]
         details = self.settings(self.game, fixed)
-        if (kind := self.experiment.opponent) == "function":
+        if self.experiment.named_by and self.experiment.rows == 1:
+            details.insert(0, self.names.row(self.game))
+        kind = None if "opponent" in self.experiment.tied else self.experiment.opponent
+        if kind == "function":
             details.append(f"opponent {self.game['opponent'].rpartition(':')[2]}")
         elif kind:
             details.append(f"{kind} opponent")

@@ -36,12 +36,12 @@ def _curves_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: experiment.is_grid, words=_curves_words)
+@figure(when=lambda experiment: experiment.varying, words=_curves_words)
 def curves(sheet: Sheet, summary: Frame) -> None:
     experiment = sheet.experiment
     x, *rest = experiment.varying
     if not rest:
-        panels = [_along(sheet, ties.findings(sheet, summary), "value", "value")]
+        panels = _along(sheet, ties.findings(sheet, summary), "value", "value")
     else:
         rows = ties.findings(sheet, marks.rows_of(summary, experiment.leader))
         hues = list(lines.shaded(sheet, rows, rest[0], _MOST_LINES))
@@ -57,11 +57,13 @@ def curves(sheet: Sheet, summary: Frame) -> None:
         axes.axhline(0.5, color=marks.GREY, linewidth=0.6, linestyle=":", zorder=0)
 
 
-def _along(sheet: Sheet, table: Frame, column: str, label: str) -> Any:
-    (axes,) = sheet.gallery([""], sheet.names.axis(0), label)
-    lines.strategy_lines(sheet, axes, table, sheet.experiment.varying[0], column)
-    lines.scale(sheet, axes, table[sheet.experiment.varying[0]])
-    return axes
+def _along(sheet: Sheet, table: Frame, column: str, label: str) -> list[Any]:
+    x, facets = sheet.experiment.varying[0], sheet.facets(table, [])
+    panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), label)
+    for axes, (_, rows) in zip(panels, facets, strict=True):
+        lines.strategy_lines(sheet, axes, rows, x, column)
+    lines.scale(sheet, panels[0], table[x])
+    return panels
 
 
 def _gain_words(experiment: ExperimentInfo, names: Names) -> Caption:
@@ -79,13 +81,13 @@ def _gain_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: experiment.is_grid and experiment.rivals, words=_gain_words)
+@figure(when=lambda experiment: experiment.varying and experiment.rivals, words=_gain_words)
 def gain(sheet: Sheet, summary: Frame) -> None:
     rivals, varying = sheet.experiment.rivals, sheet.experiment.varying
     rows = ties.findings(sheet, summary[summary["strategy"].isin(rivals)])
     if len(varying) == 1:
-        axes = _along(sheet, rows, "regret", "value gained")
-        axes.axhline(0, color=marks.GREY, linewidth=0.6, linestyle=":", zorder=0)
+        for axes in _along(sheet, rows, "regret", "value gained"):
+            axes.axhline(0, color=marks.GREY, linewidth=0.6, linestyle=":", zorder=0)
         return
     most = max(1, sheet.most_panels // len(rivals))
     is_named = len(rivals) > 1 or sheet.experiment.has_worst_values
@@ -122,8 +124,12 @@ def win_or_score(sheet: Sheet, summary: Frame) -> None:
     ties.note_unsettled(sheet, summary)
     rest = [name for name in experiment.varying if name != "p_heads"]
     facets = sheet.facets(ties.findings(sheet, summary), rest, most=4)
-    columns = 1 if sheet.is_narrow and not rest else 2
-    height = (0.2 if rest and not sheet.is_narrow else 0.33) * sheet.width * (3 - columns) ** 0.6
+    columns = 1 if sheet.is_narrow and len(facets) == 1 else 2
+    height = (
+        (0.2 if len(facets) > 1 and not sheet.is_narrow else 0.33)
+        * sheet.width
+        * (3 - columns) ** 0.6
+    )
     panels = sheet.panels(2 * len(facets), columns, height, sharex=True)
     for (title, rows), value, score in zip(facets, panels[::2], panels[1::2], strict=True):
         lines.strategy_lines(sheet, score, rows, "p_heads", "mean_score")
