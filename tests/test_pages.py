@@ -221,6 +221,7 @@ def test_the_report_says_where_ties_are_not_settled(tmp_path):
     pq.write_table(pa.table(columns), summary := tmp_path / "summary.parquet")
     info = ExperimentInfo("g", {"turns": 3}, ["optimal"], ["optimal"], games=9)
     spec = {"grid": {"axes": {"turns": [1, 2, 3]}, "fixed": {}}, "strategies": ["optimal"]}
+    spec["variants"] = []
     config = {"experiments": {"g": {"seed": 7}}, "figures": {}}
     section = Section(info, spec, config, {"summary": summary}, {})
     assert "not settled for optimal in 2 games" in section.unsettled()

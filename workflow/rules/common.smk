@@ -6,6 +6,7 @@ import os
 import re
 from dataclasses import asdict
 
+from coingame._config.grid import ROW
 from coingame._config.user_files import docstrings
 from coingame._disk.folder import LOGS, STORE, TIDIED, WORK
 from coingame._disk.project import environment_file
@@ -29,7 +30,8 @@ STYLE_SHEET = [CONFIG.figures.style] if CONFIG.figures.style else []
 
 def outputs_of(stage, *names):
     """What `stage` makes for all experiments, or those of its outputs that have these names."""
-    outputs = [getattr(rules, f"{stage}_{e.name}").output for e in EXPERIMENTS]
+    active = (e for e in EXPERIMENTS if stage != "draw" or e.draws)
+    outputs = [getattr(rules, f"{stage}_{e.name}").output for e in active]
     if names:
         outputs = [output[name] for output in outputs for name in names]
     return flatten(outputs)

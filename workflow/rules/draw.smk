@@ -1,5 +1,5 @@
 # One job draws all of an experiment's figures, which also differ from one experiment to the next.
-for e in EXPERIMENTS:
+for e in (e for e in EXPERIMENTS if e.draws):
 
     rule:
         name:
@@ -20,9 +20,10 @@ for e in EXPERIMENTS:
             runtime=minutes(e.work.drawing()),
         params:
             experiment=asdict(e.info),
-            grid=e.grid.spec(),
+            grid=e.grid.spec() if e.has_explorer else None,
+            rules=e.outline.hull.spec() if e.has_explorer else None,
             figures=CONFIG.figures.settings(),
-            docstrings=docstrings(e.settings.functions.values() if e.has_explorer else []),
+            docstrings=docstrings(e.listing.functions.values() if e.has_explorer else []),
             checksums=checksums(STYLE_SHEET, CONFIG),
         shell:
             job("draw:main")

@@ -15,9 +15,11 @@ rule build_report:
     params:
         config=CONFIG.undated(),
         experiments={e.name: asdict(e.info) for e in EXPERIMENTS},
-        specs={e.name: e.spec(e.work) for e in EXPERIMENTS},
+        specs={e.name: e.description() for e in EXPERIMENTS},
         functions={name: output.file.reference for name, output in CONFIG.outputs.items()},
-        docstrings=docstrings(CONFIG.user_files),
+        docstrings=docstrings(
+            [*CONFIG.user_files, *(f for e in EXPERIMENTS for f in e.listing.functions.values())]
+        ),
         notes=lambda _: PLAN.notes(),
     shell:
         job("report:main")

@@ -33,6 +33,8 @@ for e in EXPERIMENTS:
             name=e.name,
             grid=e.grid.spec(),
             shard_grids=[part.spec["grid"] for part in e.shards.values()],
+            shard_rows=[list(part.work.grid.axes[ROW]) for part in e.shards.values() if e.grid.rows],
+            names=e.listing.names,
             strategies=e.work.strategies,
             macro_prefix=PLAN.macro_prefixes[e.name],
             shared_macros=PLAN.shared_macros(e.name),

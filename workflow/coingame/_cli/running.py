@@ -19,6 +19,7 @@ from coingame._tables.schemas import ON_WORST_VALUES
 
 _TARGETS = ("all", "figures", "check", "report", "archive", "clean")
 _ARCHIVE, _REPORT = "results/archive.crate.zip", "results/report.html"
+_NAMED_ROWS_SHOWN = 30
 _CONFIG_FLAGS = ("--config", "-C", "--configfile", "--configfiles")
 
 
@@ -99,7 +100,9 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
         for name, experiment in plan.experiments.items():
             print(f"\n{name}: {counted(experiment.grid.size, 'game')}")
             summary = Path(f"results/{name}/summary.parquet")
-            if experiment.info.is_grid:
+            if experiment.info.named_by and experiment.work.rows <= _NAMED_ROWS_SHOWN:
+                _print_by_name(summary)
+            elif experiment.info.is_grid:
                 _print_spreads(summary, experiment.info)
             else:
                 _print_strategies(summary)
@@ -111,12 +114,20 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
         if rows := sum(e.work.rows for e in plan.experiments.values() if e.work.games):
             print(f"Simulation agrees with the exact results in all {rows:,} simulated rows.")
     if is_whole:
-        print(f"Tables are in {directory / 'results'}/ and figures in {directory / 'figures'}/.")
+        figures = f" and figures in {directory / 'figures'}/" * any(Path().glob("figures/[!.]*"))
+        print(f"Tables are in {directory / 'results'}/{figures}.")
         print(f"The whole run is on one page: {directory / _REPORT}")
     elif "figures" in files:
         print(f"Figures are in {directory / 'figures'}/.")
     for file in (file for file in files if "/" in file):
         print(f"Up to date: {directory / file}")
+
+
+def _print_by_name(summary: Path) -> None:
+    from coingame._tables.listings import main_columns
+
+    header, rows = main_columns(summary)
+    print_table(header, rows, left=header.index("strategy") + 1)
 
 
 def _print_spreads(summary: Path, info: ExperimentInfo) -> None:

@@ -6,14 +6,15 @@ from typing import Any, Self
 from pydantic import Field, create_model, model_validator
 
 from coingame._config import fields
-from coingame._config.grid import Grid, stand_in
+from coingame._config.figure_settings import Drawings
+from coingame._config.grid import Grid, known_axes, stand_in
+from coingame._config.row_sources import Rows
 from coingame._config.strategy_settings import OwnStrategy, Strategies
 from coingame._config.user_files import UserFile, functions_among
 from coingame._game.game import Game, spelled
 from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS
 from coingame._reading import limits
-from coingame._reading.errors import InputError, quoted, suggestion
-from coingame._reading.names import folded
+from coingame._reading.errors import InputError
 
 _GAME_FIELDS: dict[str, Any] = {
     name: (fields.parameter(row), Field(None, description=row.meaning))
@@ -23,15 +24,19 @@ _GameKeys: Any = create_model("GameKeys", __base__=fields.Section, **_GAME_FIELD
 
 
 class ExperimentSettings(_GameKeys):  # type: ignore[misc]
-    """One game, or every combination of the values given."""
+    """One game, or every combination of the values and the rows given."""
 
+    rows: Rows = None
+    """A list of games, or a CSV, TSV, xlsx or parquet file of them, or a `file.py:function`."""
+    named_by: fields.Naming = Field(default=[])
+    """The columns of `rows` that say what each is called."""
     parameters: fields.OwnParameters = Field(default={})
     """Numbers of your own by name, for your functions. Each can be swept."""
     strategies: Strategies = Field(["optimal", "all_in"], validate_default=True)
     """Built-in names, and strategies of your own."""
     games: fields.Games | None = None
     """Replaces the top-level `games` here."""
-    seed: fields.Count | None = None
+    seed: fields.Seed | None = None
     """Replaces the top-level `seed` here."""
     exact: fields.Switch = False
     """Solve and evaluate in rationals, not floats."""
@@ -43,6 +48,8 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     """Write policies.parquet. The default is true for a single game and false for a grid."""
     paths: fields.Count = 0
     """Games of each strategy to keep whole, in paths.parquet."""
+    draw: Drawings = None
+    """Replaces the top-level `draw` here."""
     axes: fields.Texts = Field(default=[])
     """The parameters that take the figures' axes first. Otherwise, those with the most values."""
 
@@ -52,26 +59,27 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
             raise InputError(f"moves replaces the coin parameters; remove {' and '.join(both)}")
         grid = self.grid
         limits.GRID_POINTS.check(grid.size)
-        # Every game is valid if the most extreme ones are.
-        grid.corner(stand_in, max_coins=0)
-        grid.corner(stand_in, opponent_rate=0, target=0, head_start=0)
-        if self.claims and (grid.size > 1 or grid.corner(stand_in) != Game()):
+        if self.named_by and not self.rows:
+            raise InputError("named_by is for columns of `rows`; add rows, or remove it")
+        if not self.rows:  # Every game is valid if the most extreme ones are.
+            grid.corner(stand_in, max_coins=0)
+            grid.corner(stand_in, opponent_rate=0, target=0, head_start=0)
+        if self.claims and (self.rows or grid.size > 1 or grid.corner(stand_in) != Game()):
             raise InputError(
                 "claims are about the article's game only (10 turns, 10 fair coins, rate 1/2); "
                 "remove claims, or use that game"
             )
-        self.axes = [name if name in grid.axes else folded(name) for name in self.axes]
-        for name in (name for name in self.axes if name not in grid.axes):
-            fix = suggestion(name, grid.varying or grid.axes)
-            raise InputError(f"axes: {quoted(name)} is not a parameter of this experiment; {fix}")
+        if not self.rows:
+            self.axes = known_axes(self.axes, grid)
         for name in self.parameters.keys() & {"path", "next_score"} if self.paths else []:
             raise InputError(f"paths.parquet has a column {name!r}; rename your parameter")
         if self.policies is None:
-            self.policies = grid.size == 1
+            self.policies = grid.size == 1 and not self.rows
         return self
 
     @cached_property
     def grid(self) -> Grid:
+        """Without the rows. If there are any, it has no defaults, as those depend on the row."""
         given = {name: value for name in PARAMETERS if (value := getattr(self, name)) is not None}
         fixed = {
             name: value.reference if isinstance(value, UserFile) else value
@@ -79,6 +87,8 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
             if PARAMETERS[name].kind == "other"
         }
         swept = {name: axis for name, axis in given.items() if name not in fixed}
+        if self.rows:
+            return Grid(swept | self.parameters, fixed)
         # The game says which other parameters are in use, and their defaults.
         game = Grid(swept, fixed).corner(stand_in)
         defaults = {name: (getattr(game, name),) for name in spelled(game) if name not in fixed}
@@ -98,8 +108,22 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
         return functions_among(vars(self))
 
     @property
+    def roles(self) -> list[tuple[str, UserFile]]:
+        """Those and the strategies' functions, each with what it serves as."""
+        theirs = [pair for own in self.own_strategies for pair in own.functions.items()]
+        return [*self.functions.items(), *theirs]
+
+    @property
+    def strategy_files(self) -> list[UserFile]:
+        return [file for strategy in self.own_strategies for file in strategy.files]
+
+    @property
     def user_files(self) -> list[UserFile]:
-        return [*self.functions.values(), *(file for s in self.own_strategies for file in s.files)]
+        of_rows = self.rows.user_files if self.rows else []
+        return [*self.functions.values(), *self.strategy_files, *of_rows]
+
+    def wants(self, drawing: str) -> bool:
+        return self.draw is None or drawing in self.draw
 
     def resolved(self) -> dict[str, Any]:
         axes = self.grid.spec()["axes"]
@@ -108,10 +132,12 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
         strategies = [s if isinstance(s, str) else s.spec(resolved=True) for s in self.strategies]
         settings = ("games", "seed", "claims", "distributions", "policies")
         optional = {"parameters": own, "exact": self.exact, "paths": self.paths, "axes": self.axes}
+        optional |= {"named_by": self.named_by, "rows": self.rows and self.rows.resolved()}
         return {
             **axes,
             **self.grid.fixed | functions,
             "strategies": strategies,
             **{key: getattr(self, key) for key in settings},
             **{key: value for key, value in optional.items() if value},
+            **({} if self.draw is None else {"draw": self.draw}),
         }

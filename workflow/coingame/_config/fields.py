@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Annotated, Any
 
@@ -26,7 +26,7 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import folded, label
 from coingame._reading.numerals import whole
-from coingame._tables.schemas import RESERVED_NAMES
+from coingame._tables.schemas import LATER_COLUMNS, RESERVED_NAMES
 
 _RESERVED_NAMES = ("readme.md", "archive.crate.zip", "report.html")
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -143,6 +143,11 @@ def parameter(row: Parameter) -> Any:
         assert isinstance(info.context, Reader)
         if row.is_reference(written):
             return info.context.function(written)
+        if row.takes_function and isinstance(written, list) and written:
+            raise InputError(
+                "only numbers can be swept as a list; give a row to each, like "
+                f"rows: [{{name: one, {row.name}: ...}}, ...] with named_by: name"
+            )
         return plain(row.read(listed(written) and written))
 
     schema = {"type": ["object", "array", "string", "integer"]}
@@ -157,6 +162,29 @@ def plain(value: object) -> Any:
 def _changes(written: object, info: ValidationInfo) -> dict[str, Any]:
     assert isinstance(info.context, Reader)
     return read_changes(written, info.context.function)
+
+
+def column_name(name: str, others: Iterable[str] = ()) -> str:
+    """For a column of `rows` that is the user's own."""
+    taken = [*PARAMETERS, *RESERVED_NAMES, *LATER_COLUMNS, *(f"{other}_exact" for other in others)]
+    return parameter_name(name, taken)
+
+
+def _naming(written: object) -> list[str]:
+    names = (name if name.isidentifier() else folded(name) for name in map(text, listed(written)))
+    by_spelling = {folded(name): name for name in names}
+    for name in by_spelling.keys() & PARAMETERS.keys():
+        raise InputError(f"{name} is a parameter of the game; list only columns of names")
+    return list(map(column_name, by_spelling.values()))
+
+
+def _seed(value: object) -> int:
+    if isinstance(value, list | dict):
+        raise InputError(
+            "a seed cannot be swept; give each an experiment of its own, like "
+            "first: &game {turns: 5, seed: 1} and second: {<<: *game, seed: 2}"
+        )
+    return whole(value, least=0)
 
 
 def _own_parameters(written: object) -> dict[str, Axis]:
@@ -176,6 +204,8 @@ Label = Annotated[str, *reads(label, NUMBER)]
 Switch = Annotated[bool, *reads(_switch, {"type": "boolean"})]
 Games = Annotated[int, *reads(_games, NUMBER)]
 Count = Annotated[int, *reads(partial(whole, least=0), NUMBER)]
+Seed = Annotated[int, *reads(_seed, NUMBER)]
+Naming = Annotated[list[str], *reads(_naming, one_or_list(TEXT))]
 Texts = list_of(Text)
 File = Annotated[UserFile | None, *names_a_file(Reader.file)]
 Function = Annotated[UserFile | None, *names_a_file(Reader.function)]

@@ -6,12 +6,14 @@ from pydantic import Field, model_validator
 
 from coingame._config import fields
 from coingame._config.fields import listed, text
+from coingame._figures.catalogue import FIGURES
 from coingame._figures.experiment import Settings
 from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._reading.names import folded, label
 from coingame._reading.numerals import rational, whole
 
 FORMATS = ("png", "pdf", "svg")
+DRAWINGS = [*sorted(FIGURES), "explorer"]
 
 
 def _dpi(value: object) -> int:
@@ -39,6 +41,17 @@ def _labels(value: object) -> dict[str, str]:
     return {label(name): text(words) for name, words in value.items()}
 
 
+def _drawings(value: object) -> list[str]:
+    names = [] if value == [] else [folded(text(name)) for name in listed(value)]
+    for name in (name for name in names if name not in DRAWINGS):
+        fix = "write [] for none" if name in ("none", "false") else suggestion(name, DRAWINGS)
+        raise InputError(f"there is no built-in figure {quoted(name)}; {fix}")
+    return [name for name in DRAWINGS if name in names]
+
+
+_DRAWING = {"enum": DRAWINGS}
+_DRAWINGS = {"anyOf": [_DRAWING, {"type": "array", "items": _DRAWING}]}
+Drawings = Annotated[list[str] | None, *fields.reads(_drawings, _DRAWINGS)]
 _FORMATS = fields.one_or_list({"enum": list(FORMATS)})
 _LABELS = {"type": "object", "additionalProperties": fields.TEXT}
 
@@ -59,7 +72,7 @@ class FigureSettings(fields.Section):
     titles: fields.Switch = Settings.titles
     """Give each figure a title."""
     labels: Annotated[dict[str, str], *fields.reads(_labels, _LABELS)] = Field(default={})
-    """Words to print for a strategy, a parameter or a move."""
+    """Words to print for a strategy, a parameter, a move or a row."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from coingame._config import fields
 from coingame._config.archive_settings import ArchiveSettings
 from coingame._config.experiment_settings import ExperimentSettings
-from coingame._config.figure_settings import FigureSettings
+from coingame._config.figure_settings import Drawings, FigureSettings
 from coingame._config.user_files import UserFile, contents_of
 from coingame._disk.folder import INPUTS
 from coingame._reading import limits
@@ -54,7 +54,7 @@ class Config(fields.Section):
     """Experiments by name. Each gets a folder in results/ and in figures/."""
     games: fields.Games = 100_000
     """Games simulated for each game and strategy. 0 skips simulation."""
-    seed: fields.Count = 2017
+    seed: fields.Seed = 2017
     """Fixes every random stream."""
     outputs: Annotated[dict[_Name, Output], _by_name('mine: {table: "paper.py:mine"}')] = Field({})
     """Figures, tables and numbers of your own, by name."""
@@ -62,6 +62,8 @@ class Config(fields.Section):
     """Files or folders that your functions read. They are watched and archived."""
     home: fields.Text = "."
     """The folder in which your functions run, relative to the config. An archive's is `inputs`."""
+    draw: Drawings = None
+    """The built-in figures to draw where they apply, and `explorer`. The default is all of them."""
     figures: FigureSettings = Field(default_factory=FigureSettings)
     """How figures are drawn and saved."""
     archive: ArchiveSettings = Field(default_factory=ArchiveSettings)
@@ -73,6 +75,7 @@ class Config(fields.Section):
         for experiment in self.experiments.values():
             experiment.games = self.games if experiment.games is None else experiment.games
             experiment.seed = self.seed if experiment.seed is None else experiment.seed
+            experiment.draw = self.draw if experiment.draw is None else experiment.draw
         for name in self.experiments:
             if name.rpartition(".")[0] in self.outputs:
                 raise InputError(f"the experiment {quoted(name)} is an output's file; rename it")
@@ -110,6 +113,7 @@ class Config(fields.Section):
         return {
             "seed": self.seed,
             "games": self.games,
+            **({} if self.draw is None else {"draw": self.draw}),
             "experiments": {name: e.resolved() for name, e in self.experiments.items()},
             **{key: value for key, value in optional.items() if value},
             "figures": self.figures.resolved(),

@@ -4,7 +4,7 @@ import ast
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from coingame._disk.digests import digest_of
@@ -58,6 +58,13 @@ class Reader:
     def function(self, written: str) -> UserFile:
         file, function = split_reference(written)
         return self._read(self._path(file), function)
+
+    def functions_at_home(self, references: Iterable[str]) -> dict[str, UserFile]:
+        """Those that exist. They are named from `home`, so an archive's copy finds them too."""
+        reader = replace(self, folder=self.home)
+        paths = {reference: self.home / split_reference(reference)[0] for reference in references}
+        found = (r for r, path in paths.items() if self._is_at_home(path) and os.path.isfile(path))  # noqa: PTH113
+        return {reference: reader.function(reference) for reference in found}
 
     def data(self, written: str) -> list[UserFile]:
         """A file that functions open by its path, or a whole folder of them."""

@@ -15,15 +15,16 @@ from coingame._pages.rules import Rules
 def main(
     *,
     # Input
-    tables: list[Path],
+    tables: Sequence[Path] = (),
     solutions: Sequence[Path] = (),
     # Output
-    pngs: list[Path],
+    pngs: Sequence[Path] = (),
     vectors: Sequence[Path] = (),
     explorer: Path | None = None,
     # Params
     experiment: dict[str, Any],
     grid: dict[str, Any],
+    rules: dict[str, Any],
     figures: dict[str, Any],
     docstrings: dict[str, str],
 ) -> None:
@@ -31,5 +32,5 @@ def main(
     draw_experiment(info, settings, {path.stem: path for path in tables}, [*pngs, *vectors])
     if explorer:
         (result,) = store.load(solutions[0], Grid.from_spec(grid))
-        rules = Rules(grid, settings.labels, docstrings)
-        explorer.write_bytes(explorer_page(info.name, result.solver, rules).encode())
+        in_words = Rules(rules, settings.labels, docstrings)
+        explorer.write_bytes(explorer_page(info.name, result.solver, in_words).encode())

@@ -16,7 +16,7 @@ def main(
     *,
     # Input
     tables: list[Path],
-    figures: list[Path],
+    figures: Sequence[Path] = (),
     own: Sequence[Path] = (),
     # Output
     page: Path,

@@ -13,6 +13,7 @@ from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._game.strategies import description
 from coingame._pages import words
 from coingame._pages.exhibits import MOST_ROWS, Listing, Picture, cell, listing, picture
+from coingame._pages.games import Games
 from coingame._pages.overview import overview
 from coingame._pages.rules import Rules
 from coingame._tables.listings import main_columns
@@ -34,13 +35,14 @@ class Section:
     ) -> None:
         self.name = info.name
         self._info, self._files, self._docstrings = info, files, docstrings
-        self._grid, self._strategies = spec["grid"], spec["strategies"]
+        self._strategies = spec["strategies"]
         self._seed = config["experiments"][self.name]["seed"]
         self._names = Names(info, config["figures"].get("labels") or {})
         self._overview = overview(files["summary"])
         self._spreads = spreads(files["summary"])
         self._size = self._overview.rows // len(self._spreads)
-        self.rules = Rules(self._grid, self._names.labels, docstrings)
+        self._games = Games(spec, self._names, docstrings)
+        self.rules = Rules(spec["grid"], self._names.labels, docstrings)
         self.explorer = f"figures/{self.name}/explorer.html" if "explorer" in files else None
 
     def headline(self) -> str:
@@ -53,16 +55,15 @@ class Section:
         values = f"has a value of {_span(self._overview.lowest, self._overview.highest)}{against}."
         if self._size == 1:
             return f"Best play {values}"
-        varied = words.listed(map(self._names.parameter, self._info.varying))
-        return f"Over {self._size:,} games that differ in {varied}, best play {values}"
+        return (
+            f"Over {self._size:,} games that differ in {self._games.varied()}, best play {values}"
+        )
 
     def paragraphs(self) -> Iterator[str]:
-        yield from self.rules.paragraphs()
-        values, named = self._grid["axes"], self._names.parameter
-        axes = [f"{named(name)} ({words.axis(values[name])})" for name in self._info.varying]
-        if axes:
-            how = "one for each combination of" if len(axes) > 1 else "which differ in"
-            yield f"There are {self._size:,} games, {how} {words.listed(axes)}."
+        return self._games.paragraphs(self._size)
+
+    def named_rows(self) -> Listing | None:
+        return self._games.named_rows(self._files["summary"])
 
     def strategies(self) -> Iterator[tuple[str, str]]:
         for strategy in self._strategies:
@@ -105,9 +106,11 @@ class Section:
     def _rows(self) -> tuple[list[str], list[list[object]]]:
         header, rows = main_columns(self._files["summary"])
         at = header.index("strategy")
-        named = {n.replace("_", " "): self._names.parameter(n) for n in self._info.sizes}
-        header[:at] = [named.get(heading, heading) for heading in header[:at]]
-        return header, [[*row[:at], self._names(str(row[at])), *row[at + 1 :]] for row in rows]
+        header[:at] = self._games.headings(header[:at])
+        texts = [*range(len(self._info.named_by)), at]
+        return header, [
+            [self._names(str(c)) if i in texts else c for i, c in enumerate(row)] for row in rows
+        ]
 
     def unsettled(self) -> str | None:
         places = [
@@ -128,7 +131,8 @@ class Section:
 
     def pictures(self) -> dict[str, Picture]:
         described = captions(self._info, self._names.labels)
-        return {name: picture(self._files[name], *caption) for name, caption in described.items()}
+        drawn = (name for name in described if name in self._files)
+        return {name: picture(self._files[name], *described[name]) for name in drawn}
 
     def check(self) -> str | None:
         tests, worst = self._overview.simulated, self._overview.worst_fit

@@ -1,11 +1,13 @@
 """Estimates of CPU time, memory and disk. The constants are fitted to `benchmarks/`."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import fmean
 
-from coingame._config.grid import Axis, Grid, stand_in
+from coingame._config.grid import Axis, Grid, Row, stand_in
 from coingame._game.game import (
     move_set_of,
     possible_positions,
@@ -13,6 +15,7 @@ from coingame._game.game import (
     undecided_width,
 )
 from coingame._game.moves import Coins, MoveSet
+from coingame._game.parameters import PARAMETERS
 from coingame._game.size import Size
 from coingame._game.strategies import TIE_RULES
 from coingame._pages import EXPLORER_CELLS
@@ -59,18 +62,23 @@ class Work:
     def rows(self) -> int:
         return self.grid.size * len(self.strategies)
 
+    @cached_property
+    def families(self) -> Counter[str]:
+        """How many of the rows could share each backward pass."""
+        return Counter(map(family_of, self.grid.rows_in_use or [{}]))
+
     def shapes(self) -> Iterator[tuple[int, MoveSet]]:
         """An even sample of a plain grid's turns and caps, which are what its cost depends on."""
         move_set = move_set_of(self.grid.corner(stand_in))
-        for turns in _sample(self.grid.axes["turns"]):
+        for turns in _sample(self.grid.values("turns")):
             if isinstance(move_set, Coins):
-                for cap in _sample(self.grid.axes["max_coins"]):
+                for cap in _sample(self.grid.values("max_coins")):
                     yield turns, replace(move_set, most=cap)
             else:
                 yield turns, move_set
 
     def turns(self) -> float:
-        return fmean(_sample(self.grid.axes["turns"]))
+        return fmean(_sample(self.grid.values("turns")))
 
     def positions(self) -> float:
         """In one game."""
@@ -104,10 +112,12 @@ class Work:
             seconds = self.grid.size * (5e-5 * self.general_size.asks + rules * self.pass_seconds())
             return Cost(seconds, 2 * size / _MEGABYTE, size / 4)
         sharers = math.prod(len(axes[name]) for name in SHARING if name in axes)
-        count = rules * self.grid.size // sharers * min(2, sharers)
-        longest = replace(self, grid=self.grid.restricted("turns", [axes["turns"][-1]]))
+        each = self.grid.size // sharers // sum(self.families.values())
+        count = rules * each * sum(min(2, sharers * rows) for rows in self.families.values())
+        turns = self.grid.values("turns")[-1]
+        longest = replace(self, grid=self.grid.restricted("turns", [turns]))
         positions = fmean(undecided_positions(*shape) for shape in longest.shapes())
-        values = count * 16 * min(positions, 250_000 + positions / math.sqrt(axes["turns"][-1]))
+        values = count * 16 * min(positions, 250_000 + positions / math.sqrt(turns))
         memory = (values + count * 4 * positions) / _MEGABYTE
         return Cost(count * longest.pass_seconds(), memory, values / 2)
 
@@ -121,7 +131,7 @@ class Work:
         )
 
     def simulating(self) -> Cost:
-        fair = list(self.grid.axes.get("p_heads", [])) == [0.5]
+        fair = list(self.grid.values("p_heads")) == [0.5]
         # A strategy of the user's own may be mixed, which the quickest simulator cannot play.
         step = 1e-8 if self.general_size or self.own_strategies else 1e-9 if fair else 3e-9
         each = 2e-4 + self.turns() * (1e-5 + self.games * step)
@@ -151,6 +161,10 @@ class Work:
     def drawing(self) -> Cost:
         rows = self.rows + (self.listed_positions() / 4 if self.grid.size == 1 else 0)
         return Cost(2 + 2e-5 * rows, 400 + 600 * rows / _MEGABYTE, 700_000)
+
+
+def family_of(row: Row) -> str:
+    return repr([cell for cell in row.items() if cell[0] not in SHARING and cell[0] in PARAMETERS])
 
 
 def fits_spreadsheet(work: Work) -> bool:

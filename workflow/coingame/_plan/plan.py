@@ -3,35 +3,38 @@
 import datetime
 import os
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from coingame._analysis.quoting import possible_macros
-from coingame._config.grid import stand_in
+from coingame._analysis.quoting import possible_macros, row_words
+from coingame._config.grid import ROW, Grid, stand_in
 from coingame._config.model import Config
+from coingame._config.outline import Outline, info_of
+from coingame._config.rows import listing_of
 from coingame._config.strategy_settings import name_of
 from coingame._disk.digests import digest_of
 from coingame._disk.folder import STORE
 from coingame._figures.catalogue import figures_for
-from coingame._figures.experiment import ExperimentInfo
 from coingame._game.changes import idle_changes
-from coingame._game.game import Game, first_state
 from coingame._game.notes import notes_on
 from coingame._game.strategies import TIE_RULES
 from coingame._plan.checksums import checksums
 from coingame._plan.cost import Cost, Work, fits_page, fits_spreadsheet
-from coingame._plan.shards import split
-from coingame._plan.sizing import Sizes, check_parameters
+from coingame._plan.shards import kinds, split
+from coingame._plan.sizing import Sizes, check_parameters, in_frozen_copy
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, suggestion
 from coingame._tables.macros import macro_words, overlapping
 from coingame._tables.schemas import LATER_COLUMNS
 
 READABLE_ROWS = 200  # A longer table is not written as text.
+_MOST_VARIANTS = 8  # The report spells out this many sets of rules for one experiment,
+_ROWS_NAMED = 5  # and names this many of the rows that have each.
 _OWN_SECONDS = 200  # A guess at the longest that an output of the user's takes.
 
 
@@ -43,7 +46,7 @@ class Shard:
     spec: dict[str, Any]  # What the job is told.
     checksums: dict[str, str]  # Of the user's files behind it.
 
-    @property
+    @cached_property
     def name(self) -> str:
         """From what it holds, so that no experiment's name and no other experiment affects it."""
         return digest_of([self.spec, self.checksums])[:20]
@@ -53,26 +56,39 @@ class ExperimentPlan:
     def __init__(self, name: str, config: Config, sizes: Sizes) -> None:
         self.name, self._config = name, config
         self.settings = config.experiments[name]
-        self.grid = self.settings.grid
-        self.work = Work(
-            self.grid,
-            strategies=tuple(map(name_of, self.settings.strategies)),
-            own_strategies=len(self.settings.own_strategies),
-            games=self.settings.games or 0,
-            exact=self.settings.exact,
-            general_size=sizes.largest(self.settings),
-        )
+        with in_frozen_copy(config) if self.settings.rows else nullcontext():
+            self.listing = listing_of(self.settings)
+        self.grid, self.outline = self.listing.grid, Outline(self.listing, self.settings.axes)
+        self.info = info_of(name, config, self.listing, self.outline)
+        self._kinds = [self._work(grid, sizes) for grid in kinds(self.grid)]
+        self.work = replace(self._kinds[0], grid=self.grid)
         if self.settings.policies:
-            limits.POLICY_ROWS.check(self.work.listed_positions())
-        limits.PATH_ROWS.check(self.work.rows * self.settings.paths * self.grid.axes["turns"][-1])
+            limits.POLICY_ROWS.check(sum(work.listed_positions() for work in self._kinds))
+        turns = self.grid.values("turns")[-1]
+        limits.PATH_ROWS.check(self.work.rows * self.settings.paths * turns)
         self.has_listings = self.work.rows <= READABLE_ROWS
         self.has_policy_csv = self.grid.size == 1 and fits_spreadsheet(self.work)
-        self.has_explorer = self.grid.size == 1 and fits_page(self.work)
+        self._wants_explorer = self.grid.size == 1 and self.settings.wants("explorer")
+        self.has_explorer = self._wants_explorer and fits_page(self.work)
+
+    def _work(self, grid: Grid, sizes: Sizes) -> Work:
+        settings, functions = self.settings, list(self.listing.functions_of(grid).values())
+        return Work(
+            grid,
+            strategies=tuple(map(name_of, settings.strategies)),
+            own_strategies=len(settings.own_strategies),
+            games=settings.games or 0,
+            exact=settings.exact,
+            general_size=sizes.largest(grid, functions, settings.exact),
+        )
 
     @cached_property
     def shards(self) -> dict[str, Shard]:
-        sums = checksums(self.settings.user_files, self._config)
-        shards = (Shard(work, self.spec(work), sums) for work in split(self.work))
+        shards = []
+        for kind in self._kinds:
+            functions = self.listing.functions_of(kind.grid).values()
+            sums = checksums([*functions, *self.settings.strategy_files], self._config)
+            shards += [Shard(work, self.spec(work), sums) for work in split(kind)]
         return {shard.name: shard for shard in shards}
 
     @cached_property
@@ -84,8 +100,8 @@ class ExperimentPlan:
 
     def spec(self, work: Work) -> dict[str, Any]:
         own = {s.name: s.spec() for s in self.settings.own_strategies}
-        # Figures and pages show optimal play, whether or not the tables do.
-        shows_optimal = self.grid.size == 1 or self.settings.policies
+        # Figures show optimal play, whether or not the tables do.
+        shows_optimal = "policies" in self.drawn_tables
         return {
             "grid": work.grid.spec(),
             "strategies": [own.get(name, name) for name in work.strategies],
@@ -93,29 +109,28 @@ class ExperimentPlan:
             "exact": work.exact,
         }
 
-    @cached_property
-    def info(self) -> ExperimentInfo:
-        experiments, game = self._config.experiments.values(), self.grid.corner(stand_in)
-        return ExperimentInfo(
-            self.name,
-            sizes={name: len(axis) for name, axis in self.grid.axes.items()},
-            strategies=list(self.work.strategies),
-            palette=sorted({name_of(s) for e in experiments for s in e.strategies}),
-            axes=self.settings.axes,
-            games=self.work.games,
-            policies=bool(self.settings.policies),
-            paths=self.settings.paths,
-            moves="coins" if not game.moves else "function" if callable(game.moves) else "named",
-            payoff=game.payoff is not None,
-            opponent=_kind_of_opponent(game),
-            point_value=any(self.grid.axes.get("point_value", [])),
-            state=first_state(game) is not None,
-        )
+    def description(self) -> dict[str, Any]:
+        """What the report says that the games and the strategies are."""
+        own = {s.name: s.spec() for s in self.settings.own_strategies}
+        name = self.listing.name_of if self.listing.names else lambda row: f"row {row + 1}"
+        return {
+            "grid": self.outline.hull.spec(),
+            "strategies": [own.get(name, name) for name in self.work.strategies],
+            "variants": [
+                (list(map(name, rows[:_ROWS_NAMED])), len(rows), hull.spec())
+                for rows, hull in self.outline.variants(_MOST_VARIANTS)
+            ],
+        }
 
     @cached_property
     def figures(self) -> dict[str, tuple[str, ...]]:
         """The tables that each figure draws."""
-        return figures_for(self.info)
+        every = figures_for(self.info)
+        return {name: tables for name, tables in every.items() if self.settings.wants(name)}
+
+    @property
+    def draws(self) -> bool:
+        return bool(self.figures) or self.has_explorer
 
     @property
     def drawn_tables(self) -> list[str]:
@@ -133,12 +148,16 @@ class ExperimentPlan:
         return [table for table in self.drawn_tables if not published[table]]
 
     def summarising(self) -> Cost:
-        cost, unpublished = self.work.summarising(), self.unpublished_tables
-        if self.settings.distributions or "distributions" in unpublished:
-            cost = cost.then(self.work.collecting())
-        if self.settings.policies or "policies" in unpublished:
-            cost = cost.then(self.work.listing())
-        return cost.then(self.work.keeping(self.settings.paths)) if self.settings.paths else cost
+        settings, unpublished, costs = self.settings, self.unpublished_tables, []
+        for work in self._kinds:
+            costs.append(work.summarising())
+            if settings.distributions or "distributions" in unpublished:
+                costs.append(work.collecting())
+            if settings.policies or "policies" in unpublished:
+                costs.append(work.listing())
+            if settings.paths:
+                costs.append(work.keeping(settings.paths))
+        return reduce(Cost.then, costs)
 
     def costs(self) -> Iterator[Cost]:
         """Of each job."""
@@ -147,21 +166,42 @@ class ExperimentPlan:
             if self.work.games:
                 yield shard.work.simulating()
         yield from (shard.work.solving() for shard in self.claims_shard.values())
-        yield from (self.summarising(), self.work.drawing())
+        yield self.summarising()
+        if self.draws:
+            yield self.work.drawing()
+
+    def possible_macros(self, prefix: str) -> set[str]:
+        info, names = self.info, zip(*self.listing.names.values(), strict=True)
+        constants = [name for name, size in info.sizes.items() if size == 1]
+        groups = [(prefix, constants, info.is_grid)]
+        groups += [
+            (prefix + w, self.outline.differing, bool(info.crossed)) for w in row_words(names)
+        ]
+        return {
+            macro
+            for start, parameters, is_grid in groups
+            for macro in possible_macros(
+                start, parameters, info.strategies, is_grid, info.games > 0
+            )
+        }
 
     def notes(self) -> Iterator[str]:
-        rates = range(min(len(self.grid.axes.get("opponent_rate", [0])), 100))
-        turns = range(min(len(self.grid.axes["turns"]), 12))
-        for rate in rates:
-            games = (self.grid.corner(stand_in, opponent_rate=rate, turns=n) for n in turns)
+        counts = {
+            name: len(self.grid.axes.get(name, [0])) for name in (ROW, "opponent_rate", "turns")
+        }
+        for row, rate in islice(product(range(counts[ROW]), range(counts["opponent_rate"])), 100):
+            ends = ({ROW: row, "opponent_rate": rate, "turns": n} for n in range(counts["turns"]))
+            games = (self.grid.corner(stand_in, **end) for end in islice(ends, 12))
             yield from next(filter(None, map(notes_on, games)), [])
+        if self.info.are_rows_apart and not self.info.named_by and self.settings.draw != []:
+            yield "no number tells the rows apart; name them, with named_by, to get their figures."
         for own in self.settings.own_strategies:
             yield from idle_changes(self.grid.corner(stand_in), own.optimal_for or {})
         for name in sorted(LATER_COLUMNS.intersection(self.settings.parameters)):
             yield f"your parameter {name} displaces any column of that name; rename it to get both."
         if self.grid.size == 1 and not self.has_policy_csv:
             yield "policy.csv is skipped, as the game is too large for a spreadsheet."
-        if self.grid.size == 1 and not self.has_explorer:
+        if self._wants_explorer and not self.has_explorer:
             yield "explorer.html is skipped, as the game is too large to embed."
 
 
@@ -178,7 +218,7 @@ class Plan:
             with located(f"experiments.{name}"), redirect_stdout(sys.stderr):
                 self.experiments[name] = experiment = ExperimentPlan(name, config, self.sizes)
                 if self.unsolved(experiment):
-                    check_parameters(settings, config)
+                    check_parameters(settings, experiment.listing, config)
 
     @cached_property
     def shards(self) -> dict[str, Shard]:
@@ -196,8 +236,8 @@ class Plan:
             for shard in e.shards
             if e.work.games
         }
-        per_experiment, per_run = ("summarise", "draw"), ("build_report", "tidy", "all")
-        others = len(per_experiment) * len(self.experiments) + len(self.config.outputs)
+        per_run = ("build_report", "tidy", "all")
+        others = sum(1 + e.draws for e in self.experiments.values()) + len(self.config.outputs)
         return len(self.shards) + len(samples) + others + len(per_run)
 
     def shared_macros(self, name: str) -> list[str]:
@@ -205,10 +245,7 @@ class Plan:
         by_prefix = {self.macro_prefixes[n]: e for n, e in self.experiments.items()}
 
         def macros(prefix: str) -> set[str]:
-            work = by_prefix[prefix].work
-            constants = [name for name, axis in work.grid.axes.items() if len(axis) == 1]
-            is_grid, is_simulated = work.grid.size > 1, work.games > 0
-            return possible_macros(prefix, constants, work.strategies, is_grid, is_simulated)
+            return by_prefix[prefix].possible_macros(prefix)
 
         prefix = self.macro_prefixes[name]
         others = overlapping(prefix, by_prefix)
@@ -222,24 +259,27 @@ class Plan:
 
     def notes(self) -> list[str]:
         notes = (f"{name}: {note}" for name, e in self.experiments.items() for note in e.notes())
-        return [*dict.fromkeys(notes), *self._unused_labels()]
+        return [*dict.fromkeys(notes), *self._unused_labels(), *self._undrawn()]
+
+    def _undrawn(self) -> Iterator[str]:
+        plans = self.experiments.values()
+        drawn = {name for e in plans for name in [*e.figures, *["explorer"] * e.has_explorer]}
+        for name in sorted({name for e in plans for name in e.settings.draw or []} - drawn):
+            yield f"draw: {name} applies to no experiment that asks for it, so it is not drawn."
 
     def _unused_labels(self) -> Iterator[str]:
         """The user's own functions may print any name, so with those no label is surely unused."""
         known: set[str] = set()
         for experiment in self.experiments.values():
-            moves = experiment.grid.fixed.get("moves", {})
-            if isinstance(moves, str) or self.config.outputs:
+            hull = experiment.outline.hull
+            if experiment.info.moves == "function" or self.config.outputs:
                 return
-            known |= {*experiment.work.strategies, *experiment.grid.axes, *moves}
+            known |= {*experiment.work.strategies, *hull.axes, *hull.fixed.get("moves", {})}
+            known.update(
+                experiment.info.tied, experiment.listing.names, *experiment.listing.names.values()
+            )
         for name in (name for name in self.config.figures.labels if name not in known):
             yield f"figures.labels: nothing is called {name!r}; {suggestion(name, sorted(known))}"
-
-
-def _kind_of_opponent(game: Game) -> Any:
-    if isinstance(game.opponent, Mapping):
-        return "random"
-    return "function" if callable(game.opponent) else game.opponent
 
 
 def _source_date() -> str | None:

@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import Path
 
 from coingame._config.experiment_settings import ExperimentSettings
-from coingame._config.grid import stand_in
+from coingame._config.grid import Grid, stand_in
 from coingame._config.model import Config
+from coingame._config.rows import Listing
 from coingame._config.user_files import UserFile, contents_of
 from coingame._disk.digests import digest_of
 from coingame._disk.folder import WORK, write
@@ -18,6 +19,7 @@ from coingame._game.functions import named
 from coingame._game.game import is_plain, move_set_of, spelled
 from coingame._game.size import Size, plain_exact_work, size_of
 from coingame._plan.checksums import checksums
+from coingame._plan.shards import kinds
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located
 from coingame._reading.user_code import load_function
@@ -49,37 +51,39 @@ class Sizes:
     def save(self) -> None:
         write(self._file, json.dumps(self._known).encode())
 
-    def largest(self, experiment: ExperimentSettings) -> Size | None:
+    def largest(self, grid: Grid, functions: list[UserFile], exact: bool) -> Size | None:
         """Of the games at the grid's two ends, or None if they are plain."""
-        ends = (dict.fromkeys(experiment.grid.axes, index) for index in (-1, 0))
-        return max(filter(None, (self._size(experiment, end) for end in ends)), default=None)
+        ends = (dict.fromkeys(grid.axes, index) for index in (-1, 0))
+        sizes = (self._size(grid, end, functions, exact) for end in ends)
+        return max(filter(None, sizes), default=None)
 
-    def _size(self, experiment: ExperimentSettings, end: dict[str, int]) -> Size | None:
-        grid = experiment.grid
+    def _size(
+        self, grid: Grid, end: dict[str, int], functions: list[UserFile], exact: bool
+    ) -> Size | None:
         game = grid.corner(stand_in, **end)
         if is_plain(game):
-            if experiment.exact:
+            if exact:
                 limits.EXACT_WORK.check(plain_exact_work(game.turns, move_set_of(game)))
             return None
         if not callable(game.moves):
-            return size_of(game, experiment.exact)
-        theirs = checksums(list(experiment.functions.values()), self._config)
-        key = digest_of([spelled(game), grid.fixed, theirs, code_of(size_of.__module__)])
+            return size_of(game, exact)
+        theirs = [file.reference for file in functions], checksums(functions, self._config)
+        key = digest_of([spelled(game), theirs, code_of(size_of.__module__)])
         if key not in self._known:
             with in_frozen_copy(self._config):
                 self._known[key] = size_of(grid.corner(**end))
         return self._known[key]
 
 
-def check_parameters(experiment: ExperimentSettings, config: Config) -> None:
+def check_parameters(experiment: ExperimentSettings, listing: Listing, config: Config) -> None:
     """Refuse a parameter of the user's that would change nothing."""
-    theirs = [pair for own in experiment.own_strategies for pair in own.functions.items()]
-    _check_named(experiment.parameters, [*experiment.functions.items(), *theirs], config)
+    games = [pair for grid in kinds(listing.grid) for pair in listing.functions_of(grid).items()]
+    _check_named(experiment.parameters, [*games, *experiment.roles], config)
     for own in experiment.own_strategies:
         changes = own.optimal_for or {}
-        kept = {role: file for role, file in experiment.functions.items() if role not in changes}
+        kept = [(role, file) for role, file in games if role not in changes]
         with located(f"strategy {own.name!r}: optimal_for"):
-            _check_named(changes.get("parameters", {}), (kept | own.functions).items(), config)
+            _check_named(changes.get("parameters", {}), [*kept, *own.functions.items()], config)
 
 
 def _check_named(

@@ -1,0 +1,121 @@
+"""Where an experiment's `rows` come from: the config itself, a file or a function."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Annotated, Any
+
+from pydantic import ValidationInfo
+
+from coingame._config import fields
+from coingame._config.user_files import Reader, UserFile
+from coingame._game.parameters import PARAMETERS
+from coingame._reading import limits
+from coingame._reading.errors import InputError, located, quoted
+from coingame._reading.names import folded
+from coingame._reading.row_layout import Records, has_header, records_in
+from coingame._reading.sheets import Sheet, readings
+from coingame._reading.user_code import load_function, split_reference
+from coingame._reading.user_errors import explained
+
+_REFERENCE = re.compile(r"[^{]+\.py\s*:\s*\w+")
+_FORMS = "write rows: teams.csv, rows: rules.py:games, or a list like [{turns: 5}, {turns: 9}]"
+
+
+@dataclass(frozen=True)
+class RowSource:
+    """Reading a config runs no Python of the user's, so only `records` calls a function."""
+
+    file: UserFile | None = None
+    listed: list[dict[str, Any]] = field(default_factory=list)
+    sheets: list[Sheet] = field(default_factory=list)
+    functions: dict[str, UserFile] = field(default_factory=dict)  # By the cell that names each.
+
+    @property
+    def user_files(self) -> list[UserFile]:
+        return [*filter(None, [self.file]), *self.functions.values()]
+
+    def resolved(self) -> Any:
+        def plain(cell: Any) -> Any:
+            is_function = isinstance(cell, str) and cell in self.functions
+            return self.functions[cell].resolved if is_function else fields.plain(cell)
+
+        rows = [{heading: plain(cell) for heading, cell in row.items()} for row in self.listed]
+        return self.file.resolved if self.file else rows
+
+    def called(self) -> "RowSource":
+        """With a function's rows listed. Call it in the folder in which functions run."""
+        if not (self.file and self.file.function):
+            return self
+        function = load_function(self.file.reference)
+        listed = _returned(function)
+        if repr(listed) != repr(_returned(function)):
+            raise InputError("it gave other rows when asked again; seed any generator inside it")
+        functions = _functions_in(listed, self._beside_the_function)
+        return replace(self, listed=listed, functions=functions)
+
+    def records(self, is_known: Callable[[str], object]) -> Records:
+        if not self.file or self.file.function:
+            return dict(enumerate(self.listed, start=1))
+        is_workbook = self.file.contents[self.file.name].startswith(b"PK")
+        if is_workbook and sum(has_header(sheet, is_known) for sheet in self.sheets) > 1:
+            raise InputError("more than one sheet has such headings; keep one in the file")
+        return records_in(self.sheets, is_known)
+
+    def _beside_the_function(self, reference: str) -> UserFile:
+        """Any other file would have been neither watched nor archived."""
+        assert self.file
+        file, function = split_reference(reference)
+        if file != self.file.name:
+            raise InputError(
+                f"{quoted(reference)} is in another file; import it into {self.file.name}, and "
+                f"write {self.file.name}:{function}"
+            )
+        return replace(self.file, function=function)
+
+
+def _returned(function: Callable[[], Any]) -> list[dict[str, Any]]:
+    try:
+        made = function()
+        if hasattr(made, "columns"):  # A DataFrame, whose index counts if it has a name.
+            made = made.reset_index(drop=not any(made.index.names))
+            made = made.astype(object).where(made.notna(), None).to_dict("records")
+        is_many = isinstance(made, Iterable) and not isinstance(made, Mapping | str)
+        rows: list[Any] = list(islice(made, limits.ROWS.most + 1)) if is_many else [None]
+    except (Exception, SystemExit) as error:
+        raise InputError(f"it raised {explained(error)}") from error
+    if not all(isinstance(row, Mapping) for row in rows):
+        raise InputError("expected rows; yield dicts, like {'turns': 5}, or return a DataFrame")
+    return [{str(heading): cell for heading, cell in row.items()} for row in rows]
+
+
+def _functions_in(
+    rows: Iterable[Mapping[str, Any]], read: Callable[[str], UserFile]
+) -> dict[str, UserFile]:
+    takers = {name for name, row in PARAMETERS.items() if row.takes_function}
+    texts = ((key, cell) for row in rows for key, cell in row.items() if isinstance(cell, str))
+    cells = (cell for key, cell in texts if _REFERENCE.fullmatch(cell) and folded(key) in takers)
+    return {cell: read(cell) for cell in dict.fromkeys(cells)}
+
+
+def _source(written: object, info: ValidationInfo) -> RowSource:
+    reader = info.context
+    assert isinstance(reader, Reader)
+    if isinstance(written, list) and written and all(isinstance(row, dict) for row in written):
+        return RowSource(listed=written, functions=_functions_in(written, reader.function))
+    if not isinstance(written, str) or not (path := written.strip()):
+        raise InputError(f"expected a file, a function or a list of games; {_FORMS}")
+    if re.search(r"\.py\s*(:|$)", path):
+        return RowSource(reader.function(path))
+    file = reader.file(path)
+    with located(path):
+        sheets = list(readings(file.contents[file.name]))
+        cells = {cell for sheet in sheets for row in sheet for cell in row if ".py" in cell}
+        named = sorted(filter(_REFERENCE.fullmatch, cells))
+        # Splitting at the wrong mark gives cells that only look like references.
+        return RowSource(file, sheets=sheets, functions=reader.functions_at_home(named))
+
+
+_SCHEMA = {"anyOf": [fields.TEXT, {"type": "array", "items": {"type": "object"}, "minItems": 1}]}
+Rows = Annotated[RowSource | None, *fields.reads(_source, _SCHEMA)]

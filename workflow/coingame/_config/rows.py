@@ -1,0 +1,189 @@
+"""Read an experiment's rows into its grid, and check each game."""
+
+import math
+from collections.abc import Callable, Collection
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from coingame._config import fields
+from coingame._config.experiment_settings import ExperimentSettings
+from coingame._config.grid import ROW, Grid, Row, stand_in
+from coingame._config.row_sources import RowSource
+from coingame._config.user_files import UserFile
+from coingame._game.functions import named
+from coingame._game.game import Game
+from coingame._game.parameter_values import Name, own_number
+from coingame._game.parameters import PARAMETERS
+from coingame._reading import limits
+from coingame._reading.document import parse
+from coingame._reading.errors import InputError, located, quoted, suggestion
+from coingame._reading.names import folded, label
+from coingame._reading.strategy_layout import MISSING
+from coingame._reading.user_code import load_function
+
+
+class Listing(NamedTuple):
+    """An experiment's games. Its lists are by row, and empty if it has no rows."""
+
+    grid: Grid
+    functions: dict[str, UserFile]  # Those that the grid names, by reference.
+    names: dict[str, list[str]]  # By column of `named_by`.
+    games: list[Game]  # At the last value of each other axis, with stand-ins for functions.
+
+    def functions_of(self, part: Grid) -> dict[str, UserFile]:
+        """By parameter, for a part of the grid whose rows all name the same ones."""
+        given = part.fixed | (part.rows[part.axes[ROW][0]] if part.rows else {})
+        takers = (name for name in PARAMETERS if PARAMETERS[name].is_reference(given.get(name)))
+        return {name: self.functions[given[name]] for name in takers}
+
+    def name_of(self, row: int) -> str:
+        return ", ".join(column[row] for column in self.names.values())
+
+
+def listing_of(settings: ExperimentSettings) -> Listing:
+    """This imports the user's functions if there are rows, so call it where those run."""
+    functions = {file.reference: file for file in settings.functions.values()}
+    if settings.rows is None:
+        return Listing(settings.grid, functions, {}, [])
+    with located(f"rows ({settings.rows.file.reference})" if settings.rows.file else "rows"):
+        source = settings.rows.called()
+        columns = _Columns(settings, source)
+        records = source.records(columns.name_of)
+        if not records:
+            raise InputError("there are none; list at least one game")
+        limits.ROWS.check(len(records))
+        limits.GRID_POINTS.check(len(records) * settings.grid.size)
+        columns.check({heading: None for record in records.values() for heading in record})
+        found = _distinct(settings.grid, {n: columns.read(n, r) for n, r in records.items()})
+    names, rows, games = zip(*found, strict=True)
+    return Listing(
+        settings.grid.with_rows(list(rows)),
+        functions | {file.reference: file for file in source.functions.values()},
+        dict(zip(settings.named_by, map(list, zip(*names, strict=True)), strict=True)),
+        list(games),
+    )
+
+
+class _Columns:
+    """What each heading stands for, and how the cells under it are read."""
+
+    def __init__(self, settings: ExperimentSettings, source: RowSource) -> None:
+        self._settings, self._source = settings, source
+        by_role = [*settings.roles, *(("moves", file) for file in source.functions.values())]
+        self._functions = [(load_function(file.reference), role) for role, file in by_role]
+        self._passed = [name for name in settings.named_by if self._is_an_argument(name)]
+        self.name_of = cache(self._name_of)
+        self._read_once = lru_cache(None, typed=True)(self._value)
+
+    def _is_an_argument(self, name: str) -> bool:
+        offered = [name] * name.isidentifier()
+        return any(named(function, role, offered) for function, role in self._functions)
+
+    def _name_of(self, heading: str) -> str | None:
+        ours = (*self._settings.named_by, *PARAMETERS)
+        return next((name for name in ours if folded(name) == folded(heading)), None) or next(
+            filter(self._is_an_argument, (heading, folded(heading))), None
+        )
+
+    def check(self, headings: Collection[str]) -> None:
+        settings, known = self._settings, [*self._settings.named_by, *PARAMETERS]
+        for heading in headings:
+            with located(f"column {quoted(heading)}"):
+                if (name := self.name_of(heading)) is None:
+                    raise InputError(_unknown(heading, known))
+                if name in settings.grid.axes or name in settings.grid.fixed:
+                    raise InputError("the experiment sets this too; remove one or the other")
+                if name not in known:
+                    fields.column_name(name, headings)
+        for name in sorted(set(settings.named_by) - set(map(self.name_of, headings))):
+            fix = suggestion(name, headings) if headings else "add it"
+            raise InputError(f"named_by has {quoted(name)}, but there is no such column; {fix}")
+        used = set(filter(None, map(self.name_of, headings)))
+        self._order = [*(name for name in PARAMETERS if name in used), *sorted(used - {*known})]
+
+    def read(self, number: int, record: dict[str, Any]) -> tuple[tuple[str, ...], Row]:
+        """A row's names and its parameters, which are in the order of the key columns."""
+        cells = {self.name_of(heading): cell for heading, cell in record.items()}
+        if len(cells) < len(record):
+            raise InputError(f"row {number}: two of its columns mean the same; keep one")
+        values = {}
+        try:
+            for name in (*self._order, *self._settings.named_by):
+                is_simple = isinstance(cell := cells.get(name), str | int | float | None)
+                value = (self._read_once if is_simple else self._value)(name, cell)
+                if value is not None:
+                    values[name] = value
+        except InputError as error:
+            raise InputError(f"row {number}, column {name}: {error}") from None
+        names = tuple(values.pop(name) for name in self._settings.named_by)
+        by_column = zip(self._settings.named_by, names, strict=True)
+        return names, values | {name: Name(t) for name, t in by_column if name in self._passed}
+
+    def _value(self, name: str, cell: Any) -> Any:
+        is_blank = cell is None or (isinstance(cell, float) and math.isnan(cell))
+        if name in self._settings.named_by:
+            if is_blank or not str(cell).strip():
+                raise InputError("it is empty; give each row a name")
+            return label(cell if isinstance(cell, list | dict) else str(cell))
+        if is_blank or (isinstance(cell, str) and cell.strip() in MISSING):
+            if name not in PARAMETERS:
+                raise InputError("it is empty, and your own parameter has no default; fill it in")
+            return None
+        if name in PARAMETERS and PARAMETERS[name].kind == "other":
+            return self._rule(name, cell)
+        if isinstance(cell, list | dict):
+            raise InputError("a row is one game; give one number, or sweep this beside `rows`")
+        read: Callable[[Any], int | Fraction] = own_number
+        return (PARAMETERS[name].read if name in PARAMETERS else read)(cell)
+
+    def _rule(self, name: str, cell: Any) -> Any:
+        """A parameter that is not a number, as a Grid holds it."""
+        if isinstance(cell, str) and cell.startswith(("{", "[")):
+            cell, problems = parse(cell, "its text")
+            for problem in problems:
+                raise InputError(problem)
+        if callable(cell):
+            raise InputError("a function cannot be stored; name it, like rules.py:react")
+        if not PARAMETERS[name].is_reference(cell):
+            return fields.plain(PARAMETERS[name].read(cell))
+        if cell not in self._source.functions:
+            raise InputError(
+                f"{quoted(cell)} names no function in a file of the config's folder; "
+                "write it like rules.py:react"
+            )
+        return self._source.functions[cell].reference
+
+
+def _unknown(heading: str, known: list[str]) -> str:
+    if folded(heading) in ExperimentSettings.model_fields.keys() - {"parameters"}:
+        return "this is a setting of a whole experiment; give each value an experiment of its own"
+    return (
+        "it is no parameter of the game, no function names it, and it is not under named_by; "
+        f"list it there if it names the rows, or remove it, or {suggestion(heading, known)}"
+    )
+
+
+def _distinct(
+    others: Grid, rows: dict[int, tuple[tuple[str, ...], Row]]
+) -> list[tuple[tuple[str, ...], Row, Game]]:
+    """Each row with its game. As on an axis, one that is given twice counts once."""
+    grid, found = others.with_rows([row for _, row in rows.values()]), []
+    # Every game is valid if the most extreme ones are.
+    ends = [("max_coins",), ("opponent_rate", "target", "head_start")]
+    lows = [dict.fromkeys(end, 0) for end in ends if not set(end).isdisjoint(others.varying)]
+    firsts: dict[object, tuple[int, list[Game]]] = {}
+    for place, (number, (names, row)) in enumerate(rows.items()):
+        try:
+            games = [grid.corner(stand_in, **{ROW: place}, **end) for end in ({}, *lows)]
+        except InputError as error:
+            raise InputError(f"row {number}: {error}") from None
+        first, its_games = firsts.setdefault(names or tuple(games), (number, games))
+        if first == number:
+            found.append((names, row, games[0]))
+        elif its_games != games:
+            raise InputError(
+                f"rows {first} and {number} are both called {quoted(', '.join(names))}; "
+                "rename one, or add a column to named_by that tells them apart"
+            )
+    return found
