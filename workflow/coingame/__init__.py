@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from coingame._game.game import Game
     from coingame._reading.errors import InputError
-    from coingame._results.results import Results, load
+    from coingame._results.loading import load
+    from coingame._results.results import Results
     from coingame._solving.outcomes import Outcomes, evaluate, simulate
     from coingame._solving.solution import Policy, Solution, solve
     from coingame._version import __version__ as __version__
@@ -34,7 +35,7 @@ _HOMES = {
     "Solution": "coingame._solving.solution",
     "__version__": "coingame._version",
     "evaluate": "coingame._solving.outcomes",
-    "load": "coingame._results.results",
+    "load": "coingame._results.loading",
     "simulate": "coingame._solving.outcomes",
     "solve": "coingame._solving.solution",
 }

@@ -1,14 +1,11 @@
 """What a notebook, or a function under `outputs:`, is given."""
 
-import os
-import warnings
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from coingame._reading.errors import InputError, located, quoted, suggestion
-from coingame._results.layout import is_the_users
+from coingame._reading.errors import InputError, quoted, suggestion
 
 if TYPE_CHECKING:  # These take most of a second, which `import coingame` must not.
     from pandas import DataFrame
@@ -94,39 +91,11 @@ class Results(_ByName[Experiment]):
         self.tables: Mapping[str, DataFrame] = _ByName("table", tables)
 
 
-def load(path: str | os.PathLike[str] = ".") -> Results:
-    """The results in a working folder, or in an archive, zipped or not. None of its code is run.
-
-    Reading a table that is stale, or is not what the run wrote, gives a warning.
-    """
-    from coingame._results.runs import open_run
-
-    run = open_run(Path(path).expanduser())
-
-    def read(name: str) -> "DataFrame":
-        with located(str(run.path / name)):
-            frame = _frame(run.read(name))
-        if reason := run.why_stale(name):
-            _warn(f"{run.path / name}: {reason}")
-        return frame
-
-    experiments: dict[str, dict[str, Callable[[], DataFrame]]] = {}
-    tables: dict[str, Callable[[], DataFrame]] = {}
-    for file in map(Path, run.names):
-        if file.suffix == ".parquet":
-            is_own = is_the_users(file.as_posix())
-            readers = tables if is_own else experiments.setdefault(file.parent.name, {})
-            readers[file.stem] = partial(read, file.as_posix())
-    if missing := [name for name in run.section("experiments") if name not in experiments]:
-        _warn(f"{path} has no tables yet for {', '.join(missing)}; `coingame run` makes them")
-    return Results(experiments, tables)
-
-
 def from_tables(paths: Mapping[str, Mapping[str, Path]]) -> Results:
     """From each experiment's tables by name, as a job is given them."""
 
     def read(path: Path) -> "DataFrame":
-        return _frame(path.read_bytes())
+        return frame_of(path.read_bytes())
 
     return Results(
         {
@@ -137,12 +106,7 @@ def from_tables(paths: Mapping[str, Mapping[str, Path]]) -> Results:
     )
 
 
-def _warn(message: str) -> None:
-    """Every time: `warnings.warn` would keep quiet when a notebook's cell is run again."""
-    warnings.warn_explicit(message, UserWarning, "coingame.load", 0)
-
-
-def _frame(data: bytes) -> "DataFrame":
+def frame_of(data: bytes) -> "DataFrame":
     from coingame._results.stored import StoredTable
 
     return StoredTable(data).whole().to_pandas()
