@@ -180,7 +180,7 @@ ABOUT = {
 
 def packed(folder, about="{}", files="config.yaml"):
     configured(folder, f"archive: {about}\nfiles: {files}\nexperiments: {{g: {{}}}}")
-    pack.pack(folder / "crate.zip", load(folder / "config.yaml"), {}, None)
+    pack.pack(folder / "crate.zip", load(folder / "config.yaml"), {}, None, {})
     return members_of(folder / "crate.zip")
 
 

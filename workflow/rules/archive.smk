@@ -16,6 +16,7 @@ rule pack_archive:
         ENVIRONMENT
     params:
         date=PLAN.date,
+        figures=PLAN.figure_record,
         checksums=lambda _: archive_checksums(CONFIG),
     shell:
         job("archive:main")

@@ -52,11 +52,6 @@ def stored_work(wildcards):
     return list(map(os.path.basename, files))
 
 
-def drawn_table(e, table):
-    folder = f"{WORK}/tables" if table in e.unpublished_tables else "results"
-    return f"{folder}/{e.name}/{table}.parquet"
-
-
 def own_function(wildcards):
     return CONFIG.outputs[wildcards.name].file
 

@@ -5,7 +5,7 @@ for e in (e for e in EXPERIMENTS if e.draws):
         name:
             f"draw_{e.name}"
         input:
-            tables=[drawn_table(e, table) for table in e.drawn_tables],
+            tables=[e.figure_tables[table] for table in e.drawn_tables],
             solutions=branch(e.has_explorer, expand(rules.solve.output.solutions, shard=e.shards)),
         output:
             pngs=[f"{PNG_FOLDER}/{e.name}/{name}.png" for name in e.figures],

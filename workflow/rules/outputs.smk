@@ -9,6 +9,7 @@ OWN = {
 rule own_figure:
     input:
         tables=TABLES,
+        unpublished=outputs_of("summarise", "unpublished"),
     output:
         png=f"{PNG_FOLDER}/{{name}}.png",
         vectors=expand("figures/{{name}}.{kind}", kind=VECTOR_FORMATS),
@@ -23,7 +24,7 @@ rule own_figure:
         runtime=minutes(PLAN.own_output_cost),
     params:
         function=lambda w: own_function(w).reference,
-        figures=CONFIG.figures.settings(),
+        figures=PLAN.figure_record,
         checksums=lambda w: checksums([own_function(w), *STYLE_SHEET], CONFIG),
     shell:
         job("outputs:own_figure")

@@ -21,7 +21,7 @@ for e in EXPERIMENTS:
             policy_csv=branch(e.has_policy_csv, f"{folder}/policy.csv"),
             listings=branch(e.has_listings, [f"{folder}/summary.{kind}" for kind in TEXT_FORMATS]),
             macros=f"{folder}/numbers.tex",
-            unpublished=[f"{WORK}/tables/{e.name}/{t}.parquet" for t in e.unpublished_tables],
+            unpublished=[e.figure_tables[table] for table in e.unpublished_tables],
         log:
             f"{LOGS}/summarise/{e.name}.log",
         conda:

@@ -64,12 +64,14 @@ If `inputs/` holds Python, read it first, and add `--trust-python`.
 """
 
 
-def pack(path: Path, config: Config, outputs: dict[str, Path], date: str | None) -> None:
+def pack(
+    path: Path, config: Config, outputs: dict[str, Path], date: str | None, figures: dict[str, Any]
+) -> None:
     resolved = config.resolved()
     about = resolved["archive"]
     about["date"] = date or datetime.datetime.now(datetime.UTC).date().isoformat()
     config_text, versions = as_yaml(resolved).encode(), installed_versions()
-    manifest = {"format_version": FORMAT_VERSION, "versions": versions}
+    manifest = {"format_version": FORMAT_VERSION, "versions": versions, "figures": figures}
     readme = _README.format(
         title=markdown(about["title"]), description=DESCRIPTION, license=about["license"]
     )

@@ -10,7 +10,6 @@ from pathlib import Path
 from coingame._disk.versions import installed_versions
 from coingame._pages.words import counted
 from coingame._reading.errors import InputError
-from coingame._results import layout
 from coingame._results.archive import Archive
 
 
@@ -47,17 +46,13 @@ def report_differences(lines: Iterable[str], agreement: str) -> bool:
 
 
 def _rerun(archive: Archive, scratch: Path, trust_python: bool) -> int:
-    """The archive's own copy of coingame is never unpacked."""
     # Checking the sums needs none of these, and has to work where the workflow cannot run.
     from coingame._archive.redone import Redone
     from coingame._cli import launcher
-    from coingame._config.loader import load
+    from coingame._config.loader import load_stored
     from coingame._plan.plan import Plan
 
-    inputs = [n for n in archive.names if n == layout.CONFIG or n.startswith(layout.USERS_FILES)]
-    archive.extract(inputs, scratch / "archive")
-    # The licence changes no result, and the first release took ones that are refused.
-    config = load(scratch / "archive" / layout.CONFIG, ["archive={license: MIT}"], confined=True)
+    config = load_stored(archive.extract_config(scratch / "archive"))
     if (python := config.python_files) and not trust_python:
         raise InputError(
             f"a rerun would run the archive's own Python ({', '.join(python)}); "

@@ -16,6 +16,7 @@ from coingame._disk.digests import sha256
 
 WORK = "results/_work"
 STORE = f"{WORK}/store"  # Solved and simulated shards, named by what they hold.
+FIGURE_TABLES = f"{WORK}/tables"  # Those that are drawn, and that the user does not get.
 LOGS = f"{WORK}/logs"
 FROZEN_CONFIG = f"{WORK}/config.yaml"
 INPUTS = "inputs"  # Beside a resolved config, the user's files as they were when it ran.

@@ -1,4 +1,7 @@
-"""What the config says about an experiment and its figures, before anything is solved."""
+"""What the config says about an experiment and its figures, before anything is solved.
+
+Archives store the fields of Settings and ExperimentInfo, so each stays, and new ones have defaults.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal

@@ -29,7 +29,12 @@ def read(table: str, path: Path) -> Frame | Callable[..., Frame]:
         return partial(_positions, path)
     if table == "paths":
         return _first_paths(path)
-    return _opened(path).read(use_threads=False).to_pandas()
+    return _completed(_opened(path).read(use_threads=False).to_pandas(), ties_settled=True)
+
+
+def _completed(frame: Frame, **defaults: object) -> Frame:
+    """With the columns that the first release did not write."""
+    return frame.assign(**{name: v for name, v in defaults.items() if name not in frame})
 
 
 def _opened(path: Path) -> pq.ParquetFile:
@@ -46,7 +51,7 @@ def _first_paths(path: Path) -> Frame:
 
 def _positions(path: Path, wanted: dict[str, Sequence[Any]]) -> Frame:
     """The rows that have one of the `wanted` values in each of those columns."""
-    return _frame_of(_batches(_opened(path), wanted))
+    return _completed(_frame_of(_batches(_opened(path), wanted)), state=None)
 
 
 def _frame_of(selected: Iterator[pa.RecordBatch]) -> Frame:

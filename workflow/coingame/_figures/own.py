@@ -13,6 +13,7 @@ from matplotlib.transforms import Bbox
 
 from coingame._figures.drawing import save, styled
 from coingame._figures.experiment import Settings
+from coingame._figures.sheet import Page
 from coingame._reading.errors import InputError
 
 _GREYS = "cycler(color=['0.1', '0.55', '0.3', '0.7'], linestyle=['-', '--', '-.', ':'])"
@@ -25,13 +26,14 @@ def draw_own(make: Callable[[], object], settings: Settings, outputs: Sequence[P
     with styled(settings), plt.rc_context(greys):
         made = make()
         figure = _figure_of(made)
-        _relabel(figure, settings.labels)
-        if not settings.titles:
-            _remove_title(figure)
-        if settings.width:
-            scale = settings.width / figure.get_figwidth()
-            figure.set_size_inches(scale * figure.get_size_inches())
-        _lay_out(figure, getattr(made, "legend", None))
+        if not isinstance(figure, Page):  # A built-in figure has the settings already.
+            _relabel(figure, settings.labels)
+            if not settings.titles:
+                _remove_title(figure)
+            if settings.width:
+                scale = settings.width / figure.get_figwidth()
+                figure.set_size_inches(scale * figure.get_size_inches())
+            _lay_out(figure, getattr(made, "legend", None))
         save(figure, settings, outputs, _widened(figure, settings))
     plt.close("all")
 

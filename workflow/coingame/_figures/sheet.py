@@ -1,5 +1,6 @@
 """The page that a figure is drawn on. It fits panels, words and the legend to the width."""
 
+import io
 import math
 import textwrap
 from collections.abc import Sequence
@@ -42,6 +43,14 @@ def look(strategy: str, palette: Sequence[str], greyscale: bool) -> dict[str, An
     }
 
 
+class Page(Figure):
+    """A figure that is laid out already, and shows in a notebook with no help from pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(image := io.BytesIO(), format="png", dpi=130)
+        return image.getvalue()
+
+
 class Sheet:
     """Lengths are in inches."""
 
@@ -57,7 +66,7 @@ class Sheet:
         if experiment.along and experiment.tied:
             tied = ", ".join(map(self.names.parameter, experiment.tied))
             self.notes.append(f"Also changing from game to game: {tied}.")
-        self.figure = Figure(figsize=(self.width, self.width))
+        self.figure = Page(figsize=(self.width, self.width))
         self._renderer = FigureCanvasAgg(self.figure).get_renderer()
         self._settings = settings
         self._panels: list[Any] = []

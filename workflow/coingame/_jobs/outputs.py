@@ -5,13 +5,14 @@ Each function imports what it needs, so that a table, say, does not depend on th
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from coingame._reading.errors import InputError
 from coingame._reading.user_code import load_function
 from coingame._reading.user_errors import explained
-from coingame._results.results import from_tables
+from coingame._results.results import Draw, from_tables
 
 
 def own_figure(
@@ -19,12 +20,18 @@ def own_figure(
     png: Path,
     function: str,
     figures: dict[str, Any],
+    unpublished: Sequence[Path] = (),
     vectors: Sequence[Path] = (),
 ) -> None:
+    from coingame._disk.folder import Folder
     from coingame._figures.experiment import Settings
     from coingame._figures.own import draw_own
+    from coingame._figures.redrawing import redraw
 
-    draw_own(lambda: _call(function, tables), Settings(**figures), [png, *vectors])
+    root = Folder.of_this_job().root
+    draw = partial(redraw, figures, lambda name: (root / name).read_bytes())
+    make = partial(_call, function, tables, draw)
+    draw_own(make, Settings(**figures["settings"]), [png, *vectors])
 
 
 def own_numbers(tables: list[Path], macros: Path, function: str, names: list[str]) -> None:
@@ -50,12 +57,12 @@ def own_listings(table: Path, listings: list[Path]) -> None:
     write_texts(table_texts(table), listings)
 
 
-def _call(function: str, tables: list[Path]) -> Any:
+def _call(function: str, tables: list[Path], draw: Draw | None = None) -> Any:
     by_experiment: dict[str, dict[str, Path]] = defaultdict(dict)
     for path in tables:
         by_experiment[path.parent.name][path.stem] = path
     make = load_function(function)
     try:
-        return make(from_tables(by_experiment))
+        return make(from_tables(by_experiment, draw))
     except (Exception, SystemExit) as error:
         raise InputError(f"{function} raised {explained(error)}") from error

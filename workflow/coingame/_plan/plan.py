@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext, redirect_stdout
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, reduce
 from itertools import islice, product
 from pathlib import Path
@@ -18,7 +18,7 @@ from coingame._config.outline import Outline, info_of
 from coingame._config.rows import listing_of
 from coingame._config.strategy_settings import name_of
 from coingame._disk.digests import digest_of
-from coingame._disk.folder import STORE
+from coingame._disk.folder import FIGURE_TABLES, STORE
 from coingame._figures.catalogue import figures_for
 from coingame._game.changes import idle_changes
 from coingame._game.notes import notes_on
@@ -139,13 +139,24 @@ class ExperimentPlan:
     @property
     def unpublished_tables(self) -> list[str]:
         """Those that a figure draws, but the user does not want, or wants without optimal play."""
+        return [table for table in self.drawn_tables if table not in self._published_for_figures]
+
+    @property
+    def _published_for_figures(self) -> list[str]:
         published = {
             "summary": True,
             "distributions": self.settings.distributions,
-            "paths": True,
+            "paths": self.settings.paths,
             "policies": self.settings.policies and "optimal" in self.work.strategies,
         }
-        return [table for table in self.drawn_tables if not published[table]]
+        return [table for table, is_published in published.items() if is_published]
+
+    @property
+    def figure_tables(self) -> dict[str, str]:
+        """The path of each table that a figure can be drawn from."""
+        folders = dict.fromkeys(self._published_for_figures, "results")
+        folders |= dict.fromkeys(self.unpublished_tables, FIGURE_TABLES)
+        return {table: f"{top}/{self.name}/{table}.parquet" for table, top in folders.items()}
 
     def summarising(self) -> Cost:
         settings, unpublished, costs = self.settings, self.unpublished_tables, []
@@ -224,6 +235,15 @@ class Plan:
     def shards(self) -> dict[str, Shard]:
         every = (e.shards | e.claims_shard for e in self.experiments.values())
         return {name: shard for shards in every for name, shard in shards.items()}
+
+    @cached_property
+    def figure_record(self) -> dict[str, Any]:
+        """All that drawing needs besides the tables, so that `load` can draw with no planning."""
+        experiments = {
+            name: {"info": asdict(e.info), "tables": e.figure_tables}
+            for name, e in self.experiments.items()
+        }
+        return {"settings": self.config.figures.settings(), "experiments": experiments}
 
     def unsolved(self, experiment: ExperimentPlan) -> list[Shard]:
         return [shard for name, shard in experiment.shards.items() if name not in self._solved]

@@ -92,7 +92,8 @@ class Session:
             # The last config may have left files, so tidying is due again.
             self.folder.give_receipt(TIDIED, Receipt(digest_of(b"")))
         self.plan.sizes.save()
-        write(work / MANIFEST, json.dumps({"versions": installed_versions()}).encode())
+        manifest = {"versions": installed_versions(), "figures": self.plan.figure_record}
+        write(work / MANIFEST, json.dumps(manifest).encode())
 
     def _end(self, folder: Folder) -> None:
         _list(

@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -30,11 +30,14 @@ class Archive:
         with self._members[name]() as file:
             return file.read()
 
-    def extract(self, names: Iterable[str], folder: Path) -> None:
-        for name in names:
+    def extract_config(self, folder: Path) -> Path:
+        """With the files that it names, and never the archive's own copy of coingame."""
+        wanted = (n for n in self.names if n == layout.CONFIG or n.startswith(layout.USERS_FILES))
+        for name in wanted:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             with self._members[name]() as source, (folder / name).open("wb") as target:
                 shutil.copyfileobj(source, target)
+        return folder / layout.CONFIG
 
     def is_intact(self, name: str) -> bool:
         try:
@@ -87,4 +90,4 @@ class Archive:
                 f"its format, {version}, is newer than this coingame reads "
                 f"({FORMAT_VERSION}); upgrade coingame"
             )
-        return {"format_version": version, "versions": versions}
+        return dict(manifest, format_version=version, versions=versions)

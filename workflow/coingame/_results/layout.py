@@ -1,12 +1,20 @@
 """The names that make an archive what it is."""
 
-from coingame._disk.folder import INPUTS
+import re
 
-MANIFEST = "coingame.json"  # The format version, and the software that was installed.
+from coingame._disk.folder import FIGURE_TABLES, INPUTS, WORK
+
+MANIFEST = "coingame.json"  # The format version, the software, and what figures are drawn from.
 SUMS = "SHA256SUMS"
 CONFIG = "config.yaml"
 USERS_FILES = (f"{INPUTS}/", "strategies/")  # The first release used the second.
 CRATE_METADATA = "ro-crate-metadata.json"
+
+
+def in_archive(name: str) -> str:
+    """Where a working folder's file goes. An archive has no work folder."""
+    name = re.sub(rf"^{FIGURE_TABLES}/([^/]+)/", r"figures/\1/data/", name)
+    return name.removeprefix(f"{WORK}/")
 
 
 def is_the_users(output: str) -> bool:

@@ -12,6 +12,7 @@ from coingame._results.layout import is_the_users
 from coingame._results.results import Results, frame_of
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
     from pandas import DataFrame
 
 
@@ -24,12 +25,27 @@ def load(path: str | os.PathLike[str] = ".") -> Results:
 
     run = open_run(Path(path).expanduser())
 
+    def check(name: str) -> None:
+        if reason := run.why_stale(name):
+            _warn(f"{run.path / name}: {reason}")
+
     def read(name: str) -> "DataFrame":
         with located(str(run.path / name)):
             frame = frame_of(run.read(name))
-        if reason := run.why_stale(name):
-            _warn(f"{run.path / name}: {reason}")
+        check(name)
         return frame
+
+    def source(name: str) -> bytes:
+        data = run.read(name)
+        if name.endswith(".parquet"):
+            check(name)
+        return data
+
+    def draw(experiment: str, name: str) -> "Figure":
+        from coingame._figures.redrawing import redraw
+        from coingame._results.earlier import figure_record
+
+        return redraw(run.figure_record or figure_record(run), source, experiment, name)
 
     experiments: dict[str, dict[str, Callable[[], DataFrame]]] = {}
     tables: dict[str, Callable[[], DataFrame]] = {}
@@ -40,7 +56,7 @@ def load(path: str | os.PathLike[str] = ".") -> Results:
             readers[file.stem] = partial(read, file.as_posix())
     if missing := [name for name in run.section("experiments") if name not in experiments]:
         _warn(f"{path} has no tables yet for {', '.join(missing)}; `coingame run` makes them")
-    return Results(experiments, tables)
+    return Results(experiments, tables, draw)
 
 
 def _warn(message: str) -> None:

@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING, TypeVar
 from coingame._reading.errors import InputError, quoted, suggestion
 
 if TYPE_CHECKING:  # These take most of a second, which `import coingame` must not.
+    from matplotlib.figure import Figure
     from pandas import DataFrame
 
 Readers = Mapping[str, Callable[[], "DataFrame"]]
+Draw = Callable[[str, str], "Figure"]  # From an experiment's name, and a figure's.
 Item = TypeVar("Item")
 
 
 class Experiment:
     """An experiment's tables, as DataFrames. Each is read on first use."""
 
-    def __init__(self, name: str, readers: Readers) -> None:
-        self._name, self._readers = name, readers
+    def __init__(self, name: str, readers: Readers, draw: Draw | None = None) -> None:
+        self._name, self._readers, self._draw = name, readers, draw
 
     @cached_property
     def summary(self) -> "DataFrame":
@@ -44,6 +46,12 @@ class Experiment:
     def claims(self) -> "DataFrame":
         """A row for each of the article's claims."""
         return self._read("claims")
+
+    def figure(self, name: str) -> "Figure":
+        """A built-in figure, like "policy", drawn afresh with the run's settings."""
+        if not self._draw:
+            raise InputError("only a `figure` output can draw; move this call to one")
+        return self._draw(self._name, name)
 
     def _read(self, table: str) -> "DataFrame":
         if table not in self._readers:
@@ -85,13 +93,15 @@ class _ByName(Mapping[str, Item]):
 class Results(_ByName[Experiment]):
     """A run's experiments by name. `tables` has the user's own tables by name."""
 
-    def __init__(self, experiments: Mapping[str, Readers], tables: Readers) -> None:
-        makers = {name: partial(Experiment, name, own) for name, own in experiments.items()}
+    def __init__(
+        self, experiments: Mapping[str, Readers], tables: Readers, draw: Draw | None = None
+    ) -> None:
+        makers = {name: partial(Experiment, name, own, draw) for name, own in experiments.items()}
         super().__init__("experiment", makers)
         self.tables: Mapping[str, DataFrame] = _ByName("table", tables)
 
 
-def from_tables(paths: Mapping[str, Mapping[str, Path]]) -> Results:
+def from_tables(paths: Mapping[str, Mapping[str, Path]], draw: Draw | None = None) -> Results:
     """From each experiment's tables by name, as a job is given them."""
 
     def read(path: Path) -> "DataFrame":
@@ -103,6 +113,7 @@ def from_tables(paths: Mapping[str, Mapping[str, Path]]) -> Results:
             for name, tables in paths.items()
         },
         {},
+        draw,
     )
 
 

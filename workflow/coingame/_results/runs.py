@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from coingame._disk.folder import FROZEN_CONFIG, WORK, Folder
+from coingame._disk.folder import FIGURE_TABLES, FROZEN_CONFIG, WORK, Folder
+from coingame._disk.scratch import scratch
 from coingame._reading.document import parse
 from coingame._reading.errors import InputError
 from coingame._results import layout
@@ -23,11 +24,14 @@ _RESULT = re.compile(
 
 
 class Run(ABC):
-    def __init__(self, path: Path, config: bytes, files: Collection[str]) -> None:
+    def __init__(
+        self, path: Path, config: bytes, manifest: dict[str, Any], files: Collection[str]
+    ) -> None:
         self.path = path
         tree = parse(config.decode(errors="replace"), str(path))[0] if config else None
         self.config: dict[str, Any] = tree if isinstance(tree, dict) else {}  # Values are text.
-        self.versions: dict[str, str] = {}
+        self.versions: dict[str, str] = manifest.get("versions", {})
+        self.figure_record: dict[str, Any] = manifest.get("figures", {})
         self.names = sorted(name for name in files if self._is_called_for(name))
 
     def _is_called_for(self, name: str) -> bool:
@@ -49,6 +53,10 @@ class Run(ABC):
     def read(self, name: str) -> bytes: ...
 
     @abstractmethod
+    def config_file(self) -> Path:
+        """The config on disk, beside the files that it names."""
+
+    @abstractmethod
     def why_stale(self, name: str) -> str | None:
         """Why the file is not to be trusted, and what to do."""
 
@@ -56,18 +64,25 @@ class Run(ABC):
 class _WorkingFolder(Run):
     def __init__(self, path: Path) -> None:
         self._folder = path.resolve()
-        files = [*self._folder.glob("results/*"), *self._folder.glob("results/*/*.parquet")]
+        patterns = "results/*", "results/*/*.parquet", f"{FIGURE_TABLES}/*/*.parquet"
+        files = (file for pattern in patterns for file in self._folder.glob(pattern))
         self._found = {f.relative_to(self._folder).as_posix(): _stamp(f) for f in files}
-        config = self._folder / FROZEN_CONFIG
-        super().__init__(path, config.read_bytes() if config.is_file() else b"", self._found)
-        with suppress(OSError, ValueError, KeyError):
-            self.versions = json.loads(self.read(f"{WORK}/{layout.MANIFEST}"))["versions"]
+        config, manifest = self._folder / FROZEN_CONFIG, {}
+        with suppress(OSError, ValueError):
+            manifest = json.loads((self._folder / WORK / layout.MANIFEST).read_bytes())
+        text = config.read_bytes() if config.is_file() else b""
+        super().__init__(path, text, manifest, self._found)
 
     def read(self, name: str) -> bytes:
+        if not (self._folder / name).is_file():
+            raise InputError(f"{self.path}: {name} is missing; `coingame run` makes it")
         return (self._folder / name).read_bytes()
 
+    def config_file(self) -> Path:
+        return self._folder / FROZEN_CONFIG
+
     def why_stale(self, name: str) -> str | None:
-        if _stamp(self._folder / name) != self._found[name]:
+        if _stamp(self._folder / name) != self._found.get(name):
             return "it has changed since the folder was loaded; load the folder again"
         if not self.config:
             return "the folder has no record of the run that made it; `coingame run` makes one"
@@ -83,17 +98,20 @@ class _Archived(Run):
     def __init__(self, path: Path) -> None:
         self._archive = Archive(path)
         self.path, names = path, self._archive.names
-        super().__init__(path, self.read(layout.CONFIG) if layout.CONFIG in names else b"", names)
-        self.versions = self._archive.manifest.get("versions", {})
+        config = self.read(layout.CONFIG) if layout.CONFIG in names else b""
+        super().__init__(path, config, self._archive.manifest, names)
 
     def read(self, name: str) -> bytes:
         try:
-            return self._archive.read(name)
-        except DAMAGE:
-            raise InputError(f"{self.path}: {name} is damaged; get a new copy") from None
+            return self._archive.read(layout.in_archive(name))
+        except (KeyError, *DAMAGE):
+            raise InputError(f"{self.path}: {name} is damaged or missing; get a new copy") from None
+
+    def config_file(self) -> Path:
+        return self._archive.extract_config(scratch())
 
     def why_stale(self, name: str) -> str | None:
-        is_intact = self._archive.is_intact(name)
+        is_intact = self._archive.is_intact(layout.in_archive(name))
         return None if is_intact else "it does not match the archive's checksum; get a new copy"
 
 
