@@ -11,7 +11,6 @@ from coingame._config.user_files import docstrings
 from coingame._disk.folder import LOGS, STORE, TIDIED, WORK
 from coingame._disk.project import environment_file
 from coingame._plan.checksums import archive_checksums, checksums
-from coingame._plan.plan import READABLE_ROWS
 from coingame._plan.staleness import job
 from coingame._plan.startup import start
 
@@ -57,10 +56,10 @@ def own_function(wildcards):
 
 
 def listings_of_short_tables(wildcards):
-    from pyarrow.parquet import read_metadata
+    from coingame._tables.listings import is_listed
 
     tables = {name: checkpoints.own_table.get(name=name).output.table for name in OWN["table"]}
-    short = [name for name in tables if read_metadata(tables[name]).num_rows <= READABLE_ROWS]
+    short = [name for name in tables if is_listed(tables[name])]
     return expand("results/{name}.{kind}", name=short, kind=TEXT_FORMATS)
 
 

@@ -27,7 +27,7 @@ class Output(fields.Section):
     figure: fields.Function = None
     """Returns a Matplotlib figure, or axes or a seaborn grid that has one."""
     table: fields.Function = None
-    """Returns a DataFrame."""
+    """Returns a DataFrame, or a Styler."""
     numbers: fields.Function = None
     """Returns a dict of numbers."""
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 from PIL import Image
 
+from coingame._tables.listings import as_printed
 from coingame._tables.macros import read_macros
 from coingame._tables.markup import shown
 
@@ -69,10 +70,12 @@ def own_output(path: Path, about: str) -> Picture | Listing:
         return listing(["macro", "number"], rows, f"{about} The macros are in {source}.")
     file = pq.ParquetFile(path)
     first = [row.values() for b in islice(file.iter_batches(MOST_ROWS), 1) for row in b.to_pylist()]
-    extent = "The table is"
-    if (count := file.metadata.num_rows) > len(first):
+    header, count, extent = file.schema_arrow.names, file.metadata.num_rows, "The table is"
+    if style := as_printed(path):
+        header, first, count = style["header"], style["rows"][:MOST_ROWS], len(style["rows"])
+    if count > len(first):
         extent = f"These are the first {len(first)} of the {count:,} rows of"
-    return listing(file.schema_arrow.names, first, f"{about} {extent} {source}.")
+    return listing(header, first, f"{about} {extent} {source}.")
 
 
 def cell(value: object) -> str:

@@ -29,10 +29,10 @@ from coingame._plan.shards import kinds, split
 from coingame._plan.sizing import Sizes, check_parameters, in_frozen_copy
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, suggestion
+from coingame._tables.listings import READABLE_ROWS
 from coingame._tables.macros import macro_words, overlapping
 from coingame._tables.schemas import LATER_COLUMNS
 
-READABLE_ROWS = 200  # A longer table is not written as text.
 _MOST_VARIANTS = 8  # The report spells out this many sets of rules for one experiment,
 _ROWS_NAMED = 5  # and names this many of the rows that have each.
 _OWN_SECONDS = 200  # A guess at the longest that an output of the user's takes.

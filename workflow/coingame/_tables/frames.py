@@ -1,5 +1,6 @@
 """A DataFrame of the user's, of any shape, as a flat table."""
 
+import json
 import warnings
 from collections import Counter
 from decimal import Decimal
@@ -8,12 +9,19 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from pandas.io.formats.style import Styler
 
 from coingame._reading.errors import InputError, quoted
+from coingame._tables.schemas import PRINTED_KEY
+from coingame._tables.styled import printed
 
 
 def as_table(frame: object) -> pa.Table:
     """Without pandas' own metadata, which would put its version into the file's bytes."""
+    if isinstance(frame, Styler):
+        with warnings.catch_warnings(action="ignore"):  # It prints its own index.
+            table = as_table(frame.data)
+        return table.replace_schema_metadata({PRINTED_KEY: json.dumps(printed(frame))})
     return pa.table({name: _array(column) for name, column in _flat(frame).items()})
 
 
@@ -22,7 +30,7 @@ def _flat(frame: object) -> pd.DataFrame:
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("value" if frame.name is None else frame.name)
     if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"it returned {quoted(frame)}; return a pandas DataFrame")
+        raise InputError(f"it returned {quoted(frame)}; return a pandas DataFrame, or a Styler")
     names = [
         " ".join(str(part) for part in (name if isinstance(name, tuple) else [name]) if part != "")
         for name in frame.columns

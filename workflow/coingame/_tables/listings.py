@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from coingame._game.parameters import PARAMETERS
-from coingame._tables.markup import Cell, csv_table, exactly, in_each_format
+from coingame._tables.markup import Cell, csv_table, exactly, in_each_format, markdown_table
 from coingame._tables.parquet import name_columns
-from coingame._tables.schemas import PARAMETERS_KEY
+from coingame._tables.schemas import PARAMETERS_KEY, PRINTED_KEY
 
+READABLE_ROWS = 200  # A longer table is not written as text.
 _HEADINGS = {
     "strategy": "strategy",
     "value": "value",
@@ -40,7 +41,20 @@ def table_texts(table: Path) -> dict[str, str]:
         list(columns),
         [tuple(map(_cell, r)) for r in zip(*columns.values(), strict=True)],
     )
-    return {"csv": csv_table(header, rows)} | in_each_format(header, rows)
+    texts = {"csv": csv_table(header, rows)}
+    if style := as_printed(table):
+        return texts | {"md": markdown_table(style["header"], style["rows"]), "tex": style["latex"]}
+    return texts | in_each_format(header, rows)
+
+
+def is_listed(table: Path) -> bool:
+    """Whether a table of the user's is written as text too."""
+    return pq.read_metadata(table).num_rows <= READABLE_ROWS or bool(as_printed(table))
+
+
+def as_printed(table: Path) -> dict[str, Any]:
+    """What its Styler prints, if the user's function returned one."""
+    return dict(json.loads((pq.read_schema(table).metadata or {}).get(PRINTED_KEY.encode(), "{}")))
 
 
 def write_texts(texts: dict[str, str], paths: Sequence[Path]) -> None:

@@ -8,6 +8,7 @@ FORMAT_VERSION = 1  # Of the tables, and of the archive that holds them.
 FORMAT_KEY = "coingame.format_version"
 PARAMETERS_KEY = "coingame.parameters"  # The names of the user's own, as JSON.
 NAMED_BY_KEY = "coingame.named_by"  # And of the columns that name the rows, if there are any.
+PRINTED_KEY = "coingame.printed"  # How a Styler of the user's prints their table.
 
 Column = tuple[str, str, str]  # Its name, Arrow type and meaning.
 _INT, _FLOAT, _TEXT = "int64", "float64", "string"
