@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from coingame._archive.matching import ROW, batches, numbered, partners, without
 from coingame._game.moves import Array
 from coingame._game.parameters import PARAMETERS
 from coingame._results.layout import is_the_users
@@ -24,7 +25,6 @@ TOLERANCE = 1e-10
 _CANCELLATION = 1e-12  # What it may leave of a true 0, in a mean or a regret.
 _NEVER_CANCELLED = re.compile(r"(p.?(win|draw|loss)|probability|value)$", re.IGNORECASE)
 _PLACE = ("strategy", "path", "turn", "score", "state", "claim")
-_ROW = "\0row"  # No column of the user's has this name.
 Row = dict[str, Any]
 
 
@@ -72,14 +72,14 @@ class _Comparison:
     new: StoredTable
     kind: str | None
     sides: Sides
-    _changed: Counter[str] = field(default_factory=Counter)  # Rows by column, and all as _ROW.
+    _changed: Counter[str] = field(default_factory=Counter)  # Rows by column, and all as ROW.
     _largest: list[tuple[tuple[float, ...], str]] = field(default_factory=list)
     _rounded: list[str] = field(default_factory=list)
 
     def differences(self) -> Iterator[str]:
         sides, spelling = self.sides, self._spelling()
         shared = [c for c in self.old.columns if c in self.new.columns and c not in spelling]
-        keys = [name for name in ("game_id", *_PLACE) if name in shared and self.kind] or [_ROW]
+        keys = [name for name in ("game_id", *_PLACE) if name in shared and self.kind] or [ROW]
         keys += ["move"] * (self.kind == "policies" and "move_probability" in shared)
         # A release may add columns to our tables.
         excused = spelling | {name for name, _, _ in TABLES.get(self.kind or "", [])}
@@ -88,22 +88,22 @@ class _Comparison:
                 yield f"columns only in {side}: {', '.join(own)}"
 
         # These hold the rows that have no partner so far.
-        before, after = _numbered(self.old.empty(), 0), _numbered(self.new.empty(), 0)
+        before, after = numbered(self.old.empty(), 0), numbered(self.new.empty(), 0)
         matched: set[str] = set()
-        for more in zip_longest(_batches(self.old), _batches(self.new)):
+        for more in zip_longest(batches(self.old), batches(self.new)):
             before, after = (
                 rows if batch is None else pa.concat_tables([rows, batch])
                 for rows, batch in zip((before, after), more, strict=True)
             )
-            left, right = _partners(before, after, keys)
+            left, right = partners(before, after, keys)
             self._compare(paired := before.take(left), after.take(right), shared)
-            before, after = _without(before, left), _without(after, right)
+            before, after = without(before, left), without(after, right)
             matched |= _games(paired)
         in_both = matched | (_games(before) & _games(after))
         yield from self._unmatched(before, self.old, in_both, f"dropped (only in {sides.old})")
         yield from self._unmatched(after, self.new, in_both, f"added (only in {sides.new})")
         yield from (line for _, line in self._largest)
-        if (more_rows := self._changed.pop(_ROW, 0) - len(self._largest)) > 0:
+        if (more_rows := self._changed.pop(ROW, 0) - len(self._largest)) > 0:
             counts = ", ".join(f"{name} in {rows:,}" for name, rows in (+self._changed).items())
             yield f"and {more_rows:,} more rows differ (in all: {counts})"
         yield from roundings(self._rounded)
@@ -129,7 +129,7 @@ class _Comparison:
             return
         rows = np.flatnonzero(np.any(list(gaps.values()), axis=0))
         self._changed.update({name: np.count_nonzero(gap) for name, gap in gaps.items()})
-        self._changed[_ROW] += len(rows)
+        self._changed[ROW] += len(rows)
         # The first column that differs ranks the rows: in a summary, the value.
         order = np.lexsort([-gap[rows] for gap in reversed(gaps.values())])
         for row in rows[order[: self.sides.rows_named]].tolist():
@@ -170,9 +170,9 @@ class _Comparison:
 
     def _row_name(self, row: Row, table: StoredTable) -> str:
         if not self.kind:
-            return f"row {row[_ROW]}"
+            return f"row {row[ROW]}"
         place = [f"{name}={row[name]}" for name in _PLACE if row.get(name) is not None]
-        return f"row {row[_ROW]} ({', '.join(filter(None, [_game_name(row, table), *place]))})"
+        return f"row {row[ROW]} ({', '.join(filter(None, [_game_name(row, table), *place]))})"
 
 
 def _games(rows: pa.Table) -> set[str]:
@@ -191,39 +191,6 @@ def _listed(noun: str, count: int, fate: str, named: list[str]) -> Iterator[str]
         yield from (f"  {name}" for name in named)
         if count > len(named):
             yield f"  and {count - len(named):,} more"
-
-
-def _batches(table: StoredTable) -> Iterator[pa.Table]:
-    first = 0
-    for batch in table.batches():
-        yield _numbered(batch, first)
-        first += len(batch)
-
-
-def _numbered(rows: pa.Table, first: int) -> pa.Table:
-    return rows.append_column(_ROW, pa.array(np.arange(first, first + len(rows))))
-
-
-def _partners(before: pa.Table, after: pa.Table, keys: list[str]) -> tuple[Array, Array]:
-    """The positions of the rows that share their keys. A row given twice is matched once."""
-
-    def joined(rows: pa.Table) -> pa.Array:
-        columns = (_mixed_moves(rows) if key == "move" else rows[key] for key in keys)
-        texts = [pc.fill_null(pc.cast(column, pa.string()), "") for column in columns]
-        return pc.binary_join_element_wise(*texts, "\n").combine_chunks()
-
-    where = np.array(pc.fill_null(pc.index_in(joined(before), joined(after)), -1))
-    right, left = np.unique(where, return_index=True)
-    return left[right >= 0], right[right >= 0]
-
-
-def _mixed_moves(rows: pa.Table) -> pa.ChunkedArray:
-    """A move is a key only where it is one of several. Elsewhere another move is a changed row."""
-    return pc.if_else(pc.less(rows["move_probability"], 1), rows["move"], None)
-
-
-def _without(rows: pa.Table, positions: Array) -> pa.Table:
-    return rows.take(np.delete(np.arange(len(rows)), positions))
 
 
 def _gaps(before: pa.ChunkedArray, after: pa.ChunkedArray, floor: float) -> Array:

@@ -1,0 +1,45 @@
+"""Find the row of one table that stands for a row of another."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from coingame._game.moves import Array
+from coingame._results.stored import StoredTable
+
+ROW = "\0row"  # Each row's number. No column of the user's has this name.
+
+
+def batches(table: StoredTable) -> Iterator[pa.Table]:
+    first = 0
+    for batch in table.batches():
+        yield numbered(batch, first)
+        first += len(batch)
+
+
+def numbered(rows: pa.Table, first: int) -> pa.Table:
+    return rows.append_column(ROW, pa.array(np.arange(first, first + len(rows))))
+
+
+def partners(before: pa.Table, after: pa.Table, keys: list[str]) -> tuple[Array, Array]:
+    """The positions of the rows that share their keys. A row given twice is matched once."""
+
+    def joined(rows: pa.Table) -> pa.Array:
+        columns = (_mixed_moves(rows) if key == "move" else rows[key] for key in keys)
+        texts = [pc.fill_null(pc.cast(column, pa.string()), "") for column in columns]
+        return pc.binary_join_element_wise(*texts, "\n").combine_chunks()
+
+    where = np.array(pc.fill_null(pc.index_in(joined(before), joined(after)), -1))
+    right, left = np.unique(where, return_index=True)
+    return left[right >= 0], right[right >= 0]
+
+
+def _mixed_moves(rows: pa.Table) -> pa.ChunkedArray:
+    """A move is a key only where it is one of several. Elsewhere another move is a changed row."""
+    return pc.if_else(pc.less(rows["move_probability"], 1), rows["move"], None)
+
+
+def without(rows: pa.Table, positions: Array) -> pa.Table:
+    return rows.take(np.delete(np.arange(len(rows)), positions))
