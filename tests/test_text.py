@@ -15,7 +15,7 @@ import pytest
 
 from coingame import InputError
 from coingame._analysis.quoting import experiment_macros, output_macros, possible_macros
-from coingame._archive.compare import Rounding, Sides, table_differences
+from coingame._archive.compare import Remark, Sides, table_differences
 from coingame._archive.compare_text import text_differences
 from coingame._reading.names import from_spreadsheet
 from coingame._tables.frames import as_table
@@ -208,7 +208,7 @@ def test_released_text_agrees_with_todays_and_no_edited_digit_does(tmp_path):
 def test_only_a_tie_in_rounding_excuses_a_digit(old, unrounded, said):
     new = rb"\newcommand{\A}{0.4253}"
     found = list(text_differences(old.encode(), new, "results/g/numbers.tex", SIDES, unrounded))
-    assert said in found[0] and isinstance(found[0], Rounding) == ("rounding" in said)
+    assert said in found[0] and isinstance(found[0], Remark) == ("rounding" in said)
 
 
 @pytest.mark.parametrize(
@@ -217,14 +217,14 @@ def test_only_a_tie_in_rounding_excuses_a_digit(old, unrounded, said):
 def test_own_numbers_that_are_printed_differently_are_never_called_the_same(old, new):
     macros = (output_macros("q", {"a": x}, ["q"], {}).encode() for x in (old, new))
     (line,) = text_differences(*macros, "results/q.tex", SIDES)
-    assert not isinstance(line, Rounding)
+    assert not isinstance(line, Remark)
     for name in "results/q.parquet", "results/g/summary.parquet":
         tables = (pd.DataFrame({"value": [x]}).to_parquet() for x in (old, new))
         (line,) = table_differences(*tables, name, SIDES)
-        assert isinstance(line, Rounding) == (old > 1) and str(old) in line
+        assert isinstance(line, Remark) == (old > 1) and str(old) in line
 
 
 def test_a_huge_number_as_it_was_released_is_only_rounded():
     old, new = (rf"\newcommand{{\A}}{{{text}}}".encode() for text in (f"{1e30:.4f}", latex(1e30)))
     (line,) = text_differences(old, new, "results/q.tex", SIDES)
-    assert isinstance(line, Rounding)
+    assert isinstance(line, Remark)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import Any
@@ -12,13 +13,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from coingame._archive.matching import ROW, batches, numbered, partners, without
+from coingame._archive.matching import (
+    ROW,
+    batches,
+    joined,
+    numbered,
+    partners,
+    sure_partners,
+    without,
+)
 from coingame._game.moves import Array
 from coingame._game.parameters import PARAMETERS
+from coingame._pages.words import counted
 from coingame._results.layout import is_the_users
 from coingame._results.stored import DamagedTableError, StoredTable
 from coingame._tables.listings import parameter_columns
 from coingame._tables.markup import shown
+from coingame._tables.parquet import name_columns
 from coingame._tables.schemas import TABLES
 
 TOLERANCE = 1e-10
@@ -38,14 +49,14 @@ class Sides:
     keys_matter: bool = True  # One game can be spelled in two ways.
 
 
-class Rounding(str):
-    """A line about numbers that agree, but are printed differently. It is told, and is no fault."""
+class Remark(str):
+    """A line that is told, and is no fault, since the numbers agree."""
 
 
-def roundings(lines: list[str]) -> Iterator[Rounding]:
+def roundings(lines: list[str]) -> Iterator[Remark]:
     if lines:
         more = f" (and {len(lines) - 1:,} more)" * (len(lines) > 1)
-        yield Rounding(f"by rounding alone, {lines[0]}{more}")
+        yield Remark(f"by rounding alone, {lines[0]}{more}")
 
 
 def in_file(name: str, lines: Iterable[str]) -> Iterator[str]:
@@ -79,8 +90,9 @@ class _Comparison:
     def differences(self) -> Iterator[str]:
         sides, spelling = self.sides, self._spelling()
         shared = [c for c in self.old.columns if c in self.new.columns and c not in spelling]
-        keys = [name for name in ("game_id", *_PLACE) if name in shared and self.kind] or [ROW]
-        keys += ["move"] * (self.kind == "policies" and "move_probability" in shared)
+        place = [name for name in _PLACE if name in shared and self.kind]
+        place += ["move"] * (self.kind == "policies" and "move_probability" in shared)
+        keys = [*self._game, *place] or [ROW]
         # A release may add columns to our tables.
         excused = spelling | {name for name, _, _ in TABLES.get(self.kind or "", [])}
         for side, table, other in (sides.old, self.old, self.new), (sides.new, self.new, self.old):
@@ -98,8 +110,19 @@ class _Comparison:
             left, right = partners(before, after, keys)
             self._compare(paired := before.take(left), after.take(right), shared)
             before, after = without(before, left), without(after, right)
-            matched |= _games(paired)
-        in_both = matched | (_games(before) & _games(after))
+            matched |= self._games(paired)
+        edited: set[str] = set()
+        for looser in self._looser_keys():
+            left, right = sure_partners(before, after, [*looser, *place])
+            was, now = before.take(left), after.take(right)
+            numbers = [name for name in shared if name not in self._game]
+            self._compare(was, now, [*numbers, *self._names, *self._parameters])
+            before, after = without(before, left), without(after, right)
+            matched |= self._games(was) | self._games(now)
+            edited |= self._games(was) if looser == [*self._names, *self._parameters] else set()
+        if edited and self.kind == "summary":
+            yield Remark(f"an edited function gives {counted(len(edited), 'game')} a new game_id")
+        in_both = matched | (self._games(before) & self._games(after))
         yield from self._unmatched(before, self.old, in_both, f"dropped (only in {sides.old})")
         yield from self._unmatched(after, self.new, in_both, f"added (only in {sides.new})")
         yield from (line for _, line in self._largest)
@@ -107,6 +130,30 @@ class _Comparison:
             counts = ", ".join(f"{name} in {rows:,}" for name, rows in (+self._changed).items())
             yield f"and {more_rows:,} more rows differ (in all: {counts})"
         yield from roundings(self._rounded)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return [name for name in name_columns(self.old.schema) if name in self.new.columns]
+
+    @cached_property
+    def _game(self) -> list[str]:
+        """The columns that say which game a row is about."""
+        has_ids = self.kind and all("game_id" in table.columns for table in (self.old, self.new))
+        return [*self._names, "game_id"] if has_ids else []
+
+    @cached_property
+    def _parameters(self) -> list[str]:
+        columns = _parameter_columns(self.old.schema).values()
+        return [name for name in columns if name in self.old.columns and name in self.new.columns]
+
+    def _looser_keys(self) -> list[list[str]]:
+        """For a game whose function was edited, a row with a new name, and a row with new cells."""
+        if self.sides.keys_matter or not self._game:
+            return []
+        return [[*self._names, *self._parameters], *[["game_id"], self._names] * bool(self._names)]
+
+    def _games(self, rows: pa.Table) -> set[str]:
+        return set(joined(rows, self._game).unique().to_pylist() if self._game else [])
 
     def _spelling(self) -> set[str]:
         """The columns that are left out because `game_id` stands for them."""
@@ -159,14 +206,22 @@ class _Comparison:
         self, rows: pa.Table, table: StoredTable, in_both: set[str], fate: str
     ) -> Iterator[str]:
         most = self.sides.rows_named
-        if self.kind and "game_id" in rows.column_names:
-            is_shared = pc.is_in(rows["game_id"], pa.array(in_both, pa.string()))
+        if self._game:
+            is_shared = pc.is_in(joined(rows, self._game), pa.array(in_both, pa.string()))
             alone, rows = rows.filter(pc.invert(is_shared)), rows.filter(is_shared)
-            firsts = pc.index_in(alone["game_id"].unique(), alone["game_id"].combine_chunks())
-            named = [_game_name(row, table) for row in alone.take(firsts[:most]).to_pylist()]
-            yield from _listed("game", len(firsts), fate, named)
-        named = [self._row_name(row, table) for row in rows[:most].to_pylist()]
+            games = (of_row := joined(alone, self._game)).unique()
+            parts = (alone.filter(pc.equal(of_row, game)) for game in games[:most])
+            named = [_game_name(p[:1].to_pylist()[0], table) + self._values(p) for p in parts]
+            yield from _listed("game", len(games), fate, named)
+        parts = (rows.slice(row, 1) for row in range(min(most, len(rows))))
+        named = [self._row_name(p.to_pylist()[0], table) + self._values(p) for p in parts]
         yield from _listed("row", len(rows), fate, named)
+
+    def _values(self, rows: pa.Table) -> str:
+        if self.kind != "summary":
+            return ""
+        values = (f"{row['value']!r} for {row['strategy']}" for row in rows.to_pylist())
+        return f": value is {', '.join(values)}"
 
     def _row_name(self, row: Row, table: StoredTable) -> str:
         if not self.kind:
@@ -175,14 +230,16 @@ class _Comparison:
         return f"row {row[ROW]} ({', '.join(filter(None, [_game_name(row, table), *place]))})"
 
 
-def _games(rows: pa.Table) -> set[str]:
-    return set(rows["game_id"].unique().to_pylist() if "game_id" in rows.column_names else [])
+def _parameter_columns(schema: pa.Schema) -> dict[str, str]:
+    """Of the numbers, and of the rules too."""
+    numbers = parameter_columns(schema)
+    return numbers | {name: name for name in PARAMETERS if name not in numbers}
 
 
 def _game_name(row: Row, table: StoredTable) -> str:
-    columns = parameter_columns(table.schema)
-    columns |= {name: name for name in PARAMETERS if name not in columns and name != "moves"}
-    return ", ".join(f"{n}={row[c]}" for n, c in columns.items() if row.get(c) is not None)
+    columns = {name: name for name in name_columns(table.schema)} | _parameter_columns(table.schema)
+    given = ((name, row.get(column)) for name, column in columns.items() if name != "moves")
+    return ", ".join(f"{name}={value}" for name, value in given if value is not None)
 
 
 def _listed(noun: str, count: int, fate: str, named: list[str]) -> Iterator[str]:

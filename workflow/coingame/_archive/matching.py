@@ -25,15 +25,27 @@ def numbered(rows: pa.Table, first: int) -> pa.Table:
 
 def partners(before: pa.Table, after: pa.Table, keys: list[str]) -> tuple[Array, Array]:
     """The positions of the rows that share their keys. A row given twice is matched once."""
-
-    def joined(rows: pa.Table) -> pa.Array:
-        columns = (_mixed_moves(rows) if key == "move" else rows[key] for key in keys)
-        texts = [pc.fill_null(pc.cast(column, pa.string()), "") for column in columns]
-        return pc.binary_join_element_wise(*texts, "\n").combine_chunks()
-
-    where = np.array(pc.fill_null(pc.index_in(joined(before), joined(after)), -1))
+    where = np.array(pc.fill_null(pc.index_in(joined(before, keys), joined(after, keys)), -1))
     right, left = np.unique(where, return_index=True)
     return left[right >= 0], right[right >= 0]
+
+
+def sure_partners(before: pa.Table, after: pa.Table, keys: list[str]) -> tuple[Array, Array]:
+    """Only where no other row of either table has the same keys."""
+
+    def is_alone(rows: pa.Table) -> Array:
+        numbers = np.array(joined(rows, keys).dictionary_encode().indices)
+        return np.array(np.bincount(numbers)[numbers] == 1)
+
+    left, right = partners(before, after, keys)
+    is_sure = is_alone(before)[left] & is_alone(after)[right]
+    return left[is_sure], right[is_sure]
+
+
+def joined(rows: pa.Table, keys: list[str]) -> pa.Array:
+    columns = (_mixed_moves(rows) if key == "move" else rows[key] for key in keys)
+    texts = [pc.fill_null(pc.cast(column, pa.string()), "") for column in columns]
+    return pc.binary_join_element_wise(*texts, "\n").combine_chunks()
 
 
 def _mixed_moves(rows: pa.Table) -> pa.ChunkedArray:

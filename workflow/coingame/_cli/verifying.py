@@ -35,11 +35,11 @@ def report(lines: Iterable[str], if_none: str = "") -> bool:
 
 
 def report_differences(lines: Iterable[str], agreement: str) -> bool:
-    """Whether any is more than rounding."""
-    from coingame._archive.compare import Rounding
+    """Whether any is more than a remark."""
+    from coingame._archive.compare import Remark
 
     report(found := list(lines), agreement)
-    differs = not all(isinstance(line, Rounding) for line in found)
+    differs = not all(isinstance(line, Remark) for line in found)
     if found and not differs:
         print(f"Otherwise {agreement[0].lower()}{agreement[1:]}")
     return differs
