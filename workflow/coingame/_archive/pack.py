@@ -38,6 +38,7 @@ code is under the one in LICENSE.
 | path | holds |
 |---|---|
 | `results/`, `figures/` | the tables and figures; `results/report.html` shows them all |
+| `figures/*/data/` | any table that a figure is drawn from, and that `results/` lacks |
 | `DICTIONARY.md` | what each column means |
 | `config.yaml`, `inputs/` | the config as resolved, with every override, and the files it names |
 | `Snakefile`, `workflow/`, `profiles/` | the workflow and source code that ran |
@@ -61,6 +62,17 @@ sh reproduce --config config.yaml --directory redo
 
 With coingame installed, `coingame verify . --rerun` redoes the results and compares them.
 If `inputs/` holds Python, read it first, and add `--trust-python`.
+
+## Extend it
+
+Work in a copy of this folder, as a run replaces results/ and figures/.
+
+1. Add an experiment under `experiments` in `config.yaml`. Put its Python and its data in `inputs/`,
+   and name them as the config names the others, like `inputs/rules.py:moves`.
+2. Under `archive`, give your own title and authors, and remove the date and any DOI.
+3. Run `sh reproduce`, or `coingame run` if it is installed. The first run computes everything.
+
+`coingame diff ARCHIVE .` then shows what you added, and `coingame run archive` packs the whole.
 """
 
 

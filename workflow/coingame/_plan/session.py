@@ -18,7 +18,8 @@ from coingame._disk.lock import lock
 from coingame._disk.versions import installed_versions
 from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError
-from coingame._results.layout import MANIFEST
+from coingame._results.archive import listed_sums
+from coingame._results.layout import MANIFEST, SUMS
 
 _FILES_NAMED = 12
 _GIT_ATTRIBUTES = b"# With other line endings, coingame would take these for your edits.\n* -text\n"
@@ -53,6 +54,7 @@ class Session:
         except InputError as error:
             refuse(error)
         self.has_begun = True
+        self._adopt_archived()
         self._freeze()
         for name in "results", "figures":
             if not (path := self.folder.root / name / ".gitattributes").exists():
@@ -82,6 +84,17 @@ class Session:
                     f"the config reads {path}, which runs overwrite; "
                     "copy it beside the config, and use the copy"
                 )
+
+    def _adopt_archived(self) -> None:
+        """In an unpacked archive, the results that it came with are ours, and may be replaced."""
+        sums = self.folder.root / SUMS
+        lines = sums.read_text("utf-8", "replace").split("\n") if sums.is_file() else []
+        is_archive = (self.folder.root / MANIFEST).is_file()
+        for name, checksum in listed_sums(lines if is_archive else []).items():
+            path = self.folder.root / name
+            is_result = name.startswith(("results/", "figures/")) and ".." not in name.split("/")
+            if is_result and path.is_file() and not self.folder.receipt(name):
+                self.folder.give_receipt(name, Receipt(checksum))
 
     def _freeze(self) -> None:
         """Jobs, and a cluster's nodes, read only these copies, so an edit cannot reach a run."""

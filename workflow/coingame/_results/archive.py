@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,10 @@ from coingame._tables.schemas import FORMAT_VERSION
 
 _SUM = re.compile(r"([0-9a-f]{64}) [ *](.+?)\r?")
 _INDEX_BYTES = 10**7
+
+
+def listed_sums(lines: Iterable[str]) -> dict[str, str]:
+    return {plain_name(line[2]): line[1] for line in map(_SUM.fullmatch, lines) if line}
 
 
 class Archive:
@@ -69,7 +73,7 @@ class Archive:
 
     @cached_property
     def _digests(self) -> dict[str, str]:
-        return {plain_name(line[2]): line[1] for line in map(_SUM.fullmatch, self._lines) if line}
+        return listed_sums(self._lines)
 
     def _index(self, name: str) -> str:
         """Empty if it is missing or damaged, which `differences` then reports."""

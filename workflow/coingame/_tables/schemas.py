@@ -110,7 +110,11 @@ def data_dictionary() -> str:
         f"{table}.parquet": [column for column in columns if column not in KEYS]
         for table, columns in TABLES.items()
     }
-    return "\n".join(
+    own = (
+        "An experiment's `named_by` columns, which are text, come before the keys. Its own "
+        "parameters are keys too.\n\n"
+    )
+    return own + "\n".join(
         f"### {title}\n\n| column | meaning |\n|---|---|\n"
         + "".join(f"| `{name}` | {meaning} |\n" for name, _, meaning in columns)
         for title, columns in sections.items()
