@@ -75,8 +75,9 @@ class Grid:
     def values(self, name: str) -> Axis:
         """Of a parameter that has a default, whether it is an axis or a column of the rows."""
         if name not in self._values:
-            default = PARAMETERS[name].default
-            self._values[name] = sorted({row.get(name, default) for row in self.rows_in_use})
+            given = [row[name] for row in self.rows_in_use if name in row]
+            defaults = [PARAMETERS[name].default] * (len(given) < len(self.rows_in_use))
+            self._values[name] = sorted({*given, *defaults})
         return self._values[name]
 
     @cached_property

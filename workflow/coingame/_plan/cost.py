@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from statistics import fmean
 
-from coingame._config.grid import Axis, Grid, Row, stand_in
+from coingame._config.grid import ROW, Axis, Grid, Row, stand_in
 from coingame._game.game import (
     move_set_of,
     possible_positions,
@@ -57,6 +58,7 @@ class Work:
     games: int
     exact: bool = False
     general_size: Size | None = None  # Of each game, unless they are plain.
+    row_families: Sequence[str] = ()  # `family_of` each of `grid.rows`, found once for all shards.
 
     @property
     def rows(self) -> int:
@@ -65,17 +67,16 @@ class Work:
     @cached_property
     def families(self) -> Counter[str]:
         """How many of the rows could share each backward pass."""
-        return Counter(map(family_of, self.grid.rows_in_use or [{}]))
+        return Counter([self.row_families[row] for row in self.grid.axes.get(ROW, [])] or [""])
 
-    def shapes(self) -> Iterator[tuple[int, MoveSet]]:
+    @cached_property
+    def shapes(self) -> list[tuple[int, MoveSet]]:
         """An even sample of a plain grid's turns and caps, which are what its cost depends on."""
-        move_set = move_set_of(self.grid.corner(stand_in))
-        for turns in _sample(self.grid.values("turns")):
-            if isinstance(move_set, Coins):
-                for cap in _sample(self.grid.values("max_coins")):
-                    yield turns, replace(move_set, most=cap)
-            else:
-                yield turns, move_set
+        move_sets = [move_set := move_set_of(self.grid.corner(stand_in))]
+        if isinstance(move_set, Coins):
+            caps = _sample(self.grid.values("max_coins"))
+            move_sets = [replace(move_set, most=cap) for cap in caps]
+        return list(product(_sample(self.grid.values("turns")), move_sets))
 
     def turns(self) -> float:
         return fmean(_sample(self.grid.values("turns")))
@@ -84,7 +85,7 @@ class Work:
         """In one game."""
         if self.general_size:
             return self.general_size.positions
-        return fmean(possible_positions(*shape) for shape in self.shapes())
+        return fmean(possible_positions(*shape) for shape in self.shapes)
 
     def pass_seconds(self) -> float:
         """One backward pass over one game."""
@@ -93,7 +94,7 @@ class Work:
         else:
             work = (
                 undecided_positions(n, move_set) * (move_set.work_per_position + 5)
-                for n, move_set in self.shapes()
+                for n, move_set in self.shapes
             )
             seconds = 8e-6 * self.turns() + 6e-10 * fmean(work)
         return seconds * (_EXACT_SLOWDOWN if self.exact else 1)
@@ -102,7 +103,7 @@ class Work:
         """Rows of the distributions. Parity leaves about half of the scores empty."""
         if self.general_size:
             return self.rows * (1 + self.general_size.positions / self.turns())
-        return self.rows * fmean(1 + undecided_width(*shape) * 0.4 for shape in self.shapes())
+        return self.rows * fmean(1 + undecided_width(*shape) * 0.4 for shape in self.shapes)
 
     def passes(self) -> Cost:
         """The backward passes, which plain games share. Splitting a family repeats them."""
@@ -116,7 +117,7 @@ class Work:
         count = rules * each * sum(min(2, sharers * rows) for rows in self.families.values())
         turns = self.grid.values("turns")[-1]
         longest = replace(self, grid=self.grid.restricted("turns", [turns]))
-        positions = fmean(undecided_positions(*shape) for shape in longest.shapes())
+        positions = fmean(undecided_positions(*shape) for shape in longest.shapes)
         values = count * 16 * min(positions, 250_000 + positions / math.sqrt(turns))
         memory = (values + count * 4 * positions) / _MEGABYTE
         return Cost(count * longest.pass_seconds(), memory, values / 2)
@@ -174,7 +175,7 @@ def fits_spreadsheet(work: Work) -> bool:
 def fits_page(work: Work) -> bool:
     if work.general_size:
         return work.general_size.moves <= EXPLORER_CELLS
-    return work.positions() * len(next(work.shapes())[1].labels) <= EXPLORER_CELLS
+    return work.positions() * len(work.shapes[0][1].labels) <= EXPLORER_CELLS
 
 
 def _sample(axis: Axis) -> list[int]:

@@ -24,7 +24,7 @@ from coingame._game.changes import idle_changes
 from coingame._game.notes import notes_on
 from coingame._game.strategies import TIE_RULES
 from coingame._plan.checksums import checksums
-from coingame._plan.cost import Cost, Work, fits_page, fits_spreadsheet
+from coingame._plan.cost import Cost, Work, family_of, fits_page, fits_spreadsheet
 from coingame._plan.shards import kinds, split
 from coingame._plan.sizing import Sizes, check_parameters, in_frozen_copy
 from coingame._reading import limits
@@ -60,7 +60,8 @@ class ExperimentPlan:
             self.listing = listing_of(self.settings)
         self.grid, self.outline = self.listing.grid, Outline(self.listing, self.settings.axes)
         self.info = info_of(name, config, self.listing, self.outline)
-        self._kinds = [self._work(grid, sizes) for grid in kinds(self.grid)]
+        families = list(map(family_of, self.grid.rows))
+        self._kinds = [self._work(grid, sizes, families) for grid in kinds(self.grid)]
         self.work = replace(self._kinds[0], grid=self.grid)
         if self.settings.policies:
             limits.POLICY_ROWS.check(sum(work.listed_positions() for work in self._kinds))
@@ -71,7 +72,7 @@ class ExperimentPlan:
         self._wants_explorer = self.grid.size == 1 and self.settings.wants("explorer")
         self.has_explorer = self._wants_explorer and fits_page(self.work)
 
-    def _work(self, grid: Grid, sizes: Sizes) -> Work:
+    def _work(self, grid: Grid, sizes: Sizes, families: list[str]) -> Work:
         settings, functions = self.settings, list(self.listing.functions_of(grid).values())
         return Work(
             grid,
@@ -80,6 +81,7 @@ class ExperimentPlan:
             games=settings.games or 0,
             exact=settings.exact,
             general_size=sizes.largest(grid, functions, settings.exact),
+            row_families=families,
         )
 
     @cached_property

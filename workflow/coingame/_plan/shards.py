@@ -5,14 +5,14 @@ cap or row therefore changes only the shard that it falls into, and the halves a
 """
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from functools import cache
 
 from coingame._config.grid import ROW, Grid
 from coingame._game.parameters import PARAMETERS
-from coingame._plan.cost import SHARING, Work, family_of
+from coingame._plan.cost import SHARING, Work
 
 _SECONDS = 10  # A shard's two jobs take about two seconds to start.
 _SECONDS_WITHIN_A_FAMILY = 30
@@ -39,26 +39,34 @@ def kinds(grid: Grid) -> list[Grid]:
     return [grid.restricted(ROW, numbers) for numbers in ordered] or [grid]
 
 
-def split(work: Work, depths: dict[str, int] | None = None) -> Iterator[Work]:
-    depths = depths or {}
-    name = _axis_to_split(work, depths.get(ROW, 0))
-    if name is None:
-        yield work
-        return
-    depth, text_of = depths.get(name, 0), _text_of_row(work) if name == ROW else str
-    halves: tuple[list[object], list[object]] = [], []
-    for value in work.grid.axes[name]:
-        digest = int.from_bytes(hashlib.sha256(text_of(value).encode()).digest(), "big")
-        halves[digest >> depth & 1].append(value)
-    for half in filter(None, halves):
-        part = replace(work, grid=work.grid.restricted(name, tuple(half)))
-        yield from split(part, depths | {name: depth + 1})
+def split(work: Work) -> Iterator[Work]:
+    hash_of_row = cache(lambda number: _hash(repr(work.grid.rows[number])))
+
+    def hashes(part: Work, name: str) -> Iterator[int]:
+        """Rows that share a costly pass stay together while there is another way to split."""
+        if name != ROW:
+            return (_hash(str(value)) for value in part.grid.axes[name])
+        if _repeats_little(part) or len(part.families) == 1:
+            return map(hash_of_row, part.grid.axes[ROW])
+        of_family = {family: _hash(family) for family in part.families}
+        return (of_family[part.row_families[number]] for number in part.grid.axes[ROW])
+
+    def parts(part: Work, depths: Counter[str]) -> Iterator[Work]:
+        if (name := _axis_to_split(part, depths[ROW])) is None:
+            yield part
+            return
+        halves: tuple[list[object], list[object]] = [], []
+        for value, bits in zip(part.grid.axes[name], hashes(part, name), strict=True):
+            halves[bits >> depths[name] & 1].append(value)
+        for half in filter(None, halves):
+            grid = part.grid.restricted(name, tuple(half))
+            yield from parts(replace(part, grid=grid), depths + Counter([name]))
+
+    return parts(work, Counter())
 
 
-def _text_of_row(work: Work) -> Callable[[Any], str]:
-    """Rows that share a costly pass stay together for as long as there is another way to split."""
-    text = repr if _repeats_little(work) or len(work.families) == 1 else family_of
-    return lambda number: text(work.grid.rows[number])
+def _hash(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest(), "big")
 
 
 def _repeats_little(work: Work) -> bool:
