@@ -17,6 +17,7 @@ TABLES = {
     "edits": "whole_runs.edit_loop",
     "runs": "whole_runs.small_runs",
     "sweep": "whole_runs.sweep",
+    "rows": "whole_runs.listed_games",
 }
 
 

@@ -63,10 +63,10 @@ class Version(NamedTuple):
         (self.scratch / folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
         return folder
 
-    def run(self, folder: str) -> Cost:
+    def run(self, folder: str, command: str = "run") -> Cost:
         """Of the command, and of every process that it starts."""
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "coingame", "run"],
+            [sys.executable, "-P", "-m", "coingame", command],
             cwd=self.scratch / folder,
             env=os.environ | {"PYTHONPATH": str(self.source / "workflow")},
             stdout=subprocess.DEVNULL,
@@ -139,6 +139,27 @@ def sweep(commit: str | None) -> Iterator[Row]:
         yield from first_runs(each, {"sweep": {"experiments": {"sweep": SWEEP}}})
         summary = pd.read_parquet(each[0].scratch / "sweep/results/sweep/summary.parquet")
     yield "the plain script", f"{plain_script_seconds(summary):,.0f} s", *[""] * (len(each) + 1)
+
+
+def listed_games(_commit: str | None) -> Iterator[Row]:
+    """The same games as a grid, and as a file with a row for each."""
+    yield "work", "as a grid", "as rows", "ratio"
+    cases = [("run", 30, 0), ("run", 30, GAMES), ("plan", 500, GAMES)]
+    with versions(None) as (now,):
+        for number, (command, turns, games) in enumerate(cases):
+            axes = {"turns": range(1, turns + 1), "max_coins": range(1, 21)}
+            grid: dict[str, list[Any]] = {name: list(axis) for name, axis in axes.items()}
+            grid["opponent_rate"] = [f"0.{tenths}" for tenths in range(10)]
+            rows = pd.MultiIndex.from_product(list(grid.values()), names=list(grid)).to_frame()
+            rows.to_csv(now.scratch / "rows.csv", index=False)
+            folders = [
+                now.configured(f"{number}{form}", {"games": games, "experiments": {"e": e}})
+                for form, e in (("grid", grid), ("rows", {"rows": "../rows.csv"}))
+            ]
+            before, after = (now.run(folder, command).seconds for folder in folders)
+            assert command == "plan" or now.samples(folders[0]).equals(now.samples(folders[1]))
+            work = f"{command} {len(rows):,} games{', not simulated' * (not games)}"
+            yield work, f"{before:.1f} s", f"{after:.1f} s", f"{after / before:.2f}×"
 
 
 def first_runs(each: list[Version], configs: dict[str, Any]) -> Iterator[Row]:
