@@ -1,0 +1,132 @@
+"""examples/teams, run whole: named rows in every output, and what a reader can do with them."""
+
+import shutil
+from fractions import Fraction
+from functools import cache
+
+import pytest
+
+from archives import members_of
+from coingame import load
+from coingame._tables.macros import read_macros
+from support import ROOT, coingame, edit, outputs, table
+
+ARCHIVE = "results/archive.crate.zip"
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = shutil.copytree(ROOT / "examples/teams", tmp_path_factory.mktemp("teams") / "study")
+    edit(folder / "config.yaml", "experiments:", "games: 500\nfigures: {dpi: 30}\nexperiments:")
+    coingame("run", "archive", cwd=folder)
+    return folder
+
+
+@pytest.fixture
+def folder(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "study")
+
+
+def by_definition(turns, lead, two, three):
+    replies = {0: Fraction("0.55"), 2: Fraction("0.3"), 3: Fraction("0.15")}
+
+    @cache
+    def value(left, lead):
+        if not left:
+            return (lead > 0) + Fraction(lead == 0, 2)
+        return max(
+            sum(
+                q * (p * value(left - 1, lead + points - r) + (1 - p) * value(left - 1, lead - r))
+                for r, q in replies.items()
+            )
+            for points, p in ((2, Fraction(two)), (3, Fraction(three)))
+        )
+
+    return float(value(int(turns), int(lead)))
+
+
+def values_in(folder):
+    rows = (line.split(",") for line in (folder / "teams.csv").read_text().splitlines()[2:])
+    return {name: by_definition(*cells) for name, *cells in rows}
+
+
+def best(folder, experiment, name):
+    return table(folder, experiment).query("strategy == 'optimal'").set_index(name).value.to_dict()
+
+
+def test_each_name_has_its_own_games_value_in_every_table(finished):
+    expected = values_in(finished)
+    assert list(best(finished, "teams", "team")) == list(expected)
+    assert best(finished, "teams", "team") == pytest.approx(expected, rel=1e-12)
+    scores = table(finished, "teams", "distributions").query("strategy == 'optimal'")
+    worth = scores.probability * ((scores.score > 0) + (scores.score == 0) / 2)
+    assert worth.groupby(scores.team).sum().to_dict() == pytest.approx(expected, rel=1e-12)
+    published = {"article": 0.5055970736, "scarce coins": 0.3928476482, "a rival": 0.4823651437}
+    assert best(finished, "variants", "variant") == pytest.approx(published)
+
+
+def test_names_reach_the_listings_macros_and_report(finished):
+    shown = f"{values_in(finished)['Dunmore & Lea']:.4f}"
+    texts = {name: data.decode(errors="replace") for name, data in outputs(finished).items()}
+    assert f"Dunmore \\& Lea & optimal & {shown}" in texts["results/teams/summary.tex"]
+    macros = read_macros(texts["results/teams/numbers.tex"])
+    assert macros["TeamsDunmoreLeaOptimalValue"] == shown
+    assert macros["TeamsDunmoreLeaTurns"] == "8" and "TeamsTurns" not in macros
+    assert "Dunmore &amp; Lea" in texts["results/report.html"]
+
+
+def test_only_the_figures_asked_for_are_drawn(finished):
+    drawn = {name.removeprefix("figures/") for name in outputs(finished) if "figures/" in name}
+    assert drawn == {"teams/by_name.png", "variants/by_name.png", "square/curves.png"}
+
+
+def test_the_archive_has_the_rows_and_reruns(finished):
+    assert "inputs/teams.csv" in members_of(finished / ARCHIVE)
+    coingame("verify", finished / ARCHIVE, "--rerun", "--trust-python")
+
+
+def test_edited_rows_are_redone_and_diff_follows_them_by_name(finished, folder):
+    before = set(folder.glob("results/_work/store/*.solutions"))
+    edit(folder / "teams.csv", "Eastgate,15,0", "Fenwick,3,1,0.5,0.3\nEastgate,15,1")
+    edit(folder / "teams.csv", "Castle Hill", "Castleton")
+    coingame("run", "check", cwd=folder)
+    assert best(folder, "teams", "team") == pytest.approx(expected := values_in(folder))
+    assert len(set(folder.glob("results/_work/store/*.solutions")) - before) <= 2
+    said = coingame("diff", finished, folder, status=1).stdout
+    lines = [line for line in said.splitlines() if "teams/summary" in line]
+    assert any("team=Fenwick" in line and str(expected["Fenwick"])[:9] in line for line in lines)
+    assert any("team=Eastgate" in line and "head_start is 0 in A, 1 in B" in line for line in lines)
+    assert any("team is 'Castle Hill' in A, 'Castleton' in B" in line for line in lines)
+    assert "game dropped" not in "".join(lines)
+
+
+def test_diff_passes_a_rename_and_shows_values_after_an_edit(finished, folder):
+    edit(folder / "config.yaml", "  teams:", "  clubs:")
+    coingame("run", "check", cwd=folder)
+    said = coingame("diff", finished, folder).stdout
+    assert "teams in A is clubs in B" in said and "The configs are the same" in said
+
+    edit(folder / "basketball.py", "{3: three", "{4: three")
+    edit(
+        folder / "config.yaml",
+        "    p_heads:",
+        "    strategies: [optimal, all_in, stop_at_target]\n    p_heads:",
+    )
+    coingame("run", "check", cwd=folder)
+    said = coingame("diff", finished, folder, status=1).stdout
+    was, now = best(finished, "teams", "team"), best(folder, "clubs", "team")
+    assert "an edited function gives 5 games a new game_id" in said
+    assert any(f"value is {was[team]} in A, {now[team]} in B" in said for team in was)
+    added = table(folder, "square").query("strategy == 'stop_at_target'").value.iloc[0]
+    assert f"value is {added} for stop_at_target" in said
+
+
+def test_a_reader_extends_the_archive_and_only_their_own_edit_is_set_aside(finished, tmp_path):
+    shutil.unpack_archive(finished / ARCHIVE, tmp_path)
+    assert "## Extend it" in (tmp_path / "README.md").read_text()
+    edit(tmp_path / "config.yaml", "experiments:", "experiments:\n  mine: {turns: 2}")
+    edit(tmp_path / "results/teams/summary.md", "Eastgate", "My note")
+    coingame("run", cwd=tmp_path)
+    assert [path.name for path in tmp_path.rglob("*.edited-*")] == ["summary.edited-1.md"]
+    assert sorted(load(tmp_path)) == ["mine", "square", "teams", "variants"]
+    assert table(tmp_path, "teams").equals(table(finished, "teams"))
