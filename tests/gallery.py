@@ -46,6 +46,12 @@ experiments:
     paths: 9
   rivals: {turns: 3, max_coins: [2, 3, 4], opponent: optimal, games: 0}
   rival_grid: {turns: [2, 3, 4], max_coins: [3, 4], opponent: optimal, games: 0}
+  teams:
+    named_by: team
+    rows:
+      - {team: "St. Olaf & $x$", turns: 3, max_coins: 4}
+      - {team: A name that is too long for one line, turns: 5, max_coins: 2}
+      - {team: rival, turns: 2, opponent: optimal}
   hopeless: {turns: 1, max_coins: 0, games: 0}
   over: {turns: [1, 2], moves: "games.py:throws", start_state: done, policies: true, games: 0}
   throws: {turns: 4, moves: "games.py:throws", start_state: fresh, strategies: optimal, games: 0}
@@ -70,23 +76,27 @@ TABLES = ("summary", "distributions", "policies", "paths")
 
 def write_tables(plan, paths):
     """The workflow's jobs, in this process, which saves starting Python for each."""
-    (shard,) = plan.shards.values()
-    folder, grid = paths["summary"].parent, shard.spec["grid"]
+    folder, specs = paths["summary"].parent, [shard.spec for shard in plan.shards.values()]
     folder.mkdir(parents=True)
-    solutions, exact, samples = folder / "solved", folder / "exact.npz", []
-    solve.main(solutions, exact, shard.spec)
-    if plan.work.games:
-        samples.append(folder / "sample.npz")
-        simulate.main(solutions, *samples, shard.spec, plan.work.games, seed=1)
+    solutions, exact, samples = (
+        [folder / f"{number}.{kind}" for number in range(len(specs))]
+        for kind in ("solved", "exact.npz", "sample.npz")
+    )
+    for number, spec in enumerate(specs):
+        solve.main(solutions[number], exact[number], spec)
+        if plan.work.games:
+            simulate.main(solutions[number], samples[number], spec, plan.work.games, seed=1)
     summarise.main(
         **paths | ({} if plan.settings.policies else {"policies": None}),
-        solutions=[solutions],
-        exact=[exact],
-        samples=samples,
+        solutions=solutions,
+        exact=exact,
+        samples=samples if plan.work.games else [],
         macros=folder / "numbers.tex",
         name=plan.name,
-        grid=grid,
-        shard_grids=[grid],
+        grid=plan.grid.spec(),
+        shard_grids=[spec["grid"] for spec in specs],
+        shard_rows=plan.shard_rows,
+        names=plan.listing.names,
         strategies=list(plan.work.strategies),
         macro_prefix="",
         shared_macros=[],

@@ -28,11 +28,14 @@ experiments:
       - {name: own, python: "rules.py:own"}
       - {name: misled, optimal_for: {opponent: "rules.py:own"}}
     paths: 20
-  general: {turns: 4, moves: "rules.py:moves", start_state: 2, strategies: [optimal]}
+  general: {rows: "rules.py:rows", named_by: who, moves: "rules.py:moves", strategies: [optimal]}
 """
 RULES = """\
 def own(game, turn, score):
     return 1 if score else {1: 0.5, 2: 0.5}
+
+def rows():
+    yield {"who": "Ås", "turns": 4, "start_state": 2}
 
 def moves(game, turn, score, state):
     bold = {"bold": {(2, state - 1): 0.5, (-2, state - 1): 0.5}} if state else {}

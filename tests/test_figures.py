@@ -54,6 +54,19 @@ def test_the_policy_shows_each_move_its_ties_and_where_play_goes(run):
     assert all(0 in tied for (_, score), tied in best.items() if score > 9)
 
 
+def test_each_name_has_its_own_values_on_its_line(run):
+    (axes,) = panels(run.figures("teams")["by_name"])
+    names = [" ".join(label.get_text().split()) for label in axes.get_yticklabels()]
+    lines = {line.get_label(): line.get_xydata() for line in axes.lines}
+    shown = {label: {names[round(y)]: x for x, y in marks} for label, marks in lines.items()}
+    all_in = run.rows("teams", strategy="all_in").set_index("team")
+    assert shown == {
+        "optimal": run.rows("teams").set_index("team").value.to_dict(),
+        "all_in": all_in.value.to_dict(),
+        "all_in, worst value": {"rival": all_in.worst_value["rival"]},
+    }
+
+
 def test_the_value_map_shows_the_values(run):
     (axes,) = panels(run.figures("article")["value"])
     agree(cells(axes), run.by_cell("article", "value"))

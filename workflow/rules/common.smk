@@ -6,7 +6,6 @@ import os
 import re
 from dataclasses import asdict
 
-from coingame._config.grid import ROW
 from coingame._config.user_files import docstrings
 from coingame._disk.folder import LOGS, STORE, TIDIED, WORK
 from coingame._disk.project import environment_file

@@ -33,7 +33,7 @@ for e in EXPERIMENTS:
             name=e.name,
             grid=e.grid.spec(),
             shard_grids=[part.spec["grid"] for part in e.shards.values()],
-            shard_rows=[list(part.work.grid.axes[ROW]) for part in e.shards.values() if e.grid.rows],
+            shard_rows=e.shard_rows,
             names=e.listing.names,
             strategies=e.work.strategies,
             macro_prefix=PLAN.macro_prefixes[e.name],

@@ -93,6 +93,11 @@ class ExperimentPlan:
             shards += [Shard(work, self.spec(work), sums) for work in split(kind)]
         return {shard.name: shard for shard in shards}
 
+    @property
+    def shard_rows(self) -> list[list[int]]:
+        """The numbers of each shard's rows, if there are rows."""
+        return [list(shard.work.grid.axes[ROW]) for shard in self.shards.values() if self.grid.rows]
+
     @cached_property
     def claims_shard(self) -> dict[str, Shard]:
         """The claims are decided in exact arithmetic, on strategies of their own."""
