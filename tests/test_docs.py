@@ -73,11 +73,12 @@ def test_every_config_shown_loads_and_fits_the_schema(tmp_path):
     schema = json.loads((ROOT / "docs/config.schema.json").read_text())
     files = [ROOT / "config.yaml", *ROOT.glob("examples/*/config.yaml")]
     for file in ROOT.glob("examples/*/*"):
-        if file.suffix in (".py", ".mplstyle"):
+        if file.suffix in (".py", ".mplstyle", ".csv"):
             shutil.copy(file, tmp_path)
     (tmp_path / "journal.mplstyle").touch()
     for _, block in blocks("yaml"):
-        text = block if "experiments:" in block else block + "experiments: {a: {}}"
+        text = f"experiments:\n{block}" if block.startswith("  ") else block
+        text += "experiments: {a: {}}" * ("experiments:" not in text)
         jsonschema.validate(load(configured(tmp_path, text) / "config.yaml").resolved(), schema)
     for file in files:
         jsonschema.validate(json.loads(json.dumps(yaml.safe_load(file.read_text()))), schema)
