@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from coingame._archive.matching import (
-    ROW,
+    NUMBER,
     batches,
     joined,
     numbered,
@@ -83,7 +83,7 @@ class _Comparison:
     new: StoredTable
     kind: str | None
     sides: Sides
-    _changed: Counter[str] = field(default_factory=Counter)  # Rows by column, and all as ROW.
+    _changed: Counter[str] = field(default_factory=Counter)  # Rows by column, and all as NUMBER.
     _largest: list[tuple[tuple[float, ...], str]] = field(default_factory=list)
     _rounded: list[str] = field(default_factory=list)
 
@@ -92,7 +92,7 @@ class _Comparison:
         shared = [c for c in self.old.columns if c in self.new.columns and c not in spelling]
         place = [name for name in _PLACE if name in shared and self.kind]
         place += ["move"] * (self.kind == "policies" and "move_probability" in shared)
-        keys = [*self._game, *place] or [ROW]
+        keys = [*self._game, *place] or [NUMBER]
         # A release may add columns to our tables.
         excused = spelling | {name for name, _, _ in TABLES.get(self.kind or "", [])}
         for side, table, other in (sides.old, self.old, self.new), (sides.new, self.new, self.old):
@@ -126,7 +126,7 @@ class _Comparison:
         yield from self._unmatched(before, self.old, in_both, f"dropped (only in {sides.old})")
         yield from self._unmatched(after, self.new, in_both, f"added (only in {sides.new})")
         yield from (line for _, line in self._largest)
-        if (more_rows := self._changed.pop(ROW, 0) - len(self._largest)) > 0:
+        if (more_rows := self._changed.pop(NUMBER, 0) - len(self._largest)) > 0:
             counts = ", ".join(f"{name} in {rows:,}" for name, rows in (+self._changed).items())
             yield f"and {more_rows:,} more rows differ (in all: {counts})"
         yield from roundings(self._rounded)
@@ -176,7 +176,7 @@ class _Comparison:
             return
         rows = np.flatnonzero(np.any(list(gaps.values()), axis=0))
         self._changed.update({name: np.count_nonzero(gap) for name, gap in gaps.items()})
-        self._changed[ROW] += len(rows)
+        self._changed[NUMBER] += len(rows)
         # The first column that differs ranks the rows: in a summary, the value.
         order = np.lexsort([-gap[rows] for gap in reversed(gaps.values())])
         for row in rows[order[: self.sides.rows_named]].tolist():
@@ -225,9 +225,9 @@ class _Comparison:
 
     def _row_name(self, row: Row, table: StoredTable) -> str:
         if not self.kind:
-            return f"row {row[ROW]}"
+            return f"row {row[NUMBER]}"
         place = [f"{name}={row[name]}" for name in _PLACE if row.get(name) is not None]
-        return f"row {row[ROW]} ({', '.join(filter(None, [_game_name(row, table), *place]))})"
+        return f"row {row[NUMBER]} ({', '.join(filter(None, [_game_name(row, table), *place]))})"
 
 
 def _parameter_columns(schema: pa.Schema) -> dict[str, str]:

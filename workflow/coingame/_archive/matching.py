@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from coingame._game.moves import Array
 from coingame._results.stored import StoredTable
 
-ROW = "\0row"  # Each row's number. No column of the user's has this name.
+NUMBER = "\0row"  # Each row's number. No column of the user's has this name.
 
 
 def batches(table: StoredTable) -> Iterator[pa.Table]:
@@ -20,7 +20,7 @@ def batches(table: StoredTable) -> Iterator[pa.Table]:
 
 
 def numbered(rows: pa.Table, first: int) -> pa.Table:
-    return rows.append_column(ROW, pa.array(np.arange(first, first + len(rows))))
+    return rows.append_column(NUMBER, pa.array(np.arange(first, first + len(rows))))
 
 
 def partners(before: pa.Table, after: pa.Table, keys: list[str]) -> tuple[Array, Array]:

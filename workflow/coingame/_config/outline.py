@@ -1,4 +1,10 @@
-"""What an experiment's games share and how they differ, for the figures and the report."""
+"""What an experiment's games share and how they differ, for the figures and the report.
+
+Take rows with turns and max_coins both 2, 4 and 8, each played at two values of p_heads. They are
+`differing` in turns and max_coins. Turns alone tells them apart, so figures run `along` it, and say
+that max_coins is `also_differing`. They are `crossed` with p_heads. Their `hull` is the grid of all
+values in use. Rows with different rules, such as another opponent, would be different `variants`.
+"""
 
 import json
 from collections import defaultdict
@@ -105,16 +111,16 @@ class Outline:
 def info_of(name: str, config: Config, listing: Listing, outline: Outline) -> ExperimentInfo:
     """Where rows have different rules, it has the most general of them."""
     settings, hull = config.experiments[name], outline.hull
-    tied = [name for name in outline.differing if name not in outline.along]
+    also_differing = [name for name in outline.differing if name not in outline.along]
     moves = hull.fixed.get("moves")
-    are_listed = isinstance(moves, dict) and "moves" not in tied
+    are_listed = isinstance(moves, dict) and "moves" not in also_differing
     opponents = {_kind_of(row.get("opponent")) for row in [hull.fixed, *listing.grid.rows]}
     return ExperimentInfo(
         name,
-        sizes={name: len(axis) for name, axis in hull.axes.items() if name not in tied},
+        sizes={name: len(axis) for name, axis in hull.axes.items() if name not in also_differing},
         strategies=list(map(name_of, settings.strategies)),
         palette=sorted({name_of(s) for e in config.experiments.values() for s in e.strategies}),
-        axes=[name for name in outline.axes if name not in tied],
+        axes=[name for name in outline.axes if name not in also_differing],
         games=settings.games or 0,
         policies=bool(settings.policies),
         paths=settings.paths,
@@ -126,7 +132,7 @@ def info_of(name: str, config: Config, listing: Listing, outline: Outline) -> Ex
         rows=len(listing.games) or 1,
         named_by=settings.named_by,
         along=outline.along,
-        tied=tied,
+        also_differing=also_differing,
     )
 
 

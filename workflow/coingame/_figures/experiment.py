@@ -37,8 +37,8 @@ class ExperimentInfo:
     state: bool = False
     rows: int = 1
     named_by: list[str] = field(default_factory=list)
-    along: list[str] = field(default_factory=list)  # Those of `sizes` that tell the rows apart,
-    tied: list[str] = field(default_factory=list)  # and the other parameters in which they differ.
+    along: list[str] = field(default_factory=list)  # Those of `sizes` that tell the rows apart.
+    also_differing: list[str] = field(default_factory=list)  # From row to row, but not in `sizes`.
 
     @property
     def varying(self) -> list[str]:
@@ -105,7 +105,7 @@ class Names:
         return self.labels.get(strategy_or_move, strategy_or_move)
 
     def parameter(self, name: str) -> str:
-        if name not in (*self.experiment.sizes, *self.experiment.tied):
+        if name not in (*self.experiment.sizes, *self.experiment.also_differing):
             raise KeyError(f"{name} is not a parameter of {self.experiment.name}")
         return self.labels.get(name, PARAMETERS[name].label if name in PARAMETERS else name)
 

@@ -63,9 +63,9 @@ class Sheet:
         self.legend: dict[str, Any] = {}
         self.legend_title = ""
         self.notes: list[str] = []
-        if experiment.along and experiment.tied:
-            tied = ", ".join(map(self.names.parameter, experiment.tied))
-            self.notes.append(f"Also changing from game to game: {tied}.")
+        if experiment.along and experiment.also_differing:
+            others = ", ".join(map(self.names.parameter, experiment.also_differing))
+            self.notes.append(f"Also changing from game to game: {others}.")
         self.figure = Page(figsize=(self.width, self.width))
         self._renderer = FigureCanvasAgg(self.figure).get_renderer()
         self._settings = settings
@@ -301,7 +301,7 @@ class Sheet:
         details = self.settings(self.game, fixed)
         if self.experiment.named_by and self.experiment.rows == 1:
             details.insert(0, self.names.row(self.game))
-        kind = None if "opponent" in self.experiment.tied else self.experiment.opponent
+        kind = None if "opponent" in self.experiment.also_differing else self.experiment.opponent
         if kind == "function":
             details.append(f"opponent {self.game['opponent'].rpartition(':')[2]}")
         elif kind:

@@ -21,14 +21,14 @@ class Games:
     ) -> None:
         self._info, self._names, self._docstrings = names.experiment, names, docstrings
         self._axes, self._variants = description["grid"]["axes"], description["variants"]
-        self._crossed = [name for name in self._info.varying if name in self._info.crossed]
-        self._crossed = self._crossed or self._info.crossed
+        as_drawn = [name for name in self._info.varying if name in self._info.crossed]
+        self._crossed = as_drawn or self._info.crossed  # Some lists get no figure with axes.
 
     def varied(self) -> str:
         info, named = self._info, self._names.parameter
         of_rows = [self._names.row_heading] * (info.rows > 1)
         if not info.named_by:
-            of_rows = list(map(named, [*info.along, *info.tied]))
+            of_rows = list(map(named, [*info.along, *info.also_differing]))
         return words.listed([*of_rows, *map(named, self._crossed)])
 
     def paragraphs(self, count: int) -> Iterator[str]:
@@ -52,7 +52,7 @@ class Games:
     def named_rows(self, summary: Path) -> Listing | None:
         """The parameters that the names stand for."""
         info, file = self._info, pq.ParquetFile(summary)
-        differing = {name.replace("_", " ") for name in [*info.along, *info.tied]}
+        differing = {name.replace("_", " ") for name in [*info.along, *info.also_differing]}
         if not (info.named_by and differing):
             return None
         each = file.metadata.num_rows // info.rows
@@ -69,7 +69,7 @@ class Games:
     def headings(self, columns: list[str]) -> list[str]:
         """Those of a listing, with the user's labels."""
         info, names = self._info, self._names
-        labels = {name: names.parameter(name) for name in [*info.sizes, *info.tied]}
+        labels = {name: names.parameter(name) for name in [*info.sizes, *info.also_differing]}
         labels |= {name: names(name) for name in info.named_by if name in names.labels}
         by_heading = {name.replace("_", " "): label for name, label in labels.items()}
         return [by_heading.get(heading, heading) for heading in columns]

@@ -303,7 +303,9 @@ class Plan:
                 return
             known |= {*experiment.work.strategies, *hull.axes, *hull.fixed.get("moves", {})}
             known.update(
-                experiment.info.tied, experiment.listing.names, *experiment.listing.names.values()
+                experiment.info.also_differing,
+                experiment.listing.names,
+                *experiment.listing.names.values(),
             )
         for name in (name for name in self.config.figures.labels if name not in known):
             yield f"figures.labels: nothing is called {name!r}; {suggestion(name, sorted(known))}"
