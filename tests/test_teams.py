@@ -9,7 +9,7 @@ import pytest
 from archives import members_of
 from coingame import load
 from coingame._tables.macros import read_macros
-from support import ROOT, coingame, edit, outputs, table
+from support import ROOT, coingame, configured, edit, outputs, table
 
 ARCHIVE = "results/archive.crate.zip"
 
@@ -130,3 +130,18 @@ def test_a_reader_extends_the_archive_and_only_their_own_edit_is_set_aside(finis
     assert [path.name for path in tmp_path.rglob("*.edited-*")] == ["summary.edited-1.md"]
     assert sorted(load(tmp_path)) == ["mine", "square", "teams", "variants"]
     assert table(tmp_path, "teams").equals(table(finished, "teams"))
+
+
+@pytest.mark.parametrize("turns", ["4", "[3, 4]"])
+def test_diff_goes_by_a_rows_name_before_its_game(tmp_path, turns):
+    for side, (low, high) in ("a", (0.4, 0.5)), ("b", (0.5, 0.6)):
+        rows = f"[{{coin: low, p_heads: {low}}}, {{coin: high, p_heads: {high}}}]"
+        config = f"e: {{rows: {rows}, named_by: coin, turns: {turns}, strategies: optimal}}"
+        more = ", new: {turns: 1}" * (side == "b")
+        folder = configured(tmp_path / side, f"games: 0\nexperiments: {{{config}{more}}}")
+        coingame("run", "check", cwd=folder)
+    said = coingame("diff", "a", "b", cwd=tmp_path, status=1).stdout
+    for was, now in zip(*(table(tmp_path / side, "e").value for side in "ab"), strict=True):
+        assert f"value is {was} in A, {now} in B" in said
+    assert "coin is" not in said and "game dropped" not in said
+    assert f"value is {table(folder, 'new').value[0]} for all_in" in said

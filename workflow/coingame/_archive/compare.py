@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import Any
@@ -15,10 +16,13 @@ import pyarrow.compute as pc
 
 from coingame._archive.matching import (
     NUMBER,
+    Matcher,
     batches,
     joined,
+    namesakes,
     numbered,
     partners,
+    renamed,
     sure_partners,
     without,
 )
@@ -77,6 +81,14 @@ def table_differences(old: bytes, new: bytes, name: str, sides: Sides) -> Iterat
         yield "it is not a parquet table"
 
 
+def every_game(summary: bytes, sides: Sides, fate: str) -> Iterator[str]:
+    """With its values, for an experiment that only one side has."""
+    with suppress(DamagedTableError):
+        table = StoredTable(summary)
+        rows = numbered(table.whole(), 0)
+        yield from _Comparison(table, table, "summary", sides).unmatched(rows, table, set(), fate)
+
+
 @dataclass
 class _Comparison:
     old: StoredTable
@@ -111,20 +123,21 @@ class _Comparison:
             self._compare(paired := before.take(left), after.take(right), shared)
             before, after = without(before, left), without(after, right)
             matched |= self._games(paired)
-        edited: set[str] = set()
-        for looser in self._looser_keys():
-            left, right = sure_partners(before, after, [*looser, *place])
+        for why, find in self._other_matches(place).items():
+            free = [np.flatnonzero(~self._is_among(rows, matched)) for rows in (before, after)]
+            found = find(before.take(free[0]), after.take(free[1]))
+            left, right = free[0][found[0]], free[1][found[1]]
             was, now = before.take(left), after.take(right)
             numbers = [name for name in shared if name not in self._game]
             self._compare(was, now, [*numbers, *self._names, *self._parameters])
             before, after = without(before, left), without(after, right)
             matched |= self._games(was) | self._games(now)
-            edited |= self._games(was) if looser == [*self._names, *self._parameters] else set()
-        if edited and self.kind == "summary":
-            yield Remark(f"an edited function gives {counted(len(edited), 'game')} a new game_id")
+            if why == "edited function" and self.kind == "summary" and len(was):
+                games = counted(len(self._games(was)), "game")
+                yield Remark(f"an edited function gives {games} a new game_id")
         in_both = matched | (self._games(before) & self._games(after))
-        yield from self._unmatched(before, self.old, in_both, f"dropped (only in {sides.old})")
-        yield from self._unmatched(after, self.new, in_both, f"added (only in {sides.new})")
+        yield from self.unmatched(before, self.old, in_both, f"dropped (only in {sides.old})")
+        yield from self.unmatched(after, self.new, in_both, f"added (only in {sides.new})")
         yield from (line for _, line in self._largest)
         if (more_rows := self._changed.pop(NUMBER, 0) - len(self._largest)) > 0:
             counts = ", ".join(f"{name} in {rows:,}" for name, rows in (+self._changed).items())
@@ -146,14 +159,24 @@ class _Comparison:
         columns = _parameter_columns(self.old.schema).values()
         return [name for name in columns if name in self.old.columns and name in self.new.columns]
 
-    def _looser_keys(self) -> list[list[str]]:
-        """For a game whose function was edited, a row with a new name, and a row with new cells."""
+    def _other_matches(self, place: list[str]) -> dict[str, Matcher]:
+        """For the rows whose keys have changed, by the cause, in the order to try."""
         if self.sides.keys_matter or not self._game:
-            return []
-        return [[*self._names, *self._parameters], *[["game_id"], self._names] * bool(self._names)]
+            return {}
+        names, parameters = self._names, self._parameters
+        ways: dict[str, Matcher] = {
+            "edited function": partial(sure_partners, keys=[*names, *parameters, *place])
+        }
+        if names:
+            ways["edited row"] = partial(namesakes, names=names, parameters=parameters, place=place)
+            ways["renamed row"] = partial(renamed, names=names, place=place)
+        return ways
 
     def _games(self, rows: pa.Table) -> set[str]:
         return set(joined(rows, self._game).unique().to_pylist() if self._game else [])
+
+    def _is_among(self, rows: pa.Table, games: set[str]) -> Array:
+        return np.array(pc.is_in(joined(rows, self._game), pa.array(games, pa.string())))
 
     def _spelling(self) -> set[str]:
         """The columns that are left out because `game_id` stands for them."""
@@ -202,13 +225,13 @@ class _Comparison:
             if was != now
         ]
 
-    def _unmatched(
+    def unmatched(
         self, rows: pa.Table, table: StoredTable, in_both: set[str], fate: str
     ) -> Iterator[str]:
         most = self.sides.rows_named
         if self._game:
-            is_shared = pc.is_in(joined(rows, self._game), pa.array(in_both, pa.string()))
-            alone, rows = rows.filter(pc.invert(is_shared)), rows.filter(is_shared)
+            is_shared = self._is_among(rows, in_both)
+            alone, rows = rows.filter(~is_shared), rows.filter(is_shared)
             games = (of_row := joined(alone, self._game)).unique()
             parts = (alone.filter(pc.equal(of_row, game)) for game in games[:most])
             named = [_game_name(p[:1].to_pylist()[0], table) + self._values(p) for p in parts]

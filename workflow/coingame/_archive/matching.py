@@ -1,6 +1,6 @@
 """Find the row of one table that stands for a row of another."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,7 @@ from coingame._game.moves import Array
 from coingame._results.stored import StoredTable
 
 NUMBER = "\0row"  # Each row's number. No column of the user's has this name.
+Matcher = Callable[[pa.Table, pa.Table], tuple[Array, Array]]
 
 
 def batches(table: StoredTable) -> Iterator[pa.Table]:
@@ -40,6 +41,27 @@ def sure_partners(before: pa.Table, after: pa.Table, keys: list[str]) -> tuple[A
     left, right = partners(before, after, keys)
     is_sure = is_alone(before)[left] & is_alone(after)[right]
     return left[is_sure], right[is_sure]
+
+
+def namesakes(
+    before: pa.Table, after: pa.Table, names: list[str], parameters: list[str], place: list[str]
+) -> tuple[Array, Array]:
+    """By name, and by as few parameters as tell apart the games that have one name."""
+    keys = names
+    for name in parameters:
+        if len(joined(before, [*keys, name]).unique()) > len(joined(before, keys).unique()):
+            keys = [*keys, name]
+    return sure_partners(before, after, [*keys, *place])
+
+
+def renamed(
+    before: pa.Table, after: pa.Table, names: list[str], place: list[str]
+) -> tuple[Array, Array]:
+    """By game, where neither name is in the other table."""
+    old, new = joined(before, names), joined(after, names)
+    left, right = sure_partners(before, after, ["game_id", *place])
+    is_kept = np.array(pc.is_in(old, new))[left] | np.array(pc.is_in(new, old))[right]
+    return left[~is_kept], right[~is_kept]
 
 
 def joined(rows: pa.Table, keys: list[str]) -> pa.Array:

@@ -1,12 +1,12 @@
 """`diff`: what changed between two runs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from coingame._archive.compare import TOLERANCE, Sides, in_file, table_differences
+from coingame._archive.compare import TOLERANCE, Sides, every_game, in_file, table_differences
 from coingame._archive.compare_text import text_differences
 from coingame._cli.verifying import report, report_differences
 from coingame._pages.words import counted
@@ -80,7 +80,7 @@ def _games_apart(run: Run, other: Run) -> dict[str, set[str]]:
     """The game_ids of each experiment that the other run lacks."""
     games = {}
     for name in sorted(set(run.names) - set(other.names)):
-        if name.endswith("/summary.parquet") and not is_the_users(name):
+        if _is_summary(name):
             with suppress(DamagedTableError):  # It is then told as dropped or added.
                 ids = StoredTable(run.read(name)).whole()["game_id"]
                 games[name.split("/")[1]] = set(ids.to_pylist())
@@ -95,10 +95,20 @@ def _differences(old: Run, new: Run, renamed: dict[str, str]) -> Iterator[str]:
     earlier = {now(name): name for name in old.names}
     for name in sorted({*earlier, *new.names}):
         if name not in new.names:
-            found: Iterable[str] = ["dropped (only in A)"]
+            found = _alone(old, earlier[name], "dropped (only in A)")
         elif name not in earlier:
-            found = ["added (only in B)"]
+            found = _alone(new, name, "added (only in B)")
         else:
             compare = table_differences if name.endswith(".parquet") else text_differences
             found = compare(old.read(earlier[name]), new.read(name), name, _SIDES)
         yield from in_file(name, found)
+
+
+def _alone(run: Run, name: str, fate: str) -> Iterator[str]:
+    yield fate
+    if _is_summary(name):
+        yield from every_game(run.read(name), _SIDES, fate)
+
+
+def _is_summary(name: str) -> bool:
+    return name.endswith("/summary.parquet") and not is_the_users(name)
