@@ -144,14 +144,14 @@ def test_a_styler_with_nothing_to_mend_gives_its_own_latex():
 )
 def test_latex_prints_every_cell_of_a_styler(folder, tmp_path):
     frame = pd.DataFrame(
-        {"team #": ["R & R", "$5", "ε"], "share": [0.25, 0.5, 1], "last": [7, 8, 9]}
+        {"team #": ["R & R", "[0, $5]", "ε"], "share": [0.25, 0.5, 1], "last": [7, 8, 9]}
     )
     bold = frame.style.format({"share": "{:.0%}"}).highlight_max("last", props="font-weight: bold")
+    bold.highlight_min("last", props="color: red").hide().set_caption("50% & more_x")
     body = (folder / "results/styled.tex").read_text() + "\n\n" + printed(bold)["latex"]
-    page = (
-        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
-    )
+    head = r"\documentclass{article}\usepackage{booktabs,color}"
+    page = rf"{head}\begin{{document}}{body}\end{{document}}"
     (tmp_path / "paper.tex").write_text(page, "utf-8")
     call(["pdflatex", "-halt-on-error", "paper.tex"], tmp_path, errors="replace")
     text = " ".join(call(["pdftotext", "-layout", "paper.pdf", "-"], tmp_path).stdout.split())
-    assert "R&R 25% 7" in text.replace(" & ", "&") and "100% 9" in text
+    assert "R&R 25% 7" in text.replace(" & ", "&") and "[0, $5] 50% 8" in text

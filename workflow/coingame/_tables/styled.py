@@ -22,7 +22,9 @@ def printed(styler: Styler) -> dict[str, Any]:
         lines = _cells(styler)
         body = _cells(copy.deepcopy(styler).hide(axis="columns").hide(names=True))
         latex = styler.to_latex(hrules=True)
-        if re.search(r"\\(font|background)-", latex):  # The styles are CSS, not LaTeX.
+        if re.search(
+            r"\\((font|background)-|color[^{\[])", latex
+        ):  # The styles are CSS, not LaTeX.
             latex = styler.to_latex(hrules=True, convert_css=True)
     if len(set(map(len, lines))) > 1:
         raise InputError("a cell or a heading of its Styler has a line break; remove it")
@@ -30,7 +32,7 @@ def printed(styler: Styler) -> dict[str, Any]:
     top, rows = plain[: len(lines) - len(body)], plain[len(lines) - len(body) :]
     width = len(lines[0]) if lines else 0
     header = [" ".join(filter(None, (line[i] for line in top))) for i in range(width)]
-    cells = {cell for line in lines for cell in line}
+    cells = {cell for line in lines for cell in line} | {str(styler.caption)}
     return {"latex": with_math_symbols(_mended(latex, cells)), "header": header, "rows": rows}
 
 
@@ -46,6 +48,8 @@ def _mended(latex: str, cells: set[str]) -> str:
     def escaped(cell: str) -> str:
         return re.sub(rf"({_AUTHORS_LATEX})|{_SPECIAL}", lambda m: m[1] or f"\\{m[0]}", cell)
 
-    faulty = sorted((cell for cell in cells if escaped(cell) != cell), key=len, reverse=True)
-    whole_cell = rf"(?<![^\s{{])({'|'.join(map(re.escape, faulty))})(?= +&| +\\\\|\}})"
-    return re.sub(whole_cell, lambda m: escaped(m[0]), latex) if faulty else latex
+    # The longest come first, so that no cell is taken for the end of another.
+    risky = sorted((cell for cell in cells if re.search(_SPECIAL, cell)), key=len, reverse=True)
+    whole_cell = rf"(?<![^\s{{])({'|'.join(map(re.escape, risky))})(?= +&| +\\\\|\}})"
+    latex = re.sub(whole_cell, lambda m: escaped(m[0]), latex) if risky else latex
+    return re.sub(r"(?m)^([\[*])", r"{\1}", latex)  # Or the line before takes it for an option.
