@@ -18,6 +18,7 @@ from coingame._config.model import Config
 from coingame._config.rows import Listing
 from coingame._config.strategy_settings import name_of
 from coingame._figures.experiment import ExperimentInfo
+from coingame._game.parameter_values import Name
 from coingame._game.parameters import PARAMETERS
 
 _RULES = [name for name, row in PARAMETERS.items() if row.kind == "other"]
@@ -45,6 +46,11 @@ class Outline:
             elif name in given:
                 rules = (row.get(name, grid.fixed.get(name)) for row in grid.rows)
                 columns[name] = [None if rule is None else json.dumps(rule) for rule in rules]
+        if "turns" in grid.varying and {"target" in row for row in grid.rows} == {True, False}:
+            # Each row holds only one of the two fixed, and the other then follows the turns.
+            pairs = [("target" in row, game) for row, game in zip(grid.rows, games, strict=True)]
+            columns["target"] = [g.target if has else None for has, g in pairs]
+            columns["opponent_rate"] = [None if has else g.opponent_rate for has, g in pairs]
         for name in (name for name in grid.own_parameters if name not in grid.axes):
             columns[name] = [row[name] for row in grid.rows]
         return {name: column for name, column in columns.items() if set(column) != {None}}
@@ -104,6 +110,8 @@ class Outline:
             steps = ((column[a], column[b]) for a, b in pairwise(order))
             return len({before < after for before, after in steps if before != after}) == 1
 
+        if any(isinstance(cell, Name) for cell in self._grid.rows[0].values()):
+            return False  # A function that is given the name may change anything with it.
         is_distinct = self._counts[first] == len(order)
         return is_distinct and all(is_monotone(self._columns[name]) for name in self.differing)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection
+from difflib import get_close_matches
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -30,6 +31,7 @@ class Listing(NamedTuple):
     functions: dict[str, UserFile]  # Those that the grid names, by reference.
     names: dict[str, list[str]]  # By column of `named_by`.
     games: list[Game]  # At the last value of each other axis, with stand-ins for functions.
+    repeats: int = 0  # Rows that were left out, as they are the same as an earlier one.
 
     def functions_of(self, part: Grid) -> dict[str, UserFile]:
         """By parameter, for a part of the grid whose rows all name the same ones."""
@@ -62,6 +64,7 @@ def listing_of(settings: ExperimentSettings) -> Listing:
         functions | {file.reference: file for file in source.functions.values()},
         dict(zip(settings.named_by, map(list, zip(*names, strict=True)), strict=True)),
         list(games),
+        len(records) - len(found),
     )
 
 
@@ -88,6 +91,9 @@ class _Columns:
 
     def check(self, headings: Collection[str]) -> None:
         settings, known = self._settings, [*self._settings.named_by, *PARAMETERS]
+        if absent := sorted(set(settings.named_by) - set(map(self.name_of, headings))):
+            fix = suggestion(absent[0], headings) if headings else "add it"
+            raise InputError(f"named_by has {absent[0]!r}, but there is no such column; {fix}")
         for heading in headings:
             with located(f"column {quoted(heading)}"):
                 if (name := self.name_of(heading)) is None:
@@ -96,9 +102,6 @@ class _Columns:
                     raise InputError("the experiment sets this too; remove one or the other")
                 if name not in known:
                     fields.column_name(name, headings)
-        for name in sorted(set(settings.named_by) - set(map(self.name_of, headings))):
-            fix = suggestion(name, headings) if headings else "add it"
-            raise InputError(f"named_by has {quoted(name)}, but there is no such column; {fix}")
         used = set(filter(None, map(self.name_of, headings)))
         self._order = [*(name for name in PARAMETERS if name in used), *sorted(used - {*known})]
 
@@ -158,10 +161,10 @@ class _Columns:
 def _unknown(heading: str, known: list[str]) -> str:
     if folded(heading) in ExperimentSettings.model_fields.keys() - {"parameters"}:
         return "this is a setting of a whole experiment; give each value an experiment of its own"
-    return (
-        "it is no parameter of the game, no function names it, and it is not under named_by; "
-        f"list it there if it names the rows, or remove it, or {suggestion(heading, known)}"
-    )
+    fix = "list it there if it names the rows, or else remove it"
+    if get_close_matches(folded(heading), known, cutoff=0.75):
+        fix = suggestion(folded(heading), known)
+    return f"it is no parameter of the game, no function names it, and named_by lacks it; {fix}"
 
 
 def _distinct(
@@ -169,8 +172,8 @@ def _distinct(
 ) -> list[tuple[tuple[str, ...], Row, Game]]:
     """Each row with its game. As on an axis, one that is given twice counts once."""
     grid, found = others.with_rows([row for _, row in rows.values()]), []
-    # Every game is valid if the most extreme ones are.
-    ends = [("max_coins",), ("opponent_rate", "target", "head_start")]
+    # The most extreme games show whether all are valid, and whether two rows are the same in all.
+    ends = [("turns",), ("max_coins",), ("opponent_rate", "target", "head_start")]
     lows = [dict.fromkeys(end, 0) for end in ends if not set(end).isdisjoint(others.varying)]
     firsts: dict[object, tuple[int, list[Game]]] = {}
     for place, (number, (names, row)) in enumerate(rows.items()):

@@ -53,6 +53,8 @@ class Games:
         """The parameters that the names stand for."""
         info, file = self._info, pq.ParquetFile(summary)
         differing = {name.replace("_", " ") for name in [*info.along, *info.also_differing]}
+        if differing >= (either := {"target", "opponent rate"}):  # Each row has only one fixed.
+            differing -= either
         if not (info.named_by and differing):
             return None
         each = file.metadata.num_rows // info.rows

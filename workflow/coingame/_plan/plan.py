@@ -211,6 +211,8 @@ class ExperimentPlan:
             ends = ({ROW: row, "opponent_rate": rate, "turns": n} for n in range(counts["turns"]))
             games = (self.grid.corner(stand_in, **end) for end in islice(ends, 12))
             yield from next(filter(None, map(notes_on, games)), [])
+        if repeats := self.listing.repeats:
+            yield f"a row that repeats an earlier one counts once, which leaves out {repeats:,}."
         if self.info.are_rows_apart and not self.info.named_by and self.settings.draw != []:
             yield "no number tells the rows apart; name them, with named_by, to get their figures."
         for own in self.settings.own_strategies:
