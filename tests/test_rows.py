@@ -25,6 +25,11 @@ def yielded():
 def framed():
     return pd.DataFrame(ROWS).set_index("team")
 
+def reused():
+    row = {}
+    for row["turns"] in 2, 3:
+        yield row
+
 def fickle():
     return [{"turns": next(calls)}]
 
@@ -86,6 +91,28 @@ def test_each_row_is_played_at_each_value_of_the_other_axes(planned):
     assert [(game.turns, game.max_coins) for game in games] == [(3, 4), (3, 5), (2, 4), (2, 5)]
 
 
+def test_rows_are_repeats_only_if_all_their_games_are(planned):
+    assert [game.turns for game in planned(rows="rules.py:reused").grid.games()] == [2, 3]
+    plan = planned(rows=[{"target": 4}, {}, {"opponent_rate": 0.5}], turns=[2, 4, 8])
+    assert [game.target for game in plan.grid.games()] == [4, 4, 4, 1, 2, 4]
+    assert any("leaves out 1" in note for note in plan.notes())
+    grids = [grid["axes"] for _, _, grid in plan.description()["variants"]]
+    assert [(g.get("target"), g.get("opponent_rate")) for g in grids] == [(4, None), (None, "1/2")]
+    assert "target" not in plan.info.sizes
+
+
+def test_dates_and_short_floats_are_read_as_they_show(planned):
+    frame = pd.DataFrame({"day": pd.to_datetime(["2020-01-02"]), "p_heads": 0.3})
+    frame.astype({"p_heads": "float32"}).to_parquet("t.parquet")
+    listing = planned(rows="t.parquet", named_by="day").listing
+    assert listing.names == {"day": ["2020-01-02"]} and listing.games == [Game(p_heads="3/10")]
+
+
+def test_no_curve_joins_rows_whose_function_takes_their_name(planned):
+    plan = planned("team,turns\na,2\nbb,3\n", named_by="team", moves="rules.py:by_team", games=0)
+    assert list(plan.figures) == ["by_name"]
+
+
 def test_a_function_gets_the_columns_that_it_names(planned):
     (game,) = planned("skill\n0.25\n", moves="rules.py:shots").grid.games()
     assert game.parameters == {"skill": Fraction(1, 4)}
@@ -113,8 +140,12 @@ def test_a_function_gets_the_columns_that_it_names(planned):
         (None, {"rows": "rules.py:fickle"}, "other rows when asked again"),
         (None, {"rows": None, "named_by": "team"}, "add rows"),
         (None, {"rows": None, "parameters": {"team": ["Oslo", "Bergen"]}}, "named_by"),
-        (None, {"rows": None, "opponent": ["optimal", {"0": 1}]}, "rows"),
-        (None, {"rows": None, "seed": [1, 2]}, "experiment"),
+        (None, {"rows": None, "opponent": ["optimal", {"0": 1}]}, "give a row to each"),
+        (None, {"rows": None, "max_coins": "2 * turns"}, "tie one parameter to another"),
+        (None, {"rows": "rules.py:shots"}, "takes no arguments"),
+        ("team,turns\nA,3\n\nSource: me\n", {"named_by": "team"}, "row 4.*footnote"),
+        ("skill\n1.5\n", {"moves": "rules.py:shots"}, "skill=3/2"),
+        (None, {"rows": None, "seed": [1, 2]}, "a seed cannot be swept; give each an experiment"),
         (None, {"rows": None, "draw": ["polcy"]}, "did you mean 'policy'"),
     ],
 )

@@ -45,7 +45,7 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     distributions: fields.Switch = True
     """Write distributions.parquet."""
     policies: fields.Switch | None = None
-    """Write policies.parquet. The default is true for a single game and false for a grid."""
+    """Write policies.parquet. The default is true for a single game, false for a grid or rows."""
     paths: fields.Count = 0
     """Games of each strategy to keep whole, in paths.parquet."""
     draw: Drawings = None

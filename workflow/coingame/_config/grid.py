@@ -185,6 +185,11 @@ def read_axis(written: object, parameter: str) -> Axis:
         return _read_range(written, parameter)
     if written in ("", []):
         raise InputError("the value is empty; give one, or remove the key to use the default")
+    if isinstance(written, str) and PARAMETERS.keys() & re.findall(r"\w+", written):
+        raise InputError(
+            f"{quoted(written)} is not a number, and nothing in a config is evaluated; to tie one "
+            "parameter to another, list the games under `rows`, or name a function there"
+        )
     if isinstance(written, list):
         _refuse_split_numbers(written, parameter)
         return tuple(sorted({read(item) for item in written}))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Annotated, Any
@@ -82,12 +83,18 @@ def _returned(function: Callable[[], Any]) -> list[dict[str, Any]]:
             made = made.reset_index(drop=not any(made.index.names))
             made = made.astype(object).where(made.notna(), None).to_dict("records")
         is_many = isinstance(made, Iterable) and not isinstance(made, Mapping | str)
-        rows: list[Any] = list(islice(made, limits.ROWS.most + 1)) if is_many else [None]
+        # Each is copied as it comes, since a generator may fill one dict again and again.
+        rows = list(map(_copied, islice(made, limits.ROWS.most + 1) if is_many else [None]))
     except (Exception, SystemExit) as error:
-        raise InputError(f"it raised {explained(error)}") from error
-    if not all(isinstance(row, Mapping) for row in rows):
+        fixes = {r"TypeError: .*missing \d+ required": "a function of rows takes no arguments"}
+        raise InputError(f"it raised {explained(error, fixes)}") from error
+    if None in rows:
         raise InputError("expected rows; yield dicts, like {'turns': 5}, or return a DataFrame")
-    return [{str(heading): cell for heading, cell in row.items()} for row in rows]
+    return rows
+
+
+def _copied(row: object) -> Any:
+    return {str(key): deepcopy(c) for key, c in row.items()} if isinstance(row, Mapping) else None
 
 
 def _functions_in(

@@ -26,9 +26,9 @@ def redraw(
         fix = f"it has {', '.join(offered) or 'none'}"
         fix = fix if name in FIGURES or not offered else suggestion(str(name), offered)
         raise InputError(f"the experiment {experiment!r} has no figure {quoted(name)}; {fix}")
-    for table in (table for table in offered[name] if table not in about["tables"]):
+    if missing := [table for table in offered[name] if table not in about["tables"]]:
         raise InputError(
-            f"{name} is drawn from {table} that this run did not keep; "
+            f"{name} is drawn from {missing[0]} that this run did not keep; "
             f"add {name} to `draw` for the experiment {experiment!r}, and run again"
         )
     with tempfile.TemporaryDirectory() as scratch:  # An archive's files have no paths.

@@ -25,13 +25,15 @@ _label = lru_cache(maxsize=1024)(label)
 
 
 class _GameFunction(ABC, Generic[Answer]):
-    """An error names the function and the position."""
+    """An error names the function, its parameters and the position."""
 
     def __init__(self, game: Game, role: str) -> None:
         self._name = f"{role} ({as_json(getattr(game, role))})"
         with located(self._name):
             self._asker = Asker(getattr(game, role), role, game)
         self.names = self._asker.names
+        if own := [f"{n}={value}" for n, value in game.parameters.items() if n in self.names]:
+            self._name += f" with {', '.join(own)}"
         self._has_state = first_state(game) is not None
         self._known: dict[tuple[Any, ...], Answer] = {}
 

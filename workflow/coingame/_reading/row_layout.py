@@ -37,6 +37,12 @@ def records_in(sheets: Sequence[Sheet], is_known: Callable[[str], object]) -> Re
             raise InputError(f"column {place + 1} has no heading; give it one, or remove it")
         if columns.setdefault(heading, place) != place:
             raise InputError(f"two columns are headed {quoted(heading)}; keep one")
+    text, *rest = body[max(body)] if body else [""]
+    if rest and not any(rest) and any(map(str.isalpha, text)):
+        raise InputError(
+            f"row {max(body)}: the last row has only {quoted(text)}; "
+            "remove it if it is a footnote, or fill in another cell if it is a game"
+        )
     return {
         number: {heading: from_spreadsheet(row[place]) for heading, place in columns.items()}
         for number, row in body.items()

@@ -5,6 +5,7 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from coingame._reading import limits
@@ -37,6 +38,8 @@ def readings(data: bytes) -> Iterator[Sheet]:
 
 
 def _text(cell: object) -> str:
+    if isinstance(cell, datetime):  # As which a spreadsheet keeps a date.
+        return str(cell).removesuffix(" 00:00:00")
     return "" if cell is None else " ".join(str(cell).split())
 
 
@@ -71,6 +74,8 @@ def _parquet(data: bytes) -> Sheet:
     frame = file.read().to_pandas(use_threads=False)
     if frame.index.names != [None] or "score" not in {_text(c).lower() for c in frame.columns}:
         frame = frame.reset_index()
+    for name in frame.select_dtypes("float32"):  # As a wider float, 0.3 would be 0.30000001.
+        frame[name] = frame[name].astype(str).astype(float)
     cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
     return [[_text(cell) for cell in row] for row in [frame.columns, *cells]]
 
