@@ -31,7 +31,7 @@ from coingame._game.parameters import PARAMETERS
 from coingame._pages.words import counted
 from coingame._results.layout import is_the_users
 from coingame._results.stored import DamagedTableError, StoredTable
-from coingame._tables.listings import parameter_columns
+from coingame._tables.listings import parameter_and_rule_columns, parameter_columns
 from coingame._tables.markup import shown
 from coingame._tables.parquet import name_columns
 from coingame._tables.schemas import TABLES
@@ -156,8 +156,8 @@ class _Comparison:
 
     @cached_property
     def _parameters(self) -> list[str]:
-        columns = _parameter_columns(self.old.schema).values()
-        return [name for name in columns if name in self.old.columns and name in self.new.columns]
+        columns = parameter_and_rule_columns(self.old.schema).values()
+        return [name for name in columns if name in self.new.columns]
 
     def _other_matches(self, place: list[str]) -> dict[str, Matcher]:
         """For the rows whose keys have changed, by the cause, in the order to try."""
@@ -253,14 +253,9 @@ class _Comparison:
         return f"row {row[NUMBER]} ({', '.join(filter(None, [_game_name(row, table), *place]))})"
 
 
-def _parameter_columns(schema: pa.Schema) -> dict[str, str]:
-    """Of the numbers, and of the rules too."""
-    numbers = parameter_columns(schema)
-    return numbers | {name: name for name in PARAMETERS if name not in numbers}
-
-
 def _game_name(row: Row, table: StoredTable) -> str:
-    columns = {name: name for name in name_columns(table.schema)} | _parameter_columns(table.schema)
+    columns = {name: name for name in name_columns(table.schema)}
+    columns |= parameter_and_rule_columns(table.schema)
     given = ((name, row.get(column)) for name, column in columns.items() if name != "moves")
     return ", ".join(f"{name}={value}" for name, value in given if value is not None)
 

@@ -88,8 +88,7 @@ def varying_columns(
     table: dict[str, list[Any]], schema: pa.Schema, within: int | None = None
 ) -> list[tuple[str, Sequence[Cell]]]:
     """The headings and cells of the parameters that vary in the first `within` rows, or in all."""
-    parameters = parameter_columns(schema)
-    parameters |= {name: name for name in PARAMETERS if name in table and name not in parameters}
+    parameters = parameter_and_rule_columns(schema)
     sizes = {name: len(set(table[column][:within])) for name, column in parameters.items()}
     # Of these two, one follows from the other and the turns. It is the one with more values.
     pair = {name: sizes[name] for name in ("opponent_rate", "target") if name in sizes}
@@ -121,3 +120,9 @@ def parameter_columns(schema: pa.Schema) -> dict[str, str]:
         for name in [*names, *own]
         if name in schema.names
     }
+
+
+def parameter_and_rule_columns(schema: pa.Schema) -> dict[str, str]:
+    """The same, and then the parameters that are not numbers, such as the opponent."""
+    numbers = parameter_columns(schema)
+    return numbers | {n: n for n in PARAMETERS if n in schema.names and n not in numbers}
