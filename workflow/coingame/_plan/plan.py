@@ -106,23 +106,25 @@ class ExperimentPlan:
         return {shard.name: shard} if self.settings.claims else {}
 
     def spec(self, work: Work) -> dict[str, Any]:
-        own = {s.name: s.spec() for s in self.settings.own_strategies}
         # Figures show optimal play, whether or not the tables do.
         shows_optimal = "policies" in self.drawn_tables
         return {
             "grid": work.grid.spec(),
-            "strategies": [own.get(name, name) for name in work.strategies],
+            "strategies": self._strategy_specs(work),
             "unlisted": ["optimal"] if shows_optimal and "optimal" not in work.strategies else [],
             "exact": work.exact,
         }
 
+    def _strategy_specs(self, work: Work) -> list[Any]:
+        own = {s.name: s.spec() for s in self.settings.own_strategies}
+        return [own.get(name, name) for name in work.strategies]
+
     def description(self) -> dict[str, Any]:
         """What the report says that the games and the strategies are."""
-        own = {s.name: s.spec() for s in self.settings.own_strategies}
         name = self.listing.name_of if self.listing.names else lambda row: f"row {row + 1}"
         return {
             "grid": self.outline.hull.spec(),
-            "strategies": [own.get(name, name) for name in self.work.strategies],
+            "strategies": self._strategy_specs(self.work),
             "variants": [
                 (list(map(name, rows[:_ROWS_NAMED])), len(rows), hull.spec())
                 for rows, hull in self.outline.variants(_MOST_VARIANTS)
