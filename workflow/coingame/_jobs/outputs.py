@@ -23,6 +23,7 @@ def own_figure(
     unpublished: Sequence[Path] = (),
     vectors: Sequence[Path] = (),
 ) -> None:
+    """`figures` is the plan's record. It has the paths of the `unpublished` tables too."""
     from coingame._disk.folder import Folder
     from coingame._figures.experiment import Settings
     from coingame._figures.own import draw_own

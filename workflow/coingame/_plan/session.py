@@ -88,9 +88,9 @@ class Session:
     def _adopt_archived(self) -> None:
         """In an unpacked archive, the results that it came with are ours, and may be replaced."""
         sums = self.folder.root / SUMS
-        lines = sums.read_text("utf-8", "replace").split("\n") if sums.is_file() else []
-        is_archive = (self.folder.root / MANIFEST).is_file()
-        for name, checksum in listed_sums(lines if is_archive else []).items():
+        if not (sums.is_file() and (self.folder.root / MANIFEST).is_file()):
+            return
+        for name, checksum in listed_sums(sums.read_text("utf-8", "replace").split("\n")).items():
             path = self.folder.root / name
             is_result = name.startswith(("results/", "figures/")) and ".." not in name.split("/")
             if is_result and path.is_file() and not self.folder.receipt(name):

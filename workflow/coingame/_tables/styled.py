@@ -13,6 +13,7 @@ from coingame._tables.markup import with_math_symbols
 
 _GAP = "\x1f"
 _AUTHORS_LATEX = r"\$.*?\$|\\\(.*?\\\)|\\[a-zA-Z]+\{.*\}|\\."
+_UNCONVERTED_CSS = r"\\((font|background)-|color[^{\[])"
 _SPECIAL = "[%&#_$]"
 
 
@@ -22,9 +23,7 @@ def printed(styler: Styler) -> dict[str, Any]:
         lines = _cells(styler)
         body = _cells(copy.deepcopy(styler).hide(axis="columns").hide(names=True))
         latex = styler.to_latex(hrules=True)
-        if re.search(
-            r"\\((font|background)-|color[^{\[])", latex
-        ):  # The styles are CSS, not LaTeX.
+        if re.search(_UNCONVERTED_CSS, latex):
             latex = styler.to_latex(hrules=True, convert_css=True)
     if len(set(map(len, lines))) > 1:
         raise InputError("a cell or a heading of its Styler has a line break; remove it")
