@@ -79,3 +79,24 @@ def test_a_float_policy_is_the_exact_one_wherever_it_is_likely_to_go(game, turns
     likely = floats.to_frame().query("reach_probability > 1e-12")
     for place in zip(likely.turn, likely.score, strict=True):
         assert floats.policy.move(*place) == exact.policy.move(*place)
+
+
+def fair_when_far_behind(score):
+    return {"safe": {0: 1}, "bet": {1: HALF, -1: HALF} if score < -2 else {1: 0.6, -1: 0.4}}
+
+
+@pytest.mark.parametrize(
+    ("rules", "is_tied"),
+    [
+        ({}, True),
+        ({"p_heads": 0.51}, False),
+        ({"min_coins": 3, "max_coins": 3}, False),
+        ({"moves": {"small": {1: HALF, 0: HALF}, "large": {2: HALF, -1: HALF}}}, True),
+        ({"moves": fair_when_far_behind, "turns": 4}, True),
+        ({"moves": fair_when_far_behind, "turns": 3}, False),
+    ],
+)
+def test_max_score_is_marked_only_where_it_meets_moves_of_equal_mean(rules, is_tied):
+    (result,) = results_of([Game(**rules)], {"max_score": None, "optimal": None})
+    marks = [one.figures["decided_by_tie"] for one in result.strategies.values()]
+    assert marks == [is_tied, False]

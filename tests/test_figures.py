@@ -221,7 +221,7 @@ def test_max_score_is_left_out_at_its_tie_and_not_joined_across_its_jump(run):
     ]:
         assert points(axes, "max_score") == rows[column].drop(0.5).to_dict()
         assert np.isnan(pictures.line(axes, "max_score").get_ydata()[2])
-        assert "With fair coins max_score is left out" in words(axes.figure)
+        assert "max_score is left out of 1 game" in words(axes.figure)
 
 
 def test_the_mean_of_optimal_play_is_a_band_between_tie_rules_or_else_faint(run):

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from coingame._tables.listings import has_worst_values
+from coingame._tables.listings import decided_by_tie, has_worst_values
 from coingame._tables.markup import Cell
+from coingame._tables.schemas import ON_TIED_MEANS
 
 _ABOVE_HALF = 0.5 + 1e-12  # A value of exactly 1/2 can come out a rounding error higher.
 
@@ -25,10 +26,28 @@ class Spread(NamedTuple):
     max_worst_value: float | None
 
 
-def spreads(summary: Path) -> dict[str, Spread]:
+def findings(is_greedy: Any, is_tied: Any, name: str = "max_score") -> tuple[Any, list[str]]:
+    """Which rows of a summary to show, and any note on those that a tie rule decided.
+
+    They are left out, unless max_score has no others.
+    """
+    every, tied = np.ones(len(is_tied), bool), np.array(is_tied, bool)
+    if not (count := tied.sum()):
+        return every, []
+    if count == np.sum(is_greedy):
+        return every, [ON_TIED_MEANS.replace("max_score", name)]
+    games = "1 game" if count == 1 else f"{count:,} games"
+    return ~tied, [f"{name} is left out of {games} in which several moves have the best mean."]
+
+
+def spreads(summary: Path, greedy: str = "max_score") -> tuple[dict[str, Spread], list[str]]:
+    """Of the `findings`, with their notes, in which max_score is called `greedy`."""
     file = pq.ParquetFile(summary)
-    columns = ["strategy", "value", "regret", *["worst_value"] * has_worst_values(file)]
-    return spreads_in(file.read(columns))
+    table = file.read(["strategy", "value", "regret", *["worst_value"] * has_worst_values(file)])
+    is_greedy = np.array(pc.equal(table["strategy"], "max_score"))
+    shown, notes = findings(is_greedy, decided_by_tie(file), greedy)
+    found = spreads_in(table.filter(shown))
+    return {name: found[name] for name in table["strategy"].unique().to_pylist()}, notes
 
 
 def spreads_in(table: pa.Table) -> dict[str, Spread]:

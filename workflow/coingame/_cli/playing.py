@@ -32,7 +32,7 @@ from coingame._solving.profiles import Strategy
 from coingame._solving.protocol import Solver, player_stages
 from coingame._solving.strategy_table import StrategyTable
 from coingame._solving.values import game_value
-from coingame._tables.schemas import ON_WORST_VALUES
+from coingame._tables.schemas import ON_PAYOFFS, ON_WORST_VALUES
 
 _TURNS_SHOWN = 15
 _SCORES_SHOWN = 25
@@ -97,6 +97,8 @@ def _print_figures(game: Game, figures: dict[str, float | None]) -> None:
         print(f"{_FIGURES.get(name, name):<11} {'unknown' if figure is None else f'{figure:.10g}'}")
     if "worst_value" in figures:
         print(ON_WORST_VALUES)
+    if game.payoff:
+        print(ON_PAYOFFS)
 
 
 def _shown_advice(game: Game, solver: Solver) -> dict[int, dict[int, Advice]]:

@@ -15,7 +15,7 @@ from coingame._pages.words import counted
 from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.numerals import whole
-from coingame._tables.schemas import ON_WORST_VALUES
+from coingame._tables.schemas import ON_PAYOFFS, ON_TIED_MEANS, ON_WORST_VALUES
 
 _TARGETS = ("all", "figures", "check", "report", "archive", "clean")
 _ARCHIVE, _REPORT = "results/archive.crate.zip", "results/report.html"
@@ -100,14 +100,7 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
         for name, experiment in plan.experiments.items():
             print(f"\n{name}: {counted(experiment.grid.size, 'game')}")
             summary = Path(f"results/{name}/summary.parquet")
-            if experiment.info.named_by and experiment.work.rows <= _NAMED_ROWS_SHOWN:
-                _print_by_name(summary)
-            elif experiment.info.is_grid:
-                _print_spreads(summary, experiment.info)
-            else:
-                _print_strategies(summary)
-            if experiment.info.has_worst_values:
-                print(f"  {ON_WORST_VALUES}")
+            _print_summary(summary, experiment.info, experiment.work.rows)
             if experiment.settings.claims:
                 _print_claims(Path(f"results/{name}/claims.parquet"))
         print()
@@ -123,17 +116,22 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
         print(f"Up to date: {directory / file}")
 
 
-def _print_by_name(summary: Path) -> None:
+def _print_summary(summary: Path, info: ExperimentInfo, rows: int) -> None:
+    from coingame._analysis.headlines import extremes, spreads
     from coingame._tables.listings import main_columns
 
-    header, rows = main_columns(summary)
-    print_table(header, rows, left=header.index("strategy") + 1)
-
-
-def _print_spreads(summary: Path, info: ExperimentInfo) -> None:
-    from coingame._analysis.headlines import extremes, spreads
-
-    print_table(*extremes(spreads(summary), info.is_bounded), left=1)
+    by_strategy, notes = spreads(summary)
+    if info.is_grid and not (info.named_by and rows <= _NAMED_ROWS_SHOWN):
+        print_table(*extremes(by_strategy, info.is_bounded), left=1)
+    else:
+        if info.named_by and rows <= _NAMED_ROWS_SHOWN:
+            header, cells = main_columns(summary)
+            print_table(header, cells, left=header.index("strategy") + 1)
+        else:
+            _print_strategies(summary)
+        notes = [ON_TIED_MEANS] * bool(notes) + [ON_PAYOFFS] * info.payoff
+    for note in notes + [ON_WORST_VALUES] * info.has_worst_values:
+        print(f"  {note}")
 
 
 def _print_strategies(summary: Path) -> None:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from coingame._figures.registry import Frame
+from coingame._tables.listings import decided_by_tie
 
 PATHS_DRAWN = 40
 _OF_A_POSITION = [
@@ -29,7 +30,10 @@ def read(table: str, path: Path) -> Frame | Callable[..., Frame]:
         return partial(_positions, path)
     if table == "paths":
         return _first_paths(path)
-    return _completed(_opened(path).read(use_threads=False).to_pandas(), ties_settled=True)
+    frame = (file := _opened(path)).read(use_threads=False).to_pandas()
+    if table == "summary":
+        return _completed(frame, ties_settled=True).assign(decided_by_tie=decided_by_tie(file))
+    return frame
 
 
 def _completed(frame: Frame, **defaults: object) -> Frame:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
-from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from coingame._analysis import headlines
 from coingame._figures.registry import Frame
 
 if TYPE_CHECKING:
@@ -13,29 +12,11 @@ if TYPE_CHECKING:
 
 
 def findings(sheet: Sheet, summary: Frame) -> Frame:
-    """Where several moves have the best mean, max_score's results come from its tie rule.
-
-    Those rows are dropped if it has others. Either way, a note says so.
-    """
+    """Less the rows that max_score's tie rule decided, with a note if there are any."""
     is_greedy, name = summary["strategy"] == "max_score", sheet.names("max_score")
-    doubtful = is_greedy & _means_may_tie(sheet, summary)
-    if not doubtful.any():
-        return summary
-    if doubtful[is_greedy].all():
-        sheet.notes.append(f"Where moves tie for the best mean, {name} just takes the first.")
-        return summary
-    sheet.notes.append(f"With fair coins {name} is left out, as all moves score alike.")
-    return summary[~doubtful]
-
-
-def _means_may_tie(sheet: Sheet, summary: Frame) -> Any:
-    if sheet.experiment.moves == "coins":
-        return summary["p_heads"] == 0.5
-    if sheet.experiment.moves == "function":
-        return True
-    moves = json.loads(sheet.game["moves"]).values()
-    means = [sum(int(change) * Fraction(p) for change, p in move.items()) for move in moves]
-    return means.count(max(means)) > 1
+    shown, notes = headlines.findings(is_greedy, summary["decided_by_tie"], name)
+    sheet.notes += notes
+    return summary[shown]
 
 
 def note_unsettled(sheet: Sheet, summary: Frame) -> None:

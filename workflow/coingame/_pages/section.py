@@ -39,7 +39,7 @@ class Section:
         self._seed = config["experiments"][self.name]["seed"]
         self._names = Names(info, config["figures"].get("labels") or {})
         self._overview = overview(files["summary"])
-        self._spreads = spreads(files["summary"])
+        self._spreads, self._on_ties = spreads(files["summary"], self._names("max_score"))
         self._size = self._overview.rows // len(self._spreads)
         self._games = Games(spec, self._names, docstrings)
         self.rules = Rules(spec["grid"], self._names.labels, docstrings)
@@ -91,6 +91,7 @@ class Section:
             if any(spread.min_worst_value is None for spread in self._spreads.values()):
                 notes += ["It is blank if such an opponent could leave the strategy with no move."]
         if self._overview.rows > MOST_ROWS:
+            notes += self._on_ties
             note = " ".join([f"A digest of the {self._overview.rows:,} rows of {source}.", *notes])
             header, rows = extremes(self._spreads, self.rules.value_is_chance)
             return listing(header, [[self._names(str(name)), *row] for name, *row in rows], note)

@@ -9,7 +9,7 @@ from coingame._game.strategies import TIE_RULES
 from coingame._solving.endings import Endings, evaluate, worst_value
 from coingame._solving.engines import solvers_for
 from coingame._solving.policy import Profile
-from coingame._solving.profiles import Strategy, profile_of
+from coingame._solving.profiles import Strategy, meets_equal_means, profile_of
 from coingame._solving.protocol import MDP, Solver
 from coingame._solving.values import Value, game_value
 
@@ -39,6 +39,8 @@ def results_of(
             profile = profile_of(by_name.get(name, solver), own or name, name)
             endings = evaluate(solver.mdp, profile, exact)
             figures = _figures(solver.mdp, profile, endings, best, exact)
+            is_greedy = name == "max_score" and own is None
+            figures["decided_by_tie"] = is_greedy and meets_equal_means(solver.mdp, profile)
             found[name] = StrategyResult(profile, endings, figures)
         results.append(GameResult(solver, game_id(solver.mdp.game, solver.mdp.digest), found))
     return results

@@ -1,6 +1,7 @@
 """Turn any kind of strategy into a Profile: a name, a function, a table or an OptimalFor."""
 
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from functools import cache, partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from coingame._game.moves import Move
 from coingame._game.parameter_values import Function, as_json
 from coingame._game.strategies import STRATEGIES, BestPlay, Threshold, built_in
 from coingame._reading.errors import InputError, quoted
+from coingame._solving.bellman import reach_chances
 from coingame._solving.borrow import OptimalFor, borrow
 from coingame._solving.engines import variant
 from coingame._solving.policy import MOVE, Profile, TabularPolicy
@@ -74,3 +76,17 @@ def _by_threshold(mdp: MDP, play: Threshold) -> TabularPolicy:
         moves = picked[stage.move_lists, (stage.scores > threshold).view(np.int8)]
         by_turn.append(Vector(stage.ids[0], moves))
     return TabularPolicy.pure(VectorByTurn.of(by_turn))
+
+
+def meets_equal_means(mdp: MDP, profile: Profile) -> bool:
+    """Whether play comes to a position in which several moves add most to the mean score."""
+
+    @cache
+    def has_tie(move_list: int) -> bool:
+        means = [mdp.mean_change(move_list, move) for move in range(len(mdp.labels[move_list]))]
+        return means.count(max(means, default=Fraction(0))) > 1
+
+    stages = zip(mdp.stages, reach_chances(mdp.stages, profile.rules()), strict=False)
+    reached = (stage.only(reach.nonzero()) for stage, reach in stages if not stage.is_reply)
+    met = (move_list for stage in reached for move_list in np.unique(stage.move_lists).tolist())
+    return any(map(has_tie, range(len(mdp.labels)))) and any(map(has_tie, met))

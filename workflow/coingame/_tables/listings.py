@@ -111,6 +111,13 @@ def has_worst_values(summary: pq.ParquetFile) -> bool:
     return bool(summary.read([name])[name].null_count < summary.metadata.num_rows)
 
 
+def decided_by_tie(summary: pq.ParquetFile) -> list[bool]:
+    """By row. The first releases did not record it, and a parameter may have taken its name."""
+    if pa.field(name := "decided_by_tie", pa.bool_()) not in summary.schema_arrow:
+        return [False] * int(summary.metadata.num_rows)
+    return list(summary.read([name])[name].to_pylist())
+
+
 def parameter_columns(schema: pa.Schema) -> dict[str, str]:
     """Each parameter that is a number, the user's too, with the column that holds it exactly."""
     own = json.loads((schema.metadata or {}).get(PARAMETERS_KEY.encode(), b"[]"))

@@ -45,6 +45,12 @@ EXACT: list[Column] = [
 ]
 CERTAINTY: list[Column] = [
     ("ties_settled", "bool", "False if a false tie in floats may have moved a figure of this row."),
+    (
+        "decided_by_tie",
+        "bool",
+        "True if `max_score` comes to a position where several moves have the best mean. Its value "
+        "may then be the doing of its tie rule, which best play's never is.",
+    ),
     ("value_exact", _TEXT, "The value as a fraction, with `exact: true`. Otherwise null."),
 ]
 SIMULATED: list[Column] = [
@@ -99,8 +105,13 @@ ON_WORST_VALUES = (
     "The optimal opponent assumes best play from you, so it does not exploit a weak strategy. "
     "The worst value is against one who knows the strategy."
 )
+ON_TIED_MEANS = (
+    "Where several moves have the best mean score, max_score just takes the first, so its results "
+    "there come from that rule."
+)
+ON_PAYOFFS = "P(win) and P(draw) go by the target alone, and take no notice of the payoff."
 # Released configs may call a parameter by one of these names. It then takes that column's place.
-LATER_COLUMNS = {"move_probability", "worst_value", "path", "next_score"}
+LATER_COLUMNS = {"move_probability", "worst_value", "path", "next_score", "decided_by_tie"}
 RESERVED_NAMES = {name for columns in TABLES.values() for name, _, _ in columns} - LATER_COLUMNS
 
 
