@@ -117,7 +117,13 @@ class Run:
                 write_tables(plan, self.paths(name))
         (folder / "serif.mplstyle").write_text("font.family: serif")
         self.narrow = Settings(width=3.4, style=str(folder / "serif.mplstyle"), greyscale=True)
-        self.figures = cache(lambda name: dict(self.each(name, self.narrow)))
+        self._drawn = cache(lambda name: list(self.each(name, self.narrow)))
+
+    def figures(self, experiment):
+        return {name: figure for name, figure, _ in self._drawn(experiment)}
+
+    def captions(self, experiment):
+        return {name: caption for name, _, caption in self._drawn(experiment)}
 
     def paths(self, experiment):
         return {t: self.folder / "results" / experiment / f"{t}.parquet" for t in TABLES}
@@ -127,7 +133,8 @@ class Run:
         return drawn(info, settings, self.paths(experiment), only or figures_for(info))
 
     def one(self, experiment, name, settings=None, **changes):
-        return dict(self.each(experiment, settings or Settings(), [name], **changes))[name]
+        [(_, figure, _)] = self.each(experiment, settings or Settings(), [name], **changes)
+        return figure
 
     def rows(self, experiment, name="summary", strategy="optimal"):
         rows = table(self.folder, experiment, name)

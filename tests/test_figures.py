@@ -14,18 +14,13 @@ from matplotlib.figure import Figure
 import pictures
 from coingame import InputError
 from coingame._config.loader import load
-from coingame._figures.catalogue import captions, figures_for
+from coingame._figures.catalogue import FIGURES, figures_for
 from coingame._figures.drawing import draw_experiment
-from coingame._figures.experiment import ExperimentInfo, Settings
+from coingame._figures.experiment import Settings
 from coingame._figures.greyscale import turn_grey
-from coingame._figures.registry import FIGURES
 from gallery import CONFIG, Run
 from pictures import bars, cells, key, marked, panels, points, tick, words, written
 from support import call, configured, table
-
-ONE_GAME = ExperimentInfo(
-    "g", {"turns": 1, "p_heads": 1}, ["all_in", "optimal"], ["all_in", "optimal"]
-)
 
 
 @pytest.fixture(scope="module")
@@ -297,7 +292,7 @@ def test_a_few_states_get_a_panel_each_with_their_moves_by_name(run):
 
 def test_a_payoff_leaves_no_target_and_no_bound_on_values(run):
     figures = run.figures("bets")
-    told = [*map(words, figures.values()), *map(" ".join, captions(run.infos["bets"]).values())]
+    told = [*map(words, figures.values()), *map(" ".join, run.captions("bets").values())]
     assert not re.search(r"\b(target|won|wins?|winning|lost|opponent|coins?)\b", " ".join(told))
     (axes,) = panels(figures["value"])
     agree(cells(axes), run.by_cell("bets", "value"))
@@ -329,7 +324,8 @@ def test_labels_replace_names_as_plain_text_and_titles_can_go(run):
         assert not figure.get_suptitle() and not list(pictures.faults_of(figure))
         assert "all_in" not in words(figure) and "coin cap" not in words(figure)
     assert "most coins" in words(figure)
-    assert labels["all_in"] in captions(run.infos["sweep"], labels)["gain"].text
+    [(_, _, caption)] = run.each("sweep", settings, ["gain"])
+    assert labels["all_in"] in caption.text
 
 
 def test_a_missing_letter_or_a_bad_style_gets_a_note_and_greek_needs_none(run, tmp_path):
@@ -366,13 +362,18 @@ def test_bytes_depend_on_neither_the_version_nor_what_else_is_drawn(run, tmp_pat
         assert saved("scores.png", "policy.svg", "policy.pdf", "policy.png") == first
 
 
-def test_captions_speak_only_of_what_the_config_has():
-    grid = dataclasses.replace(ONE_GAME, sizes={"turns": 3, "share": 2}, policies=True)
-    for info in ONE_GAME, grid:
-        for games, moves in (0, "named"), (100, "coins"):
-            told = captions(dataclasses.replace(info, games=games, moves=moves))
-            text = " ".join(part for caption in told.values() for part in caption)
-            assert ("simulat" in text, "coin" in text) == (bool(games), moves == "coins")
+@pytest.mark.parametrize(
+    ("experiment", "is_simulated", "has_coins"),
+    [
+        ("article", True, True),
+        ("sweep", True, True),
+        ("chess", False, False),
+        ("over", False, False),
+    ],
+)
+def test_captions_speak_only_of_what_the_config_has(run, experiment, is_simulated, has_coins):
+    text = " ".join(part for caption in run.captions(experiment).values() for part in caption)
+    assert ("simulat" in text, "coin" in text) == (is_simulated, has_coins)
 
 
 def test_planning_imports_neither_matplotlib_nor_pandas():

@@ -68,7 +68,7 @@ def test_nothing_is_computed_for_a_figure_that_is_not_wanted(folder):
 
 
 def test_an_output_gets_the_very_figure_and_may_change_it(folder):
-    made = outputs(folder, "*.png")
+    made = {n: Image.open(folder / n).tobytes() for n in outputs(folder, "*.png")}
     assert made["figures/same.png"] == made["figures/lean/policy.png"]
     assert made["figures/changed.png"] != made["figures/same.png"]
 

@@ -117,7 +117,7 @@ def test_a_game_too_large_for_the_explorer_says_so():
 
 def test_a_huge_figure_is_embedded_smaller(tmp_path):
     Image.new("L", (4200, 600)).save(tmp_path / "wide.png", dpi=(600, 600))
-    shown = picture(tmp_path / "wide.png", "", "", "")
+    shown = picture(tmp_path / "wide.png", title="", text="", alt="")
     assert Image.open(io.BytesIO(base64.b64decode(shown.source.partition(",")[2]))).width == 2000
     assert Fraction(shown.width, shown.height) == 7
 

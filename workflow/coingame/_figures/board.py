@@ -1,17 +1,13 @@
 """The turns and scores of one game, as a board to paint and write on."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from pandas import DataFrame
 
 from coingame._figures import marks
-from coingame._figures.registry import Frame
-
-if TYPE_CHECKING:
-    from coingame._figures.sheet import Sheet
+from coingame._figures.sheet import Sheet
 
 _MOST_CELLS = 600
 _MOST_WRITTEN = 600
@@ -22,7 +18,7 @@ _MOST_STATES = 4
 _BLANK = {"facecolor": "white", "edgecolor": "#b0b0b0", "hatch": "....", "linewidth": 0}
 
 
-def visible(rows: Frame, weight: str, by: str) -> tuple[int, int]:
+def visible(rows: DataFrame, weight: str, by: str) -> tuple[int, int]:
     """The scores whose weight is not negligible beside the largest in their group."""
     peak = rows.groupby(by, observed=True)[weight].transform("max")
     seen = rows["score"][(rows[weight] >= _VISIBLE_SHARE * peak) & (peak > 0)]
@@ -41,7 +37,7 @@ def with_landmarks(sheet: Sheet, low: int, high: int) -> tuple[int, int]:
     return low, high
 
 
-def layers(sheet: Sheet, rows: Frame) -> dict[str, Frame]:
+def layers(sheet: Sheet, rows: DataFrame) -> dict[str, DataFrame]:
     """Parts with one row to a cell, by title: each of a few states, or else the likeliest."""
     count = rows["state"].nunique()
     if not count:
@@ -54,7 +50,7 @@ def layers(sheet: Sheet, rows: Frame) -> dict[str, Frame]:
     return {"": likeliest(rows, ["turn", "score"])}
 
 
-def likeliest(rows: Frame, by: list[str]) -> Frame:
+def likeliest(rows: DataFrame, by: list[str]) -> DataFrame:
     reached = rows[rows["reach_probability"] > 0]
     return reached.sort_values("reach_probability", kind="stable").drop_duplicates(by, keep="last")
 
@@ -62,7 +58,9 @@ def likeliest(rows: Frame, by: list[str]) -> Frame:
 class Board:
     """Large games are thinned to odd strides, which show both parities."""
 
-    def __init__(self, sheet: Sheet, rows: Frame, titles: list[str], low: int, high: int) -> None:
+    def __init__(
+        self, sheet: Sheet, rows: DataFrame, titles: list[str], low: int, high: int
+    ) -> None:
         self._sheet = sheet
         self._last = int(sheet.game["turns"])
         self.scores = np.arange(low, high + 1, (high - low) // _MOST_CELLS | 1)
@@ -83,12 +81,12 @@ class Board:
         width = self._sheet.measure(text, size=self._points) + 0.035
         return self._is_small and width * self._last <= self._sheet.panel_width
 
-    def use_turns_of(self, rows: Frame) -> None:
+    def use_turns_of(self, rows: DataFrame) -> None:
         """A long game's table lists only some."""
         turns = np.sort(rows["turn"].unique())
         self.turns = turns[:: len(turns) // _MOST_CELLS | 1]
 
-    def cells(self, rows: Frame, column: str) -> Any:
+    def cells(self, rows: DataFrame, column: str) -> Any:
         """Scores × turns."""
         shown = rows[rows["turn"].isin(self.turns) & rows["score"].isin(self.scores)]
         cells = np.full((len(self.scores), len(self.turns)), np.nan)
@@ -116,7 +114,7 @@ class Board:
         self._sheet.shapes(axes, origin + size * corners, label=label, **style)
         self._sheet.swatch(label, **style)
 
-    def blank(self, axes: Any, cells: Any, rows: Frame) -> None:
+    def blank(self, axes: Any, cells: Any, rows: DataFrame) -> None:
         """Marks the cells that have no row."""
         is_thinned = rows["state"].notna().any() and rows["reach_probability"].all()
         label = "not reached in optimal play" if is_thinned else "out of reach"

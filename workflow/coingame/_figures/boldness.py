@@ -1,20 +1,15 @@
 """Where optimal play turns from cautious to bold, over a grid."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
+from pandas import DataFrame
 
 from coingame._figures import lines, marks
 from coingame._figures.board import likeliest
 from coingame._figures.experiment import ExperimentInfo, Names
-from coingame._figures.registry import Caption, Frame, figure, sentences
-
-if TYPE_CHECKING:
-    from coingame._figures.sheet import Sheet
+from coingame._figures.sheet import Caption, Sheet, sentences
 
 _BOLD = {
     "coins": "is nearer the coin cap than the fewest coins",
@@ -39,18 +34,12 @@ def _words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(
-    when=lambda experiment: (
-        experiment.varying and experiment.policies and not experiment.are_rows_apart
-    ),
-    words=_words,
-)
-def boldness(sheet: Sheet, summary: Frame, policies: Callable[..., Frame]) -> None:
+def boldness(sheet: Sheet, policies: Callable[..., DataFrame]) -> Caption:
     experiment = sheet.experiment
     first, *rest = experiment.varying
-    hues = list(lines.shaded(sheet, summary, first, 6))
+    hues = list(lines.shaded(sheet, sheet.summary, first, 6))
     facets = sheet.facets(
-        marks.rows_of(summary, experiment.leader), rest, min(9, sheet.most_panels)
+        marks.rows_of(sheet.summary, experiment.leader), rest, min(9, sheet.most_panels)
     )
     y = f"highest {experiment.score} that calls for bold play"
     panels = sheet.gallery([title for title, _ in facets], "turn", y)
@@ -75,9 +64,10 @@ def boldness(sheet: Sheet, summary: Frame, policies: Callable[..., Frame]) -> No
     sheet.whole_ticks(panels[0].xaxis)
     sheet.whole_ticks(panels[0].yaxis)
     sheet.notes.append(f"Bold: every best move {_BOLD[experiment.moves]}.")
+    return _words(sheet.experiment, sheet.names)
 
 
-def _middle(experiment: ExperimentInfo, game: Frame, rows: Frame) -> float:
+def _middle(experiment: ExperimentInfo, game: DataFrame, rows: DataFrame) -> float:
     """The move above which play is bold."""
     if experiment.moves == "coins":
         return float(game["min_coins"] + game["max_coins"]) / 2
@@ -86,7 +76,7 @@ def _middle(experiment: ExperimentInfo, game: Frame, rows: Frame) -> float:
     return float(rows["first_best"].min())
 
 
-def _edge(rows: Frame, middle: float) -> Frame:
+def _edge(rows: DataFrame, middle: float) -> DataFrame:
     """By turn, the highest bold score that has a score above it."""
     bold = rows[rows["first_best"] > middle].groupby("turn")["score"].max()
     return bold[bold < rows.groupby("turn")["score"].max()[bold.index]]

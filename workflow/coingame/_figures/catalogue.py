@@ -1,28 +1,36 @@
-"""Which figures an experiment gets, and their captions. Neither needs Matplotlib."""
+"""Which figures an experiment gets, and the tables that they read. Planning needs no more.
 
-from coingame._figures import boldness, endings, heatmaps, maps, named, paths, sweeps
-from coingame._figures.experiment import ExperimentInfo, Names
-from coingame._figures.registry import FIGURES, Caption, Entry
+Each name is that of a file, and of the function that draws it.
+"""
 
-__all__ = ["FIGURES", "captions", "entries", "figures_for"]  # FIGURES is full only from here.
-_READING_ORDER = [
-    module.__name__ for module in (maps, endings, paths, named, heatmaps, boldness, sweeps)
-]
+from collections.abc import Callable
 
+from coingame._figures.experiment import ExperimentInfo
 
-def entries(experiment: ExperimentInfo) -> dict[str, Entry]:
-    """Those that apply, whether or not they are wanted."""
-    names = sorted(FIGURES, key=lambda name: _READING_ORDER.index(FIGURES[name].draw.__module__))
-    return {name: FIGURES[name] for name in names if FIGURES[name].when(experiment)}
+# In reading order: when each applies, and the tables that it takes besides the summary.
+FIGURES: dict[str, tuple[Callable[[ExperimentInfo], object], list[str]]] = {
+    "policy": (lambda e: not e.is_grid, ["policies"]),
+    "histogram": (lambda e: not e.is_grid and e.optimal, ["distributions"]),
+    "value": (lambda e: not e.is_grid, ["policies"]),
+    "strategies": (lambda e: not e.is_grid, []),
+    "mistakes": (lambda e: not e.is_grid and e.rivals, ["policies"]),
+    "scores": (lambda e: not e.is_grid, ["distributions"]),
+    "paths": (lambda e: not e.is_grid and e.paths, ["paths"]),
+    "by_name": (lambda e: e.is_grid and e.named_by, []),
+    "frontier": (lambda e: len(e.varying) > 1, []),
+    "trade_off": (lambda e: "point_value" in e.varying and e.optimal and not e.payoff, []),
+    "curves": (lambda e: e.varying, []),
+    "gain": (lambda e: e.varying and e.rivals, []),
+    "win_or_score": (lambda e: "p_heads" in e.varying, []),
+    "boldness": (lambda e: e.varying and e.policies and not e.are_rows_apart, ["policies"]),
+    "agreement": (lambda e: e.is_grid and e.games, []),
+}
 
 
 def figures_for(experiment: ExperimentInfo) -> dict[str, tuple[str, ...]]:
-    """The tables that each figure reads. Those of `policies` must hold optimal play."""
-    return {name: entry.tables for name, entry in entries(experiment).items()}
-
-
-def captions(
-    experiment: ExperimentInfo, labels: dict[str, str] | None = None
-) -> dict[str, Caption]:
-    names = Names(experiment, labels or {})
-    return {name: entry.words(experiment, names) for name, entry in entries(experiment).items()}
+    """Those that apply, wanted or not, with their tables. `policies` must hold optimal play."""
+    return {
+        name: ("summary", *tables)
+        for name, (applies, tables) in FIGURES.items()
+        if applies(experiment)
+    }

@@ -1,19 +1,15 @@
 """How one game ends: the final scores, and the strategies compared."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from pandas import DataFrame
 
 from coingame._figures import marks, ties
 from coingame._figures.experiment import ExperimentInfo, Names
-from coingame._figures.registry import Caption, Frame, figure, sentences
-
-if TYPE_CHECKING:
-    from coingame._figures.sheet import Sheet
+from coingame._figures.sheet import Caption, Sheet, sentences
 
 _MOST_BARS = 90
 _TAIL = 2e-5
@@ -47,12 +43,9 @@ def _histogram_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(
-    when=lambda experiment: not experiment.is_grid and experiment.optimal, words=_histogram_words
-)
-def histogram(sheet: Sheet, summary: Frame, distributions: Frame) -> None:
+def histogram(sheet: Sheet, distributions: DataFrame) -> Caption:
     name = sheet.experiment.leader
-    rows, result = marks.rows_of(distributions, name), marks.rows_of(summary, name)
+    rows, result = marks.rows_of(distributions, name), marks.rows_of(sheet.summary, name)
     (axes,) = sheet.gallery([""], "", "")
     edges = _bar_edges(sheet, rows)
     if sheet.experiment.payoff:
@@ -67,6 +60,7 @@ def histogram(sheet: Sheet, summary: Frame, distributions: Frame) -> None:
     _name_scores(sheet, axes, edges)
     sheet.notes.append("Breaking ties in another, equally good way can change the bars.")
     ties.note_unsettled(sheet, result)
+    return _histogram_words(sheet.experiment, sheet.names)
 
 
 def _percent(chance: float) -> str:
@@ -90,20 +84,20 @@ def _scores_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: not experiment.is_grid, words=_scores_words)
-def scores(sheet: Sheet, summary: Frame, distributions: Frame) -> None:
-    ranked, edges = _ranked(sheet, summary), _bar_edges(sheet, distributions)
+def scores(sheet: Sheet, distributions: DataFrame) -> Caption:
+    ranked, edges = _ranked(sheet, sheet.summary), _bar_edges(sheet, distributions)
     height = 0.36 * sheet.width if len(ranked) == 1 else 8 * sheet.em
     panels = sheet.panels(len(ranked), 1, height, sharex=True)
-    for axes, (name, values) in zip(panels, _values(sheet, summary, ranked), strict=True):
+    for axes, (name, values) in zip(panels, _values(sheet, sheet.summary, ranked), strict=True):
         rows = marks.rows_of(distributions, name)
         _bars(sheet, axes, rows, edges, sheet.look(name)["color"])
         _frame(sheet, axes, rows, edges)
         axes.set_title(f"{sheet.names(name)}: value {', '.join(values)}")
     _name_scores(sheet, panels[-1], edges)
+    return _scores_words(sheet.experiment, sheet.names)
 
 
-def _ranked(sheet: Sheet, summary: Frame) -> Frame:
+def _ranked(sheet: Sheet, summary: DataFrame) -> DataFrame:
     """Best first, and the optimal ones before any that equal them."""
     ties.note_unsettled(sheet, summary)
     rows = ties.findings(sheet, summary).set_index("strategy")
@@ -111,7 +105,7 @@ def _ranked(sheet: Sheet, summary: Frame) -> Frame:
     return rows.loc[[*sheet.experiment.optimal, *rivals]]
 
 
-def _values(sheet: Sheet, summary: Frame, ranked: Frame) -> Iterator[tuple[str, list[str]]]:
+def _values(sheet: Sheet, summary: DataFrame, ranked: DataFrame) -> Iterator[tuple[str, list[str]]]:
     """Each strategy's value, and then its worst value if it has one, as text."""
     worst = sheet.at_worst(summary).set_index("strategy")["value"].dropna()
     for name, value in ranked["value"].items():
@@ -119,7 +113,7 @@ def _values(sheet: Sheet, summary: Frame, ranked: Frame) -> Iterator[tuple[str, 
         yield name, [marks.rounded(value), *other]
 
 
-def _bar_edges(sheet: Sheet, distributions: Frame) -> Any:
+def _bar_edges(sheet: Sheet, distributions: DataFrame) -> Any:
     """No bar mixes wins with losses. Wide bars are even, or parity would make them alternate."""
     below = distributions.groupby("strategy", observed=True)["probability"].cumsum()
     inside = (below > _TAIL) & (below - distributions["probability"] < 1 - _TAIL)
@@ -133,7 +127,7 @@ def _bar_edges(sheet: Sheet, distributions: Frame) -> Any:
     return par + 0.5 + width * np.arange(first - 1, last + 3)
 
 
-def _bars(sheet: Sheet, axes: Any, rows: Frame, edges: Any, colour: str, floor: Any = 0) -> Any:
+def _bars(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any, colour: str, floor: Any = 0) -> Any:
     """Draws them on top of `floor`, and returns them with their tops."""
     weights = rows["count" if sheet.experiment.games else "probability"].astype(float)
     tops = floor + np.histogram(rows["score"], edges, weights=weights)[0]
@@ -144,7 +138,7 @@ def _bars(sheet: Sheet, axes: Any, rows: Frame, edges: Any, colour: str, floor: 
     return sheet.shapes(axes, boxes[tops > base], facecolor=colour, linewidth=0), tops
 
 
-def _frame(sheet: Sheet, axes: Any, rows: Frame, edges: Any) -> None:
+def _frame(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any) -> None:
     """What goes with the bars: the exact expectation, the target and the scales."""
     if games := sheet.experiment.games:
         exact = games * np.histogram(rows["score"], edges, weights=rows["probability"])[0]
@@ -196,13 +190,12 @@ def _strategies_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: not experiment.is_grid, words=_strategies_words)
-def strategies(sheet: Sheet, summary: Frame) -> None:
-    experiment, rows = sheet.experiment, _ranked(sheet, summary)
+def strategies(sheet: Sheet) -> Caption:
+    experiment, rows = sheet.experiment, _ranked(sheet, sheet.summary)
     places, looks = np.arange(len(rows)), [sheet.look(name) for name in rows.index]
     labels = [
         "\n".join([sheet.wrapped(sheet.names(name), 0.3 * sheet.width), *values])
-        for name, values in _values(sheet, summary, rows)
+        for name, values in _values(sheet, sheet.summary, rows)
     ]
     height = (0.7 + 1.25 * max(label.count("\n") + 1 for label in labels)) * sheet.em * len(rows)
     count = 2 if experiment.games else 1
@@ -210,7 +203,7 @@ def strategies(sheet: Sheet, summary: Frame) -> None:
     axes.barh(places, rows["value"], 0.6, color=[look["color"] for look in looks], linewidth=0)
     axes.set_yticks(places, labels)
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="value")
-    if len(sheet.at_worst(summary)):
+    if len(sheet.at_worst(sheet.summary)):
         (sheet.legend["worst value"],) = axes.plot(
             rows["worst_value"], places, "|", color=marks.INK, markersize=14, label="worst value"
         )
@@ -230,3 +223,4 @@ def strategies(sheet: Sheet, summary: Frame) -> None:
         for place, gap, look in zip(places, simulated - rows[column], looks, strict=True):
             errors.errorbar(gap, place, xerr=reach[:, [place]], **look | {"linestyle": ""})
         errors.set_xlabel(f"{quantity}, simulated − exact\n(95% interval)")
+    return _strategies_words(sheet.experiment, sheet.names)

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from pandas import DataFrame
 
-from coingame._figures.registry import Frame
 from coingame._tables.listings import decided_by_tie
 
 PATHS_DRAWN = 40
@@ -24,7 +24,7 @@ class NoMovesError(Exception):
     """A `moves` function can end a game at its start, which leaves no position to draw."""
 
 
-def read(table: str, path: Path) -> Frame | Callable[..., Frame]:
+def read(table: str, path: Path) -> DataFrame | Callable[..., DataFrame]:
     """Policies can run to a billion rows, so a figure gets a function that reads a selection."""
     if table == "policies":
         return partial(_positions, path)
@@ -36,7 +36,7 @@ def read(table: str, path: Path) -> Frame | Callable[..., Frame]:
     return frame
 
 
-def _completed(frame: Frame, **defaults: object) -> Frame:
+def _completed(frame: DataFrame, **defaults: object) -> DataFrame:
     """With the columns that the first release did not write."""
     return frame.assign(**{name: v for name, v in defaults.items() if name not in frame})
 
@@ -46,19 +46,19 @@ def _opened(path: Path) -> pq.ParquetFile:
     return pq.ParquetFile(path, read_dictionary=text)  # As categories, text takes little memory.
 
 
-def _first_paths(path: Path) -> Frame:
+def _first_paths(path: Path) -> DataFrame:
     file, columns = _opened(path), ["strategy", "path", "score", "next_score"]
     every = file.iter_batches(columns=columns, use_threads=False)
     firsts = (batch.filter(pc.less_equal(batch["path"], PATHS_DRAWN)) for batch in every)
     return _frame_of(firsts)
 
 
-def _positions(path: Path, wanted: dict[str, Sequence[Any]]) -> Frame:
+def _positions(path: Path, wanted: dict[str, Sequence[Any]]) -> DataFrame:
     """The rows that have one of the `wanted` values in each of those columns."""
     return _completed(_frame_of(_batches(_opened(path), wanted)), state=None)
 
 
-def _frame_of(selected: Iterator[pa.RecordBatch]) -> Frame:
+def _frame_of(selected: Iterator[pa.RecordBatch]) -> DataFrame:
     if not (batches := [batch for batch in selected if len(batch)]):
         raise NoMovesError
     return pa.Table.from_batches(batches).to_pandas()

@@ -1,23 +1,19 @@
 """A grid of games as cells: its first two parameters take the axes, and the rest make panels."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from pandas import DataFrame
 
 from coingame._figures import marks, ties
 from coingame._figures.experiment import ExperimentInfo, Names
-from coingame._figures.registry import Caption, Frame, figure, sentences
-
-if TYPE_CHECKING:
-    from coingame._figures.sheet import Sheet
+from coingame._figures.sheet import Caption, Sheet, sentences
 
 _ABOVE_HALF = 0.5 + 1e-12  # A value of exactly 1/2 can come out a rounding error higher.
 
 
 def heatmaps(
-    sheet: Sheet, facets: list[tuple[str, Frame]], column: str, label: str, **colours: Any
+    sheet: Sheet, facets: list[tuple[str, DataFrame]], column: str, label: str, **colours: Any
 ) -> list[tuple[Any, Any]]:
     """Returns each panel with its cells."""
     x, y, *_ = sheet.experiment.varying
@@ -66,10 +62,9 @@ def _frontier_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: len(experiment.varying) > 1, words=_frontier_words)
-def frontier(sheet: Sheet, summary: Frame) -> None:
+def frontier(sheet: Sheet) -> Caption:
     experiment = sheet.experiment
-    rows = ties.findings(sheet, marks.rows_of(summary, experiment.leader))
+    rows = ties.findings(sheet, marks.rows_of(sheet.summary, experiment.leader))
     facets, shades = sheet.value_facets(rows, experiment.varying[2:]), sheet.shades(marks.VALUES)
     shown = np.append(rows["value"], sheet.at_worst(rows)["value"])
     least, most = (0, 1) if experiment.is_bounded else (np.nanmin(shown), np.nanmax(shown))
@@ -91,3 +86,4 @@ def frontier(sheet: Sheet, summary: Frame) -> None:
                 scalex=False,
                 scaley=False,
             )
+    return _frontier_words(sheet.experiment, sheet.names)

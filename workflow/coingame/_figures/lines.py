@@ -1,20 +1,16 @@
 """Lines along a parameter."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from pandas import DataFrame
 
 from coingame._figures import marks
-from coingame._figures.registry import Frame
-
-if TYPE_CHECKING:
-    from coingame._figures.sheet import Sheet
+from coingame._figures.sheet import Sheet
 
 
-def line(sheet: Sheet, axes: Any, rows: Frame, x: str, y: str, **look: Any) -> Any:
+def line(sheet: Sheet, axes: Any, rows: DataFrame, x: str, y: str, **look: Any) -> Any:
     """With a marker on every point while they stand apart, and otherwise on a few."""
     rows = rows.sort_values(x)
     across, up = rows[x].to_numpy(float), rows[y].to_numpy(float)
@@ -25,7 +21,7 @@ def line(sheet: Sheet, axes: Any, rows: Frame, x: str, y: str, **look: Any) -> A
     return axes.plot(across, up, **{"markevery": 1 if every == 1 else 2 * every + 1} | look)[0]
 
 
-def strategy_lines(sheet: Sheet, axes: Any, table: Frame, x: str, y: str) -> None:
+def strategy_lines(sheet: Sheet, axes: Any, table: DataFrame, x: str, y: str) -> None:
     # Every tie rule has the same value, so one line stands for them all.
     optimal = sheet.experiment.optimal[: 1 if y == "value" else None]
     for name in [*optimal, *sheet.experiment.rivals]:
@@ -55,7 +51,9 @@ def scale(sheet: Sheet, axes: Any, values: Any) -> None:
         sheet.whole_ticks(axes.xaxis)
 
 
-def shaded(sheet: Sheet, table: Frame, parameter: str, most: int) -> Iterator[tuple[Any, str, Any]]:
+def shaded(
+    sheet: Sheet, table: DataFrame, parameter: str, most: int
+) -> Iterator[tuple[Any, str, Any]]:
     """Some of the parameter's values, each with its label and a look that darkens as it grows."""
     every = np.unique(table[parameter]).tolist()
     shown = marks.evenly(every, most)

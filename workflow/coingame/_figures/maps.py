@@ -1,21 +1,17 @@
 """One game by turn and score: the policy, the value and the mistakes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from pandas import DataFrame
 
 from coingame._figures import marks, ties
 from coingame._figures.board import Board, layers, visible, with_landmarks
 from coingame._figures.experiment import ExperimentInfo, Names
-from coingame._figures.registry import Caption, Frame, figure, sentences
+from coingame._figures.sheet import Caption, Sheet, sentences
 
-if TYPE_CHECKING:
-    from coingame._figures.sheet import Sheet
-
-Policies = Callable[..., Frame]
+Policies = Callable[..., DataFrame]
 _CORNER = np.array([(0.43, 0.41), (0.43, 0.1), (0.28, 0.41)])
 _FRAME = np.array([(-0.43, -0.41), (0.43, -0.41), (0.43, 0.41), (-0.43, 0.41)])
 _CORNER_KEY = {"marker": [(1, 1), (1, -1), (-1, 1)], "ms": 5, "color": marks.INK, "linewidth": 0}
@@ -42,8 +38,7 @@ def _policy_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: not experiment.is_grid, words=_policy_words)
-def policy(sheet: Sheet, policies: Policies) -> None:
+def policy(sheet: Sheet, policies: Policies) -> Caption:
     rows = policies({"strategy": ["optimal"]})
     by_name = sheet.experiment.moves == "function" and rows["move_name"].notna().any()
     if by_name:  # Such a move's number is its place among those allowed there, so it varies.
@@ -86,9 +81,10 @@ def policy(sheet: Sheet, policies: Policies) -> None:
         if not _are_numbers(words):
             ticks = marks.evenly(sorted(words), _MOST_SWATCHES)
             bar.set_ticks(ticks, labels=[words[move] for move in ticks])
+    return _policy_words(sheet.experiment, sheet.names)
 
 
-def _move_words(sheet: Sheet, rows: Frame) -> dict[int, str]:
+def _move_words(sheet: Sheet, rows: DataFrame) -> dict[int, str]:
     pairs = rows[["move", "move_name"]].drop_duplicates().sort_values("move")
     return {
         int(move): sheet.names(name) if isinstance(name, str) else marks.number(int(move))
@@ -126,7 +122,9 @@ def _move_key(
     return {"cmap": shades, "vmin": first - 0.5, "vmax": last + 0.5}, short
 
 
-def _cropped(sheet: Sheet, live: Frame, words: dict[int, str], low: int, high: int) -> list[int]:
+def _cropped(
+    sheet: Sheet, live: DataFrame, words: dict[int, str], low: int, high: int
+) -> list[int]:
     """Leaves out the scores at either end where one move is always among the best, and says so."""
     margin, start = max(3, (high - low) // 12), int(sheet.game["head_start"])
     ends, kept = [low, high], with_landmarks(sheet, start, start)
@@ -144,7 +142,7 @@ def _cropped(sheet: Sheet, live: Frame, words: dict[int, str], low: int, high: i
     return ends
 
 
-def _likely_play(sheet: Sheet, axes: Any, rows: Frame) -> None:
+def _likely_play(sheet: Sheet, axes: Any, rows: DataFrame) -> None:
     chances = rows.groupby(["turn", "score"])["reach_probability"].sum()
     by_turn = chances.groupby("turn")
     share = by_turn.cumsum() / by_turn.transform("sum")
@@ -167,8 +165,7 @@ def _value_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: not experiment.is_grid, words=_value_words)
-def value(sheet: Sheet, policies: Policies) -> None:
+def value(sheet: Sheet, policies: Policies) -> Caption:
     rows = policies({"strategy": ["optimal"]})
     parts, is_bounded = layers(sheet, rows), sheet.experiment.is_bounded
     low, high = visible(rows, "reach_probability", "turn")
@@ -188,6 +185,7 @@ def value(sheet: Sheet, policies: Policies) -> None:
             board.write(axes, texts[index], image.to_rgba(values))
         board.finish(axes)
     sheet.colour_bar(image, "value")
+    return _value_words(sheet.experiment, sheet.names)
 
 
 def _as_chance(value: float) -> str:
@@ -216,10 +214,9 @@ def _mistakes_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: not experiment.is_grid and experiment.rivals, words=_mistakes_words)
-def mistakes(sheet: Sheet, summary: Frame, policies: Policies) -> None:
+def mistakes(sheet: Sheet, policies: Policies) -> Caption:
     names = sheet.experiment.rivals
-    regrets = ties.findings(sheet, summary).set_index("strategy")["regret"]
+    regrets = ties.findings(sheet, sheet.summary).set_index("strategy")["regret"]
     rows = policies({"strategy": names}).groupby(["strategy", "turn", "score"], observed=True)
     rows = rows[["regret", "reach_probability"]].sum().reset_index()
     top = rows["regret"].max()
@@ -243,3 +240,4 @@ def mistakes(sheet: Sheet, summary: Frame, policies: Policies) -> None:
     share = shown.groupby("strategy", observed=True)["regret"].sum() / regrets[regrets > 1e-12]
     if share.min() < 0.99:
         sheet.notes.append(f"The rows shown hold {int(100 * share.min())}% or more of each regret.")
+    return _mistakes_words(sheet.experiment, sheet.names)

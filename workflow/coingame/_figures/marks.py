@@ -5,8 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-
-from coingame._figures.registry import Frame
+from pandas import DataFrame
 
 INK, GREY, PALE = "#1a1a1a", "#767676", "#e4e4e4"
 # Parts of colour maps that only darken, so that they survive greyscale, and hold no white.
@@ -33,7 +32,7 @@ def evenly(items: Sequence[Any], most: int) -> list[Any]:
     return [items[index] for index in indices]
 
 
-def rows_of(table: Frame, strategy: str) -> Frame:
+def rows_of(table: DataFrame, strategy: str) -> DataFrame:
     return table[table["strategy"] == strategy]
 
 

@@ -1,17 +1,10 @@
 """Rows that have names, side by side."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from coingame._figures import marks, ties
 from coingame._figures.experiment import ExperimentInfo, Names
-from coingame._figures.registry import Caption, Frame, figure, sentences
-
-if TYPE_CHECKING:
-    from coingame._figures.sheet import Sheet
+from coingame._figures.sheet import Caption, Sheet, sentences
 
 _MOST_NAMES = 32
 _BAND = 0.6  # Strategies are spread over this much of a name's line, so that none hides another.
@@ -29,16 +22,18 @@ def _words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: experiment.named_by and experiment.is_grid, words=_words)
-def by_name(sheet: Sheet, summary: Frame) -> None:
+def by_name(sheet: Sheet) -> Caption:
     experiment = sheet.experiment
     # Every tie rule has the same value, so one mark stands for them all.
     strategies = [*experiment.optimal[:1], *experiment.rivals]
-    numbers = summary.groupby(experiment.named_by, sort=False, observed=True).ngroup()
+    numbers = sheet.summary.groupby(experiment.named_by, sort=False, observed=True).ngroup()
     shown = marks.evenly(range(experiment.rows), _MOST_NAMES)
     if len(shown) < experiment.rows:
         sheet.notes.append(f"{len(shown)} of the {experiment.rows:,} rows are shown.")
-    table, lines = summary[numbers.isin(shown)], numbers.map({n: i for i, n in enumerate(shown)})
+    table, lines = (
+        sheet.summary[numbers.isin(shown)],
+        numbers.map({n: i for i, n in enumerate(shown)}),
+    )
     firsts = table[~numbers[table.index].duplicated()].to_dict("records")
     labels = [sheet.wrapped(sheet.names.row(game), 0.36 * sheet.width) for game in firsts]
     pitch = max(0.5 * len(strategies), *(1.3 * label.count("\n") + 1.6 for label in labels))
@@ -63,3 +58,4 @@ def by_name(sheet: Sheet, summary: Frame) -> None:
         axes.set_yticks(range(len(shown)), labels)
         axes.grid(axis="y", color=marks.PALE, linewidth=0.6)
         axes.set_axisbelow(True)
+    return _words(sheet.experiment, sheet.names)

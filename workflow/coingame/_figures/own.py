@@ -11,9 +11,8 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
-from coingame._figures.drawing import save, styled
 from coingame._figures.experiment import Settings
-from coingame._figures.sheet import Page
+from coingame._figures.style import Page, save, styled
 from coingame._reading.errors import InputError
 
 _GREYS = "cycler(color=['0.1', '0.55', '0.3', '0.7'], linestyle=['-', '--', '-.', ':'])"

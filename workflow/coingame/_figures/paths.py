@@ -1,19 +1,15 @@
 """What games look like: some simulated ones, from the first turn to the last."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from pandas import DataFrame
 
 from coingame._figures import marks, ties
 from coingame._figures.endings import ENDINGS
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.frames import PATHS_DRAWN
-from coingame._figures.registry import Caption, Frame, figure, sentences
-
-if TYPE_CHECKING:
-    from coingame._figures.sheet import Sheet
+from coingame._figures.sheet import Caption, Sheet, sentences
 
 _FAN = 0.7  # Lines are spread over this much of a point, or those that meet would look like one.
 _COLOURS = {"won": ENDINGS["won"][1], "drawn": marks.GREY, "lost": ENDINGS["lost"][1]}
@@ -35,10 +31,9 @@ def _words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: experiment.paths and not experiment.is_grid, words=_words)
-def paths(sheet: Sheet, summary: Frame, paths: Frame) -> None:
+def paths(sheet: Sheet, paths: DataFrame) -> Caption:
     experiment, goal = sheet.experiment, marks.target(sheet.game)
-    ties.note_unsettled(sheet, summary)
+    ties.note_unsettled(sheet, sheet.summary)
     names, seen = [*experiment.optimal, *experiment.rivals], set()
     height = 0 if len(names) == 1 or sheet.is_narrow else 0.3 * sheet.width
     panels = sheet.gallery([""] * len(names), "turns played", experiment.score, height)
@@ -52,7 +47,7 @@ def paths(sheet: Sheet, summary: Frame, paths: Frame) -> None:
             if experiment.payoff:
                 look["color"] = sheet.look(name)["color"]
             axes.plot(scores + shift, **look)
-        chance = marks.rounded(marks.rows_of(summary, name)["p_win"].item())
+        chance = marks.rounded(marks.rows_of(sheet.summary, name)["p_win"].item())
         tally = f"\n{endings.count('won')} of {len(games)} won\nP(win) {chance}"
         axes.set_title(sheet.names(name) + tally * (not experiment.payoff))
         seen.update(endings)
@@ -62,6 +57,7 @@ def paths(sheet: Sheet, summary: Frame, paths: Frame) -> None:
         _draw_opponent(sheet, axes)
     sheet.whole_ticks(panels[0].xaxis)
     sheet.whole_ticks(panels[0].yaxis)
+    return _words(sheet.experiment, sheet.names)
 
 
 def _draw_opponent(sheet: Sheet, axes: Any) -> None:

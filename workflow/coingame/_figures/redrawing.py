@@ -39,7 +39,7 @@ def redraw(
 
         tables = {table: copied(about["tables"][table]) for table in offered[name]}
         style = settings.style and str(copied(f"{WORK}/{INPUTS}/{settings.style}"))
-        [(_, figure)] = drawn(info, replace(settings, style=style), tables, [name])
+        [(_, figure, _)] = drawn(info, replace(settings, style=style), tables, [name])
     if settings.greyscale:
         turn_grey(figure)
     return figure

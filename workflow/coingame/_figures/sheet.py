@@ -1,11 +1,10 @@
 """The page that a figure is drawn on. It fits panels, words and the legend to the width."""
 
-import io
 import math
 import textwrap
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
@@ -18,14 +17,14 @@ from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 from matplotlib.ticker import FixedLocator, MaxNLocator
 from matplotlib.transforms import Bbox
+from pandas import DataFrame
 
 from coingame._figures import marks
 from coingame._figures.experiment import ExperimentInfo, Names, Settings
-from coingame._figures.registry import Frame
+from coingame._figures.style import WIDTH, Page
 from coingame._game.parameters import PARAMETERS
 from coingame._tables.schemas import ON_WORST_VALUES
 
-WIDTH = 7.0
 _MARKERS, _DASHES = "os^DvPX<", ["-", "--", "-.", ":"]
 _ALWAYS_NAMED = ("turns", "max_coins")
 
@@ -43,20 +42,25 @@ def look(strategy: str, palette: Sequence[str], greyscale: bool) -> dict[str, An
     }
 
 
-class Page(Figure):
-    """A figure that is laid out already, and shows in a notebook with no help from pyplot."""
+class Caption(NamedTuple):
+    """What a figure's function returns. The title is drawn, and the report prints the rest."""
 
-    def _repr_png_(self) -> bytes:
-        self.savefig(image := io.BytesIO(), format="png", dpi=130)
-        return image.getvalue()
+    title: str
+    text: str
+    alt: str
+
+
+def sentences(*parts: object) -> str:
+    """Joins the parts that are text, so that `condition and "Text."` can be one."""
+    return " ".join(part for part in parts if part and isinstance(part, str))
 
 
 class Sheet:
     """Lengths are in inches."""
 
-    def __init__(self, experiment: ExperimentInfo, settings: Settings, summary: Frame) -> None:
+    def __init__(self, experiment: ExperimentInfo, settings: Settings, summary: DataFrame) -> None:
         self.experiment, self.names = experiment, Names(experiment, settings.labels)
-        self.game = summary.iloc[0]
+        self.summary, self.game = summary, summary.iloc[0]
         self.width = settings.width or WIDTH
         self.em: float = mpl.rcParams["font.size"] / 72
         self.is_narrow = self.width < 45 * self.em
@@ -87,8 +91,8 @@ class Sheet:
         return self._panels
 
     def facets(
-        self, table: Frame, by: Sequence[str], most: int = 0, by_name: bool = True
-    ) -> list[tuple[str, Frame]]:
+        self, table: DataFrame, by: Sequence[str], most: int = 0, by_name: bool = True
+    ) -> list[tuple[str, DataFrame]]:
         """The table's parts with their titles: an even selection, if they would not fit a page.
 
         Rows that only their names tell apart get parts of their own.
@@ -109,7 +113,7 @@ class Sheet:
 
         return [(title(part.iloc[0]), part) for part in parts]
 
-    def at_worst(self, rows: Frame) -> Frame:
+    def at_worst(self, rows: DataFrame) -> DataFrame:
         """The rows of strategies that can be exploited, with their value and regret if they are.
 
         If there are any, the figure gets a note on what that means.
@@ -123,8 +127,8 @@ class Sheet:
         return rows.assign(value=worst, regret=best - worst) if worst.notna().any() else rows[:0]
 
     def value_facets(
-        self, table: Frame, by: Sequence[str], most: int = 0
-    ) -> list[tuple[str, Frame]]:
+        self, table: DataFrame, by: Sequence[str], most: int = 0
+    ) -> list[tuple[str, DataFrame]]:
         """As `facets`, but each is followed by one of its worst values, if it has any."""
         if self.at_worst(table).empty:
             return self.facets(table, by, most)

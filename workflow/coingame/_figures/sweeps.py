@@ -1,20 +1,16 @@
 """How results change along a grid's parameters."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from pandas import DataFrame
 
 from coingame._figures import lines, marks, ties
 from coingame._figures.endings import checked
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.heatmaps import heatmaps, leading
-from coingame._figures.registry import Caption, Frame, figure, sentences
-
-if TYPE_CHECKING:
-    from coingame._figures.sheet import Sheet
+from coingame._figures.sheet import Caption, Sheet, sentences
 
 _MOST_LINES = 6
 
@@ -36,14 +32,13 @@ def _curves_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: experiment.varying, words=_curves_words)
-def curves(sheet: Sheet, summary: Frame) -> None:
+def curves(sheet: Sheet) -> Caption:
     experiment = sheet.experiment
     x, *rest = experiment.varying
     if not rest:
-        panels = _along(sheet, ties.findings(sheet, summary), "value", "value")
+        panels = _along(sheet, ties.findings(sheet, sheet.summary), "value", "value")
     else:
-        rows = ties.findings(sheet, marks.rows_of(summary, experiment.leader))
+        rows = ties.findings(sheet, marks.rows_of(sheet.summary, experiment.leader))
         hues = list(lines.shaded(sheet, rows, rest[0], _MOST_LINES))
         facets = sheet.value_facets(rows, rest[1:])
         panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), "value")
@@ -55,9 +50,10 @@ def curves(sheet: Sheet, summary: Frame) -> None:
     low, high = panels[0].get_ylim()
     for axes in panels if experiment.is_bounded and low < 0.5 < high else []:
         axes.axhline(0.5, color=marks.GREY, linewidth=0.6, linestyle=":", zorder=0)
+    return _curves_words(sheet.experiment, sheet.names)
 
 
-def _along(sheet: Sheet, table: Frame, column: str, label: str) -> list[Any]:
+def _along(sheet: Sheet, table: DataFrame, column: str, label: str) -> list[Any]:
     x, facets = sheet.experiment.varying[0], sheet.facets(table, [])
     panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), label)
     for axes, (_, rows) in zip(panels, facets, strict=True):
@@ -81,14 +77,13 @@ def _gain_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: experiment.varying and experiment.rivals, words=_gain_words)
-def gain(sheet: Sheet, summary: Frame) -> None:
+def gain(sheet: Sheet) -> Caption:
     rivals, varying = sheet.experiment.rivals, sheet.experiment.varying
-    rows = ties.findings(sheet, summary[summary["strategy"].isin(rivals)])
+    rows = ties.findings(sheet, sheet.summary[sheet.summary["strategy"].isin(rivals)])
     if len(varying) == 1:
         for axes in _along(sheet, rows, "regret", "value gained"):
             axes.axhline(0, color=marks.GREY, linewidth=0.6, linestyle=":", zorder=0)
-        return
+        return _gain_words(sheet.experiment, sheet.names)
     most = max(1, sheet.most_panels // len(rivals))
     is_named = len(rivals) > 1 or sheet.experiment.has_worst_values
     facets = [
@@ -99,6 +94,7 @@ def gain(sheet: Sheet, summary: Frame) -> None:
     top = np.nanmax(np.append(rows["regret"], sheet.at_worst(rows)["regret"])) or 1
     shades = sheet.shades(marks.AMOUNTS)
     heatmaps(sheet, facets, "regret", "value gained", cmap=shades, vmin=0, vmax=top)
+    return _gain_words(sheet.experiment, sheet.names)
 
 
 def _win_or_score_words(experiment: ExperimentInfo, names: Names) -> Caption:
@@ -118,12 +114,11 @@ def _win_or_score_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: "p_heads" in experiment.varying, words=_win_or_score_words)
-def win_or_score(sheet: Sheet, summary: Frame) -> None:
+def win_or_score(sheet: Sheet) -> Caption:
     experiment = sheet.experiment
-    ties.note_unsettled(sheet, summary)
+    ties.note_unsettled(sheet, sheet.summary)
     rest = [name for name in experiment.varying if name != "p_heads"]
-    facets = sheet.facets(ties.findings(sheet, summary), rest, most=4)
+    facets = sheet.facets(ties.findings(sheet, sheet.summary), rest, most=4)
     columns = 1 if sheet.is_narrow and len(facets) == 1 else 2
     height = (
         (0.2 if len(facets) > 1 and not sheet.is_narrow else 0.33)
@@ -150,6 +145,7 @@ def win_or_score(sheet: Sheet, summary: Frame) -> None:
             )
     for axes in panels[-columns:]:
         axes.set_xlabel(sheet.names.parameter("p_heads"))
+    return _win_or_score_words(sheet.experiment, sheet.names)
 
 
 def _trade_off_words(experiment: ExperimentInfo, names: Names) -> Caption:
@@ -163,15 +159,9 @@ def _trade_off_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(
-    when=lambda experiment: (
-        "point_value" in experiment.varying and experiment.optimal and not experiment.payoff
-    ),
-    words=_trade_off_words,
-)
-def trade_off(sheet: Sheet, summary: Frame) -> None:
+def trade_off(sheet: Sheet) -> Caption:
     experiment, name = sheet.experiment, sheet.experiment.leader
-    rows = marks.rows_of(summary, name)
+    rows = marks.rows_of(sheet.summary, name)
     ties.note_unsettled(sheet, rows)
     if not rows["point_value"].all():
         sheet.notes.append("0 is left out: when points are worth nothing, ties decide the mean.")
@@ -190,6 +180,7 @@ def trade_off(sheet: Sheet, summary: Frame) -> None:
         axes.margins(0.1)
         texts = [" to ".join(map(marks.number, np.unique(span))) for span in spans.to_numpy()]
         sheet.label_points(axes, across, up, texts)
+    return _trade_off_words(sheet.experiment, sheet.names)
 
 
 def _agreement_words(experiment: ExperimentInfo, names: Names) -> Caption:
@@ -203,21 +194,20 @@ def _agreement_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-@figure(when=lambda experiment: experiment.is_grid and experiment.games, words=_agreement_words)
-def agreement(sheet: Sheet, summary: Frame) -> None:
+def agreement(sheet: Sheet) -> Caption:
     experiment = sheet.experiment
     column, quantity = checked(experiment)
     columns = 1 if sheet.is_narrow else 2
     direct, residual = sheet.panels(2, columns, 0.55 * sheet.width / columns**0.7, sharex=True)
-    errors = summary[f"sim_{column}"] - summary[column]
+    errors = sheet.summary[f"sim_{column}"] - sheet.summary[column]
     if experiment.payoff:
-        spread = summary["sd_score"] / math.sqrt(experiment.games)
+        spread = sheet.summary["sd_score"] / math.sqrt(experiment.games)
         errors = (errors / spread.where(spread > 1e-12)).fillna(0)
-    size = float(np.clip(60 / math.sqrt(len(summary)), 1.2, 4))
+    size = float(np.clip(60 / math.sqrt(len(sheet.summary)), 1.2, 4))
     for name in [*experiment.optimal, *experiment.rivals]:
-        rows = marks.rows_of(summary, name)
+        rows = marks.rows_of(sheet.summary, name)
         dots = sheet.look(name) | {"linestyle": "", "markeredgewidth": 0, "markersize": size}
-        dots["rasterized"] = len(summary) > 5000
+        dots["rasterized"] = len(sheet.summary) > 5000
         direct.plot(rows[column], rows[f"sim_{column}"], label=name, **dots)
         residual.plot(rows[column], errors[rows.index], label=name, **dots)
         (sheet.legend[sheet.names(name)],) = direct.plot([], [], **dots | {"markersize": 5})
@@ -231,3 +221,4 @@ def agreement(sheet: Sheet, summary: Frame) -> None:
     direct.set(xlabel=f"exact {quantity}" * (columns - 1), ylabel=f"simulated {quantity}")
     unit = ", in standard errors" * experiment.payoff
     residual.set(xlabel=f"exact {quantity}", ylabel=f"simulated − exact{unit}")
+    return _agreement_words(sheet.experiment, sheet.names)

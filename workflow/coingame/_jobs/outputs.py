@@ -27,10 +27,14 @@ def own_figure(
     from coingame._disk.folder import Folder
     from coingame._figures.experiment import Settings
     from coingame._figures.own import draw_own
-    from coingame._figures.redrawing import redraw
 
     root = Folder.of_this_job().root
-    draw = partial(redraw, figures, lambda name: (root / name).read_bytes())
+
+    def draw(experiment: str, name: str) -> Any:
+        from coingame._figures.redrawing import redraw  # Seaborn is slow to load.
+
+        return redraw(figures, lambda file: (root / file).read_bytes(), experiment, name)
+
     make = partial(_call, function, tables, draw)
     draw_own(make, Settings(**figures["settings"]), [png, *vectors])
 

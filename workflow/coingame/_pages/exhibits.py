@@ -36,9 +36,11 @@ class Listing(NamedTuple):
     note: str
 
 
-def picture(png: Path, title: str, caption: str, alt: str) -> Picture:
+def picture(png: Path, **words: str) -> Picture:
+    """A built-in figure's file holds its title, text and alt. Any other needs them as `words`."""
     Image.MAX_IMAGE_PIXELS = None  # The figure is our own, and may be at 1200 dpi.
     with Image.open(png) as image:
+        title, caption, alt = ((words or image.info)[key] for key in ("title", "text", "alt"))
         dpi, _ = image.info.get("dpi", (_SCREEN_DPI, None))
         width, height = (round(pixels * _SCREEN_DPI / dpi) for pixels in image.size)
         if image.width <= _WIDEST:
@@ -63,7 +65,7 @@ def own_output(path: Path, about: str) -> Picture | Listing:
     """One of the user's outputs, from its PNG, parquet or LaTeX file."""
     name, source = path.stem, f"results/{path.name}"
     if path.suffix == ".png":
-        return picture(path, name, about, alt=f"The figure {name}. {about}")
+        return picture(path, title=name, text=about, alt=f"The figure {name}. {about}")
     if path.suffix == ".tex":
         macros = read_macros(path.read_text(encoding="utf-8"))
         rows = [(f"\\{macro}", text) for macro, text in macros.items()]

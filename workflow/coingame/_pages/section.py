@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from coingame._analysis.headlines import Spread, extremes, spreads
 from coingame._analysis.statistics import FAMILY_ERROR_RATE
-from coingame._figures.catalogue import captions
+from coingame._figures.catalogue import FIGURES
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._game.strategies import description
 from coingame._pages import words
@@ -131,9 +131,7 @@ class Section:
         return pq.ParquetFile(path).read().to_pylist() if path else []
 
     def pictures(self) -> dict[str, Picture]:
-        described = captions(self._info, self._names.labels)
-        drawn = (name for name in described if name in self._files)
-        return {name: picture(self._files[name], *described[name]) for name in drawn}
+        return {name: picture(self._files[name]) for name in FIGURES if name in self._files}
 
     def check(self) -> str | None:
         tests, worst = self._overview.simulated, self._overview.worst_fit
