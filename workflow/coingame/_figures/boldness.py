@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from pandas import DataFrame
 
-from coingame._figures import lines, marks
+from coingame._figures import lines, marks, selection
 from coingame._figures.board import likeliest
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.sheet import Caption, Sheet, sentences
@@ -38,8 +38,8 @@ def boldness(sheet: Sheet, policies: Callable[..., DataFrame]) -> Caption:
     experiment = sheet.experiment
     first, *rest = experiment.varying
     hues = list(lines.shaded(sheet, sheet.summary, first, 6))
-    facets = sheet.facets(
-        marks.rows_of(sheet.summary, experiment.leader), rest, min(9, sheet.most_panels)
+    facets = selection.facets(
+        sheet, marks.rows_of(sheet.summary, experiment.leader), rest, min(9, sheet.most_panels)
     )
     y = f"highest {experiment.score} that calls for bold play"
     panels = sheet.gallery([title for title, _ in facets], "turn", y)

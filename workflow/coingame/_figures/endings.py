@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame
 
-from coingame._figures import marks, ties
+from coingame._figures import marks, selection
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.sheet import Caption, Sheet, sentences
 
@@ -59,7 +59,7 @@ def histogram(sheet: Sheet, distributions: DataFrame) -> Caption:
     _frame(sheet, axes, rows, edges)
     _name_scores(sheet, axes, edges)
     sheet.notes.append("Breaking ties in another, equally good way can change the bars.")
-    ties.note_unsettled(sheet, result)
+    selection.note_unsettled(sheet, result)
     return _histogram_words(sheet.experiment, sheet.names)
 
 
@@ -99,15 +99,15 @@ def scores(sheet: Sheet, distributions: DataFrame) -> Caption:
 
 def _ranked(sheet: Sheet, summary: DataFrame) -> DataFrame:
     """Best first, and the optimal ones before any that equal them."""
-    ties.note_unsettled(sheet, summary)
-    rows = ties.findings(sheet, summary).set_index("strategy")
+    selection.note_unsettled(sheet, summary)
+    rows = selection.findings(sheet, summary).set_index("strategy")
     rivals = sorted(sheet.experiment.rivals, key=lambda name: rows["regret"][name])
     return rows.loc[[*sheet.experiment.optimal, *rivals]]
 
 
 def _values(sheet: Sheet, summary: DataFrame, ranked: DataFrame) -> Iterator[tuple[str, list[str]]]:
     """Each strategy's value, and then its worst value if it has one, as text."""
-    worst = sheet.at_worst(summary).set_index("strategy")["value"].dropna()
+    worst = selection.at_worst(sheet, summary).set_index("strategy")["value"].dropna()
     for name, value in ranked["value"].items():
         other = [f"worst value {marks.rounded(worst[name])}"] if name in worst else []
         yield name, [marks.rounded(value), *other]
@@ -203,7 +203,7 @@ def strategies(sheet: Sheet) -> Caption:
     axes.barh(places, rows["value"], 0.6, color=[look["color"] for look in looks], linewidth=0)
     axes.set_yticks(places, labels)
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="value")
-    if len(sheet.at_worst(sheet.summary)):
+    if len(selection.at_worst(sheet, sheet.summary)):
         (sheet.legend["worst value"],) = axes.plot(
             rows["worst_value"], places, "|", color=marks.INK, markersize=14, label="worst value"
         )

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame
 
-from coingame._figures import marks, ties
+from coingame._figures import marks, selection
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.sheet import Caption, Sheet, sentences
 
@@ -64,9 +64,12 @@ def _frontier_words(experiment: ExperimentInfo, names: Names) -> Caption:
 
 def frontier(sheet: Sheet) -> Caption:
     experiment = sheet.experiment
-    rows = ties.findings(sheet, marks.rows_of(sheet.summary, experiment.leader))
-    facets, shades = sheet.value_facets(rows, experiment.varying[2:]), sheet.shades(marks.VALUES)
-    shown = np.append(rows["value"], sheet.at_worst(rows)["value"])
+    rows = selection.findings(sheet, marks.rows_of(sheet.summary, experiment.leader))
+    facets, shades = (
+        selection.value_facets(sheet, rows, experiment.varying[2:]),
+        sheet.shades(marks.VALUES),
+    )
+    shown = np.append(rows["value"], selection.at_worst(sheet, rows)["value"])
     least, most = (0, 1) if experiment.is_bounded else (np.nanmin(shown), np.nanmax(shown))
     drawn = heatmaps(sheet, facets, "value", "value", cmap=shades, vmin=least, vmax=most)
     for axes, values in drawn if experiment.is_bounded else []:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame
 
-from coingame._figures import marks
+from coingame._figures import marks, selection
 from coingame._figures.sheet import Sheet
 
 
@@ -30,7 +30,7 @@ def strategy_lines(sheet: Sheet, axes: Any, table: DataFrame, x: str, y: str) ->
             weight = {"linewidth": 2, "markersize": 5.5} if name in optimal[:1] else {}
             look = sheet.look(name) | weight
             sheet.legend[sheet.names(name)] = line(sheet, axes, rows, x, y, label=name, **look)
-            if y in ("value", "regret") and len(worst := sheet.at_worst(rows)):
+            if y in ("value", "regret") and len(worst := selection.at_worst(sheet, rows)):
                 look |= {"linestyle": ":", "markerfacecolor": "white", "label": f"{name}, worst"}
                 label = f"{sheet.names(name)}, worst value"
                 sheet.legend[label] = line(sheet, axes, worst, x, y, **look)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame
 
-from coingame._figures import marks, ties
+from coingame._figures import marks, selection
 from coingame._figures.board import Board, layers, visible, with_landmarks
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.sheet import Caption, Sheet, sentences
@@ -216,7 +216,7 @@ def _mistakes_words(experiment: ExperimentInfo, names: Names) -> Caption:
 
 def mistakes(sheet: Sheet, policies: Policies) -> Caption:
     names = sheet.experiment.rivals
-    regrets = ties.findings(sheet, sheet.summary).set_index("strategy")["regret"]
+    regrets = selection.findings(sheet, sheet.summary).set_index("strategy")["regret"]
     rows = policies({"strategy": names}).groupby(["strategy", "turn", "score"], observed=True)
     rows = rows[["regret", "reach_probability"]].sum().reset_index()
     top = rows["regret"].max()

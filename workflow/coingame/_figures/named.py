@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coingame._figures import marks, ties
+from coingame._figures import marks, selection
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.sheet import Caption, Sheet, sentences
 
@@ -38,7 +38,9 @@ def by_name(sheet: Sheet) -> Caption:
     labels = [sheet.wrapped(sheet.names.row(game), 0.36 * sheet.width) for game in firsts]
     pitch = max(0.5 * len(strategies), *(1.3 * label.count("\n") + 1.6 for label in labels))
     most = 2 if len(shown) > 8 else 4
-    facets = sheet.facets(ties.findings(sheet, table), experiment.crossed, most, by_name=False)
+    facets = selection.facets(
+        sheet, selection.findings(sheet, table), experiment.crossed, most, by_name=False
+    )
     height, columns = (len(shown) + 0.5) * pitch * sheet.em, most
     if sheet.is_narrow:
         columns = 1 if len(shown) <= 8 else 2
@@ -47,7 +49,7 @@ def by_name(sheet: Sheet) -> Caption:
     for axes, (title, part) in zip(panels, facets, strict=True):
         for name, shift in zip(strategies, shifts, strict=True):
             rows, look = marks.rows_of(part, name), sheet.look(name) | {"linestyle": ""}
-            worst = sheet.at_worst(rows).dropna(subset="value")
+            worst = selection.at_worst(sheet, rows).dropna(subset="value")
             for some, suffix, fill in (rows, "", look["color"]), (worst, ", worst value", "none"):
                 if len(some):
                     (sheet.legend[sheet.names(name) + suffix],) = axes.plot(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame
 
-from coingame._figures import marks, ties
+from coingame._figures import marks, selection
 from coingame._figures.endings import ENDINGS
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.frames import PATHS_DRAWN
@@ -33,7 +33,7 @@ def _words(experiment: ExperimentInfo, names: Names) -> Caption:
 
 def paths(sheet: Sheet, paths: DataFrame) -> Caption:
     experiment, goal = sheet.experiment, marks.target(sheet.game)
-    ties.note_unsettled(sheet, sheet.summary)
+    selection.note_unsettled(sheet, sheet.summary)
     names, seen = [*experiment.optimal, *experiment.rivals], set()
     height = 0 if len(names) == 1 or sheet.is_narrow else 0.3 * sheet.width
     panels = sheet.gallery([""] * len(names), "turns played", experiment.score, height)

@@ -23,7 +23,6 @@ from coingame._figures import marks
 from coingame._figures.experiment import ExperimentInfo, Names, Settings
 from coingame._figures.style import WIDTH, Page
 from coingame._game.parameters import PARAMETERS
-from coingame._tables.schemas import ON_WORST_VALUES
 
 _MARKERS, _DASHES = "os^DvPX<", ["-", "--", "-.", ":"]
 _ALWAYS_NAMED = ("turns", "max_coins")
@@ -89,57 +88,6 @@ class Sheet:
             panels[index - columns].tick_params(labelbottom=True)
         self._panels = panels[:count]
         return self._panels
-
-    def facets(
-        self, table: DataFrame, by: Sequence[str], most: int = 0, by_name: bool = True
-    ) -> list[tuple[str, DataFrame]]:
-        """The table's parts with their titles: an even selection, if they would not fit a page.
-
-        Rows that only their names tell apart get parts of their own.
-        """
-        names = self.experiment.named_by if by_name and self.experiment.are_rows_apart else []
-        if not by and not names:
-            return [("", table)]
-        numbers = table.groupby([*names, *by], observed=True).ngroup()
-        total = int(numbers.max()) + 1
-        parts = [table[numbers == n] for n in marks.evenly(range(total), most or self.most_panels)]
-        if len(parts) < total:
-            which = [*[self.names.row_heading] * bool(names), *map(self.names.parameter, by)]
-            which_ones = f"{total:,} settings of {' and '.join(which)}"
-            self.notes.append(f"{len(parts)} of the {which_ones} are shown.")
-
-        def title(game: Any) -> str:
-            return "\n".join([*[self.names.row(game)] * bool(names), *self.settings(game, by)])
-
-        return [(title(part.iloc[0]), part) for part in parts]
-
-    def at_worst(self, rows: DataFrame) -> DataFrame:
-        """The rows of strategies that can be exploited, with their value and regret if they are.
-
-        If there are any, the figure gets a note on what that means.
-        """
-        if not self.experiment.has_worst_values:
-            return rows[:0]
-        rows = rows[rows["strategy"].isin(self.experiment.rivals)]
-        if len(rows):
-            self.notes.append(ON_WORST_VALUES)
-        best, worst = rows["value"] + rows["regret"], rows["worst_value"]
-        return rows.assign(value=worst, regret=best - worst) if worst.notna().any() else rows[:0]
-
-    def value_facets(
-        self, table: DataFrame, by: Sequence[str], most: int = 0
-    ) -> list[tuple[str, DataFrame]]:
-        """As `facets`, but each is followed by one of its worst values, if it has any."""
-        if self.at_worst(table).empty:
-            return self.facets(table, by, most)
-        return [
-            facet
-            for title, part in self.facets(table, by, max(1, (most or self.most_panels) // 2))
-            for facet in [
-                (title, part),
-                (f"{title}\nat its worst value".strip(), self.at_worst(part)),
-            ]
-        ]
 
     @property
     def most_panels(self) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame
 
-from coingame._figures import lines, marks, ties
+from coingame._figures import lines, marks, selection
 from coingame._figures.endings import checked
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.heatmaps import heatmaps, leading
@@ -36,11 +36,11 @@ def curves(sheet: Sheet) -> Caption:
     experiment = sheet.experiment
     x, *rest = experiment.varying
     if not rest:
-        panels = _along(sheet, ties.findings(sheet, sheet.summary), "value", "value")
+        panels = _along(sheet, selection.findings(sheet, sheet.summary), "value", "value")
     else:
-        rows = ties.findings(sheet, marks.rows_of(sheet.summary, experiment.leader))
+        rows = selection.findings(sheet, marks.rows_of(sheet.summary, experiment.leader))
         hues = list(lines.shaded(sheet, rows, rest[0], _MOST_LINES))
-        facets = sheet.value_facets(rows, rest[1:])
+        facets = selection.value_facets(sheet, rows, rest[1:])
         panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), "value")
         for axes, (_, part) in zip(panels, facets, strict=True):
             for hue, label, look in hues:
@@ -54,7 +54,7 @@ def curves(sheet: Sheet) -> Caption:
 
 
 def _along(sheet: Sheet, table: DataFrame, column: str, label: str) -> list[Any]:
-    x, facets = sheet.experiment.varying[0], sheet.facets(table, [])
+    x, facets = sheet.experiment.varying[0], selection.facets(sheet, table, [])
     panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), label)
     for axes, (_, rows) in zip(panels, facets, strict=True):
         lines.strategy_lines(sheet, axes, rows, x, column)
@@ -79,7 +79,7 @@ def _gain_words(experiment: ExperimentInfo, names: Names) -> Caption:
 
 def gain(sheet: Sheet) -> Caption:
     rivals, varying = sheet.experiment.rivals, sheet.experiment.varying
-    rows = ties.findings(sheet, sheet.summary[sheet.summary["strategy"].isin(rivals)])
+    rows = selection.findings(sheet, sheet.summary[sheet.summary["strategy"].isin(rivals)])
     if len(varying) == 1:
         for axes in _along(sheet, rows, "regret", "value gained"):
             axes.axhline(0, color=marks.GREY, linewidth=0.6, linestyle=":", zorder=0)
@@ -89,9 +89,11 @@ def gain(sheet: Sheet) -> Caption:
     facets = [
         (f"over {sheet.names(name)}\n{title}".strip() if is_named else title, part)
         for name in rivals
-        for title, part in sheet.value_facets(marks.rows_of(rows, name), varying[2:], most)
+        for title, part in selection.value_facets(
+            sheet, marks.rows_of(rows, name), varying[2:], most
+        )
     ]
-    top = np.nanmax(np.append(rows["regret"], sheet.at_worst(rows)["regret"])) or 1
+    top = np.nanmax(np.append(rows["regret"], selection.at_worst(sheet, rows)["regret"])) or 1
     shades = sheet.shades(marks.AMOUNTS)
     heatmaps(sheet, facets, "regret", "value gained", cmap=shades, vmin=0, vmax=top)
     return _gain_words(sheet.experiment, sheet.names)
@@ -116,9 +118,9 @@ def _win_or_score_words(experiment: ExperimentInfo, names: Names) -> Caption:
 
 def win_or_score(sheet: Sheet) -> Caption:
     experiment = sheet.experiment
-    ties.note_unsettled(sheet, sheet.summary)
+    selection.note_unsettled(sheet, sheet.summary)
     rest = [name for name in experiment.varying if name != "p_heads"]
-    facets = sheet.facets(ties.findings(sheet, sheet.summary), rest, most=4)
+    facets = selection.facets(sheet, selection.findings(sheet, sheet.summary), rest, most=4)
     columns = 1 if sheet.is_narrow and len(facets) == 1 else 2
     height = (
         (0.2 if len(facets) > 1 and not sheet.is_narrow else 0.33)
@@ -162,11 +164,11 @@ def _trade_off_words(experiment: ExperimentInfo, names: Names) -> Caption:
 def trade_off(sheet: Sheet) -> Caption:
     experiment, name = sheet.experiment, sheet.experiment.leader
     rows = marks.rows_of(sheet.summary, name)
-    ties.note_unsettled(sheet, rows)
+    selection.note_unsettled(sheet, rows)
     if not rows["point_value"].all():
         sheet.notes.append("0 is left out: when points are worth nothing, ties decide the mean.")
     rest = [parameter for parameter in experiment.varying if parameter != "point_value"]
-    facets = sheet.facets(rows[rows["point_value"] != 0], rest, most=4)
+    facets = selection.facets(sheet, rows[rows["point_value"] != 0], rest, most=4)
     columns = 1 if sheet.is_narrow or len(facets) == 1 else 2
     panels = sheet.panels(len(facets), columns, min(3.2, 0.6 * sheet.width / columns))
     label = f"{sheet.names(name)}, labelled by {sheet.names.parameter('point_value')}"
