@@ -28,9 +28,15 @@ experiments:
   chess:
     turns: 60
     opponent: {0: 9/10, -1: 1/10}
-    moves: {timid: {0: 0.9, -1: 0.1}, bold: {1: 0.45, -1: 0.55}}
+    moves: &chess {timid: {0: 0.9, -1: 0.1}, bold: {1: 0.45, -1: 0.55}}
     games: 0
-  budget: {turns: 5, max_coins: 4, coin_budget: 9, strategies: optimal, games: 0}
+  budget: {coin_budget: 30, strategies: optimal, games: 0}
+  budgets: {turns: 4, max_coins: 4, coin_budget: [8, 12], policies: true, games: 0}
+  moods: {turns: 9, moves: "games.py:moods", start_state: a, games: 0}
+  match: {turns: 2, opponent_rate: 0, draw_value: 0.45, moves: *chess, games: 0}
+  fair: {turns: 3, max_coins: 2, strategies: [optimal, max_score], games: 0}
+  steep: {turns: [9, 10], max_coins: [4, 5, 6], strategies: optimal, games: 0}
+  priced: {turns: 3, p_heads: [0.4, 0.6], point_value: 1, strategies: [optimal, optimal_most]}
   bets:
     turns: 4
     head_start: 3
@@ -64,6 +70,10 @@ def throws(state):
     after = "tired" if state == "fresh" else "fresh"
     moves = {"hard": {(2, after): 0.5, (-1, after): 0.5}} if state == "fresh" else {}
     return {} if state == "done" else moves | {"soft": {(1, after): 0.5, (0, after): 0.5}}
+
+def moods(state):
+    after = chr(ord(state) + 1)
+    return {"stay": {(0, state): 1}, "go": {(3, after): 0.5, (-1, after): 0.5}}
 
 def hedge(game, turn, score):
     return {1: 0.25, 4: 0.75} if score < 1 else 0

@@ -1,10 +1,14 @@
 """Read back what a figure shows."""
 
 import io
+import math
+from collections import Counter
 from itertools import combinations
 from unittest import mock
 
 import numpy as np
+from matplotlib.collections import QuadMesh
+from matplotlib.colors import to_hex
 from matplotlib.text import Text
 from PIL import Image
 
@@ -56,17 +60,28 @@ def key(figure):
     return dict(zip(labels, legend.legend_handles, strict=True))
 
 
+def mesh(axes):
+    (found,) = (c for c in axes.collections if isinstance(c, QuadMesh))
+    return found
+
+
+def _place(axes, artist, point):
+    """The whole coordinates at or below a point of an artist."""
+    x, y = (artist.get_transform() - axes.transData).transform(point)
+    return math.floor(x + 1e-6), math.floor(y + 1e-6)
+
+
 def cells(axes):
-    """An image's numbers, by the coordinates of each cell's centre."""
-    (image,) = axes.images
-    numbers, (left, right, bottom, top) = image.get_array(), image.get_extent()
-    x = np.linspace(left, right, 2 * numbers.shape[1] + 1)[1::2].round().astype(int).tolist()
-    y = np.linspace(bottom, top, 2 * numbers.shape[0] + 1)[1::2].round().astype(int).tolist()
-    return {(x[j], y[i]): numbers[i, j] for i, j in np.argwhere(~np.ma.getmaskarray(numbers))}
+    """A heat map's numbers, by the coordinates of each cell's centre, rounded down."""
+    numbers = mesh(axes).get_array()
+    return {
+        _place(axes, mesh(axes), (j + 0.5, i + 0.5)): numbers[i, j]
+        for i, j in np.argwhere(~np.ma.getmaskarray(numbers))
+    }
 
 
 def written(axes):
-    return {text.get_position(): text.get_text() for text in axes.texts}
+    return {_place(axes, text, text.get_position()): text.get_text() for text in axes.texts}
 
 
 def marked(axes, label):
@@ -77,21 +92,25 @@ def marked(axes, label):
 
 def bars(axes):
     """A histogram's heights, by the middle of each bar."""
-    heights = {}
-    for path in (patch.get_path() for patch in axes.patches):
-        for box in path.vertices.reshape(-1, 5, 2)[:, :4]:
-            middle = round(box[:, 0].mean(), 6)
-            heights[middle] = heights.get(middle, 0) + np.ptp(box[:, 1])
-    return heights
+    heights = Counter()
+    for bar in axes.patches:
+        heights[round(bar.get_center()[0], 6)] += bar.get_height()
+    return dict(+heights)
 
 
-def line(axes, label):
-    (found,) = (line for line in axes.lines if line.get_label() == label)
-    return found
+def _look(line):
+    is_hollow = line.get_fillstyle() == "none" or line.get_markerfacecolor() == "white"
+    return to_hex(line.get_color()), line.get_marker(), line.get_linestyle(), is_hollow
+
+
+def lines(axes, label):
+    """Those that look like the legend's entry, which is how a reader finds them."""
+    return [line for line in axes.lines if _look(line) == _look(key(axes.figure)[label])]
 
 
 def points(axes, label):
-    return {x: y for x, y in line(axes, label).get_xydata().tolist() if not np.isnan(y)}
+    pairs = (pair for line in lines(axes, label) for pair in line.get_xydata().tolist())
+    return {x: y for x, y in pairs if not np.isnan(x + y)}
 
 
 def tick(axis, label):

@@ -1,9 +1,12 @@
 """Figures show the numbers in the tables, say only what is true, and fit a narrow column."""
 
 import dataclasses
+import json
+import math
 import re
 import sys
 import warnings
+from itertools import combinations, starmap
 
 import matplotlib as mpl
 import numpy as np
@@ -15,12 +18,14 @@ import pictures
 from coingame import InputError
 from coingame._config.loader import load
 from coingame._figures.catalogue import FIGURES, figures_for
-from coingame._figures.drawing import draw_experiment
+from coingame._figures.drawing import draw_experiment, drawn
 from coingame._figures.experiment import Settings
 from coingame._figures.greyscale import turn_grey
+from coingame._figures.sheet import Sheet
+from coingame._figures.style import styled
 from gallery import CONFIG, Run
-from pictures import bars, cells, key, marked, panels, points, tick, words, written
-from support import call, configured, table
+from pictures import bars, cells, key, lines, marked, mesh, panels, points, tick, words, written
+from support import ROOT, call, configured, table
 
 
 @pytest.fixture(scope="module")
@@ -52,8 +57,10 @@ def test_the_policy_shows_each_move_its_ties_and_where_play_goes(run):
 def test_each_name_has_its_own_values_on_its_line(run):
     (axes,) = panels(run.figures("teams")["by_name"])
     names = [" ".join(label.get_text().split()) for label in axes.get_yticklabels()]
-    lines = {line.get_label(): line.get_xydata() for line in axes.lines}
-    shown = {label: {names[round(y)]: x for x, y in marks} for label, marks in lines.items()}
+    shown = {
+        label: {names[round(y)]: x for x, y in points(axes, label).items()}
+        for label in key(axes.figure)
+    }
     all_in = run.rows("teams", strategy="all_in").set_index("team")
     assert shown == {
         "optimal": run.rows("teams").set_index("team").value.to_dict(),
@@ -95,14 +102,15 @@ def test_paths_are_the_first_kept_games_against_the_opponents_line(run):
         name, tally, chance = axes.get_title().splitlines()
         assert chance == f"P(win) {run.rows('article', strategy=name)['p_win'].item():.4f}"
         games = run.rows("article", "paths", name).groupby("path").next_score
-        assert sum(line.get_label().startswith("path") for line in axes.lines) == 40 < len(games)
+        assert len(axes.lines) - 1 == 40 < len(games)
         assert tally == f"{(games.last().loc[:40] > 5).sum()} of 40 won"
-        for path, scores in list(games)[:40]:
-            line = pictures.line(axes, f"path {path}")
-            assert list(line.get_ydata().round()) == [0, *scores]
-            assert (line.get_color() == colours["won"]) == (scores.iloc[-1] > 5)
-        assert points(axes, "opponent") == {0: 0, 10: 5}
-    assert points(panels(run.figures("rival")["paths"])[0], "opponent") == {0: 0, 4: 0}
+        shown = [(list(line.get_ydata().round()), line.get_color()) for line in axes.lines[:-1]]
+        assert sorted((ys, to_hex(colour)) for ys, colour in shown) == sorted(
+            ([0, *scores], colours[["lost", "drawn", "won"][np.sign(scores.iloc[-1] - 5) + 1]])
+            for _, scores in list(games)[:40]
+        )
+        assert points(axes, "the opponent, who ends on 5") == {0: 0, 10: 5}
+    assert points(panels(run.figures("rival")["paths"])[0], "target 0") == {0: 0, 4: 0}
 
 
 def test_a_value_against_an_optimal_opponent_comes_with_the_worst_value(run):
@@ -113,7 +121,7 @@ def test_a_value_against_an_optimal_opponent_comes_with_the_worst_value(run):
         assert f"{row['value']:.4f}" in words(figure)
         assert f"{row['worst_value']:.4f}" in words(figure)
     rows = run.rows("rivals", strategy="all_in").set_index("max_coins")
-    for label, column in ("all_in", "value"), ("all_in, worst", "worst_value"):
+    for label, column in ("all_in", "value"), ("all_in, worst value", "worst_value"):
         assert points(*panels(grid["curves"]), label) == rows[column].to_dict()
     _, at_worst = panels(run.figures("rival_grid")["gain"])
     rows = run.rows("rival_grid", strategy="all_in")
@@ -152,7 +160,7 @@ def test_a_grids_cells_stand_at_their_ticks(run, name, strategy, column):
     for axes, (turns, games) in zip(shown, rows.groupby("turns"), strict=True):
         assert axes.get_title() == f"turns {turns}"
         expected = {
-            (tick(shown[0].xaxis, "0") + 4 * rate, tick(shown[0].yaxis, str(cap))): number
+            (tick(shown[0].xaxis, "0") // 1 + 4 * rate, tick(shown[0].yaxis, str(cap)) // 1): number
             for rate, cap, number in games[["opponent_rate", "max_coins", column]].itertuples(False)
         }
         assert cells(axes) == expected
@@ -162,12 +170,12 @@ def test_the_frontier_parts_exactly_the_cells_on_either_side_of_a_half(run):
     for axes in panels(run.figures("sweep")["frontier"]):
         above = {cell: value > 0.5 + 1e-12 for cell, value in cells(axes).items()}
         expected = {
-            (x + dx / 2, y + dy / 2)
+            (x + 0.5 + dx / 2, y + 0.5 + dy / 2)
             for x, y in above
             for dx, dy in [(1, 0), (0, 1)]
             if above.get((x + dx, y + dy), above[x, y]) != above[x, y]
         }
-        middles = axes.lines[0].get_xydata().reshape(-1, 3, 2)[:, :2].mean(axis=1)
+        middles = axes.lines[-1].get_xydata().reshape(-1, 3, 2)[:, :2].mean(axis=1)
         assert set(map(tuple, middles)) == expected
 
 
@@ -199,10 +207,12 @@ def test_boldness_is_the_highest_score_at_which_every_best_move_is_bold(run):
 
 def test_agreement_has_a_point_for_each_row(run):
     direct, residual = panels(run.figures("bias")["agreement"])
-    for name, rows in table(run.folder, "bias").groupby("strategy"):
-        pairs = rows[["p_win", "sim_p_win"]].to_numpy()
-        assert (pictures.line(direct, name).get_xydata() == pairs).all()
-        assert (pictures.line(residual, name).get_ydata() == np.diff(pairs).ravel()).all()
+    rows, legend = table(run.folder, "bias"), key(direct.figure)
+    pairs = rows[["p_win", "sim_p_win"]].to_numpy()
+    assert (direct.collections[0].get_offsets() == pairs).all()
+    assert (residual.collections[0].get_offsets()[:, 1] == np.diff(pairs).ravel()).all()
+    colours = map(to_hex, direct.collections[0].get_facecolors())
+    assert list(colours) == [to_hex(legend[name].get_color()) for name in rows["strategy"]]
 
 
 def test_max_score_is_left_out_at_its_tie_and_not_joined_across_its_jump(run):
@@ -215,7 +225,7 @@ def test_max_score_is_left_out_at_its_tie_and_not_joined_across_its_jump(run):
         (score, "mean_score"),
     ]:
         assert points(axes, "max_score") == rows[column].drop(0.5).to_dict()
-        assert np.isnan(pictures.line(axes, "max_score").get_ydata()[2])
+        assert [len(line.get_xdata()) for line in lines(axes, "max_score")] == [2, 2]
         assert "max_score is left out of 1 game" in words(axes.figure)
 
 
@@ -224,20 +234,43 @@ def test_the_mean_of_optimal_play_is_a_band_between_tie_rules_or_else_faint(run)
     band = score.collections[0].get_paths()[0].vertices
     assert {round(mean, 1) for p, mean in band if p == 0.7} == {7.8, 19.2}
     alone = run.one("bias", "win_or_score", strategies=["max_score", "optimal"])
-    assert pictures.line(panels(alone)[1], "optimal").get_alpha() < 0.5
-    assert "Breaking ties" in words(alone)
+    assert lines(panels(alone)[1], "optimal")[0].get_alpha() < 0.5
+    assert "The mean of optimal is faint" in words(alone)
 
 
 def test_a_strategy_looks_the_same_in_every_figure_and_unlike_the_others(run):
     looks = {
-        (line.get_label(), to_hex(line.get_color()), line.get_marker())
+        (label, to_hex(line.get_color()), line.get_marker())
         for experiment in ("sweep", "bias")
-        for name in ("gain", "curves", "agreement")
-        for axes in run.one(experiment, name).axes
-        for line in axes.lines
-        if line.get_label() in run.infos[experiment].strategies
+        for name in ("curves", "agreement")
+        for label, line in key(run.one(experiment, name)).items()
+        if label in run.infos[experiment].strategies
     }
     assert [len(set(part)) for part in zip(*looks, strict=True)] == [len(looks)] * 3 == [4] * 3
+
+
+def test_no_strategy_of_many_has_the_colour_of_another_or_of_an_ending(run):
+    names = ["optimal", *"abcdefghijk"]
+    info = dataclasses.replace(run.infos["article"], palette=names)
+    with styled(Settings()):
+        looks = Sheet(info, Settings(), table(run.folder, "article")).looks(names)
+    endings = key(run.figures("match")["histogram"])
+    colours = [look["color"] for look in looks.values()]
+    colours += [handle.get_facecolor()[:3] for label, handle in endings.items() if "%" in label]
+    assert len(colours) == 15 and min(starmap(math.dist, combinations(colours, 2))) > 0.15
+
+
+def test_the_frontier_tells_close_values_apart(run):
+    narrow, wide = (mesh(panels(run.one(name, "frontier"))[0]) for name in ("steep", "sweep"))
+    assert narrow.get_clim() == tuple(run.rows("steep")["value"].agg(["min", "max"]))
+    assert math.dist(wide.to_rgba(0.39), wide.to_rgba(0.5)) > 0.25
+
+
+def test_best_play_alone_has_its_scores_as_a_cumulative_chance(run):
+    (axes,) = panels(run.figures("budget")["scores"])
+    chances = run.rows("budget", "distributions").set_index("score")["probability"]
+    assert not axes.patches
+    agree(dict(axes.lines[0].get_xydata()[1:]), 1 - chances.cumsum())
 
 
 def test_the_trade_off_runs_through_the_known_results(run):
@@ -247,7 +280,9 @@ def test_the_trade_off_runs_through_the_known_results(run):
         (14.9617110344, 0.9628553364),
         (19.2605525203, 0.9534363770),
     ]
-    assert axes.lines[0].get_xydata() == pytest.approx(np.array(known))
+    level, curve = axes.lines
+    assert level.get_ydata()[0] == run.rows("points")["p_win"].iloc[0]
+    assert curve.get_xydata() == pytest.approx(np.array(known))
     labels = {label.get_text(): label.xy for label in axes.texts}
     assert [labels[text] for text in ("0.00001", "0.001", "0.01")] == list(
         map(pytest.approx, known)
@@ -258,7 +293,7 @@ def test_named_moves_are_named_and_an_opponent_makes_the_score_a_lead(run):
     figures = run.figures("chess")
     (axes,) = panels(figures["policy"])
     names, colours = run.by_cell("chess", "move_name"), key(figures["policy"])
-    image = axes.images[0]
+    image = mesh(axes)
     for cell, move in cells(axes).items():
         assert to_hex(image.to_rgba(move)) == to_hex(colours[names[cell]].get_facecolor())
     assert axes.get_ylabel() == "lead before the move"
@@ -266,23 +301,99 @@ def test_named_moves_are_named_and_an_opponent_makes_the_score_a_lead(run):
     agree(bars(*panels(figures["histogram"])), exact)
 
 
-def test_a_map_of_many_states_shows_the_likeliest_and_says_so(run):
-    figure, rows = run.figures("budget")["value"], run.rows("budget", "policies")
-    assert "likeliest number of coins left" in words(figure)
-    shown = cells(*panels(figure))
-    for (turn, score), value in shown.items():
-        states = rows[(rows["turn"] == turn) & (rows["score"] == score)]
-        likeliest = states[states["reach_probability"] == states["reach_probability"].max()]
-        assert value in set(likeliest["value"])
-    assert len(shown) > 10
+def test_a_budgets_maps_are_by_coins_left_with_a_position_in_each_cell(run):
+    figures, rows = run.figures("budget"), run.rows("budget", "policies")
+    rows = rows.assign(pair=rows["state"].astype(int) // 2 * 2)
+    for turn, moves, values in zip(
+        (4, 7, 10), panels(figures["policy"]), panels(figures["value"]), strict=True
+    ):
+        assert moves.get_title() == values.get_title() == f"turn {turn} of 10"
+        own = rows[rows["turn"] == turn].set_index(["pair", "score"])
+        agree(cells(values), own["value"])
+        assert all(move in own["best_moves"][cell] for cell, move in cells(moves).items())
+    assert moves.get_xlabel() == "coins left"
+    # On turn 4, with time to spare, flipping just what a win needs is best, though so is waiting.
+    assert {cells(panels(figures["policy"])[0])[left, 0] for left in range(6, 24, 2)} == {6}
+
+
+def test_of_many_named_states_the_most_visited_get_a_panel_each(run):
+    figure, rows = run.figures("moods")["value"], run.rows("moods", "policies")
+    titles = [axes.get_title() for axes in panels(figure)]
+    shown = sorted(rows.groupby("state")["reach_probability"].sum().nlargest(6).index)
+    assert titles == [f"state: {json.loads(state)}" for state in shown]
+    for axes, state in zip(panels(figure), shown, strict=True):
+        agree(cells(axes), rows[rows["state"] == state].set_index(["turn", "score"])["value"])
+    share = rows["reach_probability"][rows["state"].isin(shown)].sum() / 9
+    assert f"6 of the 9 states are the most visited. Best play makes {share:.1%}" in words(figure)
+
+
+@pytest.mark.parametrize(
+    ("name", "sentence", "true_of", "false_of"),
+    [
+        ("histogram", "meets equally good moves", "article", "match"),
+        ("histogram", "drawn:", "match", "article"),
+        ("histogram", "exact chance of each result", "article", "bets"),
+        ("histogram", "Bars are exact chances", "match", "article"),
+        ("policy", "is marked where several moves", "article", "match"),
+        ("policy", "the one that optimal takes", "article", "budget"),
+        ("policy", "Where play goes can depend", "article", "match"),
+        ("policy", "the most coins is shown", "budget", "article"),
+        ("policy", "no move beats", "article", "match"),
+        ("policy", "cannot win", "budget", "article"),
+        ("value", "spans two values", "budget", "moods"),
+        ("value", "most visited", "moods", "throws"),
+        ("value", "state named above", "throws", "article"),
+        ("value", "very unlikely", "chess", "article"),
+        ("mistakes", "a sum over the state", "moods", "article"),
+        ("mistakes", "just takes the first", "fair", "article"),
+        ("strategies", "just takes the first", "fair", "match"),
+        ("strategies", "worst value", "rival", "article"),
+        ("strategies", "A ring marks", "article", "bets"),
+        ("strategies", "differ only in how they break ties", "article", "rival"),
+        ("scores", "its own vertical scale", "article", "budget"),
+        ("paths", "P(win) is exact", "article", "bets"),
+        ("frontier", "more than 1/2", "sweep", "steep"),
+        ("curves", "marks a value of 1/2", "bias", "steep"),
+        ("curves", "of optimal is hidden, that of optimal_most lies", "bias", "budgets"),
+        ("curves", "is left out", "bias", "priced"),
+        ("gain", "over the worst value", "rivals", "bias"),
+        ("win_or_score", "The band spans", "bias", "priced"),
+        ("boldness", "for some value of the coins left", "budgets", "sweep"),
+    ],
+)
+def test_a_sentence_appears_only_where_it_is_true(run, name, sentence, true_of, false_of):
+    def told(experiment):
+        return " ".join([words(run.figures(experiment)[name]), *run.captions(experiment)[name]])
+
+    assert sentence in told(true_of) and sentence not in told(false_of)
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "sentence"),
+    [
+        ("sim_p_win_low", 0.51, "1 interval in 20 miss"),
+        ("sim_p_win_high", 0.5, "1 interval in 20 miss"),
+        ("ties_settled", False, "Rounding may have decided"),
+    ],
+)
+def test_a_caution_appears_only_where_a_number_calls_for_it(run, tmp_path, column, value, sentence):
+    def told(rows):
+        rows.to_parquet(path := tmp_path / "summary.parquet")
+        info = dataclasses.replace(run.infos["article"], strategies=["optimal"])
+        [(_, figure, _)] = drawn(info, Settings(), {"summary": path}, ["strategies"])
+        return words(figure)
+
+    simulated = 0.52 if column.endswith("low") else 0.49
+    rows = run.rows("article").assign(sim_p_win=simulated, sim_p_win_low=0.4, sim_p_win_high=0.6)
+    assert sentence not in told(rows) and sentence in told(rows.assign(**{column: value}))
 
 
 def test_a_few_states_get_a_panel_each_with_their_moves_by_name(run):
     figure, rows = run.figures("throws")["policy"], run.rows("throws", "policies")
-    image, colours = panels(figure)[0].images[0], key(figure)
+    image, colours = mesh(panels(figure)[0]), key(figure)
     for axes, (state, own) in zip(panels(figure), rows.groupby("state"), strict=True):
         names = own.set_index(["turn", "score"])["move_name"]
-        assert axes.get_title() == f"state: {state}"
+        assert axes.get_title() == f"state: {json.loads(state)}"
         assert {turn for turn, _ in cells(axes)} == set(own["turn"])
         for cell, move in cells(axes).items():
             assert written(axes)[cell] == names[cell]
@@ -296,7 +407,7 @@ def test_a_payoff_leaves_no_target_and_no_bound_on_values(run):
     assert not re.search(r"\b(target|won|wins?|winning|lost|opponent|coins?)\b", " ".join(told))
     (axes,) = panels(figures["value"])
     agree(cells(axes), run.by_cell("bets", "value"))
-    assert axes.images[0].get_clim() == (0, max(cells(axes).values())) > (0, 9)
+    assert mesh(axes).get_clim() == (0, max(cells(axes).values())) > (0, 9)
 
 
 @pytest.mark.parametrize("experiment", re.findall(r"^  (\w+):", CONFIG, re.MULTILINE))
@@ -376,6 +487,8 @@ def test_captions_speak_only_of_what_the_config_has(run, experiment, is_simulate
     assert ("simulat" in text, "coin" in text) == (is_simulated, has_coins)
 
 
-def test_planning_imports_neither_matplotlib_nor_pandas():
-    code = "import sys, coingame._figures.catalogue; print(*sys.modules)"
-    assert not {"matplotlib", "pandas"} & set(call([sys.executable, "-c", code]).stdout.split())
+def test_only_drawing_imports_the_plotting_libraries():
+    others = {path.stem for path in ROOT.glob("workflow/coingame/_jobs/[a-z]*.py")} - {"draw"}
+    modules = ["coingame._plan.plan", *(f"coingame._jobs.{job}" for job in others)]
+    code = f"import sys, {', '.join(modules)}; print(*sys.modules)"
+    assert not {"matplotlib", "seaborn"} & set(call([sys.executable, "-c", code]).stdout.split())

@@ -111,7 +111,8 @@ assert dict(plt.rcParams) == before and matplotlib.get_backend() == "svg" and no
 def test_a_released_archive_gives_its_figures(archive, name):
     experiment = load(ROOT / f"tests/data/{archive}.crate.zip")[name]
     first = experiment.policies.query("strategy == 'optimal' and turn == 1").iloc[0]
-    assert cells(*panels(experiment.figure("policy")))[1, first.score] == first.move
+    shown = (cells(axes) for axes in panels(experiment.figure("value")))
+    assert [c[1, first.score] for c in shown if (1, first.score) in c] == [first.value]
     assert "optimal" in words(experiment.figure("histogram"))
 
 

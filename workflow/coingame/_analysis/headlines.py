@@ -13,7 +13,7 @@ from coingame._tables.listings import decided_by_tie, has_worst_values
 from coingame._tables.markup import Cell
 from coingame._tables.schemas import ON_TIED_MEANS
 
-_ABOVE_HALF = 0.5 + 1e-12  # A value of exactly 1/2 can come out a rounding error higher.
+ABOVE_HALF = 0.5 + 1e-12  # A value of exactly 1/2 can come out a rounding error higher.
 
 
 class Spread(NamedTuple):
@@ -37,7 +37,7 @@ def findings(is_greedy: Any, is_tied: Any, name: str = "max_score") -> tuple[Any
     if count == np.sum(is_greedy):
         return every, [ON_TIED_MEANS.replace("max_score", name)]
     games = "1 game" if count == 1 else f"{count:,} games"
-    return ~tied, [f"{name} is left out of {games} in which several moves have the best mean."]
+    return ~tied, [f"{name} is left out of {games} where moves tie for the best mean score."]
 
 
 def spreads(summary: Path, greedy: str = "max_score") -> tuple[dict[str, Spread], list[str]]:
@@ -60,7 +60,7 @@ def spreads_in(table: pa.Table) -> dict[str, Spread]:
             len(rows),
             float(values.min()),
             float(values.max()),
-            int((values > _ABOVE_HALF).sum()),
+            int((values > ABOVE_HALF).sum()),
             float(regrets.max()),
             *((None, None) if np.isnan(worst).any() else (float(worst.min()), float(worst.max()))),
         )

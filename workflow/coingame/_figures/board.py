@@ -1,12 +1,16 @@
-"""The turns and scores of one game, as a board to paint and write on."""
+"""The positions of one game, as a board to paint and mark. Its coordinates are the game's own."""
 
 import math
 from typing import Any
 
 import numpy as np
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
 from pandas import DataFrame
 
 from coingame._figures import marks
+from coingame._figures.layers import Layers
 from coingame._figures.sheet import Sheet
 
 _MOST_CELLS = 600
@@ -14,7 +18,6 @@ _MOST_WRITTEN = 600
 _VISIBLE_SHARE = 0.02
 _SMALLEST_POINTS = 7
 _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
-_MOST_STATES = 4
 _BLANK = {"facecolor": "white", "edgecolor": "#b0b0b0", "hatch": "....", "linewidth": 0}
 
 
@@ -37,68 +40,67 @@ def with_landmarks(sheet: Sheet, low: int, high: int) -> tuple[int, int]:
     return low, high
 
 
-def layers(sheet: Sheet, rows: DataFrame) -> dict[str, DataFrame]:
-    """Parts with one row to a cell, by title: each of a few states, or else the likeliest."""
-    count = rows["state"].nunique()
-    if not count:
-        return {"": rows}
-    word = "coins left" if "coin_budget" in sheet.experiment.sizes else "state"
-    if count <= _MOST_STATES:
-        return {f"{word}: {state}": part for state, part in rows.groupby("state", observed=True)}
-    what = "number of coins left" if word != "state" else word
-    sheet.notes.append(f"Each cell is for its likeliest {what}, of {count:,} in all.")
-    return {"": likeliest(rows, ["turn", "score"])}
-
-
-def likeliest(rows: DataFrame, by: list[str]) -> DataFrame:
-    reached = rows[rows["reach_probability"] > 0]
-    return reached.sort_values("reach_probability", kind="stable").drop_duplicates(by, keep="last")
-
-
 class Board:
     """Large games are thinned to odd strides, which show both parities."""
 
-    def __init__(
-        self, sheet: Sheet, rows: DataFrame, titles: list[str], low: int, high: int
-    ) -> None:
-        self._sheet = sheet
-        self._last = int(sheet.game["turns"])
+    def __init__(self, sheet: Sheet, layers: Layers, low: int, high: int) -> None:
+        self._sheet, self._layers, parts = sheet, layers, layers.parts
         self.scores = np.arange(low, high + 1, (high - low) // _MOST_CELLS | 1)
-        self.use_turns_of(rows)
-        self._points = max(_SMALLEST_POINTS, 72 * sheet.em - sheet.is_narrow)
-        row = 1.55 * self._points / 72
-        tallest = 5.5 if len(titles) == 1 else 2.8
+        self._span = (1, int(sheet.game["turns"]))
+        self.use_turns_of(*parts)
+        if not layers.by_turn:
+            every = np.concatenate([part["x"] for part in parts])
+            self.columns = np.arange(every.min(), every.max() + 1, layers.cell_width)
+            self._span = (every.min(), every.max() + layers.cell_width - 1)
+        self._across = (self._span[1] - self._span[0] + 1) // layers.cell_width
+        self._points = max(_SMALLEST_POINTS, 72 * sheet.em - sheet.is_narrow - (len(parts) > 1))
+        row = 1.5 * self._points / 72
+        tallest = 5.5 if len(parts) == 1 else 2.8
         self._is_small = row * len(self.scores) <= tallest and (
-            self._last * len(self.scores) * len(titles) <= _MOST_WRITTEN
+            self._across * len(self.scores) * (len(parts) if layers.by_turn else 1) <= _MOST_WRITTEN
         )
         roomy = min(0.04 * sheet.width, tallest / len(self.scores))
         height = max(13 * sheet.em, len(self.scores) * max(row, roomy)) if self._is_small else 0
-        y = f"{sheet.experiment.score} before the move"
-        self.panels = sheet.gallery(titles, "turn", y, height)
+        y, titles = f"{sheet.experiment.score} before the move", layers.titles
+        if layers.by_turn:
+            self.panels = sheet.gallery(titles, "turn", y, height)
+        else:
+            height = min(0.3 * sheet.width + 0.5, max(13 * sheet.em, row * len(self.scores)))
+            self._is_small &= row * len(self.scores) <= height
+            self.panels = sheet.gallery(titles, layers.across, y, height, columns=1)
 
     def fits(self, text: str) -> bool:
         """Whether a cell has room for this text."""
         width = self._sheet.measure(text, size=self._points) + 0.035
-        return self._is_small and width * self._last <= self._sheet.panel_width
+        return self._is_small and width * self._across <= self._sheet.panel_width
 
-    def use_turns_of(self, rows: DataFrame) -> None:
+    def use_turns_of(self, *parts: DataFrame) -> None:
         """A long game's table lists only some."""
-        turns = np.sort(rows["turn"].unique())
-        self.turns = turns[:: len(turns) // _MOST_CELLS | 1]
+        turns = np.unique(np.concatenate([part["x"] for part in parts]))
+        self.columns = turns[:: len(turns) // _MOST_CELLS | 1]
 
     def cells(self, rows: DataFrame, column: str) -> Any:
-        """Scores × turns."""
-        shown = rows[rows["turn"].isin(self.turns) & rows["score"].isin(self.scores)]
-        cells = np.full((len(self.scores), len(self.turns)), np.nan)
-        row, column_of = self.scores.searchsorted, self.turns.searchsorted
-        cells[row(shown["score"]), column_of(shown["turn"])] = shown[column]
-        return cells
+        """Scores × columns."""
+        shown = rows[rows["x"].isin(self.columns) & rows["score"].isin(self.scores)]
+        table = shown.pivot(index="score", columns="x", values=column)
+        return table.reindex(index=self.scores, columns=self.columns).to_numpy(float, copy=True)
 
-    def paint(self, axes: Any, cells: Any, **colours: Any) -> Any:
-        extent = [*_edges(self.turns), *_edges(self.scores)]
-        return axes.imshow(
-            cells, origin="lower", aspect="auto", extent=extent, interpolation="none", **colours
-        )
+    @property
+    def _placing(self) -> Affine2D:
+        """From a heat map's cells, counted from its corner, to the game's coordinates."""
+        width = self._layers.cell_width
+        across, up = _stride(self.columns, width), _stride(self.scores, 1)
+        left = self.columns[0] + (width - 1 - across) / 2
+        return Affine2D().scale(across, up).translate(left, self.scores[0] - up / 2)
+
+    def paint(self, axes: Any, cells: Any, texts: Any = None, **colours: Any) -> Any:
+        placed = self._placing + axes.transData
+        if texts is not None:
+            font = {"size": self._points, "color": marks.INK, "va": "center_baseline"}
+            font |= {"transform": placed, "in_layout": False}
+            colours |= {"annot": texts, "fmt": "", "annot_kws": font, "linewidths": 0.4}
+        no_ticks = {"xticklabels": False, "yticklabels": False}
+        return self._sheet.heatmap(axes, cells, transform=placed, **no_ticks, **colours)
 
     def mark(self, axes: Any, where: Any, label: str, shape: Any = _SQUARE, **style: Any) -> None:
         """Draws `shape` in each of those cells, or one box for a column of whole cells."""
@@ -108,60 +110,40 @@ class Board:
         if shape is _SQUARE:
             steps = np.diff(where.T.astype(int), prepend=0, append=0)
             starts, ends = np.argwhere(steps == 1), np.argwhere(steps == -1) - (0, 1)
-        corners = np.where(shape[:, 1:] < 0, starts[:, None], ends[:, None]) + shape
-        origin = np.array([self.turns[0], self.scores[0]])
-        size = 2 * (origin - [_edges(self.turns)[0], _edges(self.scores)[0]])
-        self._sheet.shapes(axes, origin + size * corners, label=label, **style)
+        corners = np.where(shape[:, 1:] < 0, starts[:, None], ends[:, None]) + shape + 0.5
+        path = Path.make_compound_path_from_polys(corners).transformed(self._placing)
+        axes.add_artist(PathPatch(path, in_layout=False, label=label, **style))
         self._sheet.swatch(label, **style)
 
     def blank(self, axes: Any, cells: Any, rows: DataFrame) -> None:
-        """Marks the cells that have no row."""
-        is_thinned = rows["state"].notna().any() and rows["reach_probability"].all()
-        label = "not reached in optimal play" if is_thinned else "out of reach"
-        ending = ", or game over" * (self._sheet.experiment.moves == "function")
-        self.mark(axes, np.isnan(cells), label + ending, **_BLANK)
-
-    def write(self, axes: Any, texts: Any, fills: Any) -> None:
-        rules = {"color": "white", "linewidth": 0.4, "zorder": 0.5}
-        axes.vlines(self.turns[1:] - 0.5, *_edges(self.scores), **rules)
-        axes.hlines(self.scores[1:] - 0.5, *_edges(self.turns), **rules)
-        is_dark = marks.lightness(fills) < 0.48
-        for row, column in np.argwhere(texts != ""):
-            axes.text(
-                self.turns[column], self.scores[row], texts[row, column], fontsize=self._points,
-                ha="center", va="center_baseline", in_layout=False,
-                color="white" if is_dark[row, column] else marks.INK,
-            )  # fmt: skip
+        """Marks the cells that have no row. A large game's table lists only likely positions."""
+        is_whole = self._is_small and not rows["reach_probability"].all()
+        can_end = self._sheet.experiment.moves == "function"
+        label = "out of reach" + ", or very unlikely" * (not is_whole) + ", or game over" * can_end
+        self.mark(axes, np.isnan(cells), label, **_BLANK)
 
     def finish(self, axes: Any) -> None:
         """Draws the target and the opponent's steady score, where the game has them."""
-        sheet, game = self._sheet, self._sheet.game
-        limits = _edges(self.scores)
-        axes.set(xlim=(0.5, self._last + 0.5), ylim=limits)
+        sheet, turns = self._sheet, int(self._sheet.game["turns"])
+        _, (low, high) = self._placing.transform([(0, 0), (0, len(self.scores))]).T
+        ends = self._span[0] - 0.5, self._span[1] + 0.5
+        axes.set(xlim=ends, ylim=(low, high))
         sheet.whole_ticks(axes.xaxis, 12)
         sheet.whole_ticks(axes.yaxis, 14 if self._is_small else "auto")
         if sheet.experiment.payoff:
             return
         # Both follow the cells' edges, so that no number is struck through.
-        goal = marks.target(game)
-        if limits[0] <= (level := math.floor(goal) + 0.5) <= limits[1]:
+        goal = marks.target(sheet.game)
+        if low <= (level := math.floor(goal) + 0.5) <= high:
             words = f"above this, past the target of {marks.number(goal)}"
-            self._line(axes, words, [0.5, self._last + 0.5], [level, level], "--")
-        if goal and "target" not in sheet.experiment.sizes and not sheet.experiment.opponent:
-            behind = [math.ceil(goal * played / self._last) - 0.5 for played in range(self._last)]
-            if sum(limits[0] <= edge <= limits[1] for edge in behind) > 1:
-                turns = np.arange(self._last + 1).repeat(2)[1:-1] + 0.5
-                self._line(
-                    axes, "below this, behind the opponent", turns, np.repeat(behind, 2), "-"
-                )
-
-    def _line(self, axes: Any, label: str, x: Any, y: Any, dashes: str) -> None:
-        axes.plot(x, y, color="white", linewidth=2.2, solid_capstyle="butt")
-        (self._sheet.legend[label],) = axes.plot(
-            x, y, dashes, color=marks.INK, linewidth=1.2, label=label
-        )
+            sheet.outlined(axes, words, ends, [level, level], linestyle="--")
+        is_steady = "target" not in sheet.experiment.sizes and not sheet.experiment.opponent
+        if goal and is_steady and self._layers.by_turn:
+            behind = [math.ceil(goal * played / turns) - 0.5 for played in range(turns)]
+            if sum(low <= edge <= high for edge in behind) > 1:
+                edges = np.arange(turns + 1).repeat(2)[1:-1] + 0.5
+                sheet.outlined(axes, "below this, behind the opponent", edges, np.repeat(behind, 2))
 
 
-def _edges(centres: Any) -> tuple[float, float]:
-    half = (centres[1] - centres[0]) / 2 if len(centres) > 1 else 0.5
-    return centres[0] - half, centres[-1] + half
+def _stride(places: Any, alone: int) -> int:
+    return int(places[1] - places[0]) if len(places) > 1 else alone

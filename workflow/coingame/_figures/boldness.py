@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from pandas import DataFrame
 
 from coingame._figures import lines, marks, selection
-from coingame._figures.board import likeliest
-from coingame._figures.experiment import ExperimentInfo, Names
-from coingame._figures.sheet import Caption, Sheet, sentences
+from coingame._figures.experiment import ExperimentInfo
+from coingame._figures.sheet import Caption, Sheet
 
 _BOLD = {
     "coins": "is nearer the coin cap than the fewest coins",
@@ -18,53 +19,37 @@ _BOLD = {
 }
 
 
-def _words(experiment: ExperimentInfo, names: Names) -> Caption:
-    return Caption(
-        "Where play turns from cautious to bold",
-        sentences(
-            f"On each turn, the highest {experiment.score} at which optimal play has to be bold,",
-            f"by {names.axis(0)}. Bold means that every best move {_BOLD[experiment.moves]}, so",
-            "ties play no part. A turn has no point if play is never bold then, or is still bold",
-            f"at the highest {experiment.score} in reach.",
-            experiment.state
-            and f"Each turn and {experiment.score} is taken in its likeliest state.",
-        ),
-        f"A line chart of that {experiment.score} against the turn, with lines for values of "
-        f"{names.axis(0)}.",
-    )
-
-
 def boldness(sheet: Sheet, policies: Callable[..., DataFrame]) -> Caption:
-    experiment = sheet.experiment
-    first, *rest = experiment.varying
-    hues = list(lines.shaded(sheet, sheet.summary, first, 6))
-    facets = selection.facets(
-        sheet, marks.rows_of(sheet.summary, experiment.leader), rest, min(9, sheet.most_panels)
-    )
+    experiment, (first, *rest) = sheet.experiment, sheet.experiment.varying
+    looks = lines.shaded(sheet, sheet.summary, first, 6)
+    games = marks.rows_of(sheet.summary, experiment.leader)
+    facets = selection.facets(sheet, games, rest, min(9, sheet.most_panels))
     y = f"highest {experiment.score} that calls for bold play"
     panels = sheet.gallery([title for title, _ in facets], "turn", y)
     wanted = {name: sorted({games[name].iloc[0] for _, games in facets}) for name in rest}
-    rows = policies(wanted | {first: [hue for hue, _, _ in hues], "strategy": ["optimal"]})
-    has_points = False
+    rows = policies(wanted | {first: list(looks), "strategy": ["optimal"]})
+    size = 1 if rows["turn"].nunique() * 0.05 > sheet.panel_width else 2.6
     for axes, (_, games) in zip(panels, facets, strict=True):
-        for hue, label, look in (h for h in hues if (games[first] == h[0]).any()):
-            game = games[games[first] == hue].iloc[0]
-            own = rows[np.all([rows[name] == game[name] for name in experiment.varying], axis=0)]
-            edge = _edge(
-                likeliest(own, ["turn", "score"]) if experiment.state else own,
-                _middle(experiment, game, own),
-            )
-            edge = edge.reindex(np.unique(own["turn"]))
-            dots = {"markersize": 1} if len(edge) * 0.05 > sheet.panel_width else {}
-            (sheet.legend[label],) = axes.plot(edge, label=label, **look | dots)
-            has_points |= edge.notna().any()
-    if not has_points:
+        edges = [_edge(experiment, g, rows) for _, g in games.iterrows() if g[first] in looks]
+        if edges:
+            points, style = pd.concat(edges).dropna(), {"units": "run", "markersize": size}
+            lines.draw(sheet, axes, points, "turn", "score", "hue", looks, markevery=1, **style)
+    if not any(axes.lines for axes in panels):
         sheet.notes.append("On each turn, play is never bold, or is bold at the top.")
     panels[0].set_xlim(0.5, rows["turn"].max() + 0.5)
     sheet.whole_ticks(panels[0].xaxis)
     sheet.whole_ticks(panels[0].yaxis)
-    sheet.notes.append(f"Bold: every best move {_BOLD[experiment.moves]}.")
-    return _words(sheet.experiment, sheet.names)
+    in_some = f", for some value of the {experiment.state_name}" * experiment.state
+    sheet.notes.append(f"Bold: every best move {_BOLD[experiment.moves]}{in_some}.")
+    return Caption(
+        "Where play turns from cautious to bold",
+        f"On each turn, the highest {experiment.score} at which optimal play has to be bold, by "
+        f"{sheet.names.axis(0)}. Every best move must be bold, so ties play no part. A turn has no "
+        f"point if play is never bold then, or is still bold at the highest {experiment.score} in "
+        "reach.",
+        f"A line chart of that {experiment.score} against the turn, with lines for values of "
+        f"{sheet.names.axis(0)}.",
+    )
 
 
 def _middle(experiment: ExperimentInfo, game: DataFrame, rows: DataFrame) -> float:
@@ -76,7 +61,10 @@ def _middle(experiment: ExperimentInfo, game: DataFrame, rows: DataFrame) -> flo
     return float(rows["first_best"].min())
 
 
-def _edge(rows: DataFrame, middle: float) -> DataFrame:
-    """By turn, the highest bold score that has a score above it."""
-    bold = rows[rows["first_best"] > middle].groupby("turn")["score"].max()
-    return bold[bold < rows.groupby("turn")["score"].max()[bold.index]]
+def _edge(experiment: ExperimentInfo, game: Any, positions: DataFrame) -> DataFrame:
+    """By turn, the highest bold score that has a score above it. A gap begins a new `run`."""
+    rows = positions[np.all([positions[name] == game[name] for name in experiment.varying], axis=0)]
+    top = rows.groupby("turn")["score"].max()
+    bold = rows[rows["first_best"] > _middle(experiment, game, rows)].groupby("turn")["score"].max()
+    edge = bold.reindex(top.index).where(lambda score: score < top).reset_index()
+    return edge.assign(hue=game[experiment.varying[0]], run=edge["score"].isna().cumsum())

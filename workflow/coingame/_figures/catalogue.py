@@ -10,7 +10,7 @@ from coingame._figures.experiment import ExperimentInfo
 # In reading order: when each applies, and the tables that it takes besides the summary.
 FIGURES: dict[str, tuple[Callable[[ExperimentInfo], object], list[str]]] = {
     "policy": (lambda e: not e.is_grid, ["policies"]),
-    "histogram": (lambda e: not e.is_grid and e.optimal, ["distributions"]),
+    "histogram": (lambda e: not e.is_grid and e.optimal, ["distributions", "policies"]),
     "value": (lambda e: not e.is_grid, ["policies"]),
     "strategies": (lambda e: not e.is_grid, []),
     "mistakes": (lambda e: not e.is_grid and e.rivals, ["policies"]),

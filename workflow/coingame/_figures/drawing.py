@@ -3,6 +3,7 @@
 Each is a function of a Sheet and its tables, which returns a caption for what it has drawn.
 """
 
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -54,12 +55,14 @@ def drawn(
     read = cache(lambda table: frames.read(table, tables[table]))
     functions, needs = {f.__name__: f for f in _FUNCTIONS}, figures_for(experiment)
     with styled(settings), mpl.rc_context(_FOR_SHEETS):
+        for kind in DeprecationWarning, PendingDeprecationWarning:  # Not for our users to mend.
+            warnings.filterwarnings("ignore", category=kind, module="seaborn")
         for name in dict.fromkeys(names):
             summary, *others = map(read, needs[name])
             try:
                 caption = functions[name](sheet := Sheet(experiment, settings, summary), *others)
             except frames.NoMovesError:
                 sheet, caption = Sheet(experiment, settings, summary), Caption(name, _OVER, _OVER)
-                sheet.panels(1, 1, 0)[0].set_axis_off()
+                sheet.panels([""], 1, 0)[0].set_axis_off()
                 sheet.notes.append(_OVER)
             yield name, sheet.finish(caption.title), caption

@@ -1,23 +1,65 @@
 """How one game ends: the final scores, and the strategies compared."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+import seaborn as sns
 from pandas import DataFrame
 
 from coingame._figures import marks, selection
-from coingame._figures.experiment import ExperimentInfo, Names
+from coingame._figures.experiment import ExperimentInfo
+from coingame._figures.frames import NoMovesError
+from coingame._figures.lines import each
 from coingame._figures.sheet import Caption, Sheet, sentences
 
 _MOST_BARS = 90
 _TAIL = 2e-5
-ENDINGS = {
-    "lost": ("p_loss", "#e69f00"),
-    "drawn": ("p_draw", "#d0d0d0"),
-    "won": ("p_win", "#0072b2"),
-}
+_ALIKE = "The optimal strategies differ only in how they break ties."
+
+
+def histogram(
+    sheet: Sheet, distributions: DataFrame, policies: Callable[..., DataFrame]
+) -> Caption:
+    experiment, name = sheet.experiment, sheet.experiment.leader
+    rows, result = marks.rows_of(distributions, name), marks.rows_of(sheet.summary, name)
+    (axes,) = sheet.gallery([""], "", "")
+    edges = _bar_edges(sheet, rows)
+    if experiment.payoff:
+        _bars(sheet, axes, rows, edges, color=sheet.looks([name])[name]["color"])
+    else:
+        chances = result[["p_loss", "p_draw", "p_win"]].iloc[0]
+        for (ending, colour), chance in zip(marks.ENDINGS.items(), chances, strict=True):
+            if chance:
+                sheet.swatch(f"{ending}: {marks.percent(chance)}", facecolor=colour, linewidth=0)
+        endings = marks.endings(rows["score"], sheet.game)
+        _bars(sheet, axes, rows, edges, hue=endings, palette=marks.ENDINGS, multiple="stack")
+    _name_scores(sheet, axes, edges)
+    if _meets_ties(policies, name):
+        sheet.notes.append(
+            "This play meets equally good moves, and another choice among them may change the bars."
+        )
+    selection.note_unsettled(sheet, result)
+    return Caption(
+        f"The final {experiment.score} under optimal play",
+        sentences(
+            f"The final {experiment.score} under optimal play.",
+            _bars_words(experiment),
+            not experiment.payoff and "The legend gives the exact chance of each result.",
+        ),
+        f"A histogram of the final {experiment.score}"
+        + ("." if experiment.payoff else ", with losses and wins in different shades."),
+    )
+
+
+def _meets_ties(policies: Callable[..., DataFrame], strategy: str) -> bool:
+    try:
+        return bool(
+            policies({"strategy": [strategy]}).query("best_count > 1")["reach_probability"].any()
+        )
+    except NoMovesError:
+        return False
 
 
 def _bars_words(experiment: ExperimentInfo) -> str:
@@ -28,86 +70,59 @@ def _bars_words(experiment: ExperimentInfo) -> str:
     return "Bars are exact chances."
 
 
-def _histogram_words(experiment: ExperimentInfo, names: Names) -> Caption:
-    return Caption(
-        f"The final {experiment.score} under optimal play",
-        sentences(
-            f"The final {experiment.score} of {names(experiment.leader)}.",
-            _bars_words(experiment),
-            not experiment.payoff and "The legend gives the exact chance of each result.",
-            "Where moves tie, another way of playing optimally has the same value, but can spread",
-            "its results differently.",
-        ),
-        f"A histogram of the final {experiment.score}"
-        + ("." if experiment.payoff else ", with losses and wins in different shades."),
-    )
-
-
-def histogram(sheet: Sheet, distributions: DataFrame) -> Caption:
-    name = sheet.experiment.leader
-    rows, result = marks.rows_of(distributions, name), marks.rows_of(sheet.summary, name)
-    (axes,) = sheet.gallery([""], "", "")
-    edges = _bar_edges(sheet, rows)
-    if sheet.experiment.payoff:
-        _bars(sheet, axes, rows, edges, sheet.look(name)["color"])
-    else:
-        side, floor = np.sign(rows["score"] - float(marks.target(sheet.game))), 0
-        for sign, (ending, (column, colour)) in enumerate(ENDINGS.items(), start=-1):
-            if chance := result[column].item():
-                bars, floor = _bars(sheet, axes, rows[side == sign], edges, colour, floor)
-                sheet.legend[f"{ending}: {_percent(chance)}"] = bars
-    _frame(sheet, axes, rows, edges)
-    _name_scores(sheet, axes, edges)
-    sheet.notes.append("Breaking ties in another, equally good way can change the bars.")
-    selection.note_unsettled(sheet, result)
-    return _histogram_words(sheet.experiment, sheet.names)
-
-
-def _percent(chance: float) -> str:
-    return (
-        "under 0.1%" if chance < 0.001 else "over 99.9%" if 0.999 < chance < 1 else f"{chance:.1%}"
-    )
-
-
-def _scores_words(experiment: ExperimentInfo, names: Names) -> Caption:
+def scores(sheet: Sheet, distributions: DataFrame) -> Caption:
+    experiment, ranked = sheet.experiment, _ranked(sheet)
+    edges, looks = _bar_edges(sheet, distributions), sheet.looks(ranked.index)
+    titles = [
+        f"{sheet.names(n)}: value {', '.join(values)}" for n, values in _values(sheet, ranked)
+    ]
+    height = 0.36 * sheet.width if len(ranked) == 1 else 8 * sheet.em
+    panels = sheet.panels(titles, 1, height, share="x")
+    _name_scores(sheet, panels[-1], edges)
+    if experiment.strategies == [experiment.leader] == experiment.optimal:
+        return _cumulative(sheet, panels[0], distributions, edges)
+    for axes, (name, look) in zip(panels, looks.items(), strict=True):
+        _bars(sheet, axes, marks.rows_of(distributions, name), edges, color=look["color"])
     return Caption(
         f"The final {experiment.score} under each strategy",
         sentences(
             f"The final {experiment.score} under each strategy.",
             _bars_words(experiment),
-            len(experiment.strategies) > 1 and "Each panel has its own vertical scale.",
-            len(experiment.optimal) > 1
-            and "The optimal strategies differ only in how they break ties.",
+            len(panels) > 1 and "Each panel has its own vertical scale.",
+            len(experiment.optimal) > 1 and _ALIKE,
         ),
         f"A histogram of the final {experiment.score} for each of "
-        f"{', '.join(map(names, [*experiment.optimal, *experiment.rivals]))}.",
+        f"{', '.join(map(sheet.names, looks))}.",
     )
 
 
-def scores(sheet: Sheet, distributions: DataFrame) -> Caption:
-    ranked, edges = _ranked(sheet, sheet.summary), _bar_edges(sheet, distributions)
-    height = 0.36 * sheet.width if len(ranked) == 1 else 8 * sheet.em
-    panels = sheet.panels(len(ranked), 1, height, sharex=True)
-    for axes, (name, values) in zip(panels, _values(sheet, sheet.summary, ranked), strict=True):
-        rows = marks.rows_of(distributions, name)
-        _bars(sheet, axes, rows, edges, sheet.look(name)["color"])
-        _frame(sheet, axes, rows, edges)
-        axes.set_title(f"{sheet.names(name)}: value {', '.join(values)}")
-    _name_scores(sheet, panels[-1], edges)
-    return _scores_words(sheet.experiment, sheet.names)
+def _cumulative(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any) -> Caption:
+    """Where best play is the only strategy, its bars would only repeat `histogram`."""
+    (look,), score = sheet.looks(sheet.experiment.optimal).values(), sheet.experiment.score
+    sns.ecdfplot(
+        rows, x="score", weights="probability", complementary=True, color=look["color"], ax=axes
+    )
+    axes.set(xlabel=f"final {score}", ylabel="chance of ending higher", ylim=(0, 1.02))
+    _frame(sheet, axes, edges)
+    title = f"The chance of ending above each {score}"
+    return Caption(
+        title,
+        f"{title}, computed exactly for {sheet.names(sheet.experiment.leader)}.",
+        f"A line that steps down as the final {score} grows.",
+    )
 
 
-def _ranked(sheet: Sheet, summary: DataFrame) -> DataFrame:
+def _ranked(sheet: Sheet) -> DataFrame:
     """Best first, and the optimal ones before any that equal them."""
-    selection.note_unsettled(sheet, summary)
-    rows = selection.findings(sheet, summary).set_index("strategy")
+    selection.note_unsettled(sheet, sheet.summary)
+    rows = selection.findings(sheet, sheet.summary).set_index("strategy")
     rivals = sorted(sheet.experiment.rivals, key=lambda name: rows["regret"][name])
     return rows.loc[[*sheet.experiment.optimal, *rivals]]
 
 
-def _values(sheet: Sheet, summary: DataFrame, ranked: DataFrame) -> Iterator[tuple[str, list[str]]]:
+def _values(sheet: Sheet, ranked: DataFrame) -> Iterator[tuple[str, list[str]]]:
     """Each strategy's value, and then its worst value if it has one, as text."""
-    worst = selection.at_worst(sheet, summary).set_index("strategy")["value"].dropna()
+    worst = selection.at_worst(sheet, sheet.summary).set_index("strategy")["value"].dropna()
     for name, value in ranked["value"].items():
         other = [f"worst value {marks.rounded(worst[name])}"] if name in worst else []
         yield name, [marks.rounded(value), *other]
@@ -127,20 +142,14 @@ def _bar_edges(sheet: Sheet, distributions: DataFrame) -> Any:
     return par + 0.5 + width * np.arange(first - 1, last + 3)
 
 
-def _bars(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any, colour: str, floor: Any = 0) -> Any:
-    """Draws them on top of `floor`, and returns them with their tops."""
-    weights = rows["count" if sheet.experiment.games else "probability"].astype(float)
-    tops = floor + np.histogram(rows["score"], edges, weights=weights)[0]
-    inset = 0.06 * (edges[1] - edges[0])
-    left, right, base = edges[:-1] + inset, edges[1:] - inset, floor + 0 * tops
-    boxes = np.transpose([(left, base), (right, base), (right, tops), (left, tops)], (2, 0, 1))
-    axes.update_datalim([(edges[0], 0), (edges[-1], tops.max())])
-    return sheet.shapes(axes, boxes[tops > base], facecolor=colour, linewidth=0), tops
-
-
-def _frame(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any) -> None:
-    """What goes with the bars: the exact expectation, the target and the scales."""
-    if games := sheet.experiment.games:
+def _bars(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any, **colours: Any) -> None:
+    """Of the simulated games, with dots for their exact expectation, or else of exact chances."""
+    games = sheet.experiment.games
+    sns.histplot(
+        rows, x="score", weights="count" if games else "probability", bins=edges.tolist(),
+        shrink=0.88, alpha=1, linewidth=0, legend=False, ax=axes, **colours,
+    )  # fmt: skip
+    if games:
         exact = games * np.histogram(rows["score"], edges, weights=rows["probability"])[0]
         centres = (edges[1:] + edges[:-1]) / 2
         seen = exact > 1e-3 * exact.max()
@@ -151,12 +160,15 @@ def _frame(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any) -> None:
         )  # fmt: skip
         sheet.whole_ticks(axes.yaxis)
         axes.yaxis.set_major_formatter("{x:,.0f}")
-    goal = marks.target(sheet.game)
-    if not sheet.experiment.payoff and edges[0] <= goal <= edges[-1]:
+    axes.set(ylim=(0, None), ylabel="games" if games else "chance")
+    _frame(sheet, axes, edges)
+
+
+def _frame(sheet: Sheet, axes: Any, edges: Any) -> None:
+    axes.set_xlim(edges[0], edges[-1])
+    if not sheet.experiment.payoff and edges[0] <= (goal := marks.target(sheet.game)) <= edges[-1]:
         line = axes.axvline(float(goal), color=marks.INK, linestyle="--", linewidth=0.8)
         sheet.legend[f"target {marks.number(goal)}"] = line
-    axes.autoscale_view()
-    axes.set(xlim=(edges[0], edges[-1]), ylim=(0, None), ylabel="games" if games else "chance")
 
 
 def _name_scores(sheet: Sheet, axes: Any, edges: Any) -> None:
@@ -172,38 +184,22 @@ def checked(experiment: ExperimentInfo) -> tuple[str, str]:
     return ("mean_score", f"mean {experiment.score}") if experiment.payoff else ("p_win", "P(win)")
 
 
-def _strategies_words(experiment: ExperimentInfo, names: Names) -> Caption:
-    _, quantity = checked(experiment)
-    return Caption(
-        "The strategies compared",
-        sentences(
-            "Bars are each strategy's exact value.",
-            not experiment.payoff and "A ring marks its exact chance of winning.",
-            experiment.shows_worst_values and "An upright stroke marks its worst value.",
-            len(experiment.optimal) > 1
-            and "The optimal strategies differ only in how they break ties.",
-            experiment.games
-            and f"The second panel is the simulated {quantity} minus the exact one, with the 95% "
-            f"interval from {experiment.games:,} games.",
-        ),
-        "A bar for each strategy's value, the best first.",
-    )
-
-
 def strategies(sheet: Sheet) -> Caption:
-    experiment, rows = sheet.experiment, _ranked(sheet, sheet.summary)
-    places, looks = np.arange(len(rows)), [sheet.look(name) for name in rows.index]
+    experiment, rows = sheet.experiment, _ranked(sheet)
+    places, looks = np.arange(len(rows)), sheet.looks(rows.index)
     labels = [
         "\n".join([sheet.wrapped(sheet.names(name), 0.3 * sheet.width), *values])
-        for name, values in _values(sheet, sheet.summary, rows)
+        for name, values in _values(sheet, rows)
     ]
     height = (0.7 + 1.25 * max(label.count("\n") + 1 for label in labels)) * sheet.em * len(rows)
-    count = 2 if experiment.games else 1
-    axes, *others = sheet.panels(count, 1 if sheet.is_narrow else 2, height, sharey=True)
-    axes.barh(places, rows["value"], 0.6, color=[look["color"] for look in looks], linewidth=0)
-    axes.set_yticks(places, labels)
-    axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="value")
-    if len(selection.at_worst(sheet, sheet.summary)):
+    titles = [""] * (2 if experiment.games else 1)
+    axes, *errors = sheet.panels(titles, 1 if sheet.is_narrow else 2, height, share="y")
+    sns.barplot(
+        x=rows["value"].to_numpy(), y=list(looks), hue=list(looks), palette=each(looks, "color"),
+        orient="y", width=0.6, saturation=1, errorbar=None, legend=False, ax=axes,
+    )  # fmt: skip
+    axes.set_xlabel("value")
+    if has_worst := len(selection.at_worst(sheet, sheet.summary)):
         (sheet.legend["worst value"],) = axes.plot(
             rows["worst_value"], places, "|", color=marks.INK, markersize=14, label="worst value"
         )
@@ -213,14 +209,37 @@ def strategies(sheet: Sheet) -> Caption:
         )
     if experiment.is_bounded:
         axes.set_xlim(0, min(1, axes.get_xlim()[1]))
-    for errors in others:
-        column, quantity = checked(experiment)
-        simulated = rows[f"sim_{column}"]
-        reach = np.array([simulated - rows["sim_p_win_low"], rows["sim_p_win_high"] - simulated])
-        if experiment.payoff:
-            reach[:] = 1.96 * rows["sd_score"] / math.sqrt(experiment.games)
-        errors.axvline(0, color=marks.GREY, linewidth=0.8)
-        for place, gap, look in zip(places, simulated - rows[column], looks, strict=True):
-            errors.errorbar(gap, place, xerr=reach[:, [place]], **look | {"linestyle": ""})
-        errors.set_xlabel(f"{quantity}, simulated − exact\n(95% interval)")
-    return _strategies_words(sheet.experiment, sheet.names)
+    if errors:
+        _intervals(sheet, errors[0], rows)
+    axes.set_yticks(places, labels)
+    axes.set_ylim(len(rows) - 0.5, -0.5)
+    return Caption(
+        "The strategies compared"
+        if len(rows) > 1
+        else f"The value of {sheet.names(rows.index[0])}",
+        sentences(
+            "A bar is a strategy's exact value.",
+            not experiment.payoff and "A ring marks its exact chance of winning.",
+            has_worst and "An upright stroke marks its worst value.",
+            len(experiment.optimal) > 1 and _ALIKE,
+            errors
+            and f"The second panel is the simulated {checked(experiment)[1]} minus the exact one, "
+            f"with the 95% interval from {experiment.games:,} games.",
+        ),
+        "A bar for each strategy's value, the best first.",
+    )
+
+
+def _intervals(sheet: Sheet, axes: Any, rows: DataFrame) -> None:
+    column, quantity = checked(sheet.experiment)
+    simulated = rows[f"sim_{column}"]
+    gaps = (simulated - rows[column]).to_numpy()
+    reach = np.array([simulated - rows["sim_p_win_low"], rows["sim_p_win_high"] - simulated])
+    if sheet.experiment.payoff:
+        reach[:] = 1.96 * rows["sd_score"] / math.sqrt(sheet.experiment.games)
+    axes.axvline(0, color=marks.GREY, linewidth=0.8)
+    for place, look in enumerate(sheet.looks(rows.index).values()):
+        axes.errorbar(gaps[place], place, xerr=reach[:, [place]], **look, linestyle="")
+    axes.set_xlabel(f"{quantity}, simulated − exact\n(95% interval)")
+    if np.any((gaps - reach[0] > 1e-9) | (gaps + reach[1] < -1e-9)):
+        sheet.notes.append("Chance alone makes about 1 interval in 20 miss 0.")

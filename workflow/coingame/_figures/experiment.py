@@ -72,11 +72,6 @@ class ExperimentInfo:
         return self.opponent == "optimal" and "worst_value" not in self.sizes
 
     @property
-    def shows_worst_values(self) -> bool:
-        """Best play's is its value."""
-        return self.has_worst_values and bool(self.rivals)
-
-    @property
     def optimal(self) -> list[str]:
         return [name for name in TIE_RULES if name in self.strategies]
 
@@ -85,13 +80,21 @@ class ExperimentInfo:
         return [name for name in self.strategies if name not in TIE_RULES]
 
     @property
+    def in_order(self) -> list[str]:
+        return [*self.optimal, *self.rivals]
+
+    @property
     def leader(self) -> str:
         """The strategy to draw where there is room for only one."""
-        return [*self.optimal, *self.rivals][0]
+        return self.in_order[0]
 
     @property
     def score(self) -> str:
         return "lead" if self.opponent else "score"
+
+    @property
+    def state_name(self) -> str:
+        return "coins left" if "coin_budget" in {*self.sizes, *self.also_differing} else "state"
 
 
 @dataclass(frozen=True)

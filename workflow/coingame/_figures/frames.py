@@ -14,6 +14,7 @@ from pandas import DataFrame
 from coingame._tables.listings import decided_by_tie
 
 PATHS_DRAWN = 40
+BY_TIE = "decided by tie"  # No parameter can have this name.
 _OF_A_POSITION = [
     "strategy", "turn", "score", "state", "move", "move_name", "value", "reach_probability",
     "regret", "best_moves",
@@ -32,7 +33,8 @@ def read(table: str, path: Path) -> DataFrame | Callable[..., DataFrame]:
         return _first_paths(path)
     frame = (file := _opened(path)).read(use_threads=False).to_pandas()
     if table == "summary":
-        return _completed(frame, ties_settled=True).assign(decided_by_tie=decided_by_tie(file))
+        frame[BY_TIE] = decided_by_tie(file)
+        return _completed(frame, ties_settled=True)
     return frame
 
 

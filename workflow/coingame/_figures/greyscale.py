@@ -11,8 +11,6 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.text import Text
 
-from coingame._figures.marks import lightness
-
 _COLOURED = {
     Line2D: ["color", "markerfacecolor", "markeredgecolor"],
     Patch: ["facecolor", "edgecolor"],
@@ -41,5 +39,5 @@ def turn_grey(figure: Figure) -> None:
 
 def _grey(colours: Any) -> Any:
     grey = np.array(colours)
-    grey[..., :3] = lightness(grey)[..., None]
+    grey[..., :3] = np.clip(grey[..., :3] @ [0.3, 0.59, 0.11], 0, 1)[..., None]
     return grey

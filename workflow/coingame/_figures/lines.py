@@ -1,39 +1,70 @@
 """Lines along a parameter."""
 
-from collections.abc import Iterator
+from itertools import combinations
 from typing import Any
 
 import numpy as np
+import seaborn as sns
 from pandas import DataFrame
 
 from coingame._figures import marks, selection
 from coingame._figures.sheet import Sheet
 
+Looks = dict[Any, dict[str, Any]]  # By the value of a column, the properties of its line.
 
-def line(sheet: Sheet, axes: Any, rows: DataFrame, x: str, y: str, **look: Any) -> Any:
+
+def semantics(by: str, looks: Looks) -> dict[str, Any]:
+    """The arguments with which seaborn colours and marks rows by a column."""
+    return {
+        **{"hue": by, "hue_order": list(looks), "palette": each(looks, "color")},
+        **{"style": by, "style_order": list(looks), "markers": each(looks, "marker")},
+        "legend": False,
+    }
+
+
+def each(looks: Looks, name: str) -> dict[Any, Any]:
+    return {level: look[name] for level, look in looks.items()}
+
+
+def draw(
+    sheet: Sheet, axes: Any, rows: DataFrame, x: str, y: str, by: str, looks: Looks, **style: Any
+) -> None:
     """With a marker on every point while they stand apart, and otherwise on a few."""
-    rows = rows.sort_values(x)
-    across, up = rows[x].to_numpy(float), rows[y].to_numpy(float)
-    if x == "p_heads" and (rows["strategy"] == "max_score").any():
-        jump = across.searchsorted(0.5)  # It goes from the fewest coins to the most at once.
-        across, up = np.insert(across, jump, np.nan), np.insert(up, jump, np.nan)
-    every = max(1, round(len(rows) * 0.06 / sheet.panel_width))
-    return axes.plot(across, up, **{"markevery": 1 if every == 1 else 2 * every + 1} | look)[0]
+    every = max(1, round(rows[x].nunique() * 0.06 / sheet.panel_width))
+    style = {"markevery": 1 if every == 1 else 2 * every + 1, "markersize": 4.2} | style
+    style["markeredgecolor"] = "auto"  # Seaborn's is white.
+    if len(rows):
+        sns.lineplot(
+            rows, x=x, y=y, ax=axes, estimator=None, **semantics(by, looks), **style,
+            dashes=each(looks, "dashes"), size=by, sizes=each(looks, "linewidth"),
+            size_order=list(looks),
+        )  # fmt: skip
 
 
 def strategy_lines(sheet: Sheet, axes: Any, table: DataFrame, x: str, y: str) -> None:
-    # Every tie rule has the same value, so one line stands for them all.
-    optimal = sheet.experiment.optimal[: 1 if y == "value" else None]
-    for name in [*optimal, *sheet.experiment.rivals]:
-        if len(rows := marks.rows_of(table, name)):
-            # Heavier, so that it shows under a strategy that equals it.
-            weight = {"linewidth": 2, "markersize": 5.5} if name in optimal[:1] else {}
-            look = sheet.look(name) | weight
-            sheet.legend[sheet.names(name)] = line(sheet, axes, rows, x, y, label=name, **look)
-            if y in ("value", "regret") and len(worst := selection.at_worst(sheet, rows)):
-                look |= {"linestyle": ":", "markerfacecolor": "white", "label": f"{name}, worst"}
-                label = f"{sheet.names(name)}, worst value"
-                sheet.legend[label] = line(sheet, axes, worst, x, y, **look)
+    looks = sheet.looks(n for n in sheet.experiment.in_order if n in {*table["strategy"]})
+    for name, look in looks.items():  # Best play is heavier, so that it shows under an equal.
+        look["linewidth"] = 2 if name in sheet.experiment.optimal[:1] else 1.1
+        sheet.key(sheet.names(name), **look)
+    # max_score goes from the fewest coins to the most at once, so its line has a break.
+    jumps = (table["strategy"] == "max_score") & (table[x] > 0.5) & (x == "p_heads")
+    draw(sheet, axes, table, x, y, "strategy", looks, units=jumps)
+    _note_hidden(sheet, table, x, y, list(looks))
+    if y in ("value", "regret") and len(worst := selection.at_worst(sheet, table)):
+        dotted = {name: looks[name] | {"dashes": (1, 1.5)} for name in worst["strategy"].unique()}
+        draw(sheet, axes, worst, x, y, "strategy", dotted, units=jumps, markerfacecolor="white")
+        for name, look in dotted.items():
+            sheet.key(f"{sheet.names(name)}, worst value", **look, markerfacecolor="white")
+
+
+def _note_hidden(sheet: Sheet, table: DataFrame, x: str, y: str, order: list[str]) -> None:
+    heights, near = table.pivot(index=x, columns="strategy", values=y), 0.015 * np.ptp(table[y])
+    for under, over in combinations(order, 2):
+        if ((heights[under] - heights[over]).abs() <= near).all():
+            sheet.notes.append(
+                f"Where the line of {sheet.names(under)} is hidden, that of {sheet.names(over)} "
+                "lies over it."
+            )
 
 
 def scale(sheet: Sheet, axes: Any, values: Any) -> None:
@@ -51,22 +82,15 @@ def scale(sheet: Sheet, axes: Any, values: Any) -> None:
         sheet.whole_ticks(axes.xaxis)
 
 
-def shaded(
-    sheet: Sheet, table: DataFrame, parameter: str, most: int
-) -> Iterator[tuple[Any, str, Any]]:
-    """Some of the parameter's values, each with its label and a look that darkens as it grows."""
+def shaded(sheet: Sheet, table: DataFrame, parameter: str, most: int) -> Looks:
+    """For some of the parameter's values: darker as it grows, and thinner, so that none is hid."""
     every = np.unique(table[parameter]).tolist()
-    shown = marks.evenly(every, most)
+    shown, looks = marks.evenly(every, most), {}
     sheet.legend_title = sheet.names.parameter(parameter)
     if len(shown) < len(every):
         sheet.legend_title += f" ({len(shown)} of {len(every):,} values)"
-    colours = sheet.shades(marks.LINES, len(shown))
-    for index, value in enumerate(shown):
-        width = 1.7 - 0.9 * (index + 1) / len(shown)  # Thinner, so that none is hidden.
-        look = {
-            "color": colours(index),
-            "marker": "o",
-            "markersize": 2.4 * width,
-            "linewidth": width,
-        }
-        yield value, marks.number(float(value)), look
+    colours, widths = sns.color_palette("viridis_r", len(shown)), np.linspace(1.7, 0.8, len(shown))
+    for value, colour, width in zip(shown, colours, widths, strict=True):
+        looks[value] = {"color": colour, "marker": "o", "dashes": "", "linewidth": width}
+        sheet.key(marks.number(float(value)), **looks[value])
+    return looks

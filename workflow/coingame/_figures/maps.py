@@ -1,14 +1,15 @@
-"""One game by turn and score: the policy, the value and the mistakes."""
+"""One game by position: the policy, the value and the mistakes."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import PowerNorm
 from pandas import DataFrame
 
 from coingame._figures import marks, selection
-from coingame._figures.board import Board, layers, visible, with_landmarks
-from coingame._figures.experiment import ExperimentInfo, Names
+from coingame._figures.board import Board, visible, with_landmarks
+from coingame._figures.layers import Layers, layers
 from coingame._figures.sheet import Caption, Sheet, sentences
 
 Policies = Callable[..., DataFrame]
@@ -20,68 +21,90 @@ _OUTLINED: Any = {"fill": False, "linewidth": 0.5, "edgecolor": marks.INK}
 _TIE = "another move is as good"
 _MOST_SWATCHES = 12
 _NEAR_UNDERFLOW = 1e-280  # Below this, floats misjudge which move is best.
-_WHICH_STATES = "The figure says which states it shows."
 
 
-def _policy_words(experiment: ExperimentInfo, names: Names) -> Caption:
+def policy(sheet: Sheet, policies: Policies) -> Caption:
+    experiment, rows = sheet.experiment, policies({"strategy": ["optimal"]})
+    by_name = experiment.moves == "function" and rows["move_name"].notna().any()
+    if by_name:  # Such a move's number is its place among those allowed there, so it varies.
+        order = rows.groupby("move_name", observed=True)["move"].min().sort_values(kind="stable")
+        rows["move"] = order.index.get_indexer(rows["move_name"])
+    rows["is_lost"] = (rows["value"] == 0) & experiment.is_bounded
+    rows["is_tied"] = (rows["best_count"] > 1) & ~rows["is_lost"]
+    # With more turns than it needs, best play may as well wait. That 0 would hide the real move.
+    if is_scarce := experiment.state_name == "coins left":
+        is_won = (rows["value"] == 1) & experiment.is_bounded
+        rows["move"] = rows["last_best"].where(~is_won, rows["move"])
+    flat, words = layers(sheet, rows), _move_words(sheet, rows[~rows["is_lost"]])
+    low, high = with_landmarks(sheet, *visible(rows, "reach_probability", "turn"))
+    if not by_name:
+        live = rows[rows["value"] > _NEAR_UNDERFLOW] if experiment.is_bounded else rows
+        low, high = _cropped(sheet, live, words, low, high) if len(live) else (low, high)
+    board = Board(sheet, flat, low, high)
+    colours, short = _move_key(sheet, board, words)
+    for axes, part in zip(board.panels, flat.parts, strict=True):
+        image = _paint_moves(sheet, board, axes, part, short, colours)
+        if short and not is_scarce:
+            reached = board.cells(part[~part["is_lost"]], "reach_probability") > 0
+            board.mark(axes, reached, "reached by these moves", _FRAME, **_OUTLINED)
+        elif flat.by_turn and not is_scarce:
+            _likely_play(sheet, axes, part)
+        board.finish(axes)
+    if not _has_swatches(sheet, words):
+        _move_bar(sheet, image, words)
+    if is_scarce and _TIE in sheet.legend:
+        sheet.notes.append("Of equally good moves, the most coins is shown, unless a win is sure.")
     move = "number of coins to flip" if experiment.moves == "coins" else "move"
     return Caption(
         f"The best {move}",
         sentences(
-            f"The best {move} at each turn and {experiment.score}.",
-            "Where several moves are equally good, the cell is marked, and shows the one that",
-            f"{names('optimal')} takes. Where play goes can depend on that choice.",
-            experiment.state and _WHICH_STATES,
+            f"The best {move}, by {_coordinates(sheet, flat)}.",
+            _TIE in sheet.legend and "A cell is marked where several moves are equally good.",
+            _TIE in sheet.legend
+            and not is_scarce
+            and f"It shows the one that {sheet.names('optimal')} takes.",
+            not is_scarce
+            and rows["reach_probability"][rows["is_tied"]].any()
+            and "Where play goes can depend on the choice among equally good moves.",
         ),
-        f"A map with the turn across and the {experiment.score} upwards, "
-        f"shaded by the best {move}.",
+        f"{_a_map(sheet, flat)}, shaded by the best {move}.",
     )
 
 
-def policy(sheet: Sheet, policies: Policies) -> Caption:
-    rows = policies({"strategy": ["optimal"]})
-    by_name = sheet.experiment.moves == "function" and rows["move_name"].notna().any()
-    if by_name:  # Such a move's number is its place among those allowed there, so it varies.
-        order = rows.groupby("move_name", observed=True)["move"].min().sort_values(kind="stable")
-        rows["move"] = order.index.get_indexer(rows["move_name"])
-    parts = layers(sheet, rows)
-    is_lost = (rows["value"] == 0) & sheet.experiment.is_bounded
-    words = _move_words(sheet, rows[~is_lost])
-    low, high = with_landmarks(sheet, *visible(rows, "reach_probability", "turn"))
-    if not by_name:
-        live = rows[rows["value"] > _NEAR_UNDERFLOW] if sheet.experiment.is_bounded else rows
-        low, high = _cropped(sheet, live, words, low, high) if len(live) else (low, high)
-    board = Board(sheet, rows, list(parts), low, high)
-    colours, short = _move_key(sheet, board, words)
-    for axes, part in zip(board.panels, parts.values(), strict=True):
-        moves = board.cells(part, "move")
-        board.blank(axes, moves, part)
-        lost = (board.cells(part, "value") == 0) & sheet.experiment.is_bounded
-        moves[lost] = np.nan
-        image = board.paint(axes, moves, **colours)
-        board.mark(axes, lost, "cannot win", hatch="xxx", edgecolor=marks.GREY, **_HATCHED)
-        tied = (board.cells(part, "best_count") > 1) & ~lost
-        if short:
-            texts = np.vectorize(lambda move: short.get(move, ""), otypes=[str])(moves)
-            board.write(axes, texts, image.to_rgba(moves))
-            reached = (board.cells(part, "reach_probability") > 0) & ~lost
-            board.mark(axes, reached, "reached by these moves", _FRAME, **_OUTLINED)
-            board.mark(axes, tied, _TIE, _CORNER, facecolor=marks.INK, linewidth=0)
-            if tied.any():
-                (sheet.legend[_TIE],) = axes.plot([], [], **_CORNER_KEY)
-        else:
-            board.mark(axes, tied, _TIE, hatch="////", edgecolor=marks.INK, **_HATCHED)
-            _likely_play(sheet, axes, part if len(parts) > 1 else rows)
-        board.finish(axes)
-    if not _has_swatches(sheet, words):
-        bar = sheet.colour_bar(
-            image, "coins to flip" if sheet.experiment.moves == "coins" else "move"
-        )
-        sheet.whole_ticks(bar.long_axis)
-        if not _are_numbers(words):
-            ticks = marks.evenly(sorted(words), _MOST_SWATCHES)
-            bar.set_ticks(ticks, labels=[words[move] for move in ticks])
-    return _policy_words(sheet.experiment, sheet.names)
+def _coordinates(sheet: Sheet, flat: Layers) -> str:
+    score, state = sheet.experiment.score, sheet.experiment.state_name
+    if not flat.by_turn:
+        return f"{state} and {score}, with the turn named above each map"
+    return f"turn and {score}" + f", with the {state} named above each map" * any(flat.titles)
+
+
+def _a_map(sheet: Sheet, flat: Layers) -> str:
+    return f"A map with the {flat.across} across and the {sheet.experiment.score} upwards"
+
+
+def _paint_moves(
+    sheet: Sheet, board: Board, axes: Any, rows: DataFrame, short: dict[int, str], colours: Any
+) -> Any:
+    moves, lost, tied = (board.cells(rows, column) for column in ("move", "is_lost", "is_tied"))
+    board.blank(axes, moves, rows)
+    moves[lost == 1] = np.nan
+    texts = np.vectorize(short.get, otypes=[object])(moves) if short else None
+    image = board.paint(axes, moves, texts, **colours)
+    board.mark(axes, lost == 1, "cannot win", hatch="xxx", edgecolor=marks.GREY, **_HATCHED)
+    if not short:
+        board.mark(axes, tied == 1, _TIE, hatch="////", edgecolor=marks.INK, **_HATCHED)
+    elif (tied == 1).any():
+        board.mark(axes, tied == 1, _TIE, _CORNER, facecolor=marks.INK, linewidth=0)
+        sheet.key(_TIE, **_CORNER_KEY)
+    return image
+
+
+def _move_bar(sheet: Sheet, image: Any, words: dict[int, str]) -> None:
+    bar = sheet.colour_bar(image, "coins to flip" if sheet.experiment.moves == "coins" else "move")
+    sheet.whole_ticks(bar.long_axis)
+    if not _are_numbers(words):
+        ticks = marks.evenly(sorted(words), _MOST_SWATCHES)
+        bar.set_ticks(ticks, labels=[words[move] for move in ticks])
 
 
 def _move_words(sheet: Sheet, rows: DataFrame) -> dict[int, str]:
@@ -106,7 +129,7 @@ def _move_key(
 ) -> tuple[dict[str, Any], dict[int, str]]:
     """The moves' colours, and what to write for each in a cell if there is room."""
     first, last = min(words, default=0), max(words, default=0)
-    shades = sheet.shades(marks.MOVES, min(last - first + 1, 256))
+    shades = marks.MOVES.resampled(min(last - first + 1, 256))
     short = words
     if not _are_numbers(words) and not all(map(board.fits, words.values())):
         initials = {move: word[0] for move, word in words.items()}
@@ -117,9 +140,10 @@ def _move_key(
         for move, word in words.items():
             label = word if short.get(move, word) == word else f"{short[move]}: {word}"
             sheet.swatch(label, facecolor=shades((move - first + 0.5) / (last - first + 1)))
+    colours = {"cmap": shades, "vmin": first - 0.5, "vmax": last + 0.5}
     if sheet.experiment.moves == "function" and len(words) > 30:  # Such as bets, mostly small.
-        return {"cmap": sheet.shades(marks.MOVES), "norm": sheet.root_scale(first, last)}, short
-    return {"cmap": shades, "vmin": first - 0.5, "vmax": last + 0.5}, short
+        colours["norm"] = PowerNorm(0.5, first, last)
+    return colours, short
 
 
 def _cropped(
@@ -149,43 +173,33 @@ def _likely_play(sheet: Sheet, axes: Any, rows: DataFrame) -> None:
     label = "middle 90% of the games in play"
     for level in 0.05, 0.95:
         edge = share[share >= level].reset_index().groupby("turn")["score"].first()
-        axes.plot(edge, color="white", linewidth=2)
-        (sheet.legend[label],) = axes.plot(edge, ":", color=marks.INK, label=label)
-
-
-def _value_words(experiment: ExperimentInfo, names: Names) -> Caption:
-    return Caption(
-        "The value under optimal play",
-        sentences(
-            f"What the game is worth under optimal play, from each turn and {experiment.score}.",
-            experiment.state and _WHICH_STATES,
-        ),
-        f"A map with the turn across and the {experiment.score} upwards, "
-        "darker for a higher value.",
-    )
+        sheet.outlined(axes, label, edge.index, edge, linestyle=":")
 
 
 def value(sheet: Sheet, policies: Policies) -> Caption:
     rows = policies({"strategy": ["optimal"]})
-    parts, is_bounded = layers(sheet, rows), sheet.experiment.is_bounded
+    flat, is_bounded = layers(sheet, rows), sheet.experiment.is_bounded
     low, high = visible(rows, "reach_probability", "turn")
     if is_bounded:  # Leave out the scores at which the game is all but lost on every turn.
         alive = rows["score"][rows["value"] >= 0.1 * rows["value"][rows["turn"] == 1].min()]
         low = max(low, min(int(alive.min()) - 1, high))
-    board = Board(sheet, rows, list(parts), *with_landmarks(sheet, low, high))
-    grids = [board.cells(part, "value") for part in parts.values()]
+    board = Board(sheet, flat, *with_landmarks(sheet, low, high))
+    grids = [board.cells(part, "value") for part in flat.parts]
     least, most = (0, 1) if is_bounded else (np.nanmin(grids), np.nanmax(grids))
     spell = np.vectorize(_as_chance if is_bounded else _as_amount, otypes=[str])
-    texts = spell(grids) if board.fits("0") else None
-    for index, (axes, part) in enumerate(zip(board.panels, parts.values(), strict=True)):
-        values = grids[index]
+    is_written = board.fits("0") and board.fits(max(spell(grids).flat, key=len))
+    shades = marks.VALUES if is_written else marks.LEVELS
+    for axes, part, values in zip(board.panels, flat.parts, grids, strict=True):
         board.blank(axes, values, part)
-        image = board.paint(axes, values, cmap=sheet.shades(marks.VALUES), vmin=least, vmax=most)
-        if texts is not None and board.fits(max(texts.flat, key=len)):
-            board.write(axes, texts[index], image.to_rgba(values))
+        texts = spell(values) if is_written else None
+        image = board.paint(axes, values, texts, cmap=shades, vmin=least, vmax=most)
         board.finish(axes)
     sheet.colour_bar(image, "value")
-    return _value_words(sheet.experiment, sheet.names)
+    return Caption(
+        "The value under optimal play",
+        f"What the game is worth under optimal play, by {_coordinates(sheet, flat)}.",
+        f"{_a_map(sheet, flat)}, darker for a higher value.",
+    )
 
 
 def _as_chance(value: float) -> str:
@@ -200,44 +214,40 @@ def _as_amount(value: float) -> str:
     return "" if np.isnan(value) else f"{value:z.{decimals}f}".replace("-", "−")
 
 
-def _mistakes_words(experiment: ExperimentInfo, names: Names) -> Caption:
-    return Caption(
-        "Where each strategy gives up value",
-        sentences(
-            f"A cell is the chance that the strategy reaches that turn and {experiment.score},",
-            "times the value that its move there gives up against the best, on average.",
-            experiment.state and "It is summed over states.",
-            "Over the whole game, these add up to the strategy's regret.",
-        ),
-        f"A map of turn and {experiment.score} for each of "
-        f"{', '.join(map(names, experiment.rivals))}, darker where more value is given up.",
-    )
-
-
 def mistakes(sheet: Sheet, policies: Policies) -> Caption:
-    names = sheet.experiment.rivals
+    experiment, names = sheet.experiment, sheet.experiment.rivals
     regrets = selection.findings(sheet, sheet.summary).set_index("strategy")["regret"]
     rows = policies({"strategy": names}).groupby(["strategy", "turn", "score"], observed=True)
     rows = rows[["regret", "reach_probability"]].sum().reset_index()
-    top = rows["regret"].max()
+    top, parts = (
+        rows["regret"].max(),
+        [marks.rows_of(rows.assign(x=rows["turn"]), n) for n in names],
+    )
     span = (
         visible(rows, "regret", "strategy") if top else visible(rows, "reach_probability", "turn")
     )
     titles = [f"{sheet.names(name)}\nregret {marks.rounded(regrets[name], 3)}" for name in names]
-    board = Board(sheet, rows, titles, *with_landmarks(sheet, *span))
-    scale = sheet.root_scale(0, top or 1)
-    for axes, name in zip(board.panels, names, strict=True):
-        board.use_turns_of(own := marks.rows_of(rows, name))
-        cells = board.cells(own, "regret")
-        cells[cells <= 0] = np.nan
-        image = board.paint(axes, cells, cmap=sheet.shades(marks.AMOUNTS), norm=scale)
+    board = Board(sheet, Layers(titles, parts), *with_landmarks(sheet, *span))
+    colours = {"cmap": marks.AMOUNTS, "norm": PowerNorm(0.5, 0, top or 1), "vmin": 0, "vmax": top}
+    for axes, part in zip(board.panels, parts, strict=True):
+        board.use_turns_of(part)
+        image = board.paint(axes, board.cells(part[part["regret"] > 0], "regret"), **colours)
         board.finish(axes)
     sheet.swatch("nothing given up", facecolor="white", edgecolor=marks.GREY)
     bar = sheet.colour_bar(image, "chance of reaching × value given up")
-    ticks = [float(f"{scale.inverse(place):.1g}") for place in (0, 0.3, 0.6, 0.85)]
+    ticks = [float(f"{image.norm.inverse(place):.1g}") for place in (0, 0.3, 0.6, 0.85)]
     bar.set_ticks(ticks, labels=list(map(marks.number, ticks)))
+    if experiment.state:
+        sheet.notes.append(f"Each cell is a sum over the {experiment.state_name}.")
     shown = rows[rows["score"].between(*board.scores[[0, -1]])]
     share = shown.groupby("strategy", observed=True)["regret"].sum() / regrets[regrets > 1e-12]
     if share.min() < 0.99:
         sheet.notes.append(f"The rows shown hold {int(100 * share.min())}% or more of each regret.")
-    return _mistakes_words(sheet.experiment, sheet.names)
+    return Caption(
+        "Where each strategy gives up value",
+        f"A cell is the chance that the strategy reaches that turn and {experiment.score}, times "
+        "the value that its move there gives up against the best, on average. Over the whole "
+        "game, these add up to the strategy's regret.",
+        f"A map of turn and {experiment.score} for each of {', '.join(map(sheet.names, names))}, "
+        "darker where more value is given up.",
+    )

@@ -5,12 +5,16 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+import seaborn as sns
 from pandas import DataFrame
 
 INK, GREY, PALE = "#1a1a1a", "#767676", "#e4e4e4"
-# Parts of colour maps that only darken, so that they survive greyscale, and hold no white.
-MOVES, VALUES, AMOUNTS = ("YlOrBr", 0.1, 0.56), ("YlGnBu", 0.1, 0.9), ("magma_r", 0.04, 0.8)
-LINES = ("viridis", 0.85, 0.0)
+# Each only darkens, so that it survives greyscale, and none holds white.
+MOVES = sns.blend_palette(["#fff8c2", "#fed976", "#f5851f"], as_cmap=True)  # Light enough for text,
+VALUES = sns.blend_palette(["#f6fbc4", "#8fd6b8", "#4f8fd6"], as_cmap=True)  # as is this.
+LEVELS = sns.blend_palette(sns.color_palette("YlGnBu", 9), as_cmap=True)
+AMOUNTS = sns.blend_palette(["#fde9a9", *sns.color_palette("flare")], as_cmap=True)
+ENDINGS = {"lost": "#b0b0b0", "drawn": "#9474c9", "won": "#35207a"}  # Unlike any strategy's.
 
 
 def number(value: float | Fraction) -> str:
@@ -24,6 +28,12 @@ def number(value: float | Fraction) -> str:
 
 def rounded(value: float, digits: int = 4) -> str:
     return number(float(f"{value:.{digits}g}"))
+
+
+def percent(chance: float) -> str:
+    if 0 < chance < 0.001:
+        return "under 0.1%"
+    return "over 99.9%" if 0.999 < chance < 1 - 1e-12 else f"{chance:.1%}"
 
 
 def evenly(items: Sequence[Any], most: int) -> list[Any]:
@@ -40,5 +50,5 @@ def target(game: Any) -> Fraction:
     return int(game["turns"]) * Fraction(game["opponent_rate_exact"])
 
 
-def lightness(colours: Any) -> Any:
-    return np.clip(np.asarray(colours)[..., :3] @ [0.3, 0.59, 0.11], 0, 1)
+def endings(scores: Any, game: Any) -> Any:
+    return np.array(list(ENDINGS))[np.sign(scores - float(target(game))).astype(int) + 1]

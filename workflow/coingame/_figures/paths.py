@@ -2,28 +2,49 @@
 
 from typing import Any
 
-import numpy as np
+import pandas as pd
+import seaborn as sns
 from pandas import DataFrame
 
 from coingame._figures import marks, selection
-from coingame._figures.endings import ENDINGS
-from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.frames import PATHS_DRAWN
 from coingame._figures.sheet import Caption, Sheet, sentences
 
 _FAN = 0.7  # Lines are spread over this much of a point, or those that meet would look like one.
-_COLOURS = {"won": ENDINGS["won"][1], "drawn": marks.GREY, "lost": ENDINGS["lost"][1]}
-_LINE: dict[str, Any] = {"linestyle": "-", "linewidth": 0.6, "marker": "o", "markersize": 2.2}
+_LINE: dict[str, Any] = {"linewidth": 0.6, "marker": "o", "markersize": 2.2, "markeredgewidth": 0}
 
 
-def _words(experiment: ExperimentInfo, names: Names) -> Caption:
+def paths(sheet: Sheet, paths: DataFrame) -> Caption:
+    experiment, looks = sheet.experiment, sheet.looks(sheet.experiment.in_order)
+    selection.note_unsettled(sheet, sheet.summary)
+    chances = selection.findings(sheet, sheet.summary).set_index("strategy")["p_win"]
     count = min(experiment.paths, PATHS_DRAWN)
+    height = 0 if len(looks) == 1 or sheet.is_narrow else 0.3 * sheet.width
+    panels = sheet.gallery([""] * len(looks), "turns played", experiment.score, height)
+    for axes, (name, look) in zip(panels, looks.items(), strict=True):
+        points = _points(sheet, marks.rows_of(paths, name), count)
+        ends = points.groupby("path")["ending"].first()
+        colours: dict[str, Any] = {"color": look["color"]}
+        if not experiment.payoff:
+            colours = {"hue": "ending", "hue_order": list(marks.ENDINGS), "palette": marks.ENDINGS}
+            for ending in (ending for ending in reversed(marks.ENDINGS) if ending in {*ends}):
+                sheet.key(ending, color=marks.ENDINGS[ending], **_LINE)
+        sns.lineplot(
+            points, x="played", y="score", units="path", estimator=None, markevery=[-1],
+            legend=False, ax=axes, **colours, **_LINE,
+        )  # fmt: skip
+        tally = f"\n{sum(ends == 'won')} of {count} won\nP(win) {marks.rounded(chances[name])}"
+        axes.set_title(sheet.names(name) + tally * (not experiment.payoff))
+    for axes in [] if experiment.payoff else panels:
+        _draw_opponent(sheet, axes)
+    sheet.whole_ticks(panels[0].xaxis)
+    sheet.whole_ticks(panels[0].yaxis)
     games = f"{count} simulated games" if count > 1 else "simulated game"
     return Caption(
         "Whole games, turn by turn",
         sentences(
             f"The {experiment.score} after each turn, in the first {games} of each strategy.",
-            "Lines are shifted a little, so that games with the same score all show.",
+            count > 1 and "Lines are shifted a little, so that games with the same score all show.",
             not experiment.payoff and "P(win) is exact, and not the share of these games.",
         ),
         f"A line for each game's {experiment.score} against the turns played"
@@ -31,33 +52,16 @@ def _words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-def paths(sheet: Sheet, paths: DataFrame) -> Caption:
-    experiment, goal = sheet.experiment, marks.target(sheet.game)
-    selection.note_unsettled(sheet, sheet.summary)
-    names, seen = [*experiment.optimal, *experiment.rivals], set()
-    height = 0 if len(names) == 1 or sheet.is_narrow else 0.3 * sheet.width
-    panels = sheet.gallery([""] * len(names), "turns played", experiment.score, height)
-    for axes, name in zip(panels, names, strict=True):
-        games, endings = marks.rows_of(paths, name).groupby("path"), []
-        for path, rows in games:
-            scores = np.append(rows["score"].iloc[0], rows["next_score"])
-            end, shift = int(scores[-1]), _FAN * ((path - 0.5) / len(games) - 0.5)
-            endings.append(ending := "won" if end > goal else "lost" if end < goal else "drawn")
-            look = _LINE | {"color": _COLOURS[ending], "markevery": [-1], "label": f"path {path}"}
-            if experiment.payoff:
-                look["color"] = sheet.look(name)["color"]
-            axes.plot(scores + shift, **look)
-        chance = marks.rounded(marks.rows_of(sheet.summary, name)["p_win"].item())
-        tally = f"\n{endings.count('won')} of {len(games)} won\nP(win) {chance}"
-        axes.set_title(sheet.names(name) + tally * (not experiment.payoff))
-        seen.update(endings)
-    for ending in (ending for ending in _COLOURS if ending in seen and not experiment.payoff):
-        (sheet.legend[ending],) = panels[0].plot([], [], color=_COLOURS[ending], **_LINE)
-    for axes in [] if experiment.payoff else panels:
-        _draw_opponent(sheet, axes)
-    sheet.whole_ticks(panels[0].xaxis)
-    sheet.whole_ticks(panels[0].yaxis)
-    return _words(sheet.experiment, sheet.names)
+def _points(sheet: Sheet, moves: DataFrame, count: int) -> DataFrame:
+    """Each game's score at the start and after each move, with how the game ended."""
+    after = moves.assign(score=moves["next_score"])
+    points = pd.concat([moves.drop_duplicates("path"), after], ignore_index=True)
+    games = points.groupby("path")["score"]
+    return points.assign(
+        played=games.cumcount(),
+        ending=marks.endings(games.transform("last"), sheet.game),
+        score=points["score"] + _FAN * ((points["path"] - 0.5) / count - 0.5),
+    )
 
 
 def _draw_opponent(sheet: Sheet, axes: Any) -> None:

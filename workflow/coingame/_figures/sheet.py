@@ -2,20 +2,21 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
+import seaborn as sns
+import seaborn.objects as so
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.colors import ListedColormap, PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.patches import Patch, PathPatch
-from matplotlib.path import Path
-from matplotlib.ticker import FixedLocator, MaxNLocator
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import FixedLocator, MaxNLocator, ScalarFormatter
 from matplotlib.transforms import Bbox
 from pandas import DataFrame
 
@@ -24,21 +25,8 @@ from coingame._figures.experiment import ExperimentInfo, Names, Settings
 from coingame._figures.style import WIDTH, Page
 from coingame._game.parameters import PARAMETERS
 
-_MARKERS, _DASHES = "os^DvPX<", ["-", "--", "-.", ":"]
+_MARKERS, _DASHES = "os^DvPX<>ph*", ["", (4, 1.5), (5, 1.5, 1, 1.5), (2, 1)]
 _ALWAYS_NAMED = ("turns", "max_coins")
-
-
-def look(strategy: str, palette: Sequence[str], greyscale: bool) -> dict[str, Any]:
-    """One colour and marker for a strategy throughout a run. Optimal play has the first."""
-    index = sorted({"optimal", *palette}, key=lambda name: (name != "optimal", name)).index(
-        strategy
-    )
-    colours = mpl.rcParams["axes.prop_cycle"].by_key().get("color", [marks.INK])
-    return {
-        "color": colours[index % len(colours)],
-        "marker": _MARKERS[index % len(_MARKERS)],
-        "linestyle": _DASHES[index % len(_DASHES)] if greyscale else "-",
-    }
 
 
 class Caption(NamedTuple):
@@ -63,13 +51,15 @@ class Sheet:
         self.width = settings.width or WIDTH
         self.em: float = mpl.rcParams["font.size"] / 72
         self.is_narrow = self.width < 45 * self.em
+        self.is_grey = settings.greyscale
         self.legend: dict[str, Any] = {}
         self.legend_title = ""
         self.notes: list[str] = []
         if experiment.along and experiment.also_differing:
             others = ", ".join(map(self.names.parameter, experiment.also_differing))
             self.notes.append(f"Also changing from game to game: {others}.")
-        self.figure = Page(figsize=(self.width, self.width))
+        # Hidden until it is finished, or seaborn would render all of it for each heat map.
+        self.figure = Page(figsize=(self.width, self.width), visible=False)
         self._renderer = FigureCanvasAgg(self.figure).get_renderer()
         self._settings = settings
         self._panels: list[Any] = []
@@ -77,33 +67,33 @@ class Sheet:
         self._bar: Any = None
         self._columns, self._panel_height = 1, 0.0
 
-    def panels(self, count: int, columns: int, height: float, **options: Any) -> list[Any]:
-        """`count` panels, each about `height` tall."""
-        self._columns = columns = min(columns, count)
-        self._panel_height = height
-        grid = self.figure.subplots(-(-count // columns), columns, squeeze=False, **options)
-        panels = list(grid.flat)
-        for index in range(count, len(panels)):
-            panels[index].remove()
-            panels[index - columns].tick_params(labelbottom=True)
-        self._panels = panels[:count]
+    def panels(
+        self, titles: Sequence[str], columns: int, height: float, share: str = "xy", **labels: str
+    ) -> list[Any]:
+        """One for each title, about `height` tall. The `labels` x and y go on the outer edges."""
+        self._columns, self._panel_height = min(columns, len(titles)), height
+        grid = so.Plot().facet(list(range(len(titles))), wrap=self._columns)
+        grid = grid.share(x="x" in share, y="y" in share)
+        grid = grid.label(title=lambda place: titles[int(place)], **labels)
+        grid.theme({key: mpl.rcParams[key] for key in so.Plot.config.theme}).on(self.figure).plot()
+        self._panels = self.figure.axes
+        for axes in self._panels:  # Each needs its own label on any axis that is not shared.
+            for axis in (getattr(axes, f"{name}axis") for name in {"x", "y"} - {*share}):
+                axis.label.set_visible(True)
         return self._panels
 
     @property
     def most_panels(self) -> int:
         return 5 * max(1 + (self.width > 3), int(self.width / (13 * self.em)))
 
-    def gallery(self, titles: Sequence[str], x: str, y: str, height: float = 0) -> list[Any]:
-        """Panels that share their axes, with labels along the outer edges."""
+    def gallery(
+        self, titles: Sequence[str], x: str, y: str, height: float = 0, columns: int = 0
+    ) -> list[Any]:
+        """Panels that share their axes, in as many columns as suit the width."""
         count, most = len(titles), self.most_panels // 5
-        columns = min(most, count, math.ceil(math.sqrt(count)) if count != 3 else 3)
+        columns = columns or min(most, count, math.ceil(math.sqrt(count)) if count != 3 else 3)
         height = height or max(9 * self.em, min(3.2, 0.68 * (self.width - 0.5) / columns))
-        panels = self.panels(count, columns, height, sharex=True, sharey=True)
-        for index, (axes, title) in enumerate(zip(panels, titles, strict=True)):
-            axes.set_title(title)
-            axes.set_xlabel(x if index + columns >= count else "")
-            axes.set_ylabel(y if index % columns == 0 else "")
-        return panels
+        return self.panels(titles, columns, height, x=x, y=y)
 
     @property
     def panel_width(self) -> float:
@@ -114,24 +104,44 @@ class Sheet:
     def settings(self, game: Any, parameters: Sequence[str]) -> list[str]:
         return [f"{self.names.parameter(p)} {marks.number(float(game[p]))}" for p in parameters]
 
-    def look(self, strategy: str) -> dict[str, Any]:
-        return look(strategy, self.experiment.palette, self._settings.greyscale)
-
-    def shades(self, part: tuple[str, float, float], count: int = 256) -> ListedColormap:
-        name, first, last = part
-        return ListedColormap(mpl.colormaps[name](np.linspace(first, last, count)))
-
-    def root_scale(self, bottom: float, top: float) -> PowerNorm:
-        """Stretched so that small amounts show."""
-        return PowerNorm(0.5, bottom, top)
+    def looks(self, strategies: Iterable[str]) -> dict[str, dict[str, Any]]:
+        """One colour and marker for each throughout a run. Optimal play has the first."""
+        order = ["optimal", *sorted({*self.experiment.palette} - {"optimal"})]
+        colours = sns.color_palette()  # The style sheet's, and then as many more as it takes.
+        colours += sns.husl_palette(max(0, len(order) - len(colours)), l=0.42)
+        return {
+            name: {
+                "color": colours[place := order.index(name)],
+                "marker": _MARKERS[place % len(_MARKERS)],
+                "dashes": _DASHES[place % len(_DASHES) if self.is_grey else 0],
+            }
+            for name in strategies
+        }
 
     def swatch(self, label: str, **style: Any) -> None:
         self.legend[label] = Patch(**style)
 
-    def shapes(self, axes: Any, polygons: Any, **style: Any) -> Any:
-        """Many polygons as one artist, which is far quicker than one for each."""
-        path = Path.make_compound_path_from_polys(np.asarray(polygons, float))
-        return axes.add_artist(PathPatch(path, in_layout=False, **style))
+    def key(self, label: str, **look: Any) -> None:
+        self.legend[label] = Line2D([], [], **look)
+
+    def outlined(self, axes: Any, label: str, x: Any, y: Any, **look: Any) -> None:
+        """A line that shows on any colour."""
+        look = {"linewidth": 1.2, "scalex": False, "scaley": False} | look
+        halo = {"linewidth": look["linewidth"] + 1, "linestyle": "-", "solid_capstyle": "butt"}
+        axes.plot(x, y, color="white", **look | halo)
+        (self.legend[label],) = axes.plot(x, y, color=marks.INK, label=label, **look)
+
+    def heatmap(self, axes: Any, cells: Any, **options: Any) -> Any:
+        """Seaborn's, with the first row at the bottom and the panel's own labels and frame."""
+        labels = {"xlabel": axes.get_xlabel(), "ylabel": axes.get_ylabel()}
+        spines = [spine for spine in axes.spines.values() if spine.get_visible()]
+        # As shapes, cells with no rule between them would show seams in a PDF.
+        sns.heatmap(cells, ax=axes, cbar=False, rasterized="linewidths" not in options, **options)
+        axes.set(ylim=(0, len(cells)), **labels)
+        axes.tick_params(labelrotation=0)
+        for spine in spines:
+            spine.set_visible(True)
+        return axes.collections[-1]
 
     def colour_bar(self, image: Any, label: str) -> Any:
         """Beside the panels, or under them where width is scarce."""
@@ -147,6 +157,7 @@ class Sheet:
 
     def whole_ticks(self, axis: Any, most: Any = "auto") -> None:
         axis.set_major_locator(MaxNLocator(most, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(ScalarFormatter())
 
     def label_points(self, axes: Any, x: Any, y: Any, texts: Sequence[str]) -> None:
         """Labels the ends, and then each point whose label finds room in the final layout."""
@@ -168,6 +179,7 @@ class Sheet:
     def finish(self, title: str) -> Figure:
         """Adds the title, legend and notes, and fixes the layout, the same for every format."""
         figure, gap = self.figure, self.em / 2
+        figure.set_visible(True)
         body = self._fit_labels()
         head = figure.suptitle(self._heading(title) if self._settings.titles else "", va="top")
         notes = self.wrapped(" ".join(dict.fromkeys(self.notes)), self.width - 2 * self.em)
@@ -232,7 +244,8 @@ class Sheet:
                 rooms = self.panel_width, self.panel_width, self._panel_height
                 for label, room in zip(labels, rooms, strict=True):
                     label.set_text(self.wrapped(label.get_text(), room, size=label.get_size()))
-                lines = max(lines, sum(len(text.get_text().splitlines()) for text in labels[:2]))
+                shown = (text.get_text() for text in labels[:2] if text.get_visible())
+                lines = max(lines, sum(len(text.splitlines()) for text in shown))
             height += self._panel_height + (1 + 1.3 * lines) * self.em
         return height
 

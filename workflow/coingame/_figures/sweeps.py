@@ -4,53 +4,43 @@ import math
 from typing import Any
 
 import numpy as np
+import seaborn as sns
 from pandas import DataFrame
 
 from coingame._figures import lines, marks, selection
 from coingame._figures.endings import checked
-from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._figures.heatmaps import heatmaps, leading
 from coingame._figures.sheet import Caption, Sheet, sentences
 
 _MOST_LINES = 6
-
-
-def _curves_words(experiment: ExperimentInfo, names: Names) -> Caption:
-    has_hue = len(experiment.varying) > 1
-    title = f"The value {leading(experiment, names) if has_hue else 'of each strategy'}"
-    each = f"each of some values of {names.axis(1)}" if has_hue else "each strategy"
-    if has_hue and experiment.sizes[experiment.varying[1]] <= _MOST_LINES:
-        each = f"each value of {names.axis(1)}"
-    return Caption(
-        title,
-        sentences(
-            f"{title}, against {names.axis(0)}.",
-            "Each point is one game, and lines only join the points.",
-            experiment.shows_worst_values and not has_hue and "Dotted lines are worst values.",
-        ),
-        f"A line chart of the value against {names.axis(0)}, with a line for {each}.",
-    )
+_BAND = "equally optimal"
 
 
 def curves(sheet: Sheet) -> Caption:
-    experiment = sheet.experiment
-    x, *rest = experiment.varying
+    experiment, (x, *rest) = sheet.experiment, sheet.experiment.varying
+    is_one = rest or len(experiment.strategies) == 1
+    title = f"The value {leading(sheet) if is_one else 'of each strategy'}"
+    each = f"values of {sheet.names.axis(1)}" if rest else "each strategy"
     if not rest:
         panels = _along(sheet, selection.findings(sheet, sheet.summary), "value", "value")
     else:
         rows = selection.findings(sheet, marks.rows_of(sheet.summary, experiment.leader))
-        hues = list(lines.shaded(sheet, rows, rest[0], _MOST_LINES))
-        facets = selection.value_facets(sheet, rows, rest[1:])
+        looks = lines.shaded(sheet, rows, rest[0], _MOST_LINES)
+        facets = selection.value_facets(sheet, rows[rows[rest[0]].isin(looks)], rest[1:])
         panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), "value")
         for axes, (_, part) in zip(panels, facets, strict=True):
-            for hue, label, look in hues:
-                own = part[part[rest[0]] == hue]
-                sheet.legend[label] = lines.line(sheet, axes, own, x, "value", label=label, **look)
+            lines.draw(sheet, axes, part, x, "value", rest[0], looks, markersize=2.6)
         lines.scale(sheet, panels[0], rows[x])
     low, high = panels[0].get_ylim()
     for axes in panels if experiment.is_bounded and low < 0.5 < high else []:
-        axes.axhline(0.5, color=marks.GREY, linewidth=0.6, linestyle=":", zorder=0)
-    return _curves_words(sheet.experiment, sheet.names)
+        axes.axhline(0.5, color=marks.GREY, linewidth=0.4, zorder=0)
+        sheet.notes.append("The thin, level line marks a value of 1/2.")
+    return Caption(
+        title,
+        f"{title}, against {sheet.names.axis(0)}. Each point is one game, and lines only join the "
+        "points.",
+        f"A line chart of the value against {sheet.names.axis(0)}, with a line for {each}.",
+    )
 
 
 def _along(sheet: Sheet, table: DataFrame, column: str, label: str) -> list[Any]:
@@ -62,53 +52,70 @@ def _along(sheet: Sheet, table: DataFrame, column: str, label: str) -> list[Any]
     return panels
 
 
-def _gain_words(experiment: ExperimentInfo, names: Names) -> Caption:
-    over = "each other strategy" if len(experiment.rivals) > 1 else names(experiment.rivals[0])
-    by = " and ".join(map(names.parameter, experiment.varying[:2]))
+def gain(sheet: Sheet) -> Caption:
+    rivals, varying = sheet.experiment.rivals, sheet.experiment.varying
+    rows = selection.findings(sheet, sheet.summary[sheet.summary["strategy"].isin(rivals)])
+    worst = selection.at_worst(sheet, rows)
+    top = np.nanmax(np.append(rows["regret"], worst["regret"])) or 1
+    over = "each other strategy" if len(rivals) > 1 else sheet.names(rivals[0])
+    by = " and ".join(map(sheet.names.parameter, varying[:2]))
+    if len(varying) == 1:
+        alt = f"A line chart of the value gained against {by}."
+        _along(sheet, rows, "regret", "value gained")[0].set_ylim(-0.02 * top, 1.05 * top)
+    else:
+        alt = f"A grid of cells by {by}, darker where optimal play gains more."
+        most, is_named = max(1, sheet.most_panels // len(rivals)), len(rivals) > 1 or len(worst)
+        facets = [
+            (f"over {sheet.names(name)}\n{title}".strip() if is_named else title, part)
+            for name in rivals
+            for title, part in selection.value_facets(
+                sheet, marks.rows_of(rows, name), varying[2:], most
+            )
+        ]
+        heatmaps(sheet, facets, "regret", "value gained", cmap=marks.AMOUNTS, vmin=0, vmax=top)
     return Caption(
         f"What optimal play gains over {over}",
         sentences(
             f"The value of optimal play minus that of {over}, by {by}.",
-            experiment.has_worst_values and "The gain over the worst value is shown too.",
+            len(worst) and "The gain over the worst value is shown too.",
         ),
-        f"A grid of cells by {by}, darker where optimal play gains more."
-        if len(experiment.varying) > 1
-        else f"A line chart of the value gained against {by}.",
+        alt,
     )
 
 
-def gain(sheet: Sheet) -> Caption:
-    rivals, varying = sheet.experiment.rivals, sheet.experiment.varying
-    rows = selection.findings(sheet, sheet.summary[sheet.summary["strategy"].isin(rivals)])
-    if len(varying) == 1:
-        for axes in _along(sheet, rows, "regret", "value gained"):
-            axes.axhline(0, color=marks.GREY, linewidth=0.6, linestyle=":", zorder=0)
-        return _gain_words(sheet.experiment, sheet.names)
-    most = max(1, sheet.most_panels // len(rivals))
-    is_named = len(rivals) > 1 or sheet.experiment.has_worst_values
-    facets = [
-        (f"over {sheet.names(name)}\n{title}".strip() if is_named else title, part)
-        for name in rivals
-        for title, part in selection.value_facets(
-            sheet, marks.rows_of(rows, name), varying[2:], most
+def win_or_score(sheet: Sheet) -> Caption:
+    experiment, x = sheet.experiment, sheet.names.parameter("p_heads")
+    table, mean = selection.findings(sheet, sheet.summary), f"mean final {experiment.score}"
+    selection.note_unsettled(sheet, table)
+    rest = [name for name in experiment.varying if name != "p_heads"]
+    facets = selection.facets(sheet, table, rest, most=4)
+    columns = 1 if sheet.is_narrow and len(facets) == 1 else 2
+    shape = 0.5 if columns == 1 else 0.2 if len(facets) > 1 and not sheet.is_narrow else 0.33
+    titles = [title for title, _ in facets for _ in range(2)]
+    panels = sheet.panels(titles, columns, shape * sheet.width, share="x", x=x)
+    for (_, rows), value, score in zip(facets, panels[::2], panels[1::2], strict=True):
+        lines.strategy_lines(sheet, value, rows, "p_heads", "value")
+        lines.strategy_lines(sheet, score, rows, "p_heads", "mean_score")
+        value.set(ylabel="value", ylim=(-0.04, 1.04) if experiment.is_bounded else None)
+        score.set_ylabel(mean)
+        means = rows[rows["strategy"].isin(experiment.optimal)].groupby("p_heads")["mean_score"]
+        if not np.allclose(means.min(), means.max()):
+            sheet.legend[_BAND] = score.fill_between(
+                means.min().index, means.min(), means.max(), color=marks.PALE, linewidth=0
+            )
+    # Only where points are worth nothing is best play free to score more or less.
+    if len(experiment.optimal) == 1 and not experiment.point_value:
+        sheet.notes.append(
+            f"The mean of {sheet.names(experiment.leader)} is faint, as it rests on that "
+            "strategy's choice among any equally good moves."
         )
-    ]
-    top = np.nanmax(np.append(rows["regret"], selection.at_worst(sheet, rows)["regret"])) or 1
-    shades = sheet.shades(marks.AMOUNTS)
-    heatmaps(sheet, facets, "regret", "value gained", cmap=shades, vmin=0, vmax=top)
-    return _gain_words(sheet.experiment, sheet.names)
-
-
-def _win_or_score_words(experiment: ExperimentInfo, names: Names) -> Caption:
-    x, mean = names.parameter("p_heads"), f"mean final {experiment.score}"
+        for score in panels[1::2]:
+            score.lines[0].set_alpha(0.4)
     return Caption(
         "Playing to win against playing to score" if experiment.is_bounded else f"Value and {mean}",
         sentences(
             f"The value and the {mean} of each strategy, against {x}.",
-            experiment.optimal and "Equally good moves can score differently.",
-            len(experiment.optimal) == 1
-            and "So the mean of optimal play, drawn faint, is only that of one way to break ties.",
-            len(experiment.optimal) > 1
+            _BAND in sheet.legend
             and "The band spans the means of the optimal strategies shown, which differ only in "
             "how they break ties.",
         ),
@@ -116,42 +123,30 @@ def _win_or_score_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-def win_or_score(sheet: Sheet) -> Caption:
-    experiment = sheet.experiment
-    selection.note_unsettled(sheet, sheet.summary)
-    rest = [name for name in experiment.varying if name != "p_heads"]
-    facets = selection.facets(sheet, selection.findings(sheet, sheet.summary), rest, most=4)
-    columns = 1 if sheet.is_narrow and len(facets) == 1 else 2
-    height = (
-        (0.2 if len(facets) > 1 and not sheet.is_narrow else 0.33)
-        * sheet.width
-        * (3 - columns) ** 0.6
-    )
-    panels = sheet.panels(2 * len(facets), columns, height, sharex=True)
-    for (title, rows), value, score in zip(facets, panels[::2], panels[1::2], strict=True):
-        lines.strategy_lines(sheet, score, rows, "p_heads", "mean_score")
-        lines.strategy_lines(sheet, value, rows, "p_heads", "value")
-        value.set(
-            title=title, ylabel="value", ylim=(-0.04, 1.04) if experiment.is_bounded else None
-        )
-        score.set(title=title, ylabel=f"mean final {experiment.score}")
-        if len(experiment.optimal) > 1:
-            means = rows[rows["strategy"].isin(experiment.optimal)].groupby("p_heads")["mean_score"]
-            sheet.legend["equally optimal"] = score.fill_between(
-                means.min().index, means.min(), means.max(), color=marks.PALE, linewidth=0
-            )
-        elif experiment.optimal:
-            score.lines[0].set(alpha=0.45, linestyle=":")
-            sheet.notes.append(
-                "Breaking ties in another, equally good way can move the faint line."
-            )
-    for axes in panels[-columns:]:
-        axes.set_xlabel(sheet.names.parameter("p_heads"))
-    return _win_or_score_words(sheet.experiment, sheet.names)
-
-
-def _trade_off_words(experiment: ExperimentInfo, names: Names) -> Caption:
-    worth, mean = names.parameter("point_value"), f"mean final {experiment.score}"
+def trade_off(sheet: Sheet) -> Caption:
+    experiment, name = sheet.experiment, sheet.experiment.leader
+    worth, mean = sheet.names.parameter("point_value"), f"mean final {experiment.score}"
+    selection.note_unsettled(sheet, rows := marks.rows_of(sheet.summary, name))
+    rest = [parameter for parameter in experiment.varying if parameter != "point_value"]
+    facets = selection.facets(sheet, rows, rest, most=4)
+    columns = 1 if sheet.is_narrow or len(facets) == 1 else 2
+    height, look = min(3.2, 0.6 * sheet.width / columns), sheet.looks([name])[name]
+    panels = sheet.panels([t for t, _ in facets], columns, height, share="", x=mean, y="P(win)")
+    sheet.key(f"{sheet.names(name)}, labelled by {worth}", **look)
+    for axes, (_, part) in zip(panels, facets, strict=True):
+        # Where points are worth nothing, best play does not aim at any mean.
+        for chance in part["p_win"][part["point_value"] == 0]:
+            level = axes.axhline(chance, color=marks.GREY, linewidth=0.8, linestyle="--")
+            sheet.legend[f"P(win) at {worth} 0"] = level
+        # Several values can lead to the same play, and so share a point.
+        points = part[part["point_value"] != 0].round({"mean_score": 9, "p_win": 12})
+        spans = points.groupby(["mean_score", "p_win"])["point_value"].agg(["min", "max"])
+        spans = spans.sort_values("min").reset_index()
+        axes.plot(spans["mean_score"], spans["p_win"], **look)
+        axes.margins(0.1)
+        ends = spans[["min", "max"]].to_numpy()
+        texts = [" to ".join(map(marks.number, np.unique(span))) for span in ends]
+        sheet.label_points(axes, spans["mean_score"], spans["p_win"], texts)
     return Caption(
         "From playing to win to playing to score",
         f"The chance of winning against the {mean} under optimal play, as {worth} grows. Each "
@@ -161,32 +156,32 @@ def _trade_off_words(experiment: ExperimentInfo, names: Names) -> Caption:
     )
 
 
-def trade_off(sheet: Sheet) -> Caption:
-    experiment, name = sheet.experiment, sheet.experiment.leader
-    rows = marks.rows_of(sheet.summary, name)
-    selection.note_unsettled(sheet, rows)
-    if not rows["point_value"].all():
-        sheet.notes.append("0 is left out: when points are worth nothing, ties decide the mean.")
-    rest = [parameter for parameter in experiment.varying if parameter != "point_value"]
-    facets = selection.facets(sheet, rows[rows["point_value"] != 0], rest, most=4)
-    columns = 1 if sheet.is_narrow or len(facets) == 1 else 2
-    panels = sheet.panels(len(facets), columns, min(3.2, 0.6 * sheet.width / columns))
-    label = f"{sheet.names(name)}, labelled by {sheet.names.parameter('point_value')}"
-    for axes, (title, part) in zip(panels, facets, strict=True):
-        # Several values can lead to the same play, and so share a point.
-        points = part.round({"mean_score": 9, "p_win": 12}).groupby(["mean_score", "p_win"])
-        spans = points["point_value"].agg(["min", "max"]).sort_values("min")
-        across, up = np.transpose(spans.index.tolist())
-        (sheet.legend[label],) = axes.plot(across, up, **sheet.look(name))
-        axes.set(title=title, xlabel=f"mean final {experiment.score}", ylabel="P(win)")
-        axes.margins(0.1)
-        texts = [" to ".join(map(marks.number, np.unique(span))) for span in spans.to_numpy()]
-        sheet.label_points(axes, across, up, texts)
-    return _trade_off_words(sheet.experiment, sheet.names)
-
-
-def _agreement_words(experiment: ExperimentInfo, names: Names) -> Caption:
-    _, quantity = checked(experiment)
+def agreement(sheet: Sheet) -> Caption:
+    experiment, rows = sheet.experiment, sheet.summary
+    column, quantity = checked(experiment)
+    columns = 1 if sheet.is_narrow else 2
+    height = 0.55 * sheet.width / columns**0.7
+    direct, residual = sheet.panels(["", ""], columns, height, share="x", x=f"exact {quantity}")
+    errors = rows[f"sim_{column}"] - rows[column]
+    if experiment.payoff:
+        spread = rows["sd_score"] / math.sqrt(experiment.games)
+        errors = (errors / spread.where(spread > 1e-12)).fillna(0)
+    looks = sheet.looks(experiment.in_order)
+    dots = {"s": np.clip(3600 / len(rows), 2, 16), "linewidth": 0, "rasterized": len(rows) > 5000}
+    for axes, y in (direct, rows[f"sim_{column}"]), (residual, errors):
+        sns.scatterplot(rows, x=column, y=y, ax=axes, **lines.semantics("strategy", looks), **dots)
+    for name, look in looks.items():
+        sheet.key(sheet.names(name), **look | {"dashes": "", "linewidth": 0})
+    low, high = direct.get_xlim() if experiment.payoff else np.clip(direct.get_xlim(), 0, 1)
+    exact = np.linspace(low, high, 200)
+    band = 1.96 if experiment.payoff else 1.96 * np.sqrt(exact * (1 - exact) / experiment.games)
+    direct.plot(exact, exact, color=marks.GREY, linewidth=0.6, zorder=0)
+    sheet.legend["about 95% expected inside"] = residual.fill_between(
+        exact, -band, band, color=marks.PALE, linewidth=0, zorder=0
+    )
+    direct.set_ylabel(f"simulated {quantity}")
+    unit = ", in standard errors" * experiment.payoff
+    residual.set_ylabel(f"simulated − exact{unit}")
     return Caption(
         "Simulated against exact",
         f"The {quantity} in {experiment.games:,} simulated games against the exact one, for every "
@@ -194,33 +189,3 @@ def _agreement_words(experiment: ExperimentInfo, names: Names) -> Caption:
         "points in 20 inside the band.",
         f"Scatter plots of the simulated {quantity}, and of its error, against the exact one.",
     )
-
-
-def agreement(sheet: Sheet) -> Caption:
-    experiment = sheet.experiment
-    column, quantity = checked(experiment)
-    columns = 1 if sheet.is_narrow else 2
-    direct, residual = sheet.panels(2, columns, 0.55 * sheet.width / columns**0.7, sharex=True)
-    errors = sheet.summary[f"sim_{column}"] - sheet.summary[column]
-    if experiment.payoff:
-        spread = sheet.summary["sd_score"] / math.sqrt(experiment.games)
-        errors = (errors / spread.where(spread > 1e-12)).fillna(0)
-    size = float(np.clip(60 / math.sqrt(len(sheet.summary)), 1.2, 4))
-    for name in [*experiment.optimal, *experiment.rivals]:
-        rows = marks.rows_of(sheet.summary, name)
-        dots = sheet.look(name) | {"linestyle": "", "markeredgewidth": 0, "markersize": size}
-        dots["rasterized"] = len(sheet.summary) > 5000
-        direct.plot(rows[column], rows[f"sim_{column}"], label=name, **dots)
-        residual.plot(rows[column], errors[rows.index], label=name, **dots)
-        (sheet.legend[sheet.names(name)],) = direct.plot([], [], **dots | {"markersize": 5})
-    low, high = direct.get_xlim() if experiment.payoff else np.clip(direct.get_xlim(), 0, 1)
-    exact = np.linspace(low, high, 200)
-    band = 1.96 if experiment.payoff else 1.96 * np.sqrt(exact * (1 - exact) / experiment.games)
-    direct.plot(exact, exact, color=marks.GREY, linewidth=0.6, zorder=1)
-    sheet.legend["about 95% expected inside"] = residual.fill_between(
-        exact, -band, band, color=marks.PALE, linewidth=0, zorder=0
-    )
-    direct.set(xlabel=f"exact {quantity}" * (columns - 1), ylabel=f"simulated {quantity}")
-    unit = ", in standard errors" * experiment.payoff
-    residual.set(xlabel=f"exact {quantity}", ylabel=f"simulated − exact{unit}")
-    return _agreement_words(sheet.experiment, sheet.names)

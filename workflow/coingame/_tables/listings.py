@@ -112,10 +112,11 @@ def has_worst_values(summary: pq.ParquetFile) -> bool:
 
 
 def decided_by_tie(summary: pq.ParquetFile) -> list[bool]:
-    """By row. The first releases did not record it, and a parameter may have taken its name."""
-    if pa.field(name := "decided_by_tie", pa.bool_()) not in summary.schema_arrow:
-        return [False] * int(summary.metadata.num_rows)
-    return list(summary.read([name])[name].to_pylist())
+    """By row. Without that column, as in the first releases, only fair coins are known to tie."""
+    if pa.field(name := "decided_by_tie", pa.bool_()) in summary.schema_arrow:
+        return list(summary.read([name])[name].to_pylist())
+    rows = summary.read(["strategy", "p_heads"]).to_pylist()
+    return [row == {"strategy": "max_score", "p_heads": 0.5} for row in rows]
 
 
 def parameter_columns(schema: pa.Schema) -> dict[str, str]:

@@ -1,0 +1,64 @@
+"""Lay positions out flat, so that each cell of a map is one position, and its state is named."""
+
+import json
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from coingame._figures import marks
+from coingame._figures.sheet import Sheet
+
+_MOST_STATES = 6
+_WIDEST = 600
+
+
+class Layers(NamedTuple):
+    titles: list[str]
+    parts: list[pd.DataFrame]  # The column `x` is where a row's cell begins.
+    across: str = "turn"
+    cell_width: int = 1
+
+    @property
+    def by_turn(self) -> bool:
+        return self.across == "turn"
+
+
+def layers(sheet: Sheet, rows: pd.DataFrame) -> Layers:
+    """A panel for each of a few states. Many whole numbers go across, in a panel for some turns."""
+    name, rows = sheet.experiment.state_name, rows.assign(x=rows["turn"])
+    visits = rows.groupby("state", observed=True)["reach_probability"].sum()
+    if visits.empty:
+        return Layers([""], [rows])
+    states = visits.index.astype(str)
+    if states.str.fullmatch(r"-?\d{1,15}").all():
+        visits = visits.iloc[states.astype(int).argsort()]
+        if len(states) > _MOST_STATES and np.ptp(states.astype(int)) <= _WIDEST:
+            return _by_number(sheet, rows)
+    if len(shown := visits.nlargest(_MOST_STATES)) < len(visits):
+        sheet.notes.append(
+            f"These {len(shown)} of the {len(visits):,} states are the most visited. Best play "
+            f"makes {marks.percent(shown.sum() / visits.sum())} of its moves in them."
+        )
+    in_order = [state for state in visits.index if state in shown]
+    titles = [f"{name}: {_plain(state)}" for state in in_order]
+    return Layers(titles, [rows[rows["state"] == state] for state in in_order])
+
+
+def _by_number(sheet: Sheet, rows: pd.DataFrame) -> Layers:
+    name, turns = sheet.experiment.state_name, sorted(rows["turn"].unique())
+    shown = marks.evenly(turns, 4)[-3:]  # The first turn has only one position.
+    rows = rows[rows["turn"].isin(shown)]
+    numbers = rows["state"].astype(str).astype(int)
+    # An odd number of coins makes an odd score, so every other cell would be blank.
+    is_chequered = ((numbers + rows["score"]) % 2).nunique() == 1
+    if is_chequered:
+        sheet.notes.append(f"A cell spans two values of the {name}, as only one fits its score.")
+    rows = rows.assign(x=numbers - numbers % 2 * is_chequered)
+    titles = [f"turn {turn} of {sheet.game['turns']}" for turn in shown]
+    return Layers(titles, [rows[rows["turn"] == turn] for turn in shown], name, 1 + is_chequered)
+
+
+def _plain(state: str) -> str:
+    """A table holds it as JSON."""
+    return text if isinstance(text := json.loads(state), str) else state
