@@ -1,4 +1,4 @@
-"""The built-in strategies. Each docstring is the description that readers of a report see."""
+"""The built-in strategies. Each docstring, with its gaps filled, describes one in the report."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -47,44 +47,44 @@ def _highest_mean(count: int, mean: Callable[[int], Fraction]) -> int:
 
 @_register
 def optimal(_game: Game) -> BestPlay:
-    """Plays a move of highest value: of those, the likeliest to win, and then the first."""
+    """Plays a move of highest value: of those, the likeliest to win, and then {first}."""
     return BestPlay("win")
 
 
 @_register
 def optimal_fewest(_game: Game) -> BestPlay:
-    """Plays the first of the moves of highest value."""
+    """Plays a move of highest value: of those, {first}."""
     return BestPlay("fewest")
 
 
 @_register
 def optimal_most(_game: Game) -> BestPlay:
-    """Plays the last of the moves of highest value."""
+    """Plays a move of highest value: of those, {last}."""
     return BestPlay("most")
 
 
 @_register
 def all_in(_game: Game) -> Threshold:
-    """Always plays the last move allowed."""
+    """Always {plays} {last} allowed."""
     return Threshold(_last, _last)
 
 
 @_register
 def stop_at_target(game: Game) -> Threshold:
-    """Plays the first move allowed when above the target, and otherwise the last."""
+    """When above the target, {plays} {first} allowed, and otherwise {last}."""
     return Threshold(_last, _first, math.floor(game.target))
 
 
 @_register
 def stop_when_ahead(game: Game) -> Threshold:
-    """Plays the first move allowed when ahead of the opponent so far, and otherwise the last."""
+    """When ahead of the opponent so far, {plays} {first} allowed, and otherwise {last}."""
     so_far = [math.floor(game.opponent_rate * played) for played in range(game.turns)]
     return Threshold(_last, _first, so_far)
 
 
 @_register
 def max_score(_game: Game) -> Threshold:
-    """Plays the move that adds most to the score on average, and of several the first."""
+    """Plays a move that adds most to the score on average: of those, {first}."""
     return Threshold(_highest_mean, _highest_mean)
 
 
@@ -98,5 +98,8 @@ def built_in(name: str) -> str:
     return folded(name)
 
 
-def description(name: str) -> str:
-    return str(STRATEGIES[name].__doc__)
+def description(name: str, has_coins: bool) -> str:
+    template = str(STRATEGIES[name].__doc__)
+    if has_coins:
+        return template.format(plays="flips", first="the fewest coins", last="the most coins")
+    return template.format(plays="plays", first="the first move", last="the last move")

@@ -54,12 +54,6 @@ class Rules:
         share = "half" if share == "0.5 of" else share
         return f"the chance of winning, with a draw counted as {share} a win"
 
-    def order(self) -> str:
-        """Of the moves, by which the built-in strategies choose."""
-        if self.has_coins:
-            return "from the fewest coins to the most"
-        return "as the function lists them" if isinstance(self._spec["moves"], str) else "as above"
-
     def as_if(self, changes: Mapping[str, Any]) -> str:
         """A strategy that is best in the game with these changes."""
 

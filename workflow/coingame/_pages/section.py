@@ -68,7 +68,7 @@ class Section:
     def strategies(self) -> Iterator[tuple[str, str]]:
         for strategy in self._strategies:
             if isinstance(strategy, str):
-                yield self._names(strategy), description(strategy)
+                yield self._names(strategy), description(strategy, self.rules.has_coins)
             elif "python" in strategy:
                 text = f"Plays as the function {strategy['python']} says."
                 yield (
@@ -82,6 +82,13 @@ class Section:
                 otherwise = f", or else {self._names(default)}" if default else ""
                 text = f"Plays the move listed in {strategy['table']}{otherwise}."
                 yield self._names(strategy["name"]), text
+
+    def order(self) -> str | None:
+        """What the descriptions of the built-in strategies leave open."""
+        if self.rules.has_coins or not any(isinstance(s, str) for s in self._strategies):
+            return None
+        order = "as above" if self._info.moves == "named" else "as the rules list them"
+        return f"“First” and “last” go by the order of the moves, {order}."
 
     def table(self) -> Listing:
         source = f"results/{self.name}/summary.parquet"
