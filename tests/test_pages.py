@@ -141,12 +141,14 @@ outputs:
   sketch: {{figure: "own.py:sketch"}}
 """
 OWN = '''
+LEAST = 0  # <i>Nothing</i> is a stake too.
+
 def bets(score, p, unit):
     """Stake any part of your score.
 
     Not for readers.
     """
-    return {0: {0: 1}} | {n: {n: p, -n: 1 - p} for n in range(unit, score + 1)}
+    return {LEAST: {0: 1}} | {n: {n: p, -n: 1 - p} for n in range(unit, score + 1)}
 
 def meek(game, turn, score):
     """Never stakes more than 1."""
@@ -190,6 +192,11 @@ def test_the_report_describes_the_study_and_nothing_else(report):
     assert not re.search(r"\bcoins?\b|flip|simulat|opponent|readers", text + alts, re.I)
 
 
+def test_the_report_shows_the_code_of_the_rules_and_strategies_as_text(report):
+    (source,) = re.findall(r'<pre class="source"[^>]*>(.*?)</pre>', report, re.S)
+    assert html.unescape(source) == OWN.partition("def best")[0].strip() and "<i>" not in source
+
+
 def test_the_reports_numbers_are_the_tables(study, report):
     values = table(study, "bets").groupby("strategy")["value"]
     text = words(report)
@@ -221,7 +228,7 @@ def test_the_report_says_where_ties_are_not_settled(tmp_path):
     pq.write_table(pa.table(columns), summary := tmp_path / "summary.parquet")
     info = ExperimentInfo("g", {"turns": 3}, ["optimal"], ["optimal"], games=9)
     spec = {"grid": {"axes": {"turns": [1, 2, 3]}, "fixed": {}}, "strategies": ["optimal"]}
-    spec["variants"] = []
+    spec |= {"variants": [], "sources": {}}
     config = {"experiments": {"g": {"seed": 7}}, "figures": {}}
     section = Section(info, spec, config, {"summary": summary}, {})
     assert "not settled for optimal in 2 games" in section.unsettled()

@@ -3,7 +3,8 @@ from fractions import Fraction
 
 
 def shots(two: Fraction, three: Fraction) -> dict[str, dict[int, Fraction]]:
-    """Each possession is a shot for two points or for three, at the team's made-up rates."""
+    """Each turn you shoot for two points, and score them with chance `two`, or for three, with
+    chance `three`. A miss scores nothing. The teams' chances are made up."""
     return {"two": {2: two, 0: 1 - two}, "three": {3: three, 0: 1 - three}}
 
 

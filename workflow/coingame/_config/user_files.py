@@ -12,6 +12,7 @@ from coingame._disk.folder import INPUTS
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.files import absolute, read_bytes
+from coingame._reading.reachable import excerpts
 from coingame._reading.user_code import split_reference
 from coingame._reading.user_modules import UserModule
 
@@ -120,6 +121,14 @@ def contents_of(files: Iterable[UserFile]) -> dict[str, bytes]:
 
 def docstrings(files: Iterable[UserFile]) -> dict[str, str]:
     return {file.reference: file.docstring for file in files if file.function}
+
+
+def sources(files: Iterable[UserFile]) -> dict[str, str]:
+    """By file, the code of these functions, and of what they use."""
+    functions = [file for file in files if file.function]
+    with suppress(SyntaxError, ValueError, RecursionError):  # Whoever loads the file reports that.
+        return excerpts(contents_of(functions), [str(file.function) for file in functions])
+    return {}
 
 
 def _is_circular(folder: Path) -> bool:

@@ -97,6 +97,7 @@ class Rules:
             yield self._docstrings[moves]
         elif len(moves) > _MOST_SPELLED_OUT:
             yield f"Each turn you choose a move: {listed(map(self._move, moves), 'or')}."
+            yield "The report’s config gives their outcomes."
         else:
             yield "Each turn you choose a move."
             for name, outcomes in moves.items():
@@ -179,5 +180,5 @@ def _chances(outcomes: Mapping[Any, Any], words: Callable[[Any], str]) -> str:
     if len(changes) == 1:
         return f"{words(changes[0])} for sure"
     if len(changes) > _MOST_SPELLED_OUT:
-        return f"from {words(changes[-1])} to {words(changes[0])}, by chance"
+        return f"from {words(changes[-1])} to {words(changes[0])} (see the report’s config)"
     return listed((f"{words(c)} (chance {percent(outcomes[c])})" for c in changes), "or")

@@ -36,6 +36,7 @@ class Section:
         self.name = info.name
         self._info, self._files, self._docstrings = info, files, docstrings
         self._strategies = spec["strategies"]
+        self.sources = spec["sources"]
         self._seed = config["experiments"][self.name]["seed"]
         self._names = Names(info, config["figures"].get("labels") or {})
         self._overview = overview(files["summary"])

@@ -17,6 +17,7 @@ from coingame._config.model import Config
 from coingame._config.outline import Outline, info_of
 from coingame._config.rows import listing_of
 from coingame._config.strategy_settings import name_of
+from coingame._config.user_files import sources
 from coingame._disk.digests import digest_of
 from coingame._disk.folder import FIGURE_TABLES, STORE
 from coingame._figures.catalogue import figures_for
@@ -125,6 +126,7 @@ class ExperimentPlan:
         return {
             "grid": self.outline.hull.spec(),
             "strategies": self._strategy_specs(self.work),
+            "sources": sources([*self.listing.functions.values(), *self.settings.strategy_files]),
             "variants": [
                 (list(map(name, rows[:_ROWS_NAMED])), len(rows), hull.spec())
                 for rows, hull in self.outline.variants(_MOST_VARIANTS)

@@ -6,6 +6,7 @@ A stale result is far worse than a slow run, so nothing is left out unless it su
 import ast
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from importlib.util import decode_source
 from pathlib import PurePosixPath
 
 # With any of these, code can get at a function without spelling its name, or can read its source.
@@ -40,6 +41,20 @@ def reachable(sources: Mapping[str, bytes], functions: Iterable[str]) -> dict[st
         return {file: text.encode() for file, text in kept.items()}
     except (SyntaxError, ValueError, RecursionError):  # Whoever loads the file reports that.
         return dict(sources)
+
+
+def excerpts(sources: Mapping[str, bytes], functions: Iterable[str]) -> dict[str, str]:
+    """The same part for people to read: as it was written, with comments and docstrings."""
+    found = {}
+    for file, kept in reachable(sources, functions).items():
+        names = {node.name for node in ast.parse(kept).body if isinstance(node, ast.FunctionDef)}
+        lines = (text := decode_source(sources[file])).split("\n")
+        for node in reversed(ast.parse(text).body):
+            if isinstance(node, ast.FunctionDef) and node.name not in names:
+                first = min([node.lineno, *(line.lineno for line in node.decorator_list)])
+                del lines[first - 1 : node.end_lineno]
+        found[file] = re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines)).strip()
+    return {file: text for file, text in found.items() if text}
 
 
 def _prune(trees: list[ast.Module], names: set[str]) -> None:
