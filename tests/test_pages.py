@@ -200,8 +200,8 @@ def test_the_report_shows_the_code_of_the_rules_and_strategies_as_text(report):
 def test_the_reports_numbers_are_the_tables(study, report):
     values = table(study, "bets").groupby("strategy")["value"]
     text = words(report)
-    assert "to 0.1984, against" in text  # The published value of best play.
-    assert f"to {values.max()['meek']:.4f} for meek" in text
+    assert re.search(r"rises from [\d.]+ to 0\.1984\.", text)  # The published value of best play.
+    assert f"meek {values.min()['meek']:.4f} {values.max()['meek']:.4f}" in text
     assert "A digest of the 62 rows" in text and "the first 50 of the 62 rows" in text
     assert re.search(rf"Top\W*{values.max().max():.4f}", text)
 
@@ -224,7 +224,12 @@ def test_the_report_holds_no_script_markup_or_path_from_outside(study, report):
 
 def test_the_report_says_where_ties_are_not_settled(tmp_path):
     columns = {"strategy": ["optimal"] * 3, "value": [0.1, 0.2, 0.3], "regret": [0.0] * 3}
-    columns |= {"games": [9] * 3, "fit_p_value": [0.5, 1e-7, 1], "ties_settled": [0, 1, 0]}
+    columns |= {
+        "decided_by_tie": [False] * 3,
+        "games": [9] * 3,
+        "fit_p_value": [0.5, 1e-7, 1],
+        "ties_settled": [0, 1, 0],
+    }
     pq.write_table(pa.table(columns), summary := tmp_path / "summary.parquet")
     info = ExperimentInfo("g", {"turns": 3}, ["optimal"], ["optimal"], games=9)
     spec = {"grid": {"axes": {"turns": [1, 2, 3]}, "fixed": {}}, "strategies": ["optimal"]}

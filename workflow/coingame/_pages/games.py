@@ -24,13 +24,6 @@ class Games:
         as_drawn = [name for name in self._info.varying if name in self._info.crossed]
         self._crossed = as_drawn or self._info.crossed  # Some lists get no figure with axes.
 
-    def varied(self) -> str:
-        info, named = self._info, self._names.parameter
-        of_rows = [self._names.row_heading] * (info.rows > 1)
-        if not info.named_by:
-            of_rows = list(map(named, [*info.along, *info.also_differing]))
-        return words.listed([*of_rows, *map(named, self._crossed)])
-
     def paragraphs(self, count: int) -> Iterator[str]:
         for named, rows, grid in self._variants:
             first, second = Rules(grid, self._names.labels, self._docstrings).paragraphs()

@@ -6,14 +6,12 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-_COLUMNS = ["strategy", "value", "regret", "games", "fit_p_value", "ties_settled"]
+_COLUMNS = ["strategy", "games", "fit_p_value", "ties_settled"]
 
 
 @dataclass
 class Overview:
     rows: int = 0
-    lowest: float = inf  # Of best play's value.
-    highest: float = -inf
     simulated: int = 0
     worst_fit: float = inf
     unsettled: dict[str, int] = field(default_factory=dict)  # Rows, by strategy.
@@ -22,12 +20,10 @@ class Overview:
 def overview(summary: Path) -> Overview:
     found = Overview()
     for batch in pq.ParquetFile(summary, pre_buffer=False).iter_batches(10_000, columns=_COLUMNS):
-        for strategy, value, regret, games, fit, settled in zip(
+        for strategy, games, fit, settled in zip(
             *(batch[name].to_pylist() for name in _COLUMNS), strict=True
         ):
             found.rows += 1
-            found.lowest = min(found.lowest, value + regret)
-            found.highest = max(found.highest, value + regret)
             if games:
                 found.simulated += 1
                 found.worst_fit = min(found.worst_fit, fit)

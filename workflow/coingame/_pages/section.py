@@ -6,14 +6,15 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from coingame._analysis.headlines import Spread, extremes, spreads
+from coingame._analysis.headlines import extremes, spreads
 from coingame._analysis.statistics import FAMILY_ERROR_RATE
 from coingame._figures.catalogue import FIGURES
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._game.strategies import description
 from coingame._pages import words
-from coingame._pages.exhibits import MOST_ROWS, Listing, Picture, cell, listing, picture
+from coingame._pages.exhibits import MOST_ROWS, Listing, Picture, listing, picture
 from coingame._pages.games import Games
+from coingame._pages.headline import Headline
 from coingame._pages.overview import overview
 from coingame._pages.rules import Rules
 from coingame._tables.listings import main_columns
@@ -47,18 +48,7 @@ class Section:
         self.explorer = f"figures/{self.name}/explorer.html" if "explorer" in files else None
 
     def headline(self) -> str:
-        rivals = [
-            f"{_span(spread.min_value, spread.max_value)} for {self._names(name)}" + _worst(spread)
-            for name, spread in self._spreads.items()
-            if name in self._info.rivals
-        ]
-        against = f", against {words.listed(rivals)}" if rivals else ""
-        values = f"has a value of {_span(self._overview.lowest, self._overview.highest)}{against}."
-        if self._size == 1:
-            return f"Best play {values}"
-        return (
-            f"Over {self._size:,} games that differ in {self._games.varied()}, best play {values}"
-        )
+        return str(Headline(self._files["summary"], self._names))
 
     def paragraphs(self) -> Iterator[str]:
         return self._games.paragraphs(self._size)
@@ -151,13 +141,3 @@ class Section:
             f"{words.counted(self._info.games, 'play')} each, with seed {self._seed}. "
             f"The smallest p-value is {worst:.2g}, and the limit {limit:.2g}."
         )
-
-
-def _worst(spread: Spread) -> str:
-    if spread.min_worst_value is None or spread.max_worst_value is None:
-        return ""
-    return f" ({_span(spread.min_worst_value, spread.max_worst_value)} if the opponent knows it)"
-
-
-def _span(low: float, high: float) -> str:
-    return " to ".join(dict.fromkeys([cell(low), cell(high)]))

@@ -1,0 +1,61 @@
+"""Each sentence of a headline, where it is true and where it is not."""
+
+import pytest
+
+from coingame._config.loader import load
+from coingame._figures.experiment import Names
+from coingame._pages.headline import Headline
+from coingame._plan.plan import Plan
+from gallery import TABLES, write_tables
+from support import configured
+
+ONE = "turns: 1, opponent_rate: 0, draw_value: 0, max_coins: 1"  # Flipping is worth P(heads).
+CASES = {
+    "strategies: optimal": "Best play is worth 0.5056.",
+    "strategies: all_in": "Best play is worth 0.5056, against 0.3086 for Bold.",
+    "strategies: [all_in, stop_at_target]": (
+        "Best play is worth 0.5056, against 0.4957 for stop_at_target (the closest of 2 others)."
+    ),
+    "strategies: [max_score, optimal]": "Best play is worth 0.5056.",
+    "opponent: optimal": (
+        "Best play is worth 0.4824, against 0.4143 for Bold, or 0.4041 if the opponent knows that "
+        "strategy."
+    ),
+    ONE: "Best play is worth 0.5000, and so is Bold.",
+    f"{ONE}, p_heads: [0.0001, 0.3]": (
+        "As P(heads) goes from 0.0001 to 0.3, the value of best play rises from under 0.001 to "
+        "0.3000. It gains nothing over Bold."
+    ),
+    "turns: 1, max_coins: 1, target: [-1/2, 1/2]": (
+        "As target goes from −0.5 to 0.5, the value of best play falls from 1 to 0.5000. Its edge "
+        "over Bold is widest with target −0.5 (0.5000)."
+    ),
+    f"{ONE}, p_heads: [0.4, 0.5], strategies: max_score": (
+        "As P(heads) goes from 0.4 to 0.5, the value of best play rises from 0.4000 to 0.5000. Its "
+        "edge over max_score is widest with P(heads) 0.4 (0.4000), apart from games that a tie "
+        "decides."
+    ),
+    "turns: 1, target: 1/2, max_coins: [1, 2, 3]": (
+        "Best play is worth 0.5000 in each of 3 games. Its edge over Bold is narrowest in 2 games, "
+        "one of them with coin cap 1 (0)."
+    ),
+    f"{ONE}, p_heads: [0.5, 0.6], head_start: [-1, 0], strategies: optimal": (
+        "Best play is better than even in 1 of 4 games. It is worth most with P(heads) 0.6 and "
+        "head start 0 (0.6000)."
+    ),
+    f"{ONE}, p_heads: [0.6, 1], point_value: [1, 2], strategies: optimal": (
+        "Of 4 games, best play is worth most with P(heads) 1 and worth of a point 2 (3.0000)."
+    ),
+    f"{ONE}, named_by: n, rows: [{{n: a, p_heads: 0.3}}, {{n: b, p_heads: 0.4}}]": (
+        "Best play is better than even in none of 2 games. It is worth most for b (0.4000). It "
+        "gains nothing over Bold."
+    ),
+}
+
+
+@pytest.mark.parametrize(("settings", "headline"), CASES.items())
+def test_a_headline_says_what_is_true_of_its_games(tmp_path, settings, headline):
+    configured(tmp_path, f"games: 0\nexperiments:\n  g: {{{settings}}}")
+    plan = Plan(load(tmp_path / "config.yaml"), tmp_path).experiments["g"]
+    write_tables(plan, paths := {name: tmp_path / "g" / f"{name}.parquet" for name in TABLES})
+    assert str(Headline(paths["summary"], Names(plan.info, {"all_in": "Bold"}))) == headline

@@ -1,0 +1,126 @@
+"""An experiment's main result, in a sentence or two. Rows that a tie rule decided play no part."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from coingame._analysis.headlines import ABOVE_HALF
+from coingame._figures.experiment import Names
+from coingame._pages import words
+from coingame._pages.exhibits import cell
+from coingame._tables.listings import decided_by_tie, has_worst_values, parameter_columns
+
+
+class Headline:
+    def __init__(self, summary: Path, names: Names) -> None:
+        self._file, self._names, self._info = pq.ParquetFile(summary), names, names.experiment
+        self._values, regrets = self._by_strategy("value"), self._by_strategy("regret")
+        self._best = self._values[self._info.leader] + regrets[self._info.leader]
+        self._worst = self._by_strategy("worst_value") if has_worst_values(self._file) else {}
+        is_tied = self._split(np.array(decided_by_tie(self._file)))
+        self._regrets = {
+            name: np.where(is_tied[name], np.nan, regrets[name])
+            for name in self._info.rivals
+            if not is_tied[name].all()
+        }
+
+    def _by_strategy(self, column: str) -> dict[str, Any]:
+        return self._split(self._file.read([column])[column].to_numpy())
+
+    def _split(self, rows: Any) -> dict[str, Any]:
+        """Each game has a row for each strategy."""
+        strategies = self._info.strategies
+        return {name: rows[place :: len(strategies)] for place, name in enumerate(strategies)}
+
+    def _is_exploitable(self, name: str) -> bool:
+        return name in self._worst and bool(np.any(self._worst[name] < self._values[name] - 1e-9))
+
+    def __str__(self) -> str:
+        if len(self._best) == 1:
+            return f"Best play is worth {self._said(self._best[0])}{self._rival_in_one_game()}."
+        return f"{self._best_play()} {self._rival()}".strip()
+
+    def _closest_rival(self) -> tuple[str, str]:
+        """Its name, and how a sentence brings it in."""
+        name = min(self._regrets, key=lambda name: np.nanmean(self._regrets[name]))
+        count = len(self._regrets)
+        return name, self._names(name) + f" (the closest of {count} others)" * (count > 1)
+
+    def _rival_in_one_game(self) -> str:
+        if not self._regrets:
+            return ""
+        name, rival = self._closest_rival()
+        said = f", against {self._said(self._values[name][0])} for {rival}"
+        if not self._regrets[name][0]:
+            said = f", and so is {rival}"
+        if self._is_exploitable(name):
+            said += f", or {self._said(self._worst[name][0])} if the opponent knows that strategy"
+        return said
+
+    def _best_play(self) -> str:
+        best, varying, games = self._best, self._info.varying, f"{len(self._best):,} games"
+        if _is_level(best):
+            return f"Best play is worth {self._said(best[0])} in each of {games}."
+        if len(varying) == 1 and not self._info.named_by:
+            order = np.argsort(self._by_strategy(varying[0])[self._info.leader])
+            steps, (first, last) = np.diff(best[order]), order[[0, -1]]
+            if not (np.any(steps > 1e-12) and np.any(steps < -1e-12)):
+                return (
+                    f"As {self._names.axis(0)} goes from {self._setting(varying[0], first)} to "
+                    f"{self._setting(varying[0], last)}, the value of best play "
+                    f"{'rises' if best[last] > best[first] else 'falls'} from "
+                    f"{self._said(best[first])} to {self._said(best[last])}."
+                )
+        most = f"worth most {self._where(best, best.max())}"
+        if not self._info.is_bounded:
+            return f"Of {games}, best play is {most}."
+        count = int(np.sum(best > ABOVE_HALF))
+        share = "all" if count == len(best) else f"{count:,} of" if count else "none of"
+        return f"Best play is better than even in {share} {games}. It is {most}."
+
+    def _rival(self) -> str:
+        if not self._regrets:
+            return ""
+        name, rival = self._closest_rival()
+        regrets = self._regrets[name]
+        aside = ", apart from games that a tie decides" * bool(np.isnan(regrets).any())
+        if self._is_exploitable(name):
+            aside += ", if the opponent does not know that strategy"
+        if not (most := np.nanmax(regrets)):
+            return f"It gains nothing over {rival}{aside}."
+        # Where best play is always the same, the games differ only in how a rival is tuned.
+        word, gain = (
+            ("narrowest", np.nanmin(regrets)) if _is_level(self._best) else ("widest", most)
+        )
+        return f"Its edge over {rival} is {word} {self._where(regrets, gain)}{aside}."
+
+    def _where(self, numbers: Any, extreme: float) -> str:
+        """The game in which `numbers` reach that `extreme`."""
+        game, *others = np.flatnonzero(np.isclose(numbers, extreme, rtol=1e-10, atol=0)).tolist()
+        info, one_of = self._info, f"in {len(others) + 1:,} games, one of them " * bool(others)
+        varying = info.crossed if info.named_by or info.are_rows_apart else info.varying
+        settings = [f"{self._names.parameter(p)} {self._setting(p, game)}" for p in varying]
+        places = [f"with {words.listed(settings)}"] if settings else []
+        if info.named_by:
+            places.insert(0, f"for {self._names.row(self._cells(info.named_by, game))}")
+        elif info.are_rows_apart:
+            places.insert(0, f"in row {game * info.rows // len(numbers) + 1}")
+        return f"{one_of}{' '.join(places)} ({self._said(extreme)})"
+
+    def _setting(self, parameter: str, game: int) -> str:
+        column = parameter_columns(self._file.schema_arrow)[parameter]
+        return words.number(self._cells([column], game)[column])
+
+    def _cells(self, columns: list[str], game: int) -> Any:
+        return self._file.read(columns).slice(game * len(self._info.strategies), 1).to_pylist()[0]
+
+    def _said(self, value: float) -> str:
+        if self._info.is_bounded and len(self._best) > 1 and 0 < min(value, 1 - value) < 1e-3:
+            return "under 0.001" if value < 0.5 else "over 0.999"
+        return cell(int(value) if value in (0, 1) else float(value))
+
+
+def _is_level(values: Any) -> bool:
+    return bool(np.allclose(values, values[0], rtol=1e-10, atol=0))
