@@ -8,6 +8,7 @@ dependencies:
   - pip
   - pip:
       - jinja2==3.1.6
+      - markupsafe==3.0.4
       - matplotlib==3.11.2
       - numba==0.68.1
       - numpy==2.4.6

@@ -7,6 +7,7 @@ import json
 import math
 import re
 from collections import defaultdict
+from contextlib import chdir
 from fractions import Fraction
 
 import pyarrow as pa
@@ -15,13 +16,18 @@ import pytest
 from PIL import Image
 
 from coingame import Game, solve
+from coingame._config.loader import load
 from coingame._figures.experiment import ExperimentInfo
 from coingame._game.game import spelled
 from coingame._pages.exhibits import picture
 from coingame._pages.explorer import explorer_page
+from coingame._pages.listing import listing
+from coingame._pages.report import report_page
 from coingame._pages.rules import Rules
 from coingame._pages.section import Section
+from coingame._plan.plan import Plan
 from coingame._solving.engines import solver_for
+from gallery import TABLES, write_tables
 from support import CHESS, ROOT, coingame, configured, table
 
 
@@ -151,14 +157,14 @@ def bets(score, p, unit):
     return {LEAST: {0: 1}} | {n: {n: p, -n: 1 - p} for n in range(unit, score + 1)}
 
 def meek(game, turn, score):
-    """Never stakes more than 1."""
+    """Never stakes more than 1. It ignores `p`."""
     return min(score, 1)
 
 def best(results):
     return results["bets"].summary[["p", "strategy", "value"]]
 
 def quoted(results):
-    return {"top": results["bets"].summary["value"].max()}
+    return {"top": results["bets"].summary["value"].max(), "share": "97%"}
 
 def sketch(results):
     """Value by luck."""
@@ -197,21 +203,75 @@ def test_the_report_shows_the_code_of_the_rules_and_strategies_as_text(report):
     assert html.unescape(source) == OWN.partition("def best")[0].strip() and "<i>" not in source
 
 
+def test_the_report_opens_with_the_studys_first_figure(report):
+    opening = report.partition('id="opening"')[2].partition('id="headlines"')[0]
+    assert re.findall(r'href="#(.*?)"', opening) == ["output/sketch"]
+
+
+def test_the_report_shows_labels_and_no_raw_markup(report):
+    outputs = words(report.partition('id="outputs"')[2].partition('id="run"')[0])
+    assert "luck" in outputs and MARKUP in outputs and "all_in" not in outputs
+    assert "97%" in outputs and "<code>p</code>" in report and "`" not in words(report)
+
+
+@pytest.mark.parametrize(
+    ("settings", "said", "unsaid"),
+    [
+        ("strategies: all_in", ["Always flips the most coins"], ["“last”", "†", "payoff", "Sim."]),
+        ("moves: {a: {0: 1}, b: {1: 1}}", ["the last move allowed", "“last” go by"], ["coins"]),
+        ("strategies: max_score", ["Greedy †", "Greedy just takes the first"], ["left out"]),
+        ("strategies: max_score, p_heads: 0.6", [], ["†", "just takes"]),
+        (
+            "turns: 1, strategies: max_score, p_heads: {from: 0, to: 1, step: 0.02}",
+            ["Greedy is left out of 1 game"],
+            ["†"],
+        ),
+        ("payoff: 'own.py:cash', target: 19.5", ["no notice of the payoff"], ["draw on", "19.5"]),
+        ("payoff: 'own.py:cash', target: 19", ["draw on 19"], []),
+        ("opponent: optimal, turns: 2", ["one who knows the strategy"], ["It is blank"]),
+    ],
+)
+def test_a_section_says_only_what_is_true_of_its_game(tmp_path, settings, said, unsaid):
+    configured(tmp_path, f"games: 0\nexperiments:\n  g: {{{settings}}}")
+    (tmp_path / "own.py").write_text("def cash(score): return score")
+    plan = Plan(load(tmp_path / "config.yaml"), tmp_path).experiments["g"]
+    with chdir(tmp_path):
+        write_tables(plan, paths := {name: tmp_path / "g" / f"{name}.parquet" for name in TABLES})
+    config = {"experiments": {"g": {"seed": 1}}, "figures": {"labels": {"max_score": "Greedy"}}}
+    files = {"summary": paths["summary"]}
+    section = Section(plan.info, plan.description(), config, files, defaultdict(str))
+    page = report_page({"title": "T"}, [section], {}, [], "", {"python": "3"})
+    assert [part for part in [*said, *unsaid] if part in words(page)] == said
+
+
+@pytest.mark.parametrize("width", [44, 92])
+@pytest.mark.parametrize("keys", [lambda row: [row % 2, row // 2], lambda row: [0.5] * 9 + [row]])
+def test_a_wide_table_is_set_in_parts_that_each_tell_their_rows_apart(width, keys):
+    rows = [[*keys(row), *(row + column / 64 for column in range(21))] for row in range(4)]
+    whole = listing([f"c{column}" for column in range(len(rows[0]))], rows, "")
+    found, parts = {}, whole.parts(width)
+    shared = set(parts[0].header) & set(parts[1].header)
+    for part in parts:
+        assert sum(len(cell) + 1 for cell in part.rows[0]) <= width
+        assert len({tuple(row[: len(shared)]) for row in part.rows}) == 4
+        found |= dict(zip(part.header, zip(*part.rows, strict=True), strict=True))
+    assert [found[name] for name in whole.header] == list(zip(*whole.rows, strict=True))
+
+
 def test_the_reports_numbers_are_the_tables(study, report):
     values = table(study, "bets").groupby("strategy")["value"]
     text = words(report)
     assert re.search(r"rises from [\d.]+ to 0\.1984\.", text)  # The published value of best play.
-    assert f"meek {values.min()['meek']:.4f} {values.max()['meek']:.4f}" in text
+    assert re.search(rf"meek \S+ {values.max()['meek']:.4f}", text)
     assert "A digest of the 62 rows" in text and "the first 50 of the 62 rows" in text
     assert re.search(rf"Top\W*{values.max().max():.4f}", text)
 
 
 def test_every_figure_is_embedded_with_its_words_though_only_pdf_is_asked_for(study, report):
-    figures = re.findall(
-        r'<figure id="(\w+)/(.+?)">\s*<img src="data:image/png;[^>]*alt="[^"]{20}', report
-    )
+    image = r'<img src="data:image/png;[^>]*alt="[^"]{20}'
+    figures = re.findall(rf'<figure id="(\w+)/(.+?)">\s*<label.*\s*<span.*?{image}', report)
     assert {name for _, name in figures} >= {"bets/curves", "sketch"}
-    assert len(figures) == report.count("<figcaption>")
+    assert len(figures) + 1 == report.count("<figcaption>")
     assert "sketch. Value by luck." in words(report)
     assert not list(study.glob("figures/**/*.png"))
 

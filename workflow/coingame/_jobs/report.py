@@ -36,7 +36,10 @@ def main(
         for name, info in experiments.items()
     ]
     shown = {path.stem: path for path in own if path.suffix not in (".pdf", ".svg")}
-    outputs = {name: own_output(shown[name], docstrings[f]) for name, f in functions.items()}
+    labels = config["figures"].get("labels") or {}
+    outputs = {
+        name: own_output(shown[name], docstrings[f], labels) for name, f in functions.items()
+    }
     text = report_page(
         config["archive"], sections, outputs, notes, as_yaml(config), installed_versions()
     )

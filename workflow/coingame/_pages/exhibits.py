@@ -1,9 +1,9 @@
-"""Figures and tables, made ready for the report."""
+"""Figures, and the user's own outputs, made ready for the report."""
 
 import base64
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -11,11 +11,11 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 from PIL import Image
 
+from coingame._pages.listing import MOST_ROWS, Listing, listing
 from coingame._tables.listings import as_printed
 from coingame._tables.macros import read_macros
-from coingame._tables.markup import shown
+from coingame._tables.markup import as_typeset
 
-MOST_ROWS = 50
 _WIDEST = 2000  # Pixels: sharp on any screen, and at 280 to the inch across a printed page.
 _SCREEN_DPI = 130
 
@@ -27,13 +27,6 @@ class Picture(NamedTuple):
     source: str
     width: int
     height: int
-
-
-class Listing(NamedTuple):
-    header: Sequence[str]
-    rows: list[list[str]]
-    texts: set[int]  # The columns that are set to the left.
-    note: str
 
 
 def picture(png: Path, **words: str) -> Picture:
@@ -55,20 +48,16 @@ def picture(png: Path, **words: str) -> Picture:
     return Picture(title, rest, alt, source, width, height)
 
 
-def listing(header: Sequence[str], rows: Iterable[Iterable[object]], note: str) -> Listing:
-    cells = [[cell(value) for value in row] for row in rows]
-    texts = {i for row in cells for i, text in enumerate(row) if text[:1] not in "-−0123456789"}
-    return Listing(header, cells, texts, note)
-
-
-def own_output(path: Path, about: str) -> Picture | Listing:
+def own_output(path: Path, about: str, labels: Mapping[str, str]) -> Picture | Listing:
     """One of the user's outputs, from its PNG, parquet or LaTeX file."""
     name, source = path.stem, f"results/{path.name}"
     if path.suffix == ".png":
-        return picture(path, title=name, text=about, alt=f"The figure {name}. {about}")
+        return picture(
+            path, title=name, text=about, alt=f"The figure {name}. {about}".replace("`", "")
+        )
     if path.suffix == ".tex":
         macros = read_macros(path.read_text(encoding="utf-8"))
-        rows = [(f"\\{macro}", text) for macro, text in macros.items()]
+        rows = [(f"\\{macro}", as_typeset(text)) for macro, text in macros.items()]
         return listing(["macro", "number"], rows, f"{about} The macros are in {source}.")
     file = pq.ParquetFile(path)
     first = [row.values() for b in islice(file.iter_batches(MOST_ROWS), 1) for row in b.to_pylist()]
@@ -77,10 +66,7 @@ def own_output(path: Path, about: str) -> Picture | Listing:
         header, first, count = style["header"], style["rows"][:MOST_ROWS], len(style["rows"])
     if count > len(first):
         extent = f"These are the first {len(first)} of the {count:,} rows of"
+    header, *first = (
+        [labels.get(c, c) if type(c) is str else c for c in r] for r in (header, *first)
+    )
     return listing(header, first, f"{about} {extent} {source}.")
-
-
-def cell(value: object) -> str:
-    if isinstance(value, int | float):
-        return shown(value).replace("-", "−")
-    return "" if value is None else str(value)

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from coingame._figures.experiment import Names
 from coingame._pages import words
-from coingame._pages.exhibits import MOST_ROWS, Listing, listing
+from coingame._pages.listing import MOST_ROWS, Listing, listing
 from coingame._pages.rules import Rules
 from coingame._tables.listings import varying_columns
 

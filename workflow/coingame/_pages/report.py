@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from coingame._analysis.statistics import FAMILY_ERROR_RATE
-from coingame._pages.exhibits import Listing, Picture
+from coingame._pages.exhibits import Picture
+from coingame._pages.listing import Listing
 from coingame._pages.rendering import render
 from coingame._pages.section import Section
 from coingame._pages.words import listed
@@ -34,6 +35,7 @@ def report_page(
         has_coins=has_coins,
         meanings={meaning: listed(names) for meaning, names in meanings.items()},
         is_simulated=any(section.check() for section in sections),
+        opening=_opening(sections, outputs),
         sections=sections,
         outputs=outputs,
         notes=notes,
@@ -43,3 +45,17 @@ def report_page(
             f"{name} {version}" for name in _SOFTWARE.split() if (version := versions.get(name))
         ),
     )
+
+
+def _opening(
+    sections: Sequence[Section], outputs: Mapping[str, Picture | Listing]
+) -> dict[str, Picture]:
+    """By anchor: the study's own first figure, or the article's two pictures, or else the first."""
+    for name, output in outputs.items():
+        if isinstance(output, Picture):
+            return {f"output/{name}": output}
+    for section in (section for section in sections if section.pictures):
+        pair = [name for name in section.pictures if name in ("policy", "histogram")]
+        names = pair or list(section.pictures)[:1]
+        return {f"experiment/{section.name}/{name}": section.pictures[name] for name in names}
+    return {}

@@ -44,6 +44,15 @@ class Rules:
         )
         return [" ".join(filter(None, sentences)) for sentences in parts]
 
+    def winning(self) -> str:
+        if (target := self.target) is None:
+            return "You win if you end above the target, draw on it, and lose below it."
+        draw = f", draw on {number(target)}," * self._can_draw()
+        return (
+            f"You win if you end on {number(math.floor(target) + 1)} or more{draw} "
+            f"and lose on {number(math.ceil(target) - 1)} or less."
+        )
+
     def meaning(self) -> str:
         """Of “value”."""
         if not self.value_is_chance:
@@ -151,19 +160,11 @@ class Rules:
             yield f"The function {self._spec['payoff']} says what each ending is worth."
             yield self._docstrings[self._spec["payoff"]]
             return
-        target = self.target
         if "target" not in self._spec and self._fixed("opponent_rate") != 0:
             rate = self._say("opponent_rate", "a steady amount")
             rival = "A second rival" if "opponent" in self._spec else "Your opponent"
             yield f"{rival} gains {rate} a turn, and their final score is the target to beat."
-        if target is None:
-            yield "You win if you end above the target, draw on it, and lose below it."
-        else:
-            draw = f", draw on {number(target)}," if target.denominator == 1 else ""
-            yield (
-                f"You win if you end on {number(math.floor(target) + 1)} or more{draw} "
-                f"and lose on {number(math.ceil(target) - 1)} or less."
-            )
+        yield self.winning()
 
     def _value(self) -> Iterator[str]:
         if self.has_target and not self.value_is_chance:

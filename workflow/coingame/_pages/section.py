@@ -1,6 +1,8 @@
 """What the report says about one experiment."""
 
+import re
 from collections.abc import Iterator, Mapping
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +14,16 @@ from coingame._figures.catalogue import FIGURES
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._game.strategies import description
 from coingame._pages import words
-from coingame._pages.exhibits import MOST_ROWS, Listing, Picture, listing, picture
+from coingame._pages.exhibits import picture
 from coingame._pages.games import Games
 from coingame._pages.headline import Headline
+from coingame._pages.listing import MOST_ROWS, Listing, listing
 from coingame._pages.overview import overview
 from coingame._pages.rules import Rules
-from coingame._tables.listings import main_columns
-from coingame._tables.schemas import ON_WORST_VALUES
+from coingame._tables.listings import decided_by_tie, main_columns
+from coingame._tables.schemas import ON_PAYOFFS, ON_TIED_MEANS, ON_WORST_VALUES
 
+_STRATEGY = re.compile(r"(?<=\()\w+(?=\))|\w+(?='s)")  # As a claim's findings name one.
 _REGRET = "Regret is how far a strategy’s value falls short of best play’s."
 
 
@@ -45,6 +49,7 @@ class Section:
         self._size = self._overview.rows // len(self._spreads)
         self._games = Games(spec, self._names, docstrings)
         self.rules = Rules(spec["grid"], self._names.labels, docstrings)
+        self.pictures = {name: picture(files[name]) for name in FIGURES if name in files}
         self.explorer = f"figures/{self.name}/explorer.html" if "explorer" in files else None
 
     def headline(self) -> str:
@@ -91,16 +96,18 @@ class Section:
         if self._overview.rows > MOST_ROWS:
             notes += self._on_ties
             note = " ".join([f"A digest of the {self._overview.rows:,} rows of {source}.", *notes])
-            header, rows = extremes(self._spreads, self.rules.value_is_chance)
-            return listing(header, [[self._names(str(name)), *row] for name, *row in rows], note)
+            header, spans = extremes(self._spreads, self.rules.value_is_chance)
+            return listing(header, [[self._names(str(name)), *row] for name, *row in spans], note)
         if not self.rules.has_target:
-            target = "the target" if self.rules.target is None else words.number(self.rules.target)
-            notes += [
-                f"Whatever it is worth, a win is a score above {target}, and a draw one on it."
-            ]
+            notes += [ON_PAYOFFS, self.rules.winning()]
         if self._info.games:
             notes += ["“Sim.” is the share of wins in simulated games."]
-        return listing(*self._rows(), " ".join([*notes, f"More columns are in {source}."]))
+        header, rows = self._rows()
+        for row in compress(rows, decided_by_tie(pq.ParquetFile(self._files["summary"]))):
+            row[header.index("strategy")] = f"{self._names('max_score')} †"
+        if self._on_ties:
+            notes += ["† " + ON_TIED_MEANS.replace("max_score", self._names("max_score"))]
+        return listing(header, rows, " ".join([*notes, f"More columns are in {source}."]))
 
     def _rows(self) -> tuple[list[str], list[list[object]]]:
         header, rows = main_columns(self._files["summary"])
@@ -126,10 +133,12 @@ class Section:
 
     def claims(self) -> list[dict[str, str]]:
         path = self._files.get("claims")
-        return pq.ParquetFile(path).read().to_pylist() if path else []
-
-    def pictures(self) -> dict[str, Picture]:
-        return {name: picture(self._files[name]) for name in FIGURES if name in self._files}
+        claims = pq.ParquetFile(path).read().to_pylist() if path else []
+        return [
+            claim
+            | {"computed": _STRATEGY.sub(lambda name: self._names(name[0]), claim["computed"])}
+            for claim in claims
+        ]
 
     def check(self) -> str | None:
         tests, worst = self._overview.simulated, self._overview.worst_fit

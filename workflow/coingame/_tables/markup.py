@@ -64,6 +64,11 @@ def from_latex(text: str) -> str:
     return text if not number else f"{number[1]}e{int(number[2]):+03}" if number[2] else number[1]
 
 
+def as_typeset(number: str) -> str:
+    """Of what `from_latex` leaves escaped, a number can hold only these."""
+    return number.replace("\\%", "%").replace("{-}", "-").replace(r"\ensuremath{-}", "-")
+
+
 def with_math_symbols(text: str) -> str:
     return text.translate(_MATH)
 
