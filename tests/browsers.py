@@ -84,6 +84,10 @@ class Page:
     def sees(self, selector):
         return self.run(_IN_VIEW, self.find(selector))
 
+    def boxes(self, selector):
+        found = self.driver.find_elements("css selector", selector)
+        return self.run("return arguments[0].map((e) => e.getBoundingClientRect().toJSON())", found)
+
     def press(self, selector):
         """With a finger on a phone, and a mouse on a desktop. Nothing is scrolled to."""
         assert self.sees(selector), f"{selector} is not in view"

@@ -20,6 +20,7 @@ from support import call, coingame, configured
 
 pytestmark = pytest.mark.browser
 
+CONTROLS = "#choices button, #hint, #restart, #answers, #window, #readout"
 MARKUP = "</script><img src=x>"
 
 
@@ -32,11 +33,17 @@ def wealth(score):
     return 10 * score
 
 
+def any_stake(score):
+    return {0: {0: 1}} | {bet: {bet: 0.6, -bet: 0.4} for bet in range(1, min(score, 40) + 1)}
+
+
 GAMES = {
     "article": {},
     "long": {"turns": 40, "opponent_rate": "1/3"},
     "marked": {"turns": 2, "opponent_rate": 1, "moves": {MARKUP: {1: 1}, "leap": {2: 1}}},
     "budget": {"turns": 4, "max_coins": 3, "coin_budget": 5},
+    "thirty": {"coin_budget": 30},
+    "stakes": {"turns": 3, "head_start": 32, "moves": any_stake, "payoff": wealth},
     "random": {"turns": 3, "max_coins": 3, "opponent": {0: "1/2", 1: "1/2"}},
     "rival": {"turns": 3, "max_coins": 3, "head_start": 1, "opponent": "optimal"},
     "mixing": {"turns": 3, "max_coins": 3, "opponent": lambda *_: {1: "1/3", 3: "2/3"}},
@@ -48,6 +55,15 @@ figures: {{formats: [pdf], dpi: 60}}
 experiments:
   article: {{strategies: [optimal, all_in], claims: true}}
   grid: {{turns: [2, 3], opponent_rate: [0, 1], moves: {{"{MARKUP}": {{1: 1/2, -1: 1/2}}}}}}
+outputs:
+  wide: {{table: "own.py:wide"}}
+"""
+OWN = """
+import pandas as pd
+
+def wide(results):
+    numbers = {f"regret_{n}": [n + 0.0099, n + 0.1234] for n in range(20)}
+    return pd.DataFrame({"strategy": ["optimal", "stop_when_ahead"], **numbers})
 """
 
 
@@ -74,6 +90,7 @@ def explorers(tmp_path_factory):
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     folder = configured(tmp_path_factory.mktemp("report"), CONFIG)
+    (folder / "own.py").write_text(OWN)
     coingame("run", cwd=folder)
     return folder / "results/report.html"
 
@@ -88,12 +105,12 @@ on_each_screen = pytest.mark.parametrize("screen", browsers.SCREENS)
 
 @pytest.fixture
 def explore(driver, explorers, screen):
-    """Opens a game, scrolled past its rules. Its dice are seeded, and it must raise no error."""
+    """Opens a game. Its dice are seeded, and it must raise no error."""
 
     def explore(name):
         page = browsers.Page(driver, explorers / f"{name}.html", screen)
         page.inject("let x = 2017; Math.random = () => (x = x * 48271 % 2147483647) / 2147483647")
-        page.scroll_to("#game")
+        page.settle()  # Firefox aims a touch at the page as it was last painted.
         assert page.fits_width()
         return page
 
@@ -127,17 +144,69 @@ def look_up(page, **fields):
 @on_each_screen
 def test_a_cells_value_and_best_moves_come_into_view(explore):
     page, solution = explore("article"), solve(Game())
-    for turn, score in (2, -1), (4, 3), (3, 6):
+    for turn, score in (2, 0), (4, 3), (3, 4):
         page.press(cell(turn, score))
         assert page.sees("#readout")
         value, best = page.text("#readout").split(". Best move: ")
         assert value.endswith(f"{solution.value_at(turn, score):.4f}")
         assert tuple(numbers(best)) == solution.best_moves(turn, score)
-    page.run("scrollTo(0, 0)")
-    page.scroll_to(cell(2, 5), "center")
-    page.run("scrollBy(0, -innerHeight / 4)")
-    page.press(cell(2, 5))
-    assert page.sees("#readout")
+    if page.screen == "phone":
+        page.press("#to-options")
+    assert page.sees("#options tbody tr:first-child") and page.sees("#options tbody tr:last-child")
+    shown = list(map(float, page.texts("#options td:nth-child(2)")))
+    assert shown == pytest.approx(list(solution.move_values(3, 4).values()), abs=5e-5)
+
+
+@on_each_screen
+def test_repeated_taps_on_one_spot_move_nothing_and_lose_no_game(explore):
+    page = explore("thirty")
+    before = page.boxes(CONTROLS)
+    for _ in range(5):
+        page.press(move(10))
+        assert page.boxes(CONTROLS) == before
+    assert page.text("#position").startswith("Turn 4") and len(page.texts("#history li")) == 3
+
+
+@on_each_screen
+def test_among_many_moves_each_shows_its_outcomes_and_a_hint_comes_into_view(explore):
+    page = explore("stakes")
+    assert page.text(move(2)).splitlines() == ["2", "+2 (60%) or −2 (40%)"]
+    assert "+32 (60%) or −32 (40%)" in page.text("#options tbody tr:last-child")
+    fixed = CONTROLS.replace(" button", "")
+    before = page.boxes(fixed)
+    page.press(move(2))
+    page.press("#hint")
+    assert page.sees("#choices .hinted") and page.boxes(fixed) == before
+    page.run("arguments[0].focus({preventScroll: true})", page.find("#window"))
+    for _ in range(15):
+        page.type(Keys.DOWN)
+        assert page.sees("[aria-selected=true]")
+
+
+def test_back_restores_fields_that_agree_with_the_answer(explore, explorers):
+    page = explore("thirty")
+    page.press("#answers")
+    look_up(page, turn=10, score=4)
+    page.inject("addEventListener('unload', () => {})")  # So that the page is built afresh.
+    page.driver.get((explorers / "long.html").as_uri())
+    page.driver.back()
+    page.settle()
+    page.inject("window.errors = []")
+    fields = [page.find(f"#{name}").get_property("value") for name in ("turn", "score")]
+    fields += page.texts("#state :checked")
+    assert numbers(page.text("#readout"))[:3] == list(map(int, fields))
+    assert page.find("#answers").is_selected() == ("Best move" in page.text("#readout"))
+
+
+def test_typing_and_arrows_find_a_state_that_gets_there(explore):
+    page = explore("thirty")
+    look_up(page, turn=10, score=4)
+    assert page.text("#readout").startswith("Turn 10, score 4, coins left 26: value 0.3770")
+    page.run("arguments[0].focus()", page.find("#window"))
+    page.type(Keys.UP)
+    assert page.text("#readout").startswith("Turn 10, score 5, coins left 25: value 0.5000")
+    page.find("#state").send_keys("30")
+    assert page.text("#readout").endswith("no game gets here. Try coins left 1.")
 
 
 @pytest.mark.parametrize("screen", ["desktop"])
@@ -152,7 +221,9 @@ def test_a_choice_outlasts_the_mouse(explore):
 def test_a_position_can_be_typed_in_either_order(explore):
     page = explore("article")
     look_up(page, score=4)
-    assert page.text("#readout") == "Turn 1, score 4: no game gets here; the score then is 0."
+    assert (
+        page.text("#readout") == "Turn 1, score 4: no game gets here. The nearest score then is 0."
+    )
     look_up(page, turn=10)
     assert page.text("#readout") == "Turn 10, score 4: value 0.3770. Best move: 9 or 10 coins."
     assert page.text("#options tbody tr:nth-child(2)").split("\t") == ["1 coin", "0.2500", "0.1270"]
@@ -163,8 +234,6 @@ def test_a_position_can_be_typed_in_either_order(explore):
 @on_each_screen
 def test_the_board_follows_the_game_and_its_coins(explore):
     page, score = explore("article"), 0
-    page.run("scrollTo(0, 0)")
-    page.settle()  # Firefox aims a touch at the page as it was last painted.
     for turn in range(2, 8):
         page.press(move(7))
         coins = page.texts("#feedback .coin")
@@ -190,9 +259,11 @@ def test_keys_alone_play_and_look_up_and_the_result_stays(explore):
     page = explore("article")
     page.type(Keys.TAB, *[Keys.ENTER] * 12)
     assert page.text("#position") == (
-        "You lost, with a score of 0.\nA win needed 6. Best moves made: 0 of 10."
+        "You lost, with a score of 0.\nA win needed 6. Best moves made: 0 of 10. "
+        "Value given up: 0.5056."
     )
-    page.type(*[Keys.TAB] * 3, *[Keys.LEFT] * 7, *[Keys.DOWN] * 25)
+    assert page.find("#turn").get_property("value") == "10"
+    page.type(*[Keys.TAB] * 4, *[Keys.LEFT] * 6, *[Keys.DOWN] * 25)
     assert page.text("#readout").startswith("Turn 4, score −25")
     assert page.sees(cell(4, -25))
 
@@ -208,6 +279,8 @@ def test_a_long_game_pans_with_its_target_in_view(explore):
     assert not page.texts(cell(40, 0))
     assert page.sees("#board .target th")
     assert page.text("#board .target th") == "target 13.33"
+    page.press("#board .target td")
+    assert page.find("#score").get_property("value") == "14"
 
 
 @pytest.mark.parametrize("screen", ["desktop"])
@@ -219,11 +292,10 @@ def test_values_have_one_format_and_ties_show(explore):
         assert text == ("any" if len(best) == 11 else f"{solution.policy.move(10, score)}{mark}")
     even = page.find(cell(10, 5)).value_of_css_property("background-color")
     assert numbers(even)[:3] == [255, 255, 255]
-    for turn, score in (7, -12), (6, -40):
-        look_up(page, turn=turn, score=score)
-        texts = page.texts("#options td + td")
-        assert len(texts) == 22 and all(re.fullmatch(r"best|<?0\.\d{4}", text) for text in texts)
-    assert "<0.0001" in texts
+    look_up(page, turn=6, score=-40)
+    shown = [float(text.replace("−", "-")) for text in page.texts("#options td:nth-child(2)")]
+    assert shown == pytest.approx(list(solution.move_values(6, -40).values()), rel=0.01, abs=0)
+    assert len(set(shown)) > 3
 
 
 def test_a_moves_name_stays_text(explore):
@@ -241,14 +313,15 @@ def test_a_moves_name_stays_text(explore):
 def test_a_budget_limits_the_moves_and_picks_the_board(explore):
     page, solution = explore("budget"), solve(Game(**GAMES["budget"]))
     page.press(move(3))
-    assert page.texts("#choices button") == ["0", "1", "2"]
+    assert page.texts("#choices :enabled") == ["0", "1", "2"]
     turn, _, score, left = numbers(page.text("#position"))[:4]
     assert left == 2
     assert f"{solution.value_at(turn, score, left):.4f}" in page.text("#readout")
     look_up(page, turn=3, score=1)
     page.find("#state").send_keys("4")
     assert f"coins left 4: value {solution.value_at(3, 1, 4):.4f}" in page.text("#readout")
-    page.scroll_to("#game")
+    page.run("scrollTo(0, 0)")
+    page.settle()
     assert page.text(cell(2, 3)) == "…"
     page.press(cell(2, 3))
     assert page.text("#readout").startswith("Turn 2, score 3, coins left 2: value")
@@ -263,6 +336,7 @@ def test_an_opponents_gain_comes_off_the_score(explore, name):
         mine, theirs = map(numbers, re.findall(r"\S+ points?", page.text("#feedback")))
         score += mine[0] - theirs[0]
         gains += theirs
+        assert numbers(page.text("#feedback").partition("Net")[2])[0] == mine[0] - theirs[0]
         assert page.sees(f"{cell(turn, score)}.here")
     assert any(gains)
 
@@ -271,8 +345,8 @@ def test_a_game_with_its_own_payoff_ends_early_and_has_no_target(explore):
     page = explore("bets")
     assert f"{solve(Game(**GAMES['bets'])).value:.4f}" in page.text("#readout")
     while page.text("#position").startswith("Turn"):
-        page.press("#choices :last-child")
-    score, worth, _, _, moves = numbers(page.text("#position"))
+        page.press(move(len(page.texts("#choices :enabled")) - 1))
+    score, worth, _, _, moves, *_ = numbers(page.text("#position"))
     assert (score, moves) in [(0, 1), (0, 2), (8, 2)] and worth == 10 * score
     assert not re.search(r"target|\bwin|coins", page.text("main"))
 
@@ -281,9 +355,14 @@ def test_a_game_with_its_own_payoff_ends_early_and_has_no_target(explore):
 def test_the_report_reads_from_top_to_bottom(driver, report, screen):
     page = browsers.Page(driver, report, screen)
     assert page.fits_width()
-    assert page.sees("h1") and page.sees("#headlines")
+    assert all(map(page.sees, ["h1", "#opening figure img", "#opening figure + figure img"]))
+    assert page.sees("#headlines li")
+    assert page.texts("#opening b") == [
+        "The best number of coins to flip",
+        "The final score under optimal play",
+    ]
     assert "0.5056, against 0.3" in page.text("#headlines")
-    anchors = page.run("return [...document.querySelectorAll('figure')].map((f) => f.id)")
+    anchors = page.run("return [...document.querySelectorAll('figure[id]')].map((f) => f.id)")
     assert {anchor.split("/")[1] for anchor in anchors} == {"article", "grid"}
     for anchor in anchors:
         page.run("location.hash = arguments[0]", anchor)
@@ -291,7 +370,7 @@ def test_the_report_reads_from_top_to_bottom(driver, report, screen):
         image = page.find("figure:target img")
         assert image.get_property("naturalWidth") > 0 and image.size["width"] > 330
         assert 0 <= round(page.run("return arguments[0].getBoundingClientRect().top", image)) < 200
-    for selector in "td", ".verdict", "#checks", "#versions":
+    for selector in ".verdict", "#checks", "#versions":
         page.scroll_to(selector, "center")
         assert page.sees(selector)
     assert page.run("return performance.getEntriesByType('resource').length") == 0
@@ -300,9 +379,22 @@ def test_the_report_reads_from_top_to_bottom(driver, report, screen):
     assert "0.5056" in page.text("#readout")
 
 
+def test_on_a_phone_a_tap_enlarges_a_figure_and_no_table_is_clipped(driver, report):
+    page, image = browsers.Page(driver, report, "phone"), "[id='experiment/article/policy'] img"
+    page.scroll_to(image, "center")
+    page.press(image)
+    assert page.find(image).size["width"] == 910 and page.fits_width()
+    page.run("arguments[0].click()", page.find(image))
+    assert page.find(image).size["width"] < 375
+    tables = page.boxes("table")
+    assert sum(box["width"] > 0 for box in tables) > 10 and all(b["right"] <= 375 for b in tables)
+
+
 def test_the_report_prints_whole(driver, report, tmp_path):
     page = browsers.Page(driver, report, "desktop")
     (tmp_path / "report.pdf").write_bytes(base64.b64decode(driver.print_page()))
-    printed = letters(call(["pdftotext", "-raw", tmp_path / "report.pdf", "-"]).stdout)
+    printed = call(["pdftotext", "-raw", tmp_path / "report.pdf", "-"]).stdout
     for text in page.texts("td, dd, figcaption, #versions"):
-        assert letters(text) in printed
+        assert letters(text) in letters(printed)
+    wide = {word for n in range(20) for word in (f"regret_{n}", f"{n}.0099", f"{n}.1234")}
+    assert wide | {"stop_when_ahead"} <= set(printed.split())

@@ -20,7 +20,7 @@ function layOut() {
   const [extent, columns] = [byId("extent").style, data.turns.length];
   // Scroll bars take room, so the full extent is set before the room is measured.
   [extent.width, extent.height] = [`${MARGIN + columns * WIDTH}px`, `${(scores.length + 1) * HEIGHT}px`];
-  frame.style.maxHeight = `${(scores.length + 2) * HEIGHT}px`;
+  frame.style.maxHeight = `${(scores.length + 2) * 1.5 * HEIGHT}px`;
   const { clientWidth, clientHeight } = frame;
   size = {
     rows: clamp(Math.floor(clientHeight / HEIGHT) - 1, 1, scores.length),
@@ -93,7 +93,11 @@ function panTo({ turn, score }) {
 function select(place, { reveal = true, pan = true, typed = false } = {}) {
   [selected, isRevealed] = [place, reveal];
   if (pan && byScore[place.turn - 1] && scores.includes(place.score)) panTo(place);
-  if (!typed) for (const name in place) byId(name).value = place[name];
+  byId("state").value = place.state;
+  if (!typed) {
+    byId("score").value = place.score;
+    byId("turn").value = place.turn > lastTurn ? "" : place.turn;
+  }
   show();
 }
 
@@ -102,6 +106,7 @@ function show() {
   const withAnswers = isRevealed || byId("answers").checked;
   byId("readout").textContent = readout(position, withAnswers);
   byId("every-move").hidden = !position || position.isOver || !withAnswers;
+  byId("to-options").style.visibility = byId("every-move").hidden ? "hidden" : "";
   const { caption, tBodies: [body] } = byId("options");
   caption.textContent = `${placeWords(selected)}:`;
   body.replaceChildren();
@@ -109,44 +114,54 @@ function show() {
     const row = body.insertRow();
     row.classList.toggle("best", move.isBest);
     const verdict = move.isBest ? "best" : shortfall(position, move);
-    for (const text of [moveName(move), shown(move.value), verdict]) add(row, "td", text);
+    addMove(add(row, "td"), moveName(move), move);
+    for (const text of [shown(move.value), verdict]) add(row, "td", text);
   }
   draw();
 }
 
 function readout(position, withAnswers) {
-  const { turn, score, state } = selected;
+  const { turn, score } = selected;
   if (!byScore[turn - 1]) return `Give a turn from 1 to ${lastTurn}.`;
   if (!Number.isInteger(score)) return "Scores are whole numbers.";
   const place = placeWords(selected);
-  if (!position) {
-    const there = data.turns[turn - 1].filter((row) => row[1] === state).map((row) => minus(row[0]));
-    const [low, high] = [there[0], there.at(-1)];
-    const range = low === high ? `the score then is ${low}` : `scores then run from ${low} to ${high}`;
-    return `${place}: no game gets here${there.length ? `; ${range}` : ""}.`;
-  }
+  if (!position) return `${place}: no game gets here. ${instead(selected)}`;
   const value = shown(position.value);
   if (position.isOver) return `${place}: ${data.target ? `a ${ending(score)}` : "game over"}, worth ${value}.`;
   return `${place}: value ${value}.${withAnswers ? ` Best move: ${bestMoves(position)}.` : ""}`;
 }
 
+function instead({ turn, score }) {
+  const there = byScore[turn - 1];
+  if (there.has(score)) {
+    const states = [...there.get(score).keys()].map((state) => data.states[state]);
+    return `Try ${data.stateName.toLowerCase()} ${states[0]}.`;
+  }
+  const [closest] = [...there.keys()].sort((a, b) => Math.abs(a - score) - Math.abs(b - score));
+  return closest === undefined ? "Every game is over by then." : `The nearest score then is ${minus(closest)}.`;
+}
+
+// A target that is not a whole score has a row of its own, which stands for the score above it.
 function pick({ target }) {
   const { turn, score } = target.dataset;
-  if (turn) select(nearest({ turn: +turn, score: +score, state: selected.state }), { pan: false });
+  if (turn) select(nearest({ turn: +turn, score: Math.ceil(score), state: selected.state }), { pan: false });
 }
 
 function steer(event) {
   const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
   if (!step) return;
   event.preventDefault();
-  const row = clamp(scores.indexOf(selected.score) + step[1], 0, scores.length - 1);
-  select({ ...selected, turn: clamp((selected.turn || 1) + step[0], 1, lastTurn + 1), score: scores[row] });
+  const rows = scores.filter(Number.isInteger);
+  const score = rows[clamp(rows.indexOf(selected.score) + step[1], 0, rows.length - 1)];
+  select(nearest({ ...selected, turn: clamp((selected.turn || 1) + step[0], 1, lastTurn + 1), score }));
+  board.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
 }
 
 // What is typed is never corrected: it may be half of a position, with the other half to come.
-function readFields() {
+function readFields({ target }) {
   const [turn, score] = [byId("turn").valueAsNumber, byId("score").valueAsNumber];
-  select({ turn, score, state: byId("state").selectedIndex }, { typed: true });
+  const place = { turn: turn <= lastTurn ? turn : NaN, score, state: byId("state").selectedIndex };
+  select(target === byId("state") ? place : nearest(place), { typed: true });
 }
 
 data.states.forEach((text, index) => (add(byId("state"), "option", text).value = index));
@@ -157,4 +172,3 @@ board.addEventListener("click", pick);
 frame.addEventListener("keydown", steer);
 frame.addEventListener("scroll", draw);
 addEventListener("resize", () => (layOut(), draw()));
-layOut();

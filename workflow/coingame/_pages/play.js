@@ -1,10 +1,13 @@
 // Playing a game on the board. The page draws the random outcomes, and looks everything else up.
 const COINS_SHOWN = 40;
+// There is a button for each move of the longest list, so that a shorter one moves nothing.
+const longestList = data.moveLists.reduce((a, b) => (b.length > a.length ? b : a)).map((move) => data.moves[move]);
+const buttons = longestList.map(() => add(byId("choices"), "button"));
 let bestPlayed;
-let moveListShown;
+let givenUp;
 
 const chose = (move) => `${hasCoins ? "flipped" : "chose"} ${moveName(move)}`;
-const points = (change) => `${change > 0 ? "+" : change < 0 ? "−" : ""}${counted(Math.abs(change), "point")}`;
+const points = (change) => `${signed(change)} ${Math.abs(change) === 1 ? "point" : "points"}`;
 
 // One of some lists, each of which ends in its probability.
 function drawn(options) {
@@ -32,33 +35,25 @@ function play(index) {
   const [change, state] = chance(move, story);
   story.append(`${points(change)}. `);
   const after = { turn: place.turn, score: place.score + change, state };
-  path.push({ turn: after.turn + 1, score: after.score - opponentsGain(after, story), state });
+  path.push({ turn: after.turn + 1, score: after.score - opponentsGain(after, change, story), state });
   bestPlayed += move.isBest;
+  if (!move.isBest) givenUp += position.value - move.value;
   story.append(move.isBest
     ? "Yours was a best move."
     : `Best was ${bestMoves(position)}; your move’s value was lower by ${shortfall(position, move)}.`);
   byId("feedback").replaceChildren(...story.cloneNode(true).childNodes);
   follow();
-  // At the end the focus goes to the result, where one more Enter does nothing.
-  const buttons = byId("choices").children;
-  const next = positionAt(path.at(-1)).isOver ? byId("position") : buttons[Math.min(index, buttons.length - 1)];
-  next.focus({ preventScroll: true });
-  scrollPastRules();
+  // If that move is no longer open, the focus goes to the position, where one more Enter does nothing.
+  (buttons[index].disabled ? byId("position") : buttons[index]).focus({ preventScroll: true });
 }
 
-// Only if the game's position cannot be seen, as the buttons then move from under the finger.
-function scrollPastRules() {
-  const bottom = board.querySelector(".here").getBoundingClientRect().bottom;
-  if (bottom > Math.min(innerHeight, byId("readout").getBoundingClientRect().top)) byId("game").scrollIntoView();
-}
-
-function opponentsGain({ turn, score, state }, story) {
+function opponentsGain({ turn, score, state }, change, story) {
   const replies = data.replies[`${turn} ${score} ${state}`];
   if (!replies) return 0;
   const reply = data.moves[drawn(replies)[0]];
-  story.append(reply.label === null ? "Your opponent got " : `Your opponent ${chose(reply)}: `);
+  story.append(reply.label === null ? "Your opponent’s turn: " : `Your opponent ${chose(reply)}: `);
   const [gain] = chance(reply, story);
-  story.append(`${points(gain)}. `);
+  story.append(`${points(gain)} for them. Net for you: ${signed(change - gain)}. `);
   return gain;
 }
 
@@ -66,21 +61,22 @@ function follow() {
   const place = path.at(-1);
   const position = positionAt(place);
   byId("position").textContent = position.isOver ? result(place, position) : prompt(place);
-  if (!position.isOver && position.moveList !== moveListShown) showChoices(position);
-  for (const button of [...byId("choices").children, byId("hint")]) {
-    button.disabled = position.isOver;
-    button.classList.remove("hinted");
-  }
-  select(place, { reveal: false });
+  showChoices(position.moves);
+  byId("hint").disabled = position.isOver;
+  // At the end there is nothing to look up, so the last move's position stays.
+  select(position.isOver ? path.at(-2) ?? place : place, { reveal: false, pan: false });
+  panTo(place);
+  draw();
 }
 
-function showChoices({ moveList, moves }) {
-  moveListShown = moveList;
-  byId("choices").replaceChildren();
-  moves.forEach((move, index) => {
-    const button = add(byId("choices"), "button", move.label);
-    button.setAttribute("aria-label", moveName(move));
-    button.addEventListener("click", () => play(index));
+function showChoices(moves) {
+  const open = new Set(moves.map((move) => move.label));
+  buttons.forEach((button, index) => {
+    const move = moves[index] ?? { label: open.has(longestList[index].label) ? "" : longestList[index].label };
+    addMove(button, move.label, move);
+    button.title = `${moveName(move)} ${outcomeWords(move)}`.trim();
+    button.disabled = index >= moves.length;
+    button.classList.remove("hinted");
   });
 }
 
@@ -95,21 +91,21 @@ function result({ score }, { value }) {
   const outcome = data.target ? outcomes[ending(score)] : "The game is over";
   const needed = data.target && score < data.target.toWin ? `A win needed ${minus(data.target.toWin)}. ` : "";
   const worth = data.isChance ? "" : `That is worth ${shown(value)}. `;
-  const tally = `Best moves made: ${bestPlayed} of ${path.length - 1}.`;
+  const tally = `Best moves made: ${bestPlayed} of ${path.length - 1}. Value given up: ${shown(givenUp)}.`;
   return `${outcome}, with a score of ${minus(score)}.\n${needed}${worth}${tally}`;
 }
 
 function hint() {
   const position = positionAt(path.at(-1));
-  position.moves.forEach((move, index) => byId("choices").children[index].classList.toggle("hinted", move.isBest));
+  position.moves.forEach((move, index) => buttons[index].classList.toggle("hinted", move.isBest));
+  byId("choices").scrollTop = byId("choices").querySelector(".hinted").offsetTop - 4;
   byId("feedback").textContent = `Best move here: ${bestMoves(position)}. Its value is ${shown(position.value)}.`;
   select(path.at(-1));
-  scrollPastRules();
 }
 
 function restart() {
   const [[score, state]] = data.turns[0];
-  [path, bestPlayed] = [[{ turn: 1, score, state }], 0];
+  [path, bestPlayed, givenUp] = [[{ turn: 1, score, state }], 0, 0];
   byId("history").replaceChildren();
   byId("feedback").textContent = "Choose a move above, or pick a cell of the board to look it up.";
   const start = scores.indexOf(score);
@@ -117,6 +113,9 @@ function restart() {
   follow();
 }
 
+if (!hasCoins) byId("choices").style.setProperty("--button", "9rem");
+buttons.forEach((button, index) => button.addEventListener("click", () => play(index)));
 byId("hint").addEventListener("click", hint);
 byId("restart").addEventListener("click", restart);
+layOut();
 restart();

@@ -16,12 +16,12 @@ function positionAt({ turn, score, state }) {
   const moves = data.moveLists[moveList].map((move, index) => (
     { ...data.moves[move], value: values[index], isBest: best.includes(index) }
   ));
-  return { value, moveList, moves, best: best.map((index) => moves[index]), isOver: !moves.length };
+  return { value, moves, best: best.map((index) => moves[index]), isOver: !moves.length };
 }
 
 // The place itself, or else the same turn and score in the nearest state that a game gets to.
 function nearest(place) {
-  const states = [...(byScore[place.turn - 1].get(place.score)?.keys() ?? [place.state])];
+  const states = [...(byScore[place.turn - 1]?.get(place.score)?.keys() ?? [place.state])];
   const distance = (state) => Math.abs(state - place.state);
   return { ...place, state: states.reduce((a, b) => (distance(b) < distance(a) ? b : a)) };
 }
@@ -30,10 +30,32 @@ const samePlace = (a, b) => a.turn === b.turn && a.score === b.score && a.state 
 const minus = (number) => String(number).replace("-", "−");
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const moveName = ({ label }) => (hasCoins ? counted(label, "coin") : String(label));
-const shown = (value) => (value > 0 && value < 0.00005 ? "<0.0001" : minus((+value.toFixed(4) || 0).toFixed(4)));
+const signed = (number) => (number > 0 ? `+${number}` : minus(number));
+
+// Four decimals, unless they would hide how moves differ, or pass a chance off as a certainty.
+function shown(value) {
+  if (value && Math.abs(value) < 0.001) return value.toExponential(2).replaceAll("-", "−");
+  return data.isChance && value < 1 && value >= 0.99995 ? ">0.9999" : minus(value.toFixed(4));
+}
 
 // A move that is not best can be closer to it than the data's digits show.
-const shortfall = (position, move) => shown(Math.max(position.value - move.value, Number.MIN_VALUE));
+const shortfall = ({ value }, move) => (value > move.value ? shown(value - move.value) : "a trace");
+
+// Such as "+4 (60%) or −4 (40%)". Coins need no telling.
+function outcomeWords({ outcomes }) {
+  const told = [...(outcomes ?? [])].sort(([a], [b]) => b - a).map(([change, state, chance]) => {
+    const next = data.stateName ? ` → ${data.states[state]}` : "";
+    const odds = outcomes.length > 1 ? ` (${+(100 * chance).toPrecision(chance > 0.99 ? 8 : 4)}%)` : " for sure";
+    return signed(change) + next + odds;
+  });
+  return told.length > 1 ? `${told.slice(0, -1).join(", ")} or ${told.at(-1)}` : told.join("");
+}
+
+// A move's name, above what it may do.
+function addMove(parent, name, move) {
+  parent.replaceChildren(name);
+  if (move.outcomes) add(parent, "small", outcomeWords(move));
+}
 
 function bestMoves({ moves, best }) {
   if (best.length === moves.length && best.length > 1) return "any";
