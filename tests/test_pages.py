@@ -147,7 +147,8 @@ outputs:
   sketch: {{figure: "own.py:sketch"}}
 """
 OWN = '''
-LEAST = 0  # <i>Nothing</i> is a stake too.
+# Check this.
+LEAST = len("<i>#") - 4  # And this.
 
 def bets(score, p, unit):
     """Stake any part of your score.
@@ -200,7 +201,8 @@ def test_the_report_describes_the_study_and_nothing_else(report):
 
 def test_the_report_shows_the_code_of_the_rules_and_strategies_as_text(report):
     (source,) = re.findall(r'<pre class="source"[^>]*>(.*?)</pre>', report, re.S)
-    assert html.unescape(source) == OWN.partition("def best")[0].strip() and "<i>" not in source
+    written = OWN.partition("def best")[0].replace("# Check this.", "").replace("  # And this.", "")
+    assert html.unescape(source) == written.strip() and "<i>" not in source
 
 
 def test_the_report_opens_with_the_studys_first_figure(report):

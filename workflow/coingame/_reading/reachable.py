@@ -4,7 +4,9 @@ A stale result is far worse than a slow run, so nothing is left out unless it su
 """
 
 import ast
+import io
 import re
+import tokenize
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import decode_source
 from pathlib import PurePosixPath
@@ -44,16 +46,23 @@ def reachable(sources: Mapping[str, bytes], functions: Iterable[str]) -> dict[st
 
 
 def excerpts(sources: Mapping[str, bytes], functions: Iterable[str]) -> dict[str, str]:
-    """The same part for people to read: as it was written, with comments and docstrings."""
+    """The same part for people to read: as it was written, with docstrings but no comments."""
     found = {}
     for file, kept in reachable(sources, functions).items():
         names = {node.name for node in ast.parse(kept).body if isinstance(node, ast.FunctionDef)}
         lines = (text := decode_source(sources[file])).split("\n")
-        for node in reversed(ast.parse(text).body):
+        unwanted: set[int] = set()
+        for node in ast.parse(text).body:
             if isinstance(node, ast.FunctionDef) and node.name not in names:
                 first = min([node.lineno, *(line.lineno for line in node.decorator_list)])
-                del lines[first - 1 : node.end_lineno]
-        found[file] = re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines)).strip()
+                unwanted.update(range(first - 1, node.end_lineno or first))
+        for token in tokenize.generate_tokens(io.StringIO(text).readline):
+            if token.type == tokenize.COMMENT:
+                row, column = token.start[0] - 1, token.start[1]
+                lines[row] = lines[row][:column].rstrip()
+                unwanted.update([] if lines[row] else [row])
+        shown = "\n".join(line for row, line in enumerate(lines) if row not in unwanted)
+        found[file] = re.sub(r"\n{3,}", "\n\n", shown).strip()
     return {file: text for file, text in found.items() if text}
 
 
