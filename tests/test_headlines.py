@@ -28,26 +28,27 @@ CASES = {
     ),
     "turns: 1, max_coins: 1, target: [-1/2, 1/2]": (
         "As target goes from −0.5 to 0.5, the value of best play falls from 1 to 0.5000. Its edge "
-        "over Bold is widest with target −0.5 (0.5000)."
+        "over Bold reaches 0.5000 with target −0.5."
     ),
     f"{ONE}, p_heads: [0.4, 0.5], strategies: max_score": (
         "As P(heads) goes from 0.4 to 0.5, the value of best play rises from 0.4000 to 0.5000. Its "
-        "edge over max_score is widest with P(heads) 0.4 (0.4000), apart from games that a tie "
+        "edge over max_score reaches 0.4000 with P(heads) 0.4, apart from games that a tie "
         "decides."
     ),
     "turns: 1, target: 1/2, max_coins: [1, 2, 3]": (
-        "Best play is worth 0.5000 in each of 3 games. Its edge over Bold is narrowest in 2 games, "
-        "one of them with coin cap 1 (0)."
+        "Best play is worth 0.5000 in each of 3 games. Its edge over Bold narrows to 0 in 2 games, "
+        "one of them with coin cap 1."
     ),
     f"{ONE}, p_heads: [0.5, 0.6], head_start: [-1, 0], strategies: optimal": (
-        "Best play is better than even in 1 of 4 games. It is worth most with P(heads) 0.6 and "
-        "head start 0 (0.6000)."
+        "Best play is better than even in 1 of 4 games. Its value peaks at 0.6000 with "
+        "P(heads) 0.6 and head start 0."
     ),
     f"{ONE}, p_heads: [0.6, 1], point_value: [1, 2], strategies: optimal": (
-        "Of 4 games, best play is worth most with P(heads) 1 and worth of a point 2 (3.0000)."
+        "Over 4 games, the value of best play peaks at 3.0000 with P(heads) 1 and worth of a "
+        "point 2."
     ),
     f"{ONE}, named_by: n, rows: [{{n: a, p_heads: 0.3}}, {{n: b, p_heads: 0.4}}]": (
-        "Best play is better than even in none of 2 games. It is worth most for b (0.4000). It "
+        "Best play is better than even in none of 2 games. Its value peaks at 0.4000 for b. It "
         "gains nothing over Bold."
     ),
 }

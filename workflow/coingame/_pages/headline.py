@@ -73,12 +73,12 @@ class Headline:
                     f"{'rises' if best[last] > best[first] else 'falls'} from "
                     f"{self._said(best[first])} to {self._said(best[last])}."
                 )
-        most = f"worth most {self._where(best, best.max())}"
+        most = f"peaks at {self._where(best, best.max())}"
         if not self._info.is_bounded:
-            return f"Of {games}, best play is {most}."
+            return f"Over {games}, the value of best play {most}."
         count = int(np.sum(best > ABOVE_HALF))
         share = "all" if count == len(best) else f"{count:,} of" if count else "none of"
-        return f"Best play is better than even in {share} {games}. It is {most}."
+        return f"Best play is better than even in {share} {games}. Its value {most}."
 
     def _rival(self) -> str:
         if not self._regrets:
@@ -91,13 +91,13 @@ class Headline:
         if not (most := np.nanmax(regrets)):
             return f"It gains nothing over {rival}{aside}."
         # Where best play is always the same, the games differ only in how a rival is tuned.
-        word, gain = (
-            ("narrowest", np.nanmin(regrets)) if _is_level(self._best) else ("widest", most)
+        verb, gain = (
+            ("narrows to", np.nanmin(regrets)) if _is_level(self._best) else ("reaches", most)
         )
-        return f"Its edge over {rival} is {word} {self._where(regrets, gain)}{aside}."
+        return f"Its edge over {rival} {verb} {self._where(regrets, gain)}{aside}."
 
     def _where(self, numbers: Any, extreme: float) -> str:
-        """The game in which `numbers` reach that `extreme`."""
+        """That `extreme`, and the game in which `numbers` reach it."""
         game, *others = np.flatnonzero(np.isclose(numbers, extreme, rtol=1e-10, atol=0)).tolist()
         info, one_of = self._info, f"in {len(others) + 1:,} games, one of them " * bool(others)
         varying = info.crossed if info.named_by or info.are_rows_apart else info.varying
@@ -107,7 +107,7 @@ class Headline:
             places.insert(0, f"for {self._names.row(self._cells(info.named_by, game))}")
         elif info.are_rows_apart:
             places.insert(0, f"in row {game * info.rows // len(numbers) + 1}")
-        return f"{one_of}{' '.join(places)} ({self._said(extreme)})"
+        return f"{self._said(extreme)} {one_of}{' '.join(places)}"
 
     def _setting(self, parameter: str, game: int) -> str:
         column = parameter_columns(self._file.schema_arrow)[parameter]
