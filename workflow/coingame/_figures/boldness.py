@@ -1,7 +1,6 @@
 """Where optimal play turns from cautious to bold, over a grid."""
 
 import json
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from pandas import DataFrame
 
 from coingame._figures import lines, marks, selection
 from coingame._figures.experiment import ExperimentInfo
+from coingame._figures.frames import Policies
 from coingame._figures.sheet import Caption, Sheet
 
 _BOLD = {
@@ -19,7 +19,7 @@ _BOLD = {
 }
 
 
-def boldness(sheet: Sheet, policies: Callable[..., DataFrame]) -> Caption:
+def boldness(sheet: Sheet, policies: Policies) -> Caption:
     experiment, (first, *rest) = sheet.experiment, sheet.experiment.varying
     looks = lines.shaded(sheet, sheet.summary, first, 6)
     games = marks.rows_of(sheet.summary, experiment.leader)

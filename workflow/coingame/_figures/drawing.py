@@ -12,14 +12,24 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-from coingame._figures import boldness, endings, frames, heatmaps, maps, named, paths, sweeps
+from coingame._figures import (
+    boldness,
+    endings,
+    frames,
+    heatmaps,
+    maps,
+    named,
+    paths,
+    policy,
+    sweeps,
+)
 from coingame._figures.catalogue import figures_for
 from coingame._figures.experiment import ExperimentInfo, Settings
 from coingame._figures.sheet import Caption, Sheet
 from coingame._figures.style import save, styled
 
 _FUNCTIONS: list[Callable[..., Caption]] = [
-    *(maps.policy, maps.value, maps.mistakes),
+    *(policy.policy, maps.value, maps.mistakes),
     *(endings.histogram, endings.scores, endings.strategies, paths.paths),
     *(named.by_name, heatmaps.frontier, boldness.boldness),
     *(sweeps.curves, sweeps.gain, sweeps.win_or_score, sweeps.trade_off, sweeps.agreement),

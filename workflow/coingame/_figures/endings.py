@@ -1,7 +1,7 @@
 """How one game ends: the final scores, and the strategies compared."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from pandas import DataFrame
 
 from coingame._figures import marks, selection
 from coingame._figures.experiment import ExperimentInfo
-from coingame._figures.frames import NoMovesError
+from coingame._figures.frames import NoMovesError, Policies
 from coingame._figures.lines import each
 from coingame._figures.sheet import Caption, Sheet, sentences
 
@@ -19,9 +19,7 @@ _TAIL = 2e-5
 _ALIKE = "The optimal strategies differ only in how they break ties."
 
 
-def histogram(
-    sheet: Sheet, distributions: DataFrame, policies: Callable[..., DataFrame]
-) -> Caption:
+def histogram(sheet: Sheet, distributions: DataFrame, policies: Policies) -> Caption:
     experiment, name = sheet.experiment, sheet.experiment.leader
     rows, result = marks.rows_of(distributions, name), marks.rows_of(sheet.summary, name)
     (axes,) = sheet.gallery([""], "", "")
@@ -53,7 +51,7 @@ def histogram(
     )
 
 
-def _meets_ties(policies: Callable[..., DataFrame], strategy: str) -> bool:
+def _meets_ties(policies: Policies, strategy: str) -> bool:
     try:
         return bool(
             policies({"strategy": [strategy]}).query("best_count > 1")["reach_probability"].any()

@@ -13,6 +13,7 @@ from pandas import DataFrame
 
 from coingame._tables.listings import decided_by_tie
 
+Policies = Callable[[dict[str, Sequence[Any]]], DataFrame]  # See `_positions`.
 PATHS_DRAWN = 40
 BY_TIE = "decided by tie"  # No parameter can have this name.
 _OF_A_POSITION = [
@@ -25,7 +26,7 @@ class NoMovesError(Exception):
     """A `moves` function can end a game at its start, which leaves no position to draw."""
 
 
-def read(table: str, path: Path) -> DataFrame | Callable[..., DataFrame]:
+def read(table: str, path: Path) -> DataFrame | Policies:
     """Policies can run to a billion rows, so a figure gets a function that reads a selection."""
     if table == "policies":
         return partial(_positions, path)

@@ -23,6 +23,15 @@ class Layers(NamedTuple):
     def by_turn(self) -> bool:
         return self.across == "turn"
 
+    def coordinates(self, sheet: Sheet) -> str:
+        score, state = sheet.experiment.score, sheet.experiment.state_name
+        if not self.by_turn:
+            return f"{state} and {score}, with the turn named above each map"
+        return f"turn and {score}" + f", with the {state} named above each map" * any(self.titles)
+
+    def as_a_map(self, sheet: Sheet) -> str:
+        return f"A map with the {self.across} across and the {sheet.experiment.score} upwards"
+
 
 def layers(sheet: Sheet, rows: pd.DataFrame) -> Layers:
     """A panel for each of a few states. Many whole numbers go across, in a panel for some turns."""
