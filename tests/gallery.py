@@ -33,6 +33,11 @@ experiments:
   budget: {coin_budget: 30, strategies: optimal, games: 0}
   budgets: {turns: 4, max_coins: 4, coin_budget: [8, 12], policies: true, games: 0}
   moods: {turns: 9, moves: "games.py:moods", start_state: a, games: 0}
+  gaps: {turns: 16, moves: "games.py:stages", start_state: home, games: 0}
+  spent: {coin_budget: 12, turns: 4, point_value: 0.01, opponent: {0: 1/2, 1: 1/2}, games: 0}
+  worths:
+    rows: [{turns: 2, point_value: 0}, {turns: 3, point_value: 1}, {turns: 3, point_value: 2}]
+    games: 0
   match: {turns: 2, opponent_rate: 0, draw_value: 0.45, moves: *chess, games: 0}
   fair: {turns: 3, max_coins: 2, strategies: [optimal, max_score], games: 0}
   steep: {turns: [9, 10], max_coins: [4, 5, 6], strategies: optimal, games: 0}
@@ -74,6 +79,10 @@ def throws(state):
 def moods(state):
     after = chr(ord(state) + 1)
     return {"stay": {(0, state): 1}, "go": {(3, after): 0.5, (-1, after): 0.5}}
+
+def stages(turn):
+    after = ["home", "away"][turn // 4 % 2] if turn % 2 else f"between {turn}"
+    return {"walk": {(0, after): 0.5, (1, after): 0.5}, "run": {(-1, after): 0.5, (2, after): 0.5}}
 
 def hedge(game, turn, score):
     return {1: 0.25, 4: 0.75} if score < 1 else 0

@@ -316,6 +316,13 @@ def test_a_budgets_maps_are_by_coins_left_with_a_position_in_each_cell(run):
     assert {cells(panels(figures["policy"])[0])[left, 0] for left in range(6, 24, 2)} == {6}
 
 
+def test_cells_stand_at_their_turns_though_the_states_shown_skip_some(run):
+    rows = run.rows("gaps", "policies")
+    for axes in panels(run.figures("gaps")["value"]):
+        own = rows[rows["state"] == json.dumps(axes.get_title().removeprefix("state: "))]
+        agree(cells(axes), own.set_index(["turn", "score"])["value"])
+
+
 def test_of_many_named_states_the_most_visited_get_a_panel_each(run):
     figure, rows = run.figures("moods")["value"], run.rows("moods", "policies")
     titles = [axes.get_title() for axes in panels(figure)]
@@ -338,9 +345,10 @@ def test_of_many_named_states_the_most_visited_get_a_panel_each(run):
         ("policy", "the one that optimal takes", "article", "budget"),
         ("policy", "Where play goes can depend", "article", "match"),
         ("policy", "the most coins is shown", "budget", "article"),
+        ("policy", "unless a win is sure", "budget", "spent"),
+        ("value", "spans two values", "budget", "spent"),
         ("policy", "no move beats", "article", "match"),
         ("policy", "cannot win", "budget", "article"),
-        ("value", "spans two values", "budget", "moods"),
         ("value", "most visited", "moods", "throws"),
         ("value", "state named above", "throws", "article"),
         ("value", "very unlikely", "chess", "article"),

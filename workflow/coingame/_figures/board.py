@@ -10,10 +10,9 @@ from matplotlib.transforms import Affine2D
 from pandas import DataFrame
 
 from coingame._figures import marks
-from coingame._figures.layers import Layers
+from coingame._figures.layers import MOST_CELLS, Layers
 from coingame._figures.sheet import Sheet
 
-_MOST_CELLS = 600
 _MOST_WRITTEN = 600
 _VISIBLE_SHARE = 0.02
 _SMALLEST_POINTS = 7
@@ -44,40 +43,29 @@ class Board:
     """Large games are thinned to odd strides, which show both parities."""
 
     def __init__(self, sheet: Sheet, layers: Layers, low: int, high: int) -> None:
-        self._sheet, self._layers, parts = sheet, layers, layers.parts
-        self.scores = np.arange(low, high + 1, (high - low) // _MOST_CELLS | 1)
-        self._span = (1, int(sheet.game["turns"]))
-        self.use_turns_of(*parts)
-        if not layers.by_turn:
-            every = np.concatenate([part["x"] for part in parts])
-            self.columns = np.arange(every.min(), every.max() + 1, layers.cell_width)
-            self._span = (every.min(), every.max() + layers.cell_width - 1)
-        self._across = (self._span[1] - self._span[0] + 1) // layers.cell_width
-        self._points = max(_SMALLEST_POINTS, 72 * sheet.em - sheet.is_narrow - (len(parts) > 1))
-        row = 1.5 * self._points / 72
-        tallest = 5.5 if len(parts) == 1 else 2.8
-        self._is_small = row * len(self.scores) <= tallest and (
-            self._across * len(self.scores) * (len(parts) if layers.by_turn else 1) <= _MOST_WRITTEN
-        )
-        roomy = min(0.04 * sheet.width, tallest / len(self.scores))
-        height = max(13 * sheet.em, len(self.scores) * max(row, roomy)) if self._is_small else 0
-        y, titles = f"{sheet.experiment.score} before the move", layers.titles
+        self._sheet, self._layers, self.columns = sheet, layers, layers.columns
+        self.scores = np.arange(low, high + 1, (high - low) // MOST_CELLS | 1)
+        first, last = (1, int(sheet.game["turns"])) if layers.by_turn else self.columns[[0, -1]]
+        self._ends = first - 0.5, last + layers.cell_width - 0.5
+        self._across = (last - first) // layers.cell_width + 1
+        count, rows = len(layers.parts), len(self.scores)
+        self._points = max(_SMALLEST_POINTS, 72 * sheet.em - sheet.is_narrow - (count > 1))
+        # A small board gives each row of cells the height of a line of text.
+        line, tallest = 1.5 * self._points / 72, 5.5 if count == 1 else 2.8
         if layers.by_turn:
-            self.panels = sheet.gallery(titles, "turn", y, height)
+            self._is_small = line * rows <= tallest and self._across * rows * count <= _MOST_WRITTEN
+            height = min(tallest, rows * max(line, 0.04 * sheet.width))
+            height = max(13 * sheet.em, height) * self._is_small
         else:
-            height = min(0.3 * sheet.width + 0.5, max(13 * sheet.em, row * len(self.scores)))
-            self._is_small &= row * len(self.scores) <= height
-            self.panels = sheet.gallery(titles, layers.across, y, height, columns=1)
+            height = min(0.3 * sheet.width + 0.5, max(13 * sheet.em, line * rows))
+            self._is_small = line * rows <= height
+        y, columns = f"{sheet.experiment.score} before the move", 0 if layers.by_turn else 1
+        self.panels = sheet.gallery(layers.titles, layers.across, y, height, columns)
 
     def fits(self, text: str) -> bool:
         """Whether a cell has room for this text."""
         width = self._sheet.measure(text, size=self._points) + 0.035
         return self._is_small and width * self._across <= self._sheet.panel_width
-
-    def use_turns_of(self, *parts: DataFrame) -> None:
-        """A long game's table lists only some."""
-        turns = np.unique(np.concatenate([part["x"] for part in parts]))
-        self.columns = turns[:: len(turns) // _MOST_CELLS | 1]
 
     def cells(self, rows: DataFrame, column: str) -> Any:
         """Scores × columns."""
@@ -126,8 +114,7 @@ class Board:
         """Draws the target and the opponent's steady score, where the game has them."""
         sheet, turns = self._sheet, int(self._sheet.game["turns"])
         _, (low, high) = self._placing.transform([(0, 0), (0, len(self.scores))]).T
-        ends = self._span[0] - 0.5, self._span[1] + 0.5
-        axes.set(xlim=ends, ylim=(low, high))
+        axes.set(xlim=self._ends, ylim=(low, high))
         sheet.whole_ticks(axes.xaxis, 12)
         sheet.whole_ticks(axes.yaxis, 14 if self._is_small else "auto")
         if sheet.experiment.payoff:
@@ -136,7 +123,7 @@ class Board:
         goal = marks.target(sheet.game)
         if low <= (level := math.floor(goal) + 0.5) <= high:
             words = f"above this, past the target of {marks.number(goal)}"
-            sheet.outlined(axes, words, ends, [level, level], linestyle="--")
+            sheet.outlined(axes, words, self._ends, [level, level], linestyle="--")
         is_steady = "target" not in sheet.experiment.sizes and not sheet.experiment.opponent
         if goal and is_steady and self._layers.by_turn:
             behind = [math.ceil(goal * played / turns) - 0.5 for played in range(turns)]

@@ -1,7 +1,7 @@
 """Lay positions out flat, so that each cell of a map is one position, and its state is named."""
 
 import json
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,13 @@ from coingame._figures import marks
 from coingame._figures.sheet import Sheet
 
 _MOST_STATES = 6
-_WIDEST = 600
+MOST_CELLS = 600  # Along either side of a map.
 
 
 class Layers(NamedTuple):
     titles: list[str]
     parts: list[pd.DataFrame]  # The column `x` is where a row's cell begins.
+    columns: Any  # The evenly spaced values of `x` that are drawn.
     across: str = "turn"
     cell_width: int = 1
 
@@ -38,11 +39,11 @@ def layers(sheet: Sheet, rows: pd.DataFrame) -> Layers:
     name, rows = sheet.experiment.state_name, rows.assign(x=rows["turn"])
     visits = rows.groupby("state", observed=True)["reach_probability"].sum()
     if visits.empty:
-        return Layers([""], [rows])
+        return Layers([""], [rows], turns_of(rows))
     states = visits.index.astype(str)
     if states.str.fullmatch(r"-?\d{1,15}").all():
         visits = visits.iloc[states.astype(int).argsort()]
-        if len(states) > _MOST_STATES and np.ptp(states.astype(int)) <= _WIDEST:
+        if len(states) > _MOST_STATES and np.ptp(states.astype(int)) <= MOST_CELLS:
             return _by_number(sheet, rows)
     if len(shown := visits.nlargest(_MOST_STATES)) < len(visits):
         sheet.notes.append(
@@ -51,7 +52,13 @@ def layers(sheet: Sheet, rows: pd.DataFrame) -> Layers:
         )
     in_order = [state for state in visits.index if state in shown]
     titles = [f"{name}: {_plain(state)}" for state in in_order]
-    return Layers(titles, [rows[rows["state"] == state] for state in in_order])
+    return Layers(titles, [rows[rows["state"] == state] for state in in_order], turns_of(rows))
+
+
+def turns_of(rows: pd.DataFrame) -> Any:
+    """A long game's table lists only some, and an odd stride thins them further."""
+    turns = np.unique(rows["turn"])
+    return turns[:: len(turns) // MOST_CELLS | 1]
 
 
 def _by_number(sheet: Sheet, rows: pd.DataFrame) -> Layers:
@@ -59,13 +66,17 @@ def _by_number(sheet: Sheet, rows: pd.DataFrame) -> Layers:
     shown = marks.evenly(turns, 4)[-3:]  # The first turn has only one position.
     rows = rows[rows["turn"].isin(shown)]
     numbers = rows["state"].astype(str).astype(int)
-    # An odd number of coins makes an odd score, so every other cell would be blank.
+    # Flipping an odd number of coins moves the score by an odd amount, which would leave every
+    # other cell blank.
     is_chequered = ((numbers + rows["score"]) % 2).nunique() == 1
     if is_chequered:
         sheet.notes.append(f"A cell spans two values of the {name}, as only one fits its score.")
     rows = rows.assign(x=numbers - numbers % 2 * is_chequered)
     titles = [f"turn {turn} of {sheet.game['turns']}" for turn in shown]
-    return Layers(titles, [rows[rows["turn"] == turn] for turn in shown], name, 1 + is_chequered)
+    parts, width = [rows[rows["turn"] == turn] for turn in shown], 1 + is_chequered
+    return Layers(
+        titles, parts, np.arange(rows["x"].min(), rows["x"].max() + 1, width), name, width
+    )
 
 
 def _plain(state: str) -> str:

@@ -6,7 +6,7 @@ from matplotlib.colors import PowerNorm
 from coingame._figures import marks, selection
 from coingame._figures.board import Board, visible, with_landmarks
 from coingame._figures.frames import Policies
-from coingame._figures.layers import Layers, layers
+from coingame._figures.layers import Layers, layers, turns_of
 from coingame._figures.sheet import Caption, Sheet
 
 
@@ -53,18 +53,16 @@ def mistakes(sheet: Sheet, policies: Policies) -> Caption:
     regrets = selection.findings(sheet, sheet.summary).set_index("strategy")["regret"]
     rows = policies({"strategy": names}).groupby(["strategy", "turn", "score"], observed=True)
     rows = rows[["regret", "reach_probability"]].sum().reset_index()
-    top, parts = (
-        rows["regret"].max(),
-        [marks.rows_of(rows.assign(x=rows["turn"]), n) for n in names],
-    )
+    top, rows = rows["regret"].max(), rows.assign(x=rows["turn"])
+    parts = [marks.rows_of(rows, name) for name in names]
     span = (
         visible(rows, "regret", "strategy") if top else visible(rows, "reach_probability", "turn")
     )
     titles = [f"{sheet.names(name)}\nregret {marks.rounded(regrets[name], 3)}" for name in names]
-    board = Board(sheet, Layers(titles, parts), *with_landmarks(sheet, *span))
+    board = Board(sheet, Layers(titles, parts, turns_of(rows)), *with_landmarks(sheet, *span))
     colours = {"cmap": marks.AMOUNTS, "norm": PowerNorm(0.5, 0, top or 1), "vmin": 0, "vmax": top}
     for axes, part in zip(board.panels, parts, strict=True):
-        board.use_turns_of(part)
+        board.columns = turns_of(part)  # Each strategy's table may list other turns.
         image = board.paint(axes, board.cells(part[part["regret"] > 0], "regret"), **colours)
         board.finish(axes)
     sheet.swatch("nothing given up", facecolor="white", edgecolor=marks.GREY)
