@@ -52,7 +52,8 @@ def policy(sheet: Sheet, policies: Policies) -> Caption:
     if not _has_swatches(sheet, words):
         _move_bar(sheet, image, words)
     if is_scarce and _TIE in sheet.legend:
-        sheet.notes.append("Of equally good moves, the most coins is shown, unless a win is sure.")
+        unless = ", unless a win is sure" * experiment.is_bounded
+        sheet.notes.append(f"Of equally good moves, the most coins is shown{unless}.")
     move = "number of coins to flip" if experiment.moves == "coins" else "move"
     return Caption(
         f"The best {move}",

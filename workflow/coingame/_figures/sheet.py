@@ -162,7 +162,7 @@ class Sheet:
     def label_points(self, axes: Any, x: Any, y: Any, texts: Sequence[str]) -> None:
         """Labels the ends, and then each point whose label finds room in the final layout."""
         ends = {0: ((0, -5), "center", "top"), len(texts) - 1: ((-5, 0), "right", "center")}
-        for index in dict.fromkeys([*ends, *range(len(texts))]):
+        for index in sorted(range(len(texts)), key=lambda index: index not in ends):
             shift, ha, va = ends.get(index, ((3, 3), "left", "baseline"))
             label = axes.annotate(
                 texts[index], (x[index], y[index]), shift, textcoords="offset points", ha=ha, va=va
