@@ -12,7 +12,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from coingame._analysis.headlines import Spread, spreads_in
+from coingame._analysis.spreads import Spread, spreads_in
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.numerals import rational
 from coingame._tables.listings import has_worst_values, parameter_columns

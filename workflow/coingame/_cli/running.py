@@ -117,7 +117,7 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
 
 
 def _print_summary(summary: Path, info: ExperimentInfo, rows: int) -> None:
-    from coingame._analysis.headlines import extremes, spreads
+    from coingame._analysis.spreads import extremes, spreads
     from coingame._tables.listings import main_columns
 
     by_strategy, notes = spreads(summary)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame
 
-from coingame._analysis.headlines import ABOVE_HALF
+from coingame._analysis.spreads import ABOVE_HALF
 from coingame._figures import marks, selection
 from coingame._figures.sheet import Caption, Sheet, sentences
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pandas import DataFrame
 
-from coingame._analysis import headlines
+from coingame._analysis import spreads
 from coingame._figures import marks
 from coingame._figures.frames import BY_TIE
 from coingame._figures.sheet import Sheet
@@ -15,7 +15,7 @@ from coingame._tables.schemas import ON_WORST_VALUES
 def findings(sheet: Sheet, summary: DataFrame) -> DataFrame:
     """Less the rows that max_score's tie rule decided, with a note if there are any."""
     is_greedy, name = summary["strategy"] == "max_score", sheet.names("max_score")
-    shown, notes = headlines.findings(is_greedy, summary[BY_TIE], name)
+    shown, notes = spreads.findings(is_greedy, summary[BY_TIE], name)
     sheet.notes += notes
     return summary[shown]
 

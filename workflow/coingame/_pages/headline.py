@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow.parquet as pq
 
-from coingame._analysis.headlines import ABOVE_HALF
+from coingame._analysis.spreads import ABOVE_HALF
 from coingame._figures.experiment import Names
 from coingame._pages import words
 from coingame._pages.listing import cell

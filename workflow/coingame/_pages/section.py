@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from coingame._analysis.headlines import extremes, spreads
+from coingame._analysis.spreads import extremes, spreads
 from coingame._analysis.statistics import FAMILY_ERROR_RATE
 from coingame._figures.catalogue import FIGURES
 from coingame._figures.experiment import ExperimentInfo, Names
