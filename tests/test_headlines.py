@@ -14,12 +14,29 @@ CASES = {
     "strategies: optimal": "Best play is worth 0.5056.",
     "strategies: all_in": "Best play is worth 0.5056, against 0.3086 for Bold.",
     "strategies: [all_in, stop_at_target]": (
-        "Best play is worth 0.5056, against 0.4957 for stop_at_target (the closest of 2 others)."
+        "Best play is worth 0.5056, against 0.4957 for stop_at_target (the closest of 2 other "
+        "ways to play)."
     ),
     "strategies: [max_score, optimal]": "Best play is worth 0.5056.",
     "opponent: optimal": (
-        "Best play is worth 0.4824, against 0.4143 for Bold, or 0.4041 if the opponent knows that "
-        "strategy."
+        "Best play is worth 0.4824, against 0.4041 for Bold if the opponent knows that strategy."
+    ),
+    "rows: [{opponent: optimal}, {}]": (
+        "Best play is better than even in 1 of 2 games. Its value peaks at 0.5056 in row 2 of the "
+        "list. Its edge over Bold reaches 0.1969 in row 2 of the list."
+    ),
+    "rows: [{opponent: optimal}, {turns: 1, max_coins: 0}]": (
+        "Best play is no better than even in any of 2 games. Its value peaks at 0.4824 in row 1 of "
+        "the list. Its edge over Bold reaches 0.0784 in row 1 of the list if the opponent knows "
+        "that strategy."
+    ),
+    f"{ONE}, rows: [{{p_heads: 0.6, head_start: -1}}, {{p_heads: 0.9999, head_start: 0}}]": (
+        "As P(heads) goes from 0.6 to 0.9999, with head start changing too, the value of best play "
+        "rises from 0 to over 0.999. It gains nothing over Bold."
+    ),
+    f"{ONE}, p_heads: [0.6, 0.7], min_coins: [0, 1]": (
+        "Best play is better than even in all 4 games. Its value peaks at 0.7000 in 2 games, one "
+        "of them with fewest coins 0 and P(heads) 0.7. It gains nothing over Bold."
     ),
     ONE: "Best play is worth 0.5000, and so is Bold.",
     f"{ONE}, p_heads: [0.0001, 0.3]": (
@@ -48,8 +65,8 @@ CASES = {
         "point 2."
     ),
     f"{ONE}, named_by: n, rows: [{{n: a, p_heads: 0.3}}, {{n: b, p_heads: 0.4}}]": (
-        "Best play is better than even in none of 2 games. Its value peaks at 0.4000 for b. It "
-        "gains nothing over Bold."
+        "Best play is no better than even in any of 2 games. Its value peaks at 0.4000 for b. "
+        "It gains nothing over Bold."
     ),
 }
 

@@ -231,6 +231,8 @@ def test_the_report_shows_labels_and_no_raw_markup(report):
         ("payoff: 'own.py:cash', target: 19.5", ["no notice of the payoff"], ["draw on", "19.5"]),
         ("payoff: 'own.py:cash', target: 19", ["draw on 19"], []),
         ("opponent: optimal, turns: 2", ["one who knows the strategy"], ["It is blank"]),
+        ("rows: [{opponent: optimal}, {}], turns: 2", ["It is blank", "take the fewest coins"], []),
+        ("draw_value: 1", ["a draw counted as a win"], ["take the fewest coins"]),
     ],
 )
 def test_a_section_says_only_what_is_true_of_its_game(tmp_path, settings, said, unsaid):

@@ -18,7 +18,13 @@ class Headline:
         self._file, self._names, self._info = pq.ParquetFile(summary), names, names.experiment
         self._values, regrets = self._by_strategy("value"), self._by_strategy("regret")
         self._best = self._values[self._info.leader] + regrets[self._info.leader]
-        self._worst = self._by_strategy("worst_value") if has_worst_values(self._file) else {}
+        # An optimal opponent's choice among equal replies moves a rival's value, but not its worst.
+        worst = self._by_strategy("worst_value") if has_worst_values(self._file) else {}
+        self._is_worst = {name: ~np.isnan(column) for name, column in worst.items()}
+        for name, known in self._is_worst.items():
+            loss = np.where(known, self._values[name] - worst[name], 0)
+            regrets[name] = regrets[name] + loss * (loss > 1e-12)
+            self._values[name] = np.where(known, worst[name], self._values[name])
         is_tied = self._split(np.array(decided_by_tie(self._file)))
         self._regrets = {
             name: np.where(is_tied[name], np.nan, regrets[name])
@@ -34,8 +40,9 @@ class Headline:
         strategies = self._info.strategies
         return {name: rows[place :: len(strategies)] for place, name in enumerate(strategies)}
 
-    def _is_exploitable(self, name: str) -> bool:
-        return name in self._worst and bool(np.any(self._worst[name] < self._values[name] - 1e-9))
+    def _if_known(self, name: str, game: int) -> str:
+        is_worst = name in self._is_worst and self._is_worst[name][game]
+        return " if the opponent knows that strategy" * bool(is_worst)
 
     def __str__(self) -> str:
         if len(self._best) == 1:
@@ -46,18 +53,17 @@ class Headline:
         """Its name, and how a sentence brings it in."""
         name = min(self._regrets, key=lambda name: np.nanmean(self._regrets[name]))
         count = len(self._regrets)
-        return name, self._names(name) + f" (the closest of {count} others)" * (count > 1)
+        return name, self._names(name) + f" (the closest of {count} other ways to play)" * (
+            count > 1
+        )
 
     def _rival_in_one_game(self) -> str:
         if not self._regrets:
             return ""
         name, rival = self._closest_rival()
-        said = f", against {self._said(self._values[name][0])} for {rival}"
         if not self._regrets[name][0]:
-            said = f", and so is {rival}"
-        if self._is_exploitable(name):
-            said += f", or {self._said(self._worst[name][0])} if the opponent knows that strategy"
-        return said
+            return f", and so is {rival}"
+        return f", against {self._said(self._values[name][0])} for {rival}{self._if_known(name, 0)}"
 
     def _best_play(self) -> str:
         best, varying, games = self._best, self._info.varying, f"{len(self._best):,} games"
@@ -69,7 +75,7 @@ class Headline:
             if not (np.any(steps > 1e-12) and np.any(steps < -1e-12)):
                 return (
                     f"As {self._names.axis(0)} goes from {self._setting(varying[0], first)} to "
-                    f"{self._setting(varying[0], last)}, the value of best play "
+                    f"{self._setting(varying[0], last)}{self._alongside()}, the value of best play "
                     f"{'rises' if best[last] > best[first] else 'falls'} from "
                     f"{self._said(best[first])} to {self._said(best[last])}."
                 )
@@ -77,8 +83,14 @@ class Headline:
         if not self._info.is_bounded:
             return f"Over {games}, the value of best play {most}."
         count = int(np.sum(best > ABOVE_HALF))
-        share = "all" if count == len(best) else f"{count:,} of" if count else "none of"
-        return f"Best play is better than even in {share} {games}. Its value {most}."
+        share = "all" if count == len(best) else f"{count:,} of" if count else "any of"
+        verb = "is" if count else "is no"
+        return f"Best play {verb} better than even in {share} {games}. Its value {most}."
+
+    def _alongside(self) -> str:
+        if not (others := list(map(self._names.parameter, self._info.also_differing))):
+            return ""
+        return f", with {words.listed(others)} changing too"
 
     def _rival(self) -> str:
         if not self._regrets:
@@ -86,27 +98,28 @@ class Headline:
         name, rival = self._closest_rival()
         regrets = self._regrets[name]
         aside = ", apart from games that a tie decides" * bool(np.isnan(regrets).any())
-        if self._is_exploitable(name):
-            aside += ", if the opponent does not know that strategy"
         if not (most := np.nanmax(regrets)):
             return f"It gains nothing over {rival}{aside}."
         # Where best play is always the same, the games differ only in how a rival is tuned.
         verb, gain = (
             ("narrows to", np.nanmin(regrets)) if _is_level(self._best) else ("reaches", most)
         )
-        return f"Its edge over {rival} {verb} {self._where(regrets, gain)}{aside}."
+        known = self._if_known(name, _games_at(regrets, gain)[0])
+        return f"Its edge over {rival} {verb} {self._where(regrets, gain)}{known}{aside}."
 
     def _where(self, numbers: Any, extreme: float) -> str:
         """That `extreme`, and the game in which `numbers` reach it."""
-        game, *others = np.flatnonzero(np.isclose(numbers, extreme, rtol=1e-10, atol=0)).tolist()
+        game, *others = _games_at(numbers, extreme)
         info, one_of = self._info, f"in {len(others) + 1:,} games, one of them " * bool(others)
-        varying = info.crossed if info.named_by or info.are_rows_apart else info.varying
+        numeric = parameter_columns(self._file.schema_arrow)
+        varying = [*info.varying, *(name for name in info.also_differing if name in numeric)]
+        varying = info.crossed if info.named_by or info.are_rows_apart else varying
         settings = [f"{self._names.parameter(p)} {self._setting(p, game)}" for p in varying]
         places = [f"with {words.listed(settings)}"] if settings else []
         if info.named_by:
             places.insert(0, f"for {self._names.row(self._cells(info.named_by, game))}")
         elif info.are_rows_apart:
-            places.insert(0, f"in row {game * info.rows // len(numbers) + 1}")
+            places.insert(0, f"in row {game * info.rows // len(numbers) + 1} of the list")
         return f"{self._said(extreme)} {one_of}{' '.join(places)}"
 
     def _setting(self, parameter: str, game: int) -> str:
@@ -117,9 +130,14 @@ class Headline:
         return self._file.read(columns).slice(game * len(self._info.strategies), 1).to_pylist()[0]
 
     def _said(self, value: float) -> str:
-        if self._info.is_bounded and len(self._best) > 1 and 0 < min(value, 1 - value) < 1e-3:
+        is_wide = self._info.is_bounded and np.ptp(self._best) > 0.01
+        if is_wide and 0 < min(value, 1 - value) < 1e-3:
             return "under 0.001" if value < 0.5 else "over 0.999"
         return cell(int(value) if value in (0, 1) else float(value))
+
+
+def _games_at(numbers: Any, extreme: float) -> list[int]:
+    return list(np.flatnonzero(np.isclose(numbers, extreme, rtol=1e-10, atol=0)).tolist())
 
 
 def _is_level(values: Any) -> bool:

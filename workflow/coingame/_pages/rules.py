@@ -60,8 +60,8 @@ class Rules:
         if not self._can_draw() or self._fixed("draw_value") == 0:
             return "the chance of winning"
         share = self._say("draw_value", "a set share") + " of"
-        share = "half" if share == "0.5 of" else share
-        return f"the chance of winning, with a draw counted as {share} a win"
+        share = {"0.5 of": "half a win", "1 of": "a win"}.get(share, f"{share} a win")
+        return f"the chance of winning, with a draw counted as {share}"
 
     def as_if(self, changes: Mapping[str, Any]) -> str:
         """A strategy that is best in the game with these changes."""
@@ -77,7 +77,8 @@ class Rules:
 
         flat = {**changes, **changes.get("parameters", {})}
         differences = listed(said(*pair) for pair in flat.items() if pair[0] != "parameters")
-        return f"Plays the moves that would be best in the same game with {differences}."
+        optimal = self.labels.get("optimal", "optimal")
+        return f"Plays as {optimal} would, ties and all, in the same game with {differences}."
 
     def _can_draw(self) -> bool:
         return self.target is None or self.target.denominator == 1
@@ -138,6 +139,8 @@ class Rules:
                 "After each of your moves, an opponent sees how it went, and makes one of the "
                 "same moves: the one that is worst for you if you play your best from then on."
             )
+            first = "fewest coins" if self.has_coins else "first listed"
+            yield f"Of several such moves, they take the {first}."
         elif isinstance(opponent, str):
             yield (
                 "After each of your moves, an opponent sees how it went, and makes one of the "

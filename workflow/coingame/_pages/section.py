@@ -92,7 +92,10 @@ class Section:
         if self._info.has_worst_values:
             notes += [ON_WORST_VALUES]
             if any(spread.min_worst_value is None for spread in self._spreads.values()):
-                notes += ["It is blank if such an opponent could leave the strategy with no move."]
+                notes += [
+                    "It is blank in a game with no such opponent, or if one could leave the "
+                    "strategy with no move."
+                ]
         if self._overview.rows > MOST_ROWS:
             notes += self._on_ties
             note = " ".join([f"A digest of the {self._overview.rows:,} rows of {source}.", *notes])

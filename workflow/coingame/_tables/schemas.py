@@ -48,8 +48,8 @@ CERTAINTY: list[Column] = [
     (
         "decided_by_tie",
         "bool",
-        "True if `max_score` comes to a position where several moves have the best mean. Its value "
-        "may then be the doing of its tie rule, which best play's never is.",
+        "True if this is `max_score`, and it meets several moves with the best mean, so that its "
+        "tie rule may have decided its value.",
     ),
     ("value_exact", _TEXT, "The value as a fraction, with `exact: true`. Otherwise null."),
 ]
@@ -102,8 +102,8 @@ TABLES: dict[str, list[Column]] = {
     ],
 }
 ON_WORST_VALUES = (
-    "The optimal opponent assumes best play from you, so it does not exploit a weak strategy. "
-    "The worst value is against one who knows the strategy."
+    "The optimal opponent assumes best play from you, and takes the first of equal replies, so it "
+    "does not exploit a weak strategy. The worst value is against one who knows the strategy."
 )
 ON_TIED_MEANS = (
     "Where several moves have the best mean score, max_score just takes the first, so its results "
