@@ -38,6 +38,19 @@ experiments:
   worths:
     rows: [{turns: 2, point_value: 0}, {turns: 3, point_value: 1}, {turns: 3, point_value: 2}]
     games: 0
+  spent_out: {coin_budget: 12, turns: 4, max_coins: 5, opponent: {0: 1/2, 1: 1/2}, games: 0}
+  clock: {turns: 8, moves: "games.py:clock", start_state: 0, strategies: optimal, games: 0}
+  unpriced: {turns: 3, p_heads: [0.5, 0.6], point_value: [0, 0.1], strategies: optimal, games: 0}
+  scoring: {turns: 1, p_heads: [0.5, 0.6], payoff: "games.py:wealth", games: 0}
+  worths_too: {rows: [{turns: 2, max_coins: 3}, {turns: 3, max_coins: 2}], games: 0}
+  crowded:
+    turns: {from: 1, to: 11}
+    max_coins: [1, 2]
+    head_start: [0, 1]
+    axes: [max_coins, head_start]
+    strategies: optimal
+    games: 0
+  timid: {turns: [1, 2], max_coins: 0, policies: true, games: 0}
   match: {turns: 2, opponent_rate: 0, draw_value: 0.45, moves: *chess, games: 0}
   fair: {turns: 3, max_coins: 2, strategies: [optimal, max_score], games: 0}
   steep: {turns: [9, 10], max_coins: [4, 5, 6], strategies: optimal, games: 0}
@@ -83,6 +96,9 @@ def moods(state):
 def stages(turn):
     after = ["home", "away"][turn // 4 % 2] if turn % 2 else f"between {turn}"
     return {"walk": {(0, after): 0.5, (1, after): 0.5}, "run": {(-1, after): 0.5, (2, after): 0.5}}
+
+def clock(state):
+    return {"stay": {(0, state + 1): 1}, "go": {(3, state + 1): 0.5, (-1, state + 1): 0.5}}
 
 def hedge(game, turn, score):
     return {1: 0.25, 4: 0.75} if score < 1 else 0

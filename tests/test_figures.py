@@ -235,7 +235,7 @@ def test_the_mean_of_optimal_play_is_a_band_between_tie_rules_or_else_faint(run)
     assert {round(mean, 1) for p, mean in band if p == 0.7} == {7.8, 19.2}
     alone = run.one("bias", "win_or_score", strategies=["max_score", "optimal"])
     assert lines(panels(alone)[1], "optimal")[0].get_alpha() < 0.5
-    assert "The mean of optimal is faint" in words(alone)
+    assert "A faint mean" in words(alone)
 
 
 def test_a_strategy_looks_the_same_in_every_figure_and_unlike_the_others(run):
@@ -326,12 +326,12 @@ def test_cells_stand_at_their_turns_though_the_states_shown_skip_some(run):
 def test_of_many_named_states_the_most_visited_get_a_panel_each(run):
     figure, rows = run.figures("moods")["value"], run.rows("moods", "policies")
     titles = [axes.get_title() for axes in panels(figure)]
-    shown = sorted(rows.groupby("state")["reach_probability"].sum().nlargest(6).index)
+    is_open = rows["value"].between(0, 1, inclusive="neither")
+    shown = sorted(rows[is_open].groupby("state")["reach_probability"].sum().nlargest(6).index)
     assert titles == [f"state: {json.loads(state)}" for state in shown]
     for axes, state in zip(panels(figure), shown, strict=True):
         agree(cells(axes), rows[rows["state"] == state].set_index(["turn", "score"])["value"])
-    share = rows["reach_probability"][rows["state"].isin(shown)].sum() / 9
-    assert f"6 of the 9 states are the most visited. Best play makes {share:.1%}" in words(figure)
+    assert "Of 9 states, these are the 6" in words(figure)
 
 
 @pytest.mark.parametrize(
@@ -346,10 +346,19 @@ def test_of_many_named_states_the_most_visited_get_a_panel_each(run):
         ("policy", "Where play goes can depend", "article", "match"),
         ("policy", "the most coins is shown", "budget", "article"),
         ("policy", "unless a win is sure", "budget", "spent"),
-        ("value", "spans two values", "budget", "spent"),
+        ("value", "two values", "budget", "spent"),
         ("policy", "no move beats", "article", "match"),
+        ("policy", "On the first turn, no move beats flipping 6", "budget", "article"),
+        ("policy", "the game is lost", "spent_out", "article"),
+        ("policy", "follows from the turn", "clock", "moods"),
+        ("policy", "game over", "throws", "match"),
+        ("mistakes", "The rows shown hold", "chess", "match"),
+        ("win_or_score", "A faint mean", "unpriced", "scoring"),
+        ("curves", "Also changing", "worths_too", "bias"),
+        ("curves", "settings of turns are shown", "crowded", "sweep"),
+        ("boldness", "never bold", "timid", "sweep"),
         ("policy", "cannot win", "budget", "article"),
-        ("value", "most visited", "moods", "throws"),
+        ("value", "visits most", "moods", "throws"),
         ("value", "state named above", "throws", "article"),
         ("value", "very unlikely", "chess", "article"),
         ("mistakes", "a sum over the state", "moods", "article"),
@@ -362,7 +371,7 @@ def test_of_many_named_states_the_most_visited_get_a_panel_each(run):
         ("paths", "P(win) is exact", "article", "bets"),
         ("frontier", "more than 1/2", "sweep", "steep"),
         ("curves", "marks a value of 1/2", "bias", "steep"),
-        ("curves", "of optimal is hidden, that of optimal_most lies", "bias", "budgets"),
+        ("curves", "overlap: optimal under optimal_most", "bias", "budgets"),
         ("curves", "is left out", "bias", "priced"),
         ("gain", "over the worst value", "rivals", "bias"),
         ("win_or_score", "The band spans", "bias", "priced"),
@@ -445,6 +454,11 @@ def test_labels_replace_names_as_plain_text_and_titles_can_go(run):
     assert "most coins" in words(figure)
     [(_, _, caption)] = run.each("sweep", settings, ["gain"])
     assert labels["all_in"] in caption.text
+
+
+def test_strategies_that_share_a_label_stay_apart(run):
+    figure = run.one("bias", "curves", Settings(labels={"optimal": "A", "max_score": "A"}))
+    assert list(key(figure)) == ["A (optimal)", "optimal_most", "A (max_score)"]
 
 
 def test_a_missing_letter_or_a_bad_style_gets_a_note_and_greek_needs_none(run, tmp_path):

@@ -103,9 +103,10 @@ class Board:
         axes.add_artist(PathPatch(path, in_layout=False, label=label, **style))
         self._sheet.swatch(label, **style)
 
-    def blank(self, axes: Any, cells: Any, rows: DataFrame) -> None:
+    def blank(self, axes: Any, cells: Any) -> None:
         """Marks the cells that have no row. A large game's table lists only likely positions."""
-        is_whole = self._is_small and not rows["reach_probability"].all()
+        lists_unreached = not all(part["reach_probability"].all() for part in self._layers.parts)
+        is_whole = self._is_small and lists_unreached
         can_end = self._sheet.experiment.moves == "function"
         label = "out of reach" + ", or very unlikely" * (not is_whole) + ", or game over" * can_end
         self.mark(axes, np.isnan(cells), label, **_BLANK)
@@ -116,6 +117,9 @@ class Board:
         _, (low, high) = self._placing.transform([(0, 0), (0, len(self.scores))]).T
         axes.set(xlim=self._ends, ylim=(low, high))
         sheet.whole_ticks(axes.xaxis, 12)
+        if self._layers.cell_width == 2:
+            pairs = [f"{marks.number(x)}|{marks.number(x + 1)}" for x in self.columns.tolist()]
+            axes.set_xticks(self.columns + 0.5, pairs)
         sheet.whole_ticks(axes.yaxis, 14 if self._is_small else "auto")
         if sheet.experiment.payoff:
             return

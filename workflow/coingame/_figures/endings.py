@@ -153,7 +153,7 @@ def _bars(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any, **colours: Any) 
         seen = exact > 1e-3 * exact.max()
         (sheet.legend["exact expectation"],) = axes.plot(
             centres[seen], exact[seen], "o", color=marks.INK, markeredgecolor="white",
-            markeredgewidth=0.3, markersize=2.5 if sheet.is_narrow else 3.5, clip_on=False,
+            markeredgewidth=0.6, markersize=3 if sheet.is_narrow else 4, clip_on=False,
             label="exact expectation",
         )  # fmt: skip
         sheet.whole_ticks(axes.yaxis)

@@ -93,8 +93,12 @@ class ExperimentInfo:
         return "lead" if self.opponent else "score"
 
     @property
+    def has_budget(self) -> bool:
+        return "coin_budget" in {*self.sizes, *self.also_differing}
+
+    @property
     def state_name(self) -> str:
-        return "coins left" if "coin_budget" in {*self.sizes, *self.also_differing} else "state"
+        return "coins left" if self.has_budget else "state"
 
 
 @dataclass(frozen=True)
@@ -105,7 +109,12 @@ class Names:
     labels: dict[str, str]
 
     def __call__(self, strategy_or_move: str) -> str:
-        return self.labels.get(strategy_or_move, strategy_or_move)
+        """Strategies that have one label keep their names too, or a legend would merge them."""
+        label, strategies = self.labels.get(strategy_or_move), self.experiment.strategies
+        is_shared = [self.labels.get(name, name) for name in strategies].count(label or "") > 1
+        if is_shared and strategy_or_move in strategies:
+            return f"{label} ({strategy_or_move})"
+        return strategy_or_move if label is None else label
 
     def parameter(self, name: str) -> str:
         if name not in (*self.experiment.sizes, *self.experiment.also_differing):

@@ -37,8 +37,13 @@ class Layers(NamedTuple):
 def layers(sheet: Sheet, rows: pd.DataFrame) -> Layers:
     """A panel for each of a few states. Many whole numbers go across, in a panel for some turns."""
     name, rows = sheet.experiment.state_name, rows.assign(x=rows["turn"])
-    visits = rows.groupby("state", observed=True)["reach_probability"].sum()
+    # Where the result is settled, only a tie rule says which states play goes on to.
+    is_open = ~rows["value"].isin([0, 1]) | (not sheet.experiment.is_bounded)
+    visits = (rows["reach_probability"] * is_open).groupby(rows["state"], observed=True).sum()
     if visits.empty:
+        return Layers([""], [rows], turns_of(rows))
+    if len(visits) > _MOST_STATES and not rows.duplicated(["turn", "score"]).any():
+        sheet.notes.append(f"The {name} follows from the turn and {sheet.experiment.score}.")
         return Layers([""], [rows], turns_of(rows))
     states = visits.index.astype(str)
     if states.str.fullmatch(r"-?\d{1,15}").all():
@@ -47,8 +52,8 @@ def layers(sheet: Sheet, rows: pd.DataFrame) -> Layers:
             return _by_number(sheet, rows)
     if len(shown := visits.nlargest(_MOST_STATES)) < len(visits):
         sheet.notes.append(
-            f"These {len(shown)} of the {len(visits):,} states are the most visited. Best play "
-            f"makes {marks.percent(shown.sum() / visits.sum())} of its moves in them."
+            f"Of {len(visits):,} states, these are the {len(shown)} that {sheet.names('optimal')} "
+            "visits most while the result is open."
         )
     in_order = [state for state in visits.index if state in shown]
     titles = [f"{name}: {_plain(state)}" for state in in_order]
@@ -70,7 +75,7 @@ def _by_number(sheet: Sheet, rows: pd.DataFrame) -> Layers:
     # other cell blank.
     is_chequered = ((numbers + rows["score"]) % 2).nunique() == 1
     if is_chequered:
-        sheet.notes.append(f"A cell spans two values of the {name}, as only one fits its score.")
+        sheet.notes.append("Of a column's two values, a cell is for the one that fits its score.")
     rows = rows.assign(x=numbers - numbers % 2 * is_chequered)
     titles = [f"turn {turn} of {sheet.game['turns']}" for turn in shown]
     parts, width = [rows[rows["turn"] == turn] for turn in shown], 1 + is_chequered

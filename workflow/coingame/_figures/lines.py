@@ -1,5 +1,6 @@
 """Lines along a parameter."""
 
+from collections.abc import Iterable
 from itertools import combinations
 from typing import Any
 
@@ -33,6 +34,8 @@ def draw(
     every = max(1, round(rows[x].nunique() * 0.06 / sheet.panel_width))
     style = {"markevery": 1 if every == 1 else 2 * every + 1, "markersize": 4.2} | style
     style["markeredgecolor"] = "auto"  # Seaborn's is white.
+    if x == "p_heads":  # max_score goes from the fewest coins to the most at once.
+        style["units"] = (rows["strategy"] == "max_score") & (rows[x] > 0.5)
     if len(rows):
         sns.lineplot(
             rows, x=x, y=y, ax=axes, estimator=None, **semantics(by, looks), **style,
@@ -46,25 +49,25 @@ def strategy_lines(sheet: Sheet, axes: Any, table: DataFrame, x: str, y: str) ->
     for name, look in looks.items():  # Best play is heavier, so that it shows under an equal.
         look["linewidth"] = 2 if name in sheet.experiment.optimal[:1] else 1.1
         sheet.key(sheet.names(name), **look)
-    # max_score goes from the fewest coins to the most at once, so its line has a break.
-    jumps = (table["strategy"] == "max_score") & (table[x] > 0.5) & (x == "p_heads")
-    draw(sheet, axes, table, x, y, "strategy", looks, units=jumps)
-    _note_hidden(sheet, table, x, y, list(looks))
+    draw(sheet, axes, table, x, y, "strategy", looks)
     if y in ("value", "regret") and len(worst := selection.at_worst(sheet, table)):
         dotted = {name: looks[name] | {"dashes": (1, 1.5)} for name in worst["strategy"].unique()}
-        draw(sheet, axes, worst, x, y, "strategy", dotted, units=jumps, markerfacecolor="white")
+        draw(sheet, axes, worst, x, y, "strategy", dotted, markerfacecolor="white")
         for name, look in dotted.items():
             sheet.key(f"{sheet.names(name)}, worst value", **look, markerfacecolor="white")
 
 
-def _note_hidden(sheet: Sheet, table: DataFrame, x: str, y: str, order: list[str]) -> None:
-    heights, near = table.pivot(index=x, columns="strategy", values=y), 0.015 * np.ptp(table[y])
-    for under, over in combinations(order, 2):
-        if ((heights[under] - heights[over]).abs() <= near).all():
-            sheet.notes.append(
-                f"Where the line of {sheet.names(under)} is hidden, that of {sheet.names(over)} "
-                "lies over it."
-            )
+def note_overlaps(sheet: Sheet, panels: Iterable[tuple[DataFrame, str]], x: str) -> None:
+    """Says which lines run together for a third of a panel. Each is its rows, and its column."""
+    pairs = {}
+    for table, y in panels:
+        heights, near = table.pivot(index=x, columns="strategy", values=y), 0.015 * np.ptp(table[y])
+        for one, other in combinations([n for n in sheet.experiment.in_order if n in heights], 2):
+            if ((heights[one] - heights[other]).abs() <= near).sum() >= max(2, len(heights) / 3):
+                pairs[one, other] = f"{sheet.names(one)} under {sheet.names(other)}"
+    if pairs:
+        first = ", ".join(list(pairs.values())[:3]) + ", and others" * (len(pairs) > 3)
+        sheet.notes.append(f"Lines overlap: {first}.")
 
 
 def scale(sheet: Sheet, axes: Any, values: Any) -> None:

@@ -23,8 +23,8 @@ def value(sheet: Sheet, policies: Policies) -> Caption:
     spell = np.vectorize(_as_chance if is_bounded else _as_amount, otypes=[str])
     is_written = board.fits("0") and board.fits(max(spell(grids).flat, key=len))
     shades = marks.VALUES if is_written else marks.LEVELS
-    for axes, part, values in zip(board.panels, flat.parts, grids, strict=True):
-        board.blank(axes, values, part)
+    for axes, values in zip(board.panels, grids, strict=True):
+        board.blank(axes, values)
         texts = spell(values) if is_written else None
         image = board.paint(axes, values, texts, cmap=shades, vmin=least, vmax=most)
         board.finish(axes)

@@ -31,7 +31,7 @@ def policy(sheet: Sheet, policies: Policies) -> Caption:
     rows["is_lost"] = (rows["value"] == 0) & experiment.is_bounded
     rows["is_tied"] = (rows["best_count"] > 1) & ~rows["is_lost"]
     # With more turns than it needs, best play may as well wait. That 0 would hide the real move.
-    if is_scarce := experiment.state_name == "coins left":
+    if is_scarce := experiment.has_budget:
         is_won = (rows["value"] == 1) & experiment.is_bounded
         rows["move"] = rows["last_best"].where(~is_won, rows["move"])
     flat, words = layers(sheet, rows), _move_words(sheet, rows[~rows["is_lost"]])
@@ -39,6 +39,8 @@ def policy(sheet: Sheet, policies: Policies) -> Caption:
     if not by_name:
         live = rows[rows["value"] > _NEAR_UNDERFLOW] if experiment.is_bounded else rows
         low, high = _cropped(sheet, live, words, low, high) if len(live) else (low, high)
+    if not flat.by_turn and not (start := rows.loc[rows["turn"].idxmin()])["is_lost"]:
+        sheet.notes.append(f"On the first turn, {_is_best(sheet, words[start['move']])}.")
     board = Board(sheet, flat, low, high)
     colours, short = _move_key(sheet, board, words)
     for axes, part in zip(board.panels, flat.parts, strict=True):
@@ -47,7 +49,7 @@ def policy(sheet: Sheet, policies: Policies) -> Caption:
             reached = board.cells(part[~part["is_lost"]], "reach_probability") > 0
             board.mark(axes, reached, "reached by these moves", _FRAME, **_OUTLINED)
         elif flat.by_turn and not is_scarce:
-            _likely_play(sheet, axes, part)
+            _likely_play(sheet, axes, part, " in that state" * any(flat.titles))
         board.finish(axes)
     if not _has_swatches(sheet, words):
         _move_bar(sheet, image, words)
@@ -75,7 +77,7 @@ def _paint_moves(
     sheet: Sheet, board: Board, axes: Any, rows: DataFrame, short: dict[int, str], colours: Any
 ) -> Any:
     moves, lost, tied = (board.cells(rows, column) for column in ("move", "is_lost", "is_tied"))
-    board.blank(axes, moves, rows)
+    board.blank(axes, moves)
     moves[lost == 1] = np.nan
     texts = np.vectorize(short.get, otypes=[object])(moves) if short else None
     image = board.paint(axes, moves, texts, **colours)
@@ -149,17 +151,21 @@ def _cropped(
             cut = max(others.max(), sign * kept[end]) + margin
             if len(others) and move in words and sign * ends[1 - end] < cut < sign * ends[end]:
                 ends[end] = sign * int(cut)
-                what = "flipping " * (sheet.experiment.moves == "coins") + words[move]
-                sheet.notes.append(f"{side} {marks.number(ends[end])}, no move beats {what}.")
+                there = _is_best(sheet, words[move]) if outward.max() > cut else "the game is lost"
+                sheet.notes.append(f"{side} {marks.number(ends[end])}, {there}.")
                 break
     return ends
 
 
-def _likely_play(sheet: Sheet, axes: Any, rows: DataFrame) -> None:
+def _is_best(sheet: Sheet, move: str) -> str:
+    return f"no move beats {'flipping ' * (sheet.experiment.moves == 'coins')}{move}"
+
+
+def _likely_play(sheet: Sheet, axes: Any, rows: DataFrame, where: str) -> None:
     chances = rows.groupby(["turn", "score"])["reach_probability"].sum()
     by_turn = chances.groupby("turn")
     share = by_turn.cumsum() / by_turn.transform("sum")
-    label = "middle 90% of the games in play"
+    label = f"middle 90% of the games in play{where}"
     for level in 0.05, 0.95:
         edge = share[share >= level].reset_index().groupby("turn")["score"].first()
         sheet.outlined(axes, label, edge.index, edge, linestyle=":")

@@ -48,6 +48,7 @@ def _along(sheet: Sheet, table: DataFrame, column: str, label: str) -> list[Any]
     panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), label)
     for axes, (_, rows) in zip(panels, facets, strict=True):
         lines.strategy_lines(sheet, axes, rows, x, column)
+    lines.note_overlaps(sheet, [(rows, column) for _, rows in facets], x)
     lines.scale(sheet, panels[0], table[x])
     return panels
 
@@ -103,14 +104,19 @@ def win_or_score(sheet: Sheet) -> Caption:
             sheet.legend[_BAND] = score.fill_between(
                 means.min().index, means.min(), means.max(), color=marks.PALE, linewidth=0
             )
-    # Only where points are worth nothing is best play free to score more or less.
-    if len(experiment.optimal) == 1 and not experiment.point_value:
-        sheet.notes.append(
-            f"The mean of {sheet.names(experiment.leader)} is faint, as it rests on that "
-            "strategy's choice among any equally good moves."
+        # Unless it is playing for the score, best play's ties are free to move its mean.
+        best = marks.rows_of(rows, experiment.leader)
+        aims = (experiment.point_value and best["point_value"].all()) or np.allclose(
+            best["value"], best["mean_score"]
         )
-        for score in panels[1::2]:
-            score.lines[0].set_alpha(0.4)
+        if len(experiment.optimal) == 1 and not aims:
+            score.lines[0].set_alpha(0.4)  # Best play is drawn first.
+            sheet.notes.append(
+                f"A faint mean rests on the choice that {sheet.names(experiment.leader)} makes "
+                "among any equally good moves."
+            )
+    pairs = [(rows, column) for _, rows in facets for column in ("value", "mean_score")]
+    lines.note_overlaps(sheet, pairs, "p_heads")
     return Caption(
         "Playing to win against playing to score" if experiment.is_bounded else f"Value and {mean}",
         sentences(
