@@ -37,6 +37,10 @@ def any_stake(score):
     return {0: {0: 1}} | {bet: {bet: 0.6, -bet: 0.4} for bet in range(1, min(score, 40) + 1)}
 
 
+def in_turn(turn):
+    return {"rest": {0: 1}, "dash": {1: 1}} if turn % 2 else {"dash": {2: 1}, "hop": {1: 1}}
+
+
 GAMES = {
     "article": {},
     "long": {"turns": 40, "opponent_rate": "1/3"},
@@ -44,6 +48,7 @@ GAMES = {
     "budget": {"turns": 4, "max_coins": 3, "coin_budget": 5},
     "thirty": {"coin_budget": 30},
     "stakes": {"turns": 3, "head_start": 32, "moves": any_stake, "payoff": wealth},
+    "turning": {"turns": 4, "moves": in_turn},
     "random": {"turns": 3, "max_coins": 3, "opponent": {0: "1/2", 1: "1/2"}},
     "rival": {"turns": 3, "max_coins": 3, "head_start": 1, "opponent": "optimal"},
     "mixing": {"turns": 3, "max_coins": 3, "opponent": lambda *_: {1: "1/3", 3: "2/3"}},
@@ -181,6 +186,26 @@ def test_among_many_moves_each_shows_its_outcomes_and_a_hint_comes_into_view(exp
     for _ in range(15):
         page.type(Keys.DOWN)
         assert page.sees("[aria-selected=true]")
+
+
+def test_a_move_keeps_its_button_when_the_list_changes(explore):
+    page = explore("turning")
+    for _ in range(3):
+        page.press(move(1))
+    assert [text.split(".")[0] for text in page.texts("#history li")] == [
+        f"You chose dash: {gain}" for gain in ("+1 point", "+2 points", "+1 point")
+    ]
+
+
+def test_the_prompt_says_when_every_open_move_is_scrolled_away(explore):
+    page = explore("stakes")
+    page.inject("Math.random = () => 0.99")  # Every bet is lost.
+    assert "Scroll" not in page.text("#position")
+    page.scroll_to(move(32), "nearest")
+    page.press(move(32))
+    assert "Scroll the list" in page.text("#position")
+    page.press("#restart")
+    assert page.sees(move(0))
 
 
 def test_back_restores_fields_that_agree_with_the_answer(explore, explorers):

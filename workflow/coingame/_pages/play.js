@@ -1,8 +1,13 @@
 // Playing a game on the board. The page draws the random outcomes, and looks everything else up.
 const COINS_SHOWN = 40;
-// There is a button for each move of the longest list, so that a shorter one moves nothing.
-const longestList = data.moveLists.reduce((a, b) => (b.length > a.length ? b : a)).map((move) => data.moves[move]);
-const buttons = longestList.map(() => add(byId("choices"), "button"));
+// Each move keeps its own button all game, so that none changes under a finger. Only where moves
+// have too many names for that, or share one, do buttons go by place in the list.
+const lists = data.moveLists.map((list) => list.map((move) => data.moves[move].label));
+lists.sort((a, b) => b.length - a.length);
+const labels = [...new Set(lists.flat())];
+const byLabel = labels.length <= 2 * lists[0].length + 20 && lists.every((list) => new Set(list).size === list.length);
+const buttons = (byLabel ? labels : lists[0]).map(() => add(byId("choices"), "button"));
+const buttonOf = (move, index) => buttons[byLabel ? labels.indexOf(move.label) : index];
 let bestPlayed;
 let givenUp;
 
@@ -27,10 +32,10 @@ function chance({ label, outcomes, state }, story) {
   return [2 * heads - label, state];
 }
 
-function play(index) {
+function play(button) {
   const place = path.at(-1);
   const position = positionAt(place);
-  const move = position.moves[index];
+  const move = position.moves.find((move, index) => buttonOf(move, index) === button);
   const story = add(byId("history"), "li", `You ${chose(move)}: `);
   const [change, state] = chance(move, story);
   story.append(`${points(change)}. `);
@@ -44,7 +49,7 @@ function play(index) {
   byId("feedback").replaceChildren(...story.cloneNode(true).childNodes);
   follow();
   // If that move is no longer open, the focus goes to the position, where one more Enter does nothing.
-  (buttons[index].disabled ? byId("position") : buttons[index]).focus({ preventScroll: true });
+  (button.disabled ? byId("position") : button).focus({ preventScroll: true });
 }
 
 function opponentsGain({ turn, score, state }, change, story) {
@@ -60,8 +65,8 @@ function opponentsGain({ turn, score, state }, change, story) {
 function follow() {
   const place = path.at(-1);
   const position = positionAt(place);
-  byId("position").textContent = position.isOver ? result(place, position) : prompt(place);
   showChoices(position.moves);
+  byId("position").textContent = position.isOver ? result(place, position) : prompt(place);
   byId("hint").disabled = position.isOver;
   // At the end there is nothing to look up, so the last move's position stays.
   select(position.isOver ? path.at(-2) ?? place : place, { reveal: false, pan: false });
@@ -70,20 +75,27 @@ function follow() {
 }
 
 function showChoices(moves) {
-  const open = new Set(moves.map((move) => move.label));
   buttons.forEach((button, index) => {
-    const move = moves[index] ?? { label: open.has(longestList[index].label) ? "" : longestList[index].label };
-    addMove(button, move.label, move);
-    button.title = `${moveName(move)} ${outcomeWords(move)}`.trim();
-    button.disabled = index >= moves.length;
-    button.classList.remove("hinted");
+    button.replaceChildren(byLabel ? labels[index] : "");
+    Object.assign(button, { disabled: true, className: "", title: "" });
   });
+  moves.forEach((move, index) => {
+    const button = buttonOf(move, index);
+    addMove(button, move.label, move);
+    Object.assign(button, { disabled: false, title: `${moveName(move)} ${outcomeWords(move)}`.trim() });
+  });
+}
+
+function isInView({ offsetTop, offsetHeight }) {
+  const { scrollTop, clientHeight } = byId("choices");
+  return offsetTop + offsetHeight / 2 > scrollTop && offsetTop < scrollTop + clientHeight - offsetHeight / 2;
 }
 
 function prompt({ turn, score, state }) {
   const aim = data.target ? `Win with ${minus(data.target.toWin)} or more. ` : "";
   const question = hasCoins ? "How many coins?" : "Which move?";
-  return `Turn ${turn} of ${lastTurn}, score ${minus(score)}${stateWords(state)}.\n${aim}${question}`;
+  const away = buttons.some((button) => !button.disabled && isInView(button)) ? "" : " Scroll the list for one that is open.";
+  return `Turn ${turn} of ${lastTurn}, score ${minus(score)}${stateWords(state)}.\n${aim}${question}${away}`;
 }
 
 function result({ score }, { value }) {
@@ -97,7 +109,7 @@ function result({ score }, { value }) {
 
 function hint() {
   const position = positionAt(path.at(-1));
-  position.moves.forEach((move, index) => buttons[index].classList.toggle("hinted", move.isBest));
+  position.moves.forEach((move, index) => buttonOf(move, index).classList.toggle("hinted", move.isBest));
   byId("choices").scrollTop = byId("choices").querySelector(".hinted").offsetTop - 4;
   byId("feedback").textContent = `Best move here: ${bestMoves(position)}. Its value is ${shown(position.value)}.`;
   select(path.at(-1));
@@ -107,14 +119,17 @@ function restart() {
   const [[score, state]] = data.turns[0];
   [path, bestPlayed, givenUp] = [[{ turn: 1, score, state }], 0, 0];
   byId("history").replaceChildren();
+  byId("choices").scrollTop = 0;
   byId("feedback").textContent = "Choose a move above, or pick a cell of the board to look it up.";
   const start = scores.indexOf(score);
   frame.scrollTo(0, ((start + (data.target ? targetRow : start) - size.rows + 1) >> 1) * HEIGHT);
   follow();
 }
 
-if (!hasCoins) byId("choices").style.setProperty("--button", "9rem");
-buttons.forEach((button, index) => button.addEventListener("click", () => play(index)));
+// Wide enough for the longest name or list of outcomes, where the page has room.
+const letters = Math.max(1.5 * longest(labels), longest(data.moves.map(outcomeWords)));
+if (!hasCoins) byId("choices").style.setProperty("--button", `min(100%, ${Math.max(4, 0.39 * letters)}rem)`);
+for (const button of buttons) button.addEventListener("click", () => play(button));
 byId("hint").addEventListener("click", hint);
 byId("restart").addEventListener("click", restart);
 layOut();
