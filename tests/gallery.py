@@ -95,7 +95,8 @@ def moods(state):
 
 def stages(turn):
     after = ["home", "away"][turn // 4 % 2] if turn % 2 else f"between {turn}"
-    return {"walk": {(0, after): 0.5, (1, after): 0.5}, "run": {(-1, after): 0.5, (2, after): 0.5}}
+    rare = after if turn % 2 else f"{after}, fast"
+    return {"walk": {(0, after): 0.5, (1, after): 0.5}, "run": {(-1, after): 0.5, (2, rare): 0.5}}
 
 def clock(state):
     return {"stay": {(0, state + 1): 1}, "go": {(3, state + 1): 0.5, (-1, state + 1): 0.5}}

@@ -356,7 +356,7 @@ def test_of_many_named_states_the_most_visited_get_a_panel_each(run):
         ("win_or_score", "A faint mean", "unpriced", "scoring"),
         ("curves", "Also changing", "worths_too", "bias"),
         ("curves", "settings of turns are shown", "crowded", "sweep"),
-        ("boldness", "never bold", "timid", "sweep"),
+        ("boldness", "never bold, or", "timid", "sweep"),
         ("policy", "cannot win", "budget", "article"),
         ("value", "visits most", "moods", "throws"),
         ("value", "state named above", "throws", "article"),

@@ -27,7 +27,7 @@ CASES = {
     ),
     "rows: [{opponent: optimal}, {turns: 1, max_coins: 0}]": (
         "Best play is no better than even in any of 2 games. Its value peaks at 0.4824 in row 1 of "
-        "the list. Its edge over Bold reaches 0.0784 in row 1 of the list if the opponent knows "
+        "the list. Its edge over Bold reaches 0.0783 in row 1 of the list if the opponent knows "
         "that strategy."
     ),
     f"{ONE}, rows: [{{p_heads: 0.6, head_start: -1}}, {{p_heads: 0.9999, head_start: 0}}]": (
