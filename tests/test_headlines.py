@@ -18,6 +18,10 @@ CASES = {
         "ways to play)."
     ),
     "strategies: [max_score, optimal]": "Best play is worth 0.5056.",
+    "turns: [1, 2], max_coins: [1, 2], target: 1/2, strategies: optimal": (
+        "Best play is better than even in 1 of 4 games. Its value peaks at 0.6250 with 2 turns and "
+        "coin cap 2."
+    ),
     "opponent: optimal": (
         "Best play is worth 0.4824, against 0.4041 for Bold if the opponent knows that strategy."
     ),

@@ -114,13 +114,19 @@ class Headline:
         numeric = parameter_columns(self._file.schema_arrow)
         varying = [*info.varying, *(name for name in info.also_differing if name in numeric)]
         varying = info.crossed if info.named_by or info.are_rows_apart else varying
-        settings = [f"{self._names.parameter(p)} {self._setting(p, game)}" for p in varying]
+        settings = [self._named_setting(parameter, game) for parameter in varying]
         places = [f"with {words.listed(settings)}"] if settings else []
         if info.named_by:
             places.insert(0, f"for {self._names.row(self._cells(info.named_by, game))}")
         elif info.are_rows_apart:
             places.insert(0, f"in row {game * info.rows // len(numbers) + 1} of the list")
         return f"{self._said(extreme)} {one_of}{' '.join(places)}"
+
+    def _named_setting(self, parameter: str, game: int) -> str:
+        name, value = self._names.parameter(parameter), self._setting(parameter, game)
+        return (
+            words.counted(int(value), "turn") if name == parameter == "turns" else f"{name} {value}"
+        )
 
     def _setting(self, parameter: str, game: int) -> str:
         column = parameter_columns(self._file.schema_arrow)[parameter]
