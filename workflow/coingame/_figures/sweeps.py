@@ -106,10 +106,9 @@ def win_or_score(sheet: Sheet) -> Caption:
             )
         # Unless it is playing for the score, best play's ties are free to move its mean.
         best = marks.rows_of(rows, experiment.leader)
-        aims = (experiment.point_value and best["point_value"].all()) or np.allclose(
-            best["value"], best["mean_score"]
-        )
-        if len(experiment.optimal) == 1 and not aims:
+        points_count = experiment.point_value and best["point_value"].all()
+        plays_to_score = points_count or np.allclose(best["value"], best["mean_score"])
+        if len(experiment.optimal) == 1 and not plays_to_score:
             score.lines[0].set_alpha(0.4)  # Best play is drawn first.
             sheet.notes.append(
                 f"A faint mean rests on the choice that {sheet.names(experiment.leader)} makes "

@@ -52,10 +52,8 @@ class Headline:
     def _closest_rival(self) -> tuple[str, str]:
         """Its name, and how a sentence brings it in."""
         name = min(self._regrets, key=lambda name: np.nanmean(self._regrets[name]))
-        count = len(self._regrets)
-        return name, self._names(name) + f" (the closest of {count} other ways to play)" * (
-            count > 1
-        )
+        among = f" (the closest of {len(self._regrets)} other ways to play)"
+        return name, self._names(name) + among * (len(self._regrets) > 1)
 
     def _rival_in_one_game(self) -> str:
         if not self._regrets:
@@ -100,10 +98,9 @@ class Headline:
         aside = ", apart from games that a tie decides" * bool(np.isnan(regrets).any())
         if not (most := np.nanmax(regrets)):
             return f"It gains nothing over {rival}{aside}."
-        # Where best play is always the same, the games differ only in how a rival is tuned.
-        verb, gain = (
-            ("narrows to", np.nanmin(regrets)) if _is_level(self._best) else ("reaches", most)
-        )
+        verb, gain = "reaches", most
+        if _is_level(self._best):  # Then the games differ only in how a rival is tuned.
+            verb, gain = "narrows to", np.nanmin(regrets)
         known = self._if_known(name, _games_at(regrets, gain)[0])
         return f"Its edge over {rival} {verb} {self._where(regrets, gain)}{known}{aside}."
 
@@ -124,9 +121,9 @@ class Headline:
 
     def _named_setting(self, parameter: str, game: int) -> str:
         name, value = self._names.parameter(parameter), self._setting(parameter, game)
-        return (
-            words.counted(int(value), "turn") if name == parameter == "turns" else f"{name} {value}"
-        )
+        if name == parameter == "turns":
+            return words.counted(int(value), "turn")
+        return f"{name} {value}"
 
     def _setting(self, parameter: str, game: int) -> str:
         column = parameter_columns(self._file.schema_arrow)[parameter]

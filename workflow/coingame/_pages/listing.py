@@ -20,13 +20,14 @@ class Listing(NamedTuple):
         columns = range(len(self.header))
         if self._width(columns) <= width:
             return [self]
-        counts = (
-            n for n in columns[1:] if len({tuple(r[:n]) for r in self.rows}) == len(self.rows)
-        )
-        keys = list(range(next(counts, len(columns))))
-        if self._width(keys) > width - max(self._width([column]) for column in columns[1:] or [0]):
+        keys = list(range(next(filter(self._tell_apart, columns[1:]), len(columns))))
+        widest = max(self._width([column]) for column in columns[1:] or [0])
+        if self._width(keys) + widest > width:  # Too much to repeat, so the rows get numbers.
             return self._numbered()._split([0], width)
         return self._split(keys, width)
+
+    def _tell_apart(self, first_columns: int) -> bool:
+        return len({tuple(row[:first_columns]) for row in self.rows}) == len(self.rows)
 
     def _split(self, keys: list[int], width: int) -> list["Listing"]:
         groups: list[list[int]] = []
