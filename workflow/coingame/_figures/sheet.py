@@ -161,7 +161,7 @@ class Sheet:
 
     def label_points(self, axes: Any, x: Any, y: Any, texts: Sequence[str]) -> None:
         """Labels the ends, and then each point whose label finds room in the final layout."""
-        ends = {0: ((0, -5), "center", "top"), len(texts) - 1: ((-5, 0), "right", "center")}
+        ends = {len(texts) - 1: ((-5, 0), "right", "center"), 0: ((0, -5), "center", "top")}
         for index in sorted(range(len(texts)), key=lambda index: index not in ends):
             shift, ha, va = ends.get(index, ((3, 3), "left", "baseline"))
             label = axes.annotate(
