@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+import browsers
+
 pytest.register_assert_rewrite("support")
 
 # Seeded, and with no deadline: the first example may wait for the compiler.
@@ -26,3 +28,9 @@ def pytest_collection_modifyitems(config, items):
         for item in items:
             if item.get_closest_marker(name) and not config.getoption(name):
                 item.add_marker(pytest.mark.skip(reason=f"needs ./check --{name}"))
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def driver(request):
+    with getattr(browsers, request.param)() as driver:
+        yield driver

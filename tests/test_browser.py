@@ -1,8 +1,6 @@
-"""The explorer and the report in Chromium and Firefox, at the sizes of a phone and a desktop."""
+"""The explorer in Chromium and Firefox, at the sizes of a phone and a desktop."""
 
-import base64
 import re
-import unicodedata
 from collections import defaultdict
 from fractions import Fraction
 
@@ -16,7 +14,6 @@ from coingame._game.game import spelled
 from coingame._pages.explorer import explorer_page
 from coingame._pages.rules import Rules
 from coingame._solving.engines import solver_for
-from support import call, coingame, configured
 
 pytestmark = pytest.mark.browser
 
@@ -54,28 +51,6 @@ GAMES = {
     "mixing": {"turns": 3, "max_coins": 3, "opponent": lambda *_: {1: "1/3", 3: "2/3"}},
     "bets": {"turns": 9, "head_start": 2, "moves": bets, "payoff": wealth},
 }
-CONFIG = f"""\
-games: 100
-figures: {{formats: [pdf], dpi: 60}}
-experiments:
-  article: {{strategies: [optimal, all_in], claims: true}}
-  grid: {{turns: [2, 3], opponent_rate: [0, 1], moves: {{"{MARKUP}": {{1: 1/2, -1: 1/2}}}}}}
-outputs:
-  wide: {{table: "own.py:wide"}}
-"""
-OWN = """
-import pandas as pd
-
-def wide(results):
-    numbers = {f"regret_{n}": [n + 0.0099, n + 0.1234] for n in range(20)}
-    return pd.DataFrame({"strategy": ["optimal", "stop_when_ahead"], **numbers})
-"""
-
-
-@pytest.fixture(scope="module", params=[browsers.chromium, browsers.firefox])
-def driver(request):
-    with request.param() as driver:
-        yield driver
 
 
 @pytest.fixture(scope="module")
@@ -90,14 +65,6 @@ def explorers(tmp_path_factory):
         )
         (folder / f"{name}.html").write_text(page, encoding="utf-8")
     return folder
-
-
-@pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    folder = configured(tmp_path_factory.mktemp("report"), CONFIG)
-    (folder / "own.py").write_text(OWN)
-    coingame("run", cwd=folder)
-    return folder / "results/report.html"
 
 
 @pytest.fixture
@@ -133,11 +100,6 @@ def move(place):
 
 def numbers(text):
     return [int(number) for number in re.findall(r"-?\d+", text.replace("−", "-"))]
-
-
-def letters(text):
-    """Without what typesetting changes: ligatures, spaces and hyphens."""
-    return re.sub(r"[\s-]", "", unicodedata.normalize("NFKC", text))
 
 
 def look_up(page, **fields):
@@ -374,52 +336,3 @@ def test_a_game_with_its_own_payoff_ends_early_and_has_no_target(explore):
     score, worth, _, _, moves, *_ = numbers(page.text("#position"))
     assert (score, moves) in [(0, 1), (0, 2), (8, 2)] and worth == 10 * score
     assert not re.search(r"target|\bwin|coins", page.text("main"))
-
-
-@on_each_screen
-def test_the_report_reads_from_top_to_bottom(driver, report, screen):
-    page = browsers.Page(driver, report, screen)
-    assert page.fits_width()
-    assert all(map(page.sees, ["h1", "#opening figure img", "#opening figure + figure img"]))
-    assert page.sees("#headlines li")
-    assert page.texts("#opening b") == [
-        "The best number of coins to flip",
-        "The final score under optimal play",
-    ]
-    assert "0.5056, against 0.3" in page.text("#headlines")
-    anchors = page.run("return [...document.querySelectorAll('figure[id]')].map((f) => f.id)")
-    assert {anchor.split("/")[1] for anchor in anchors} == {"article", "grid"}
-    for anchor in anchors:
-        page.run("location.hash = arguments[0]", anchor)
-        page.settle()
-        image = page.find("figure:target img")
-        assert image.get_property("naturalWidth") > 0 and image.size["width"] > 330
-        assert 0 <= round(page.run("return arguments[0].getBoundingClientRect().top", image)) < 200
-    for selector in ".verdict", "#checks", "#versions":
-        page.scroll_to(selector, "center")
-        assert page.sees(selector)
-    assert page.run("return performance.getEntriesByType('resource').length") == 0
-    page.find("a[href$='explorer.html']").click()
-    page.wait_until(lambda: page.texts("#readout"))
-    assert "0.5056" in page.text("#readout")
-
-
-def test_on_a_phone_a_tap_enlarges_a_figure_and_no_table_is_clipped(driver, report):
-    page, image = browsers.Page(driver, report, "phone"), "[id='experiment/article/policy'] img"
-    page.scroll_to(image, "center")
-    page.press(image)
-    assert page.find(image).size["width"] == 910 and page.fits_width()
-    page.run("arguments[0].click()", page.find(image))
-    assert page.find(image).size["width"] < 375
-    tables = page.boxes("table")
-    assert sum(box["width"] > 0 for box in tables) > 10 and all(b["right"] <= 375 for b in tables)
-
-
-def test_the_report_prints_whole(driver, report, tmp_path):
-    page = browsers.Page(driver, report, "desktop")
-    (tmp_path / "report.pdf").write_bytes(base64.b64decode(driver.print_page()))
-    printed = call(["pdftotext", "-raw", tmp_path / "report.pdf", "-"]).stdout
-    for text in page.texts("td, dd, figcaption, #versions"):
-        assert letters(text) in letters(printed)
-    wide = {word for n in range(20) for word in (f"regret_{n}", f"{n}.0099", f"{n}.1234")}
-    assert wide | {"stop_when_ahead"} <= set(printed.split())

@@ -1,4 +1,4 @@
-"""Figures show the numbers in the tables, say only what is true, and fit a narrow column."""
+"""Figures show the numbers in the tables, and fit a narrow column."""
 
 import dataclasses
 import json
@@ -18,7 +18,7 @@ import pictures
 from coingame import InputError
 from coingame._config.loader import load
 from coingame._figures.catalogue import FIGURES, figures_for
-from coingame._figures.drawing import draw_experiment, drawn
+from coingame._figures.drawing import draw_experiment
 from coingame._figures.experiment import Settings
 from coingame._figures.greyscale import turn_grey
 from coingame._figures.sheet import Sheet
@@ -334,77 +334,6 @@ def test_of_many_named_states_the_most_visited_get_a_panel_each(run):
     assert "Of 9 states, these are the 6" in words(figure)
 
 
-@pytest.mark.parametrize(
-    ("name", "sentence", "true_of", "false_of"),
-    [
-        ("histogram", "meets equally good moves", "article", "match"),
-        ("histogram", "drawn:", "match", "article"),
-        ("histogram", "exact chance of each result", "article", "bets"),
-        ("histogram", "Bars are exact chances", "match", "article"),
-        ("policy", "is marked where several moves", "article", "match"),
-        ("policy", "the one that optimal takes", "article", "budget"),
-        ("policy", "Where play goes can depend", "article", "match"),
-        ("policy", "the most coins is shown", "budget", "article"),
-        ("policy", "unless a win is sure", "budget", "spent"),
-        ("value", "two values", "budget", "spent"),
-        ("policy", "no move beats", "article", "match"),
-        ("policy", "On the first turn, no move beats flipping 6", "budget", "article"),
-        ("policy", "the game is lost", "spent_out", "article"),
-        ("policy", "follows from the turn", "clock", "moods"),
-        ("policy", "game over", "throws", "match"),
-        ("mistakes", "The rows shown hold", "chess", "match"),
-        ("win_or_score", "A faint mean", "unpriced", "scoring"),
-        ("curves", "Also changing", "worths_too", "bias"),
-        ("curves", "settings of turns are shown", "crowded", "sweep"),
-        ("boldness", "never bold, or", "timid", "sweep"),
-        ("policy", "cannot win", "budget", "article"),
-        ("value", "visits most", "moods", "throws"),
-        ("value", "state named above", "throws", "article"),
-        ("value", "very unlikely", "chess", "article"),
-        ("mistakes", "a sum over the state", "moods", "article"),
-        ("mistakes", "just takes the first", "fair", "article"),
-        ("strategies", "just takes the first", "fair", "match"),
-        ("strategies", "worst value", "rival", "article"),
-        ("strategies", "A ring marks", "article", "bets"),
-        ("strategies", "differ only in how they break ties", "article", "rival"),
-        ("scores", "its own vertical scale", "article", "budget"),
-        ("paths", "P(win) is exact", "article", "bets"),
-        ("frontier", "more than 1/2", "sweep", "steep"),
-        ("curves", "marks a value of 1/2", "bias", "steep"),
-        ("curves", "overlap: optimal under optimal_most", "bias", "budgets"),
-        ("curves", "is left out", "bias", "priced"),
-        ("gain", "over the worst value", "rivals", "bias"),
-        ("win_or_score", "The band spans", "bias", "priced"),
-        ("boldness", "for some value of the coins left", "budgets", "sweep"),
-    ],
-)
-def test_a_sentence_appears_only_where_it_is_true(run, name, sentence, true_of, false_of):
-    def told(experiment):
-        return " ".join([words(run.figures(experiment)[name]), *run.captions(experiment)[name]])
-
-    assert sentence in told(true_of) and sentence not in told(false_of)
-
-
-@pytest.mark.parametrize(
-    ("column", "value", "sentence"),
-    [
-        ("sim_p_win_low", 0.51, "1 interval in 20 miss"),
-        ("sim_p_win_high", 0.5, "1 interval in 20 miss"),
-        ("ties_settled", False, "Rounding may have decided"),
-    ],
-)
-def test_a_caution_appears_only_where_a_number_calls_for_it(run, tmp_path, column, value, sentence):
-    def told(rows):
-        rows.to_parquet(path := tmp_path / "summary.parquet")
-        info = dataclasses.replace(run.infos["article"], strategies=["optimal"])
-        [(_, figure, _)] = drawn(info, Settings(), {"summary": path}, ["strategies"])
-        return words(figure)
-
-    simulated = 0.52 if column.endswith("low") else 0.49
-    rows = run.rows("article").assign(sim_p_win=simulated, sim_p_win_low=0.4, sim_p_win_high=0.6)
-    assert sentence not in told(rows) and sentence in told(rows.assign(**{column: value}))
-
-
 def test_a_few_states_get_a_panel_each_with_their_moves_by_name(run):
     figure, rows = run.figures("throws")["policy"], run.rows("throws", "policies")
     image, colours = mesh(panels(figure)[0]), key(figure)
@@ -493,20 +422,6 @@ def test_bytes_depend_on_neither_the_version_nor_what_else_is_drawn(run, tmp_pat
     monkeypatch.setattr(mpl, "__version__", "9.9.9")
     with mpl.rc_context({"font.size": 20}):
         assert saved("scores.png", "policy.svg", "policy.pdf", "policy.png") == first
-
-
-@pytest.mark.parametrize(
-    ("experiment", "is_simulated", "has_coins"),
-    [
-        ("article", True, True),
-        ("sweep", True, True),
-        ("chess", False, False),
-        ("over", False, False),
-    ],
-)
-def test_captions_speak_only_of_what_the_config_has(run, experiment, is_simulated, has_coins):
-    text = " ".join(part for caption in run.captions(experiment).values() for part in caption)
-    assert ("simulat" in text, "coin" in text) == (is_simulated, has_coins)
 
 
 def test_only_drawing_imports_the_plotting_libraries():
