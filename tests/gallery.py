@@ -51,6 +51,14 @@ experiments:
     strategies: optimal
     games: 0
   timid: {turns: [1, 2], max_coins: 0, policies: true, games: 0}
+  crowd:
+    turns: 1
+    named_by: n
+    rows: [CROWD]
+    strategies: optimal
+    games: 0
+  lone: {turns: 2, max_coins: 300, strategies: optimal, paths: 1, games: 0}
+  wander: {turns: 50, moves: "games.py:throws", start_state: fresh, strategies: optimal, games: 0}
   match: {turns: 2, opponent_rate: 0, draw_value: 0.45, moves: *chess, games: 0}
   fair: {turns: 3, max_coins: 2, strategies: [optimal, max_score], games: 0}
   steep: {turns: [9, 10], max_coins: [4, 5, 6], strategies: optimal, games: 0}
@@ -79,7 +87,7 @@ experiments:
   hopeless: {turns: 1, max_coins: 0, games: 0}
   over: {turns: [1, 2], moves: "games.py:throws", start_state: done, policies: true, games: 0}
   throws: {turns: 4, moves: "games.py:throws", start_state: fresh, strategies: optimal, games: 0}
-"""
+""".replace("CROWD", ", ".join(f"{{n: n{n}, head_start: {n}}}" for n in range(33)))
 GAMES = """\
 def bets(score, p):
     return {0: {0: 1}} | {bet: {bet: p, -bet: 1 - p} for bet in range(1, score + 1)}

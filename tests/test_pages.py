@@ -1,4 +1,4 @@
-"""What the explorer and the report hold and say. test_browser.py checks what a reader sees."""
+"""What the explorer and the report hold and say. The browser tests check what is seen."""
 
 import base64
 import html
@@ -128,6 +128,7 @@ def test_a_huge_figure_is_embedded_smaller(tmp_path):
     assert Fraction(shown.width, shown.height) == 7
 
 
+MANY = json.dumps({f"m{n}": {n: 1} for n in range(13)})
 MARKUP = "<b onclick=x>&amp;"
 STUDY = f"""\
 games: 0
@@ -219,7 +220,11 @@ def test_the_report_shows_labels_and_no_raw_markup(report):
 @pytest.mark.parametrize(
     ("settings", "said", "unsaid"),
     [
-        ("strategies: all_in", ["Always flips the most coins"], ["“last”", "†", "payoff", "Sim."]),
+        (
+            "strategies: all_in",
+            ["Always flips the most coins"],
+            ["“last”", "†", "payoff", "Sim.", "config gives"],
+        ),
         ("moves: {a: {0: 1}, b: {1: 1}}", ["the last move allowed", "“last” go by"], ["coins"]),
         ("strategies: max_score", ["Greedy †", "Greedy just takes the first"], ["left out"]),
         ("strategies: max_score, p_heads: 0.6", [], ["†", "just takes"]),
@@ -232,12 +237,16 @@ def test_the_report_shows_labels_and_no_raw_markup(report):
         ("payoff: 'own.py:cash', target: 19", ["draw on 19"], []),
         ("opponent: optimal, turns: 2", ["one who knows the strategy"], ["It is blank"]),
         ("rows: [{opponent: optimal}, {}], turns: 2", ["It is blank", "take the fewest coins"], []),
+        ("payoff: 'own.py:long'", ["which the archive holds"], []),
+        (f"moves: {MANY}", ["config gives their outcomes"], ["not settled", "which the archive"]),
         ("draw_value: 1", ["a draw counted as a win"], ["take the fewest coins"]),
     ],
 )
 def test_a_section_says_only_what_is_true_of_its_game(tmp_path, settings, said, unsaid):
     configured(tmp_path, f"games: 0\nexperiments:\n  g: {{{settings}}}")
-    (tmp_path / "own.py").write_text("def cash(score): return score")
+    (tmp_path / "own.py").write_text(
+        f"def cash(score): return score\ndef long(score): return len('{'a ' * 20000}')"
+    )
     plan = Plan(load(tmp_path / "config.yaml"), tmp_path).experiments["g"]
     with chdir(tmp_path):
         write_tables(plan, paths := {name: tmp_path / "g" / f"{name}.parquet" for name in TABLES})
@@ -245,7 +254,8 @@ def test_a_section_says_only_what_is_true_of_its_game(tmp_path, settings, said, 
     files = {"summary": paths["summary"]}
     section = Section(plan.info, plan.description(), config, files, defaultdict(str))
     page = report_page({"title": "T"}, [section], {}, [], "", {"python": "3"})
-    assert [part for part in [*said, *unsaid] if part in words(page)] == said
+    code = " ".join(re.findall(r"<pre.*?</pre>", page, re.S))
+    assert [part for part in [*said, *unsaid] if part in words(page) or part in code] == said
 
 
 @pytest.mark.parametrize("width", [44, 92])
