@@ -120,16 +120,16 @@ def _print_summary(summary: Path, info: ExperimentInfo, rows: int) -> None:
     from coingame._analysis.spreads import extremes, spreads
     from coingame._tables.listings import main_columns
 
-    by_strategy, notes = spreads(summary)
-    if info.is_grid and not (info.named_by and rows <= _NAMED_ROWS_SHOWN):
+    by_strategy, on_ties = spreads(summary)
+    notes = [ON_TIED_MEANS] * bool(on_ties) + [ON_PAYOFFS] * info.payoff
+    if info.named_by and rows <= _NAMED_ROWS_SHOWN:
+        header, cells = main_columns(summary)
+        print_table(header, cells, left=header.index("strategy") + 1)
+    elif info.is_grid:
         print_table(*extremes(by_strategy, info.is_bounded), left=1)
+        notes = on_ties  # Extremes leave out the tied rows, and have no P(win).
     else:
-        if info.named_by and rows <= _NAMED_ROWS_SHOWN:
-            header, cells = main_columns(summary)
-            print_table(header, cells, left=header.index("strategy") + 1)
-        else:
-            _print_strategies(summary)
-        notes = [ON_TIED_MEANS] * bool(notes) + [ON_PAYOFFS] * info.payoff
+        _print_strategies(summary)
     for note in notes + [ON_WORST_VALUES] * info.has_worst_values:
         print(f"  {note}")
 

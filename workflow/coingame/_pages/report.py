@@ -54,8 +54,8 @@ def _opening(
     for name, output in outputs.items():
         if isinstance(output, Picture):
             return {f"output/{name}": output}
-    for section in (section for section in sections if section.pictures):
-        pair = [name for name in section.pictures if name in ("policy", "histogram")]
-        names = pair or list(section.pictures)[:1]
-        return {f"experiment/{section.name}/{name}": section.pictures[name] for name in names}
-    return {}
+    if not (first := next((section for section in sections if section.pictures), None)):
+        return {}
+    pair = [name for name in first.pictures if name in ("policy", "histogram")]
+    names = pair or list(first.pictures)[:1]
+    return {f"experiment/{first.name}/{name}": first.pictures[name] for name in names}
