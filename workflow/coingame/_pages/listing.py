@@ -26,6 +26,10 @@ class Listing(NamedTuple):
             return self._numbered()._split([0], width)
         return self._split(keys, width)
 
+    @staticmethod
+    def has_long_word(text: str) -> bool:
+        return any(len(word) > _LONGEST_WORD for word in text.split())
+
     def _tell_apart(self, first_columns: int) -> bool:
         return len({tuple(row[:first_columns]) for row in self.rows}) == len(self.rows)
 
