@@ -1,6 +1,7 @@
 """What releases stored works with today's code. Never regenerate these fixtures.
 
-format-1-functions.crate.zip was made by commit dd4ee4c, and the other two by 896d553.
+format-1-rows* were made by commit 3ce1647, format-1-functions.crate.zip by dd4ee4c, and the other
+two by 896d553.
 """
 
 import shutil
@@ -8,6 +9,7 @@ import shutil
 import pandas as pd
 import pytest
 
+from coingame import load
 from support import ROOT, coingame, outputs
 
 DATA = ROOT / "tests/data"
@@ -55,3 +57,36 @@ def test_an_archive_with_functions_and_own_outputs_reruns():
     archive = DATA / "format-1-functions.crate.zip"
     said = coingame("verify", archive, "--rerun", "--trust-python").stdout
     assert "The rerun matches 7 tables, 13 text files" in said
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("stored", ["format-1-rows.crate.zip", "format-1-rows-folder.zip"])
+def test_rows_a_mix_paths_and_a_styler_open(stored, tmp_path):
+    shutil.unpack_archive(DATA / stored, tmp_path)
+    results = load(tmp_path)
+    assert list(results["teams"].summary.team.unique()) == ["Tromsø", "St. Olaf & Co"]
+    assert set(results["mixed"].policies.move_probability) == {0.5, 1}
+    assert len(results["mixed"].paths) == 2 * 5 * 3
+    assert results.tables["styled"]["$V^*$"].max() == pytest.approx(0.7296, abs=1e-4)
+    assert results["mixed"].figure("paths").axes and results["teams"].figure("by_name").axes
+
+
+def test_an_archive_with_those_reruns():
+    archive = DATA / "format-1-rows.crate.zip"
+    said = coingame("verify", archive, "--rerun", "--trust-python").stdout
+    assert "The rerun matches 12 tables" in said
+
+
+def test_a_folder_with_those_runs_again_to_the_same_values_and_samples(tmp_path):
+    shutil.unpack_archive(DATA / "format-1-rows-folder.zip", tmp_path)
+    kept = {"summary": ["game_id", "value", "sim_value"], "paths": ["move", "next_score"]}
+    names = [("teams", "summary"), ("mixed", "summary"), ("prize", "summary"), ("mixed", "paths")]
+
+    def read():
+        return [getattr(load(tmp_path)[name], table)[kept[table]] for name, table in names]
+
+    before = read()
+    coingame("run", cwd=tmp_path)
+    assert not list(tmp_path.rglob("*.edited-*"))
+    for old, new in zip(before, read(), strict=True):
+        pd.testing.assert_frame_equal(new, old, rtol=1e-12, atol=0)
