@@ -11,6 +11,7 @@ import importlib
 import marshal
 import os
 import runpy
+import shlex
 import signal
 import socket
 import subprocess
@@ -24,7 +25,10 @@ LIBRARIES = """
     pandas pyarrow.compute pyarrow.parquet pydantic.main rich.progress rocrate.rocrate scipy.special
     snakemake.cli typer
 """
-CLIENT = """#!{python} -IS
+# A `#!` line cannot hold a path with a space, so the shell starts Python on this same file.
+CLIENT = """#!/bin/sh
+'''exec' {python} -IS "$0" "$@"
+'''
 import marshal, os, sys, _socket
 link = _socket.socket(_socket.AF_UNIX)
 link.connect({address!r})
@@ -40,7 +44,7 @@ sys.exit((link.recv(1) or [137])[0])
 def warm_python():
     folder = tempfile.TemporaryDirectory()  # Short, as a socket's path must be.
     program, address = Path(folder.name, "python"), f"{folder.name}/socket"
-    program.write_text(CLIENT.format(python=sys.executable, address=address))
+    program.write_text(CLIENT.format(python=shlex.quote(sys.executable), address=address))
     program.chmod(0o700)
     server = subprocess.Popen(
         [sys.executable, "-P", __file__, address],
