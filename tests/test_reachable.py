@@ -54,6 +54,8 @@ NEIGHBOURS = {
     "handed on by its path": "import string, tools.helper\n"
     "f = lambda: string.Formatter().get_field('0.' + chr(103), [tools.helper], {})[0]()",
 }
+NAMES = ["p̂", "x̄", "संभावना", "น้ำ", "ℓ·l"]
+INDIRECT |= {name: f"def {name}():\n    return g()\nf = lambda: {name}()" for name in NAMES}
 TEXT = {
     "docstring": 'def f():\n    "111"\n    return f.__doc__',
     "comment": "import inspect\ndef f():\n    return inspect.getsource(f)  # 111",

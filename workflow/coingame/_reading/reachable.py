@@ -7,6 +7,7 @@ import ast
 import io
 import re
 import tokenize
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import decode_source
 from pathlib import PurePosixPath
@@ -113,9 +114,11 @@ def _bound_by(node: ast.AST) -> list[str]:
 
 
 def _words(root: ast.AST) -> set[str]:
-    """In its names, attributes and strings."""
+    """In its names, attributes and strings, as Python reads a name: p̂ is one, and ℓ is l."""
     fields = (value for node in ast.walk(root) for _, value in ast.iter_fields(node))
-    return {word for text in fields if isinstance(text, str) for word in re.findall(r"\w+", text)}
+    text = unicodedata.normalize("NFKC", " ".join(f for f in fields if isinstance(f, str)))
+    gaps = {ord(sign): " " for sign in set(text) if not f"_{sign}".isidentifier()}
+    return set(text.translate(gaps).split())
 
 
 def _introspects(tree: ast.Module, modules: set[str]) -> bool:

@@ -3,6 +3,7 @@
 import functools
 import os
 import random
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -21,7 +22,7 @@ def split_reference(reference: str) -> tuple[str, str]:
     file, _, function = (part.strip() for part in reference.rpartition(":"))
     if not file or not function.isidentifier():
         raise InputError(f"{quoted(reference)} names no function; write it like rules.py:careful")
-    return file, function
+    return file, unicodedata.normalize("NFKC", function)  # As Python reads a name.
 
 
 def load_function(reference: str) -> Callable[..., Any]:
