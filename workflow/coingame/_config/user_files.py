@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from coingame._disk.digests import digest_of
@@ -34,15 +35,6 @@ class UserFile:
     def resolved(self) -> str:
         """As a resolved config names it."""
         return f"{INPUTS}/{self.reference}"
-
-    @property
-    def docstring(self) -> str:
-        """The function's first paragraph, as one line, read without running any code."""
-        with suppress(SyntaxError, ValueError):  # Whoever loads the file reports that.
-            for node in reversed(ast.parse(self.contents[self.name]).body):
-                if isinstance(node, ast.FunctionDef) and node.name == self.function:
-                    return " ".join((ast.get_docstring(node) or "").partition("\n\n")[0].split())
-        return ""
 
 
 @dataclass(frozen=True)
@@ -120,7 +112,20 @@ def contents_of(files: Iterable[UserFile]) -> dict[str, bytes]:
 
 
 def docstrings(files: Iterable[UserFile]) -> dict[str, str]:
-    return {file.reference: file.docstring for file in files if file.function}
+    """Each function's first paragraph, as one line, read without running any code."""
+    functions = (file for file in files if file.function)
+    return {f.reference: _docstrings(f.contents[f.name]).get(f.function, "") for f in functions}
+
+
+@cache
+def _docstrings(source: bytes) -> dict[str | None, str]:
+    with suppress(SyntaxError, ValueError):  # Whoever loads the file reports that.
+        return {
+            node.name: " ".join((ast.get_docstring(node) or "").partition("\n\n")[0].split())
+            for node in ast.parse(source).body
+            if isinstance(node, ast.FunctionDef)
+        }
+    return {}
 
 
 def sources(files: Iterable[UserFile]) -> dict[str, str]:

@@ -1,7 +1,5 @@
 """What a result depends on among the user's files."""
 
-from functools import cache
-
 from coingame._config.model import Config
 from coingame._config.user_files import UserFile, contents_of
 from coingame._disk.digests import digest_of, sha256
@@ -18,15 +16,9 @@ def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
     python, data = contents_of(functions), contents_of(others)
     listed = {name: content for name, content in data.items() if name.endswith(".py")}
     if not listed:  # Python under `files` may be run in any way, and may call any function.
-        names = frozenset(file.function or "" for file in functions)
-        python = _reachable(tuple(python.items()), names)
+        python = reachable(python, (str(file.function) for file in functions))
     theirs = {name: digest_of(content) for name, content in (python | data).items()}
     return code_used_by([*python.values(), *listed.values()]) | theirs
-
-
-@cache
-def _reachable(sources: tuple[tuple[str, bytes], ...], names: frozenset[str]) -> dict[str, bytes]:
-    return reachable(dict(sources), names)
 
 
 def archive_checksums(config: Config) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import ast
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 
@@ -35,6 +36,7 @@ def top_level_imports(file: Path) -> set[str]:
     return names - sys.stdlib_module_names
 
 
+@cache
 def _imports(source: bytes) -> list[tuple[int, list[str]]]:
     try:
         return list(_imports_in(ast.parse(source)))

@@ -9,8 +9,10 @@ import re
 import tokenize
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from importlib.util import decode_source
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 # With any of these, code can get at a function without spelling its name, or can read its source.
 _INTROSPECTION = re.compile(
@@ -26,24 +28,36 @@ _OWN_FOLDER = re.compile(
 _ACTIONS = ast.Call, ast.NamedExpr, ast.Starred, ast.comprehension
 
 
+class _Statement(NamedTuple):
+    """At the top level of a file, without its docstring."""
+
+    node: ast.stmt
+    words: set[str]
+    function: str | None  # Its name, if it does nothing until it is called by that name.
+
+
 def reachable(sources: Mapping[str, bytes], functions: Iterable[str]) -> dict[str, bytes]:
     """Each file without comments, and without the top-level functions that are out of reach.
 
     A function is in reach if its name occurs in what is kept of any file, strings included.
     Where names are not enough to tell, every file is returned whole.
     """
+    return pruned(sources, functions) or dict(sources)
+
+
+def pruned(sources: Mapping[str, bytes], functions: Iterable[str]) -> dict[str, bytes] | None:
+    """The same, but None where names are not enough to tell."""
     try:
-        trees = {file: ast.parse(source) for file, source in sources.items()}
-        _prune(list(trees.values()), set(functions))
+        trees = _reached({file: _statements(text) for file, text in sources.items()}, functions)
         modules = {part for file in sources for part in PurePosixPath(file).with_suffix("").parts}
         if any(_introspects(tree, modules) for tree in trees.values()):
-            return dict(sources)
+            return None
         kept = {file: ast.unparse(tree) for file, tree in trees.items()}
-        if any("__file__" in _OWN_FOLDER.sub("", text) for text in kept.values()):
-            return dict(sources)
-        return {file: text.encode() for file, text in kept.items()}
     except (SyntaxError, ValueError, RecursionError):  # Whoever loads the file reports that.
-        return dict(sources)
+        return None
+    if any("__file__" in _OWN_FOLDER.sub("", text) for text in kept.values()):
+        return None
+    return {file: text.encode() for file, text in kept.items()}
 
 
 def excerpts(sources: Mapping[str, bytes], functions: Iterable[str]) -> dict[str, str]:
@@ -67,18 +81,27 @@ def excerpts(sources: Mapping[str, bytes], functions: Iterable[str]) -> dict[str
     return {file: text for file, text in found.items() if text}
 
 
-def _prune(trees: list[ast.Module], names: set[str]) -> None:
-    unreached = [node for tree in trees for node in _plain_functions(tree)]
-    documented: list[ast.Module | ast.FunctionDef] = [*trees, *unreached]
+@cache  # Each of a thousand rows may name its own function in one file.
+def _statements(source: bytes) -> list[_Statement]:
+    tree = ast.parse(source)
+    plain = list(_plain_functions(tree))
+    documented: list[ast.Module | ast.FunctionDef] = [tree, *plain]
     for node in documented:
         if ast.get_docstring(node) is not None:
             del node.body[0]
-    names.update(*(_words(node) for tree in trees for node in tree.body if node not in unreached))
-    while reached := [node for node in unreached if node.name in names]:
-        names.update(*map(_words, reached))
-        unreached = [node for node in unreached if node not in reached]
-    for tree in trees:
-        tree.body = [node for node in tree.body if node not in unreached]
+    names: dict[ast.stmt, str] = {node: node.name for node in plain}
+    return [_Statement(node, _words(node), names.get(node)) for node in tree.body]
+
+
+def _reached(files: dict[str, list[_Statement]], functions: Iterable[str]) -> dict[str, ast.Module]:
+    names: set[str | None] = {None, *functions}
+    every = [statement for statements in files.values() for statement in statements]
+    while more := {word for s in every if s.function in names for word in s.words} - names:
+        names |= more
+    return {
+        file: ast.Module([s.node for s in statements if s.function in names], [])
+        for file, statements in files.items()
+    }
 
 
 def _plain_functions(tree: ast.Module) -> Iterator[ast.FunctionDef]:
