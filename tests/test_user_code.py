@@ -271,3 +271,12 @@ def test_a_note_on_an_output_names_its_function(tmp_path):
     study(tmp_path, "rules.py:f", more="outputs: {t: {table: 'paper.py:t'}}")
     said = coingame("run", "results/t.parquet", cwd=tmp_path).stderr
     assert "paper.py:t: a table's unnamed index (2, 3, 4, ...) is left out" in said
+
+
+def test_a_comment_in_a_file_outside_the_folder_redoes_nothing_and_keeps_the_key(tmp_path):
+    rules = written(tmp_path, {"common/rules.py": "moves = lambda: {'go': {1: 1}}\n"})
+    config = "games: 0\nexperiments: {g: {turns: 1, moves: '../common/rules.py:moves'}}"
+    coingame("run", TARGET, cwd=(folder := configured(tmp_path / "study", config)))
+    edit(rules / "common/rules.py", "\n", "  # Why.\n")
+    assert "Nothing to be done" in coingame("run", TARGET, cwd=folder).stdout
+    assert table(folder, "g").moves[0].endswith("/rules.py:moves")

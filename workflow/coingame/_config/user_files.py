@@ -88,7 +88,9 @@ class Reader:
         if function:
             module = UserModule(path, self.home)
             contents, root = {file: self._content(file) for file in module.files}, module.root
-        place = Path("elsewhere", digest_of(b"".join(contents.values()))[:12])
+        # Tables print this name, so it shows no path, and stays the same if the file is edited.
+        written = path.relative_to(self.folder) if path.is_relative_to(self.folder) else path
+        place = Path("elsewhere", digest_of(written.parent.as_posix())[:12])
         if self._is_at_home(root):
             place = Path(os.path.relpath(root, self.home))
         named = {(place / f.relative_to(root)).as_posix(): c for f, c in contents.items()}
