@@ -6,10 +6,10 @@ import os
 import re
 from dataclasses import asdict
 
+from coingame._config.checksums import archive_checksums, checksums
 from coingame._config.user_files import docstrings
 from coingame._disk.folder import LOGS, STORE, TIDIED, WORK
 from coingame._disk.project import environment_file
-from coingame._plan.checksums import archive_checksums, checksums
 from coingame._plan.staleness import job
 from coingame._plan.startup import start
 

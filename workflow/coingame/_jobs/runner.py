@@ -16,7 +16,7 @@ from typing import Any
 from coingame._disk.digests import sha256
 from coingame._disk.folder import INPUTS, WORK, Folder, Receipt, atomic
 from coingame._disk.jobs import Files, JobSpec, JobStatus, flat
-from coingame._jobs.reads import Reads
+from coingame._disk.reads import Reads
 from coingame._reading.errors import InputError
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from coingame._analysis.quoting import possible_macros, row_words
+from coingame._config.checksums import checksums
 from coingame._config.grid import ROW, Grid, stand_in
 from coingame._config.model import Config
 from coingame._config.outline import Outline, info_of
@@ -24,7 +25,6 @@ from coingame._figures.catalogue import figures_for
 from coingame._game.changes import idle_changes
 from coingame._game.notes import notes_on
 from coingame._game.strategies import TIE_RULES
-from coingame._plan.checksums import checksums
 from coingame._plan.cost import Cost, Work, family_of, fits_page, fits_spreadsheet
 from coingame._plan.shards import kinds, split
 from coingame._plan.sizing import Sizes, check_parameters, in_frozen_copy

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
 
+from coingame._config.checksums import checksums
 from coingame._config.experiment_settings import ExperimentSettings
 from coingame._config.grid import Grid, stand_in
 from coingame._config.model import Config
@@ -18,7 +19,6 @@ from coingame._disk.scratch import scratch
 from coingame._game.functions import named
 from coingame._game.game import is_plain, move_set_of, spelled
 from coingame._game.size import Size, plain_exact_work, size_of
-from coingame._plan.checksums import checksums
 from coingame._plan.shards import kinds
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located
