@@ -16,6 +16,7 @@ games: 1000
 experiments:
   a: {turns: {from: 1, to: 50}, max_coins: [19, 20], opponent_rate: [0, 1/4, 1/2, 3/4]}
 """
+TINY = "games: 0\ndraw: []\nexperiments: {g: {turns: 1}}\n"
 TARGETS = tables_of("a")
 
 
@@ -124,6 +125,14 @@ def test_a_job_killed_from_outside_is_reported_as_that(tmp_path):
     finally:
         (tmp_path / "done").touch()
     assert "the job solve failed: it was stopped from outside" in said
+
+
+@pytest.mark.parametrize("launcher", [[*COINGAME, "run"], [*SNAKEMAKE, "--cores", 1]])
+def test_an_output_that_exits_is_reported_as_dead(tmp_path, launcher):
+    configured(tmp_path, f"{TINY}outputs: {{n: {{numbers: 'r.py:f'}}}}")
+    (tmp_path / "r.py").write_text("import os\nf = lambda results: os._exit(0)")
+    done = call(launcher, tmp_path, 1)
+    assert "died (exit status 0)" in done.stdout + done.stderr
 
 
 def test_an_argument_that_snakemake_refuses_is_bad_input(folder):

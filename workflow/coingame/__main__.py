@@ -1,18 +1,17 @@
 """The `coingame` command."""
 
 import os
-import subprocess
 import sys
+
+from coingame._disk.processes import ENVIRONMENT
 
 
 def main() -> None:
-    """The order of a set can reach a user's numbers, and only a new Python can fix that order."""
-    if os.environ.get("PYTHONHASHSEED") != "0":
-        os.environ["PYTHONHASHSEED"] = "0"
-        command = [sys.executable, *sys.orig_argv[1:]]
-        if sys.platform == "win32":  # There, the shell would not wait for what `execv` starts.
-            sys.exit(subprocess.call(command))
-        os.execv(sys.executable, command)
+    """Users' functions get a job's environment here too. Only a new Python takes a hash seed."""
+    is_seeded = os.environ.get("PYTHONHASHSEED") == ENVIRONMENT["PYTHONHASHSEED"]
+    os.environ.update(ENVIRONMENT)
+    if not is_seeded:
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
     from coingame._cli import app
 
     app.main()

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from coingame._cli.interrupts import interruptible
 from coingame._cli.options import with_game_options
 from coingame._game.strategies import STRATEGIES
 from coingame._reading.errors import InputError
@@ -55,6 +56,7 @@ def coingame(
 
 
 @app.command()
+@interruptible()
 def run(
     targets: Annotated[
         list[str] | None,
@@ -96,6 +98,7 @@ def init(
 
 
 @app.command()
+@interruptible()
 def plan(config: Configs = None, json: Json = False) -> None:
     """Check a config, and print its experiments, games, jobs and estimated cost."""
     from coingame._cli import planning

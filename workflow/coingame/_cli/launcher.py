@@ -11,10 +11,12 @@ from typing import Any
 
 from snakemake.cli import args_to_api, parse_args
 
+from coingame._cli import interrupts
 from coingame._cli.progress import Failure, ProgressHandler
 from coingame._disk import project
 from coingame._disk.folder import LOGS, Folder
 from coingame._disk.jobs import JobStatus
+from coingame._disk.processes import how_it_died
 from coingame._disk.scratch import ensure_cache
 from coingame._jobs import fork_server
 from coingame._plan import startup
@@ -23,7 +25,6 @@ from coingame._plan.session import Session
 from coingame._reading.errors import InputError
 
 _LOG = Path(LOGS, "snakemake.log")
-_KILLED = "it was stopped from outside, perhaps for lack of memory or time"
 _NEARLY_FULL_BYTES = 10**6
 _CAUSES_SHOWN = 3
 
@@ -33,20 +34,21 @@ def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
     ensure_cache()
     parser, options = _parsed(arguments)
     session = Session(plan, Folder(Path()))
-    if _can_fork(options):
-        session.before_jobs = fork_server.start
-    progress, interrupts = ProgressHandler(), _count_interrupts()
+
+    def before_job(function: str) -> None:
+        interrupts.listen()
+        if _can_fork(options):
+            fork_server.start(function)
+
+    session.before_job, progress = before_job, ProgressHandler()
     startup.launched.append(session)
     logging.getLogger("snakemake").addHandler(progress)
     if "conda" in str(options.software_deployment_method).lower() or options.use_conda:
         progress.say("Jobs run in a conda environment. Building it takes a few minutes, once.")
     with progress.bar, redirect_stderr(_Transcript(session)) as transcript:
-        succeeded = False
-        with suppress(KeyboardInterrupt):
-            succeeded = args_to_api(options, parser)
-    if interrupts:
-        print("Interrupted. Run the same command to resume.", file=sys.stderr)
-        return 1, set()
+        succeeded = args_to_api(options, parser)
+    if interrupts.received:
+        raise KeyboardInterrupt
     if not session.has_begun and not progress.errors:  # A dry run, a lint or the like.
         print(transcript.getvalue(), end="", file=sys.stderr)
         return int(not succeeded), set()
@@ -73,18 +75,6 @@ def _can_fork(options: Any) -> bool:
     """Jobs run here, with this Python. On macOS, system libraries do not survive a fork."""
     elsewhere = options.use_conda, options.use_apptainer, options.software_deployment_method
     return sys.platform == "linux" and options.executor in (None, "local") and not any(elsewhere)
-
-
-def _count_interrupts() -> list[int]:
-    """Snakemake handles Ctrl-C itself, and does not say so."""
-    interrupts: list[int] = []
-
-    def interrupt(number: int, _frame: object) -> None:
-        interrupts.append(number)
-        raise KeyboardInterrupt
-
-    signal.signal(signal.SIGINT, interrupt)
-    return interrupts
 
 
 class _Transcript(io.StringIO):
@@ -128,4 +118,4 @@ def _cause(failure: Failure) -> tuple[str, str, Path, bool]:
     if failure.message:
         log = next(filter(Path.exists, failure.logs[1:]), _LOG)
         return failure.message[:600], failure.rule, log, False
-    return _KILLED, failure.rule, next(iter(failure.logs), _LOG), False
+    return how_it_died(-signal.SIGKILL), failure.rule, next(iter(failure.logs), _LOG), False

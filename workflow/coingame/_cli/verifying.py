@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
+from coingame._cli.interrupts import interruptible
 from coingame._disk.versions import installed_versions
 from coingame._pages.words import counted
 from coingame._reading.errors import InputError
@@ -45,6 +46,7 @@ def report_differences(lines: Iterable[str], agreement: str) -> bool:
     return differs
 
 
+@interruptible()
 def _rerun(archive: Archive, scratch: Path, trust_python: bool) -> int:
     # Checking the sums needs none of these, and has to work where the workflow cannot run.
     from coingame._archive.redone import Redone

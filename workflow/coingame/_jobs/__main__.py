@@ -2,10 +2,14 @@
 
 import argparse
 import gc
+import json
 import os
 import py_compile
 import sys
+import threading
+import time
 from contextlib import suppress
+from importlib import import_module
 from importlib.util import cache_from_source, module_from_spec, spec_from_file_location
 from multiprocessing.connection import Client
 from pathlib import Path
@@ -38,21 +42,46 @@ def hand_over(server: str, function: str, arguments: Path) -> int:
         return int(link.recv())
 
 
+def run_in_a_fork(function: str, arguments: Path) -> int:
+    """The same with no server. This process stays, to say so if the job dies."""
+    check_bytecode_by_hash()
+    lifeline, held = os.pipe()
+    if (job := os.fork()) == 0:
+        os.close(held)
+        processes.end_with(lifeline)
+        sys.exit(import_module("coingame._jobs.runner").run(function, arguments))
+    threading.Thread(target=exit_with, args=[os.getppid()], daemon=True).start()
+    return os.waitstatus_to_exitcode(os.waitpid(job, 0)[1])
+
+
+def exit_with(parent: int) -> None:
+    """No orphan may write under the next run."""
+    while os.getppid() == parent:
+        time.sleep(0.1)
+    os._exit(1)
+
+
+def run(function: str, arguments: Path) -> int:
+    server = os.environ.get(f"COINGAME_SERVER_{function.partition(':')[0]}")
+    code = hand_over(server, function, arguments) if server else run_in_a_fork(function, arguments)
+    if (status := arguments.with_suffix(".status")).exists():
+        return code
+    print(cause := processes.how_it_died(code))
+    status.write_text(json.dumps([[], cause]))  # A JobStatus.
+    return 1
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("function", nargs="?", help="module:function, in this folder")
-    parser.add_argument("--arguments", type=os.path.abspath, help="a JobSpec, as JSON")
-    parser.add_argument("--serve", metavar="SOCKET", help="be the fork server, and not a job")
+    parser.add_argument("function", help="module:function in this folder, or `server`")
+    parser.add_argument("--arguments", type=os.path.abspath, help="a JobSpec, or a server's socket")
     given = parser.parse_args()
-    os.environ["MPLBACKEND"] = "agg"  # A notebook passes on one of its own, which cannot be loaded.
-    if given.function and (server := os.environ.pop("COINGAME_SERVER", None)):
-        sys.exit(hand_over(server, given.function, Path(given.arguments)))
     gc.set_threshold(50_000)  # Collecting during imports takes a tenth of a small job.
-    check_bytecode_by_hash()
     import_this_package()
-    from coingame._jobs import fork_server, runner
+    from coingame._disk import processes
 
-    if given.serve:
-        fork_server.serve(given.serve)
-    else:
-        sys.exit(runner.run(given.function, Path(given.arguments)))
+    os.environ.update(processes.ENVIRONMENT)
+    if ":" in given.function:
+        sys.exit(run(given.function, Path(given.arguments)))
+    check_bytecode_by_hash()
+    import_module("coingame._jobs.fork_server").serve(given.arguments)

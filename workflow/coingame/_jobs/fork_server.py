@@ -1,6 +1,6 @@
 """Run local jobs as forks of one process, since imports take half of a small job's time.
 
-A job's command is the same either way. If COINGAME_SERVER is set, it hands the job to the server.
+A job's command is the same either way. If its environment names a server, it hands the job over.
 """
 
 import atexit
@@ -8,19 +8,23 @@ import gc
 import importlib
 import os
 import socket
-import subprocess
 import sys
 from contextlib import suppress
 from functools import cache
 from itertools import count
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import NoReturn
 
+from coingame._disk import processes
 from coingame._disk.jobs import JobSpec
 from coingame._disk.scratch import scratch
 from coingame._jobs import runner
 
+# The user's code must find the same libraries loaded whatever ran before it, as importing seaborn,
+# say, adds to Matplotlib's colour maps. So the jobs that run it do not share a server with others.
+_SERVERS = {"solve": "games", "simulate": "games", "outputs": "outputs"}
 # What a job's module leaves until it is needed.
 _IMPORTED_LATE = {
     "summarise": ["pandas", "scipy.special"],
@@ -30,20 +34,19 @@ _IMPORTED_LATE = {
 _SOLVES = count()  # One small solve needs no Numba.
 
 
+def start(function: str) -> None:
+    """See that there is a server for this `module:function`."""
+    module = function.partition(":")[0]
+    if address := _server(_SERVERS.get(module, "the rest")):
+        os.environ[f"COINGAME_SERVER_{module}"] = address
+
+
 @cache
-def start() -> None:
-    """The server is a new Python, free of the user's code. It ends when its input is closed."""
+def _server(_name: str) -> str | None:
     address = str(scratch() / "socket")
-    server = subprocess.Popen(
-        [sys.executable, "-P", Path(__file__).with_name("__main__.py"), "--serve", address],
-        env=os.environ | {"PYTHONHASHSEED": "0"},  # As a job's command sets it.
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    )
+    server = processes.start("server", "--arguments", address, stdout=PIPE, stderr=DEVNULL)
     atexit.register(server.communicate)
-    if server.stdout and server.stdout.readline():
-        os.environ["COINGAME_SERVER"] = address
+    return address if server.stdout and server.stdout.readline() else None
 
 
 def serve(address: str) -> None:
@@ -58,6 +61,7 @@ def serve(address: str) -> None:
                 _import_for(JobSpec.read(arguments))
             if (job := os.fork()) == 0:
                 listener.close()
+                processes.end_with(lifeline, client.fileno())
                 for link in client, *clients.values():
                     link.close()
                 _become_job(arguments.with_suffix(""), environment)

@@ -4,8 +4,6 @@ import gc
 import os
 import pkgutil
 import sys
-import threading
-import time
 import traceback
 import warnings
 from collections.abc import Callable
@@ -22,7 +20,6 @@ from coingame._reading.errors import InputError
 
 def run(function: str, arguments: Path) -> int:
     """Returns the exit status."""
-    _exit_with_parent()
     sys.set_int_max_str_digits(0)
     log = arguments.with_suffix("")
     notes: list[str] = []
@@ -93,15 +90,3 @@ def _collect_warnings(notes: list[str], users_function: str | None) -> None:
             notes.append(note)
 
     warnings.showwarning = collect
-
-
-def _exit_with_parent() -> None:
-    """No orphan may write under the next run."""
-    parent = os.getppid()
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.1)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()

@@ -39,7 +39,7 @@ def refuse(error: InputError) -> NoReturn:
 
 class Session:
     def __init__(self, plan: Plan, folder: Folder) -> None:
-        self.before_jobs: Callable[[], None] = lambda: None
+        self.before_job: Callable[[str], None] = lambda _function: None
         self.folder = folder
         self.has_begun = False
         self.plan = plan

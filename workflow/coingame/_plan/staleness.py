@@ -190,7 +190,7 @@ class ByContent(DAG):  # type: ignore[misc]
                 folder.remove_partials(name)
                 _make_way(folder, name)
             spec.write(Path(job.log[0]))
-            self.sessions[folder].before_jobs()
+            self.sessions[folder].before_job(spec.function)
 
     async def clean(self, only_temp: bool = False, dryrun: bool = False) -> None:
         """`--delete-all-output` would delete a file that the user has edited."""

@@ -11,7 +11,7 @@ from snakemake.common.configfile import load_configfile
 from coingame._config.loader import default_config, from_tree, load, read_tree
 from coingame._config.model import Config
 from coingame._disk.folder import FROZEN_CONFIG, Folder
-from coingame._disk.project import PACKAGE
+from coingame._disk.processes import ENTRY
 from coingame._plan import slurm
 from coingame._plan.plan import Plan
 from coingame._plan.session import Session, refuse
@@ -37,7 +37,7 @@ def start(workflow: Any, given: dict[str, Any]) -> Plan:
     methods = {method.name for method in workflow.deployment_settings.deployment_method}
     os.environ.update(
         COINGAME_PYTHON="python" if "CONDA" in methods else sys.executable,
-        COINGAME_JOBS=str(PACKAGE / "_jobs/__main__.py"),
+        COINGAME_JOBS=str(ENTRY),
     )
     if _is_ours_alone(workflow):  # A host's own scripts may need the path that this takes away.
         os.environ["PYTHONSAFEPATH"] = "1"  # Or a node would import a random.py in the folder.

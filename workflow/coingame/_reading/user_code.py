@@ -48,8 +48,6 @@ def _called(source: UserModule, function: Any, /, *arguments: Any, **keywords: A
 
 @functools.cache
 def _imported(path: Path) -> tuple[UserModule, ModuleType]:
-    if "MPLBACKEND" in os.environ:  # A notebook's would stop any file that imports Matplotlib.
-        os.environ["MPLBACKEND"] = "agg"
     _seed_generators()
     source = UserModule(path, Path.cwd())
     try:
