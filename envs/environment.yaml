@@ -26,3 +26,4 @@ dependencies:
       - snakemake==9.27.2
       - snakemake-executor-plugin-slurm==2.8.0
       - typer==0.29.5
+      - webencodings==0.6.1

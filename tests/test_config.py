@@ -187,10 +187,8 @@ def test_all_problems_come_at_once(read):
 @pytest.mark.parametrize(
     "content",
     [
-        *(
-            CLEAN.encode(encoding)
-            for encoding in ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-        ),
+        CLEAN.encode("utf-8-sig"),
+        *(f"\ufeff{CLEAN}".encode(encoding) for encoding in ["utf-16-le", "utf-16-be"]),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(" ", "\u00a0"),
         json.dumps(yaml.safe_load(CLEAN), indent="\t"),
@@ -199,6 +197,12 @@ def test_all_problems_come_at_once(read):
 )
 def test_encodings_read_as_the_clean_file(read, content):
     assert read(content).resolved() == read(CLEAN).resolved()
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "utf-16-le", "utf-16-be", "utf-32"])
+def test_other_encodings_are_refused(read, encoding):
+    with pytest.raises(InputError, match=r"config\.yaml: .*save it as UTF-8"):
+        read(CLEAN.encode(encoding))
 
 
 def test_anchors_share_settings_but_not_overrides(read):

@@ -1,19 +1,13 @@
-"""Users' files, within a size limit and in any common encoding."""
+"""Users' files, within a size limit, and their text."""
 
-import codecs
 import os
-import re
+from contextlib import suppress
 from pathlib import Path
+
+import webencodings
 
 from coingame._reading.errors import InputError, located
 from coingame._reading.limits import Limit
-
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 def read_bytes(path: Path, limit: Limit) -> bytes:
@@ -32,20 +26,12 @@ def read_bytes(path: Path, limit: Limit) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, 16 or 32, with any byte that is not UTF-8 taken as Windows-1252."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark)), "")
-    if not encoding and 0 in data[:2]:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    if encoding:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            raise InputError(f"it is not valid {encoding.upper()} text; save it as UTF-8") from None
-    return re.sub(
-        "[\udc80-\udcff]+",
-        lambda stray: stray[0].encode(errors="surrogateescape").decode("cp1252", "replace"),
-        data.decode("utf-8-sig", "surrogateescape"),
-    )
+    """UTF-8, or UTF-16 with its byte order mark. Nothing tells one old code page from another."""
+    with suppress(UnicodeDecodeError):
+        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
+        if "\0" not in text:  # No text has one, but a wider encoding of ASCII decodes to many.
+            return text
+    raise InputError('it is not UTF-8 text; save it as UTF-8 (in Excel, as "CSV UTF-8")')
 
 
 def absolute(path: str | Path) -> Path:
