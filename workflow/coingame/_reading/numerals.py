@@ -68,7 +68,7 @@ def _number(value: object, ambiguous_mark: str) -> Fraction:
     else:
         # Only typed text can be ambiguous: Python writes its numbers one way.
         number = _from_text(str(value), ambiguous_mark if isinstance(value, str) else "")
-        number = number if isinstance(value, Decimal) else _unrounded(number, str(value))
+        number = number if isinstance(value, Decimal) else _unrounded(number, _plain(str(value)))
     if max(abs(number.numerator), number.denominator) >= _TOO_MANY_DIGITS:
         raise limits.DIGITS.error()
     return number
