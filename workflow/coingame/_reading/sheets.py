@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -13,13 +14,21 @@ from coingame._reading.errors import InputError
 from coingame._reading.files import decode
 
 Sheet = list[list[str]]
+# These stand for what could not be read, which matters only if it is part of the table.
+OPEN_QUOTE, NO_RESULT = "an unclosed quote", "a formula with no saved result"
 _DELIMITERS = "\t;,| "
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _SAVE_AS = "save it as CSV or xlsx"
+_UNCALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"|calcMode="manual"[^>]*calcOnSave="0"')
+_OVER_COLUMN = r"=(\w+\()+(\d+,)?\$?{0}\$?\d+:\$?{0}\$?[\d,)]+"  # Such as =AVERAGE(B2:B9) in B.
+
+
+class Aside(list[str]):
+    """A row that its workbook sets apart from the others: it is hidden, or sums them up."""
 
 
 def readings(data: bytes) -> Iterator[Sheet]:
-    """Each sheet of a workbook, or the text as split by each usual delimiter."""
+    """Each visible sheet of a workbook, or the text as split by each usual delimiter."""
     if data.startswith(_OLD_EXCEL):
         raise InputError(f"this is an old or password-protected Excel file; {_SAVE_AS}")
     if data.startswith(b"version https://git-lfs."):
@@ -30,7 +39,9 @@ def readings(data: bytes) -> Iterator[Sheet]:
         elif data.startswith(b"PAR1"):
             yield _parquet(data)
         else:
-            yield from _delimited(decode(data))
+            text = decode(data)
+            # Text with no tab is still split at tabs, as it may be a single column.
+            yield from (list(_split(text, d)) for d in _DELIMITERS if d in text or d == "\t")
     except InputError:
         raise
     except Exception as error:  # The readers raise many kinds for a damaged file.
@@ -43,24 +54,21 @@ def _text(cell: object) -> str:
     return "" if cell is None else " ".join(str(cell).split())
 
 
-def _delimited(text: str) -> Iterator[Sheet]:
-    """Text with no tab is still split at tabs, as it may be a single column."""
-    for delimiter in (mark for mark in _DELIMITERS if mark in text or mark == "\t"):
-        limits.TABLE_CELLS.check(text.count(delimiter) + text.count("\n"))
-        lines = io.StringIO(text, newline=None)
-        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        sheet = [[_text(cell) for cell in row] for row in rows]
-        yield _without_gaps(sheet) if delimiter == " " else sheet
-
-
-def _without_gaps(sheet: Sheet) -> Sheet:
-    """Spaces cannot show an empty cell, so keep only the full rows at the end, and their header."""
-    rows = [[cell for cell in row if cell] for row in sheet]
-    width = next((len(row) for row in reversed(rows) if row), 0)
-    last_other = max((i for i, row in enumerate(rows) if len(row) not in (0, width)), default=-1)
-    is_header = last_other >= 0 and len(rows[last_other]) == width - 1
-    start = last_other if is_header else last_other + 1
-    return [row if index >= start else [] for index, row in enumerate(rows)]
+def _split(text: str, delimiter: str) -> Iterator[list[str]]:
+    limits.TABLE_CELLS.check(text.count(delimiter) + text.count("\n"))
+    # A strict reader would take the padding after a quoted cell for a fault.
+    lines = io.StringIO(re.sub(r'" +(?=[\t;,|\r\n]|$)', '"', text), newline=None)
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        try:
+            for row in rows:
+                # Two stray quotes make valid CSV, in which one cell holds the rows between them.
+                if any("\n" in cell and cell.count(delimiter) >= len(row) - 1 for cell in row):
+                    raise csv.Error
+                yield [_text(cell) for cell in row if cell or delimiter != " "]
+            return
+        except csv.Error:
+            yield [OPEN_QUOTE]
 
 
 def _parquet(data: bytes) -> Sheet:
@@ -80,28 +88,39 @@ def _parquet(data: bytes) -> Sheet:
     return [[_text(cell) for cell in row] for row in [frame.columns, *cells]]
 
 
-def _workbook(data: bytes) -> Iterator[Sheet]:
+def _workbook(data: bytes) -> list[Sheet]:
     import openpyxl
 
     with zipfile.ZipFile(io.BytesIO(data)) as parts:
         limits.TABLE_BYTES.check(sum(part.file_size for part in parts.infolist()))
         if "mimetype" in parts.namelist():
             raise InputError(f"this is an OpenDocument file; {_SAVE_AS}")
+        # openpyxl cannot say: it reports fullCalcOnLoad for any workbook that does not deny it.
+        book = b"".join(parts.read(n) for n in parts.namelist() if n.endswith("workbook.xml"))
+    is_calculated = not _UNCALCULATED.search(book)
     with warnings.catch_warnings(action="ignore"):  # About styles and other parts that we skip.
         results = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
-        formulas = openpyxl.load_workbook(io.BytesIO(data))
-    for sheet in results.worksheets:
-        limits.TABLE_CELLS.check(sheet.max_row * sheet.max_column)
-        yield _worksheet(sheet, formulas[sheet.title])
+        formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True)
+        shown = (sheet for sheet in results.worksheets if sheet.sheet_state == "visible")
+        return [_worksheet(sheet, formulas[sheet.title], is_calculated) for sheet in shown]
 
 
-def _worksheet(results: Any, formulas: Any) -> Sheet:
-    cells = [[_text(cell) for cell in row] for row in results.iter_rows(values_only=True)]
-    for cell in (cell for row in formulas.iter_rows() for cell in row if cell.data_type == "f"):
-        result = results.cell(cell.row, cell.column)
-        if result.value is None and result.data_type == "n":
-            cells[cell.row - 1][cell.column - 1] = "a formula with no saved result"
+def _worksheet(results: Any, formulas: Any, is_calculated: bool) -> Sheet:
+    formulas.reset_dimensions()  # They take in cells that have only a style.
+    cells: dict[tuple[int, int], str] = {}
+    asides = {number for number, row in results.row_dimensions.items() if row.hidden}
+    asides |= {int(re.split(r"\D", t.ref)[-1]) for t in results.tables.values() if t.totalsRowCount}
+    for cell in (cell for row in formulas.rows for cell in row if cell.value is not None):
+        result, is_formula = results.cell(cell.row, cell.column), cell.data_type == "f"
+        is_saved = is_calculated and (result.value is not None or result.data_type != "n")
+        if text := NO_RESULT if is_formula and not is_saved else _text(result.value):
+            cells[cell.row, cell.column] = text
+        if is_formula and re.fullmatch(_OVER_COLUMN.format(cell.column_letter), str(cell.value)):
+            asides.add(cell.row)
     for merged in results.merged_cells.ranges:
-        for row, column in merged.cells:
-            cells[row - 1][column - 1] = cells[merged.min_row - 1][merged.min_col - 1]
-    return cells
+        if text := cells.get((merged.min_row, merged.min_col), ""):
+            cells |= dict.fromkeys(merged.cells, text)
+    height, width = map(max, zip((0, 0), *cells, strict=True))
+    limits.TABLE_CELLS.check(height * width)
+    rows = ([cells.get((r + 1, c + 1), "") for c in range(width)] for r in range(height))
+    return [Aside(row) if number in asides else row for number, row in enumerate(rows, start=1)]

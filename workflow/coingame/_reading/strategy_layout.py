@@ -1,13 +1,13 @@
 """Find the table in a sheet of cells, whether it is long or wide."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.names import folded
-from coingame._reading.sheets import Sheet
+from coingame._reading.sheets import NO_RESULT, OPEN_QUOTE, Sheet
 
 HEADER_WITHIN_ROWS = 100
 _TURN_HEADING = re.compile(r"(?:turn|move|coins|t|x|v)?[ _.]?(-?\d+(?:[.,]0+)?)", re.IGNORECASE)
@@ -35,27 +35,47 @@ def entries_in(sheet: Sheet) -> list[Entry]:
     for index, row in enumerate(top):
         roles = {_ROLES.get(folded(cell)) for cell in row}
         if {"turn", "score"} <= roles and roles & {"move", "name"}:
-            return list(_long(*header_and_body(sheet, index)))
+            return list(_long(*header_and_body(sheet, index, _is_read)))
     for index, row in enumerate(top):
         below = next((cells for cells in sheet[index + 1 : index + 9] if _has_digits(cells)), [])
         if _heads_wide_table(row, below):
-            return list(_wide(*header_and_body(sheet, index)))
+            return list(_wide(*header_and_body(sheet, index, _is_read)))
     return []
 
 
-def header_and_body(sheet: Sheet, index: int) -> tuple[list[str], dict[int, list[str]]]:
+def header_and_body(
+    sheet: Sheet, index: int, is_read: Callable[[str], object]
+) -> tuple[list[str], dict[int, list[str]]]:
+    """The body's rows go by their numbers from 1, and each has a cell under every heading.
+
+    A short row is refused unless it reaches all that `is_read`, as any cell may be the missing one.
+    """
     header = sheet[index]
     body = {n: row for n, row in enumerate(sheet, start=1) if n > index + 1 and any(row)}
     if _has_row_names(header, list(body.values())):
         header = ["", *header]
-    for number, row in body.items():
-        if any(row[len(header) :]):
-            raise InputError(
-                f"row {number}: it has more cells than the header; "
-                "remove them, give them a heading, or quote numbers that hold a comma"
-            )
-        row += [""] * (len(header) - len(row))
-    return header, body
+    read = [place for place, cell in enumerate(header) if is_read(cell) or cell == NO_RESULT]
+    for number, row in ({index + 1: header} | body).items():
+        if row == [OPEN_QUOTE]:
+            fault = "a quote that is not closed where its cell ends; close it, or remove it"
+        elif any(row[len(header) :]):
+            fault = "more cells than the header; remove them, head them, or quote any with a comma"
+        elif len(row) <= read[-1] and not _is_remark(row):
+            fault = "fewer cells than the header; write NA for each that is left out"
+        elif any(row[place] == NO_RESULT for place in read if place < len(row)):
+            fault = f"{NO_RESULT}; recalculate the file in a spreadsheet, and save it"
+        else:
+            continue
+        raise InputError(f"row {number}: it has {fault}")
+    return header, {n: row + [""] * (len(header) - len(row)) for n, row in body.items()}
+
+
+def _is_remark(row: list[str]) -> bool:
+    return sum(map(bool, row)) < 2 and not re.match(r"[-+−]?[.,]?\d", "".join(row))
+
+
+def _is_read(heading: str) -> bool:
+    return folded(heading) in _ROLES or bool(_TURN_HEADING.fullmatch(heading))
 
 
 def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
@@ -115,7 +135,8 @@ def _wide(header: list[str], body: dict[int, list[str]]) -> Iterator[Entry]:
             "this looks transposed; head the first column `score`, with turns across the top"
         )
     for index, cell in enumerate(header):
-        if index > scores and index not in turns and _has_digits([cell]):
+        is_lost = cell in MISSING and any(row[index].isdigit() for row in body.values())
+        if index > scores and index not in turns and (is_lost or _has_digits([cell])):
             raise InputError(f"the heading {quoted(cell)} may be a turn; write only its number")
     states = [index for index, cell in enumerate(header) if folded(cell) == "state"]
     for number, row in body.items():

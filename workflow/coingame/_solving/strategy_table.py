@@ -27,16 +27,16 @@ class StrategyTable:
     """A row with no state serves every state that has no row of its own."""
 
     def __init__(self, data: bytes, default: str | None, reference: str = "table") -> None:
-        found = [entries for sheet in readings(data) if (entries := entries_in(sheet))]
-        if not found:
+        tables = filter(None, map(entries_in, readings(data)))
+        if not (entries := next(tables, None)):
             raise InputError(
                 "no table of moves was found; give the columns turn, score and move, "
                 "or put scores down the side and turns across the top"
             )
-        if len(found) > 1 and data.startswith(b"PK"):
+        if data.startswith(b"PK") and next(tables, None):
             raise InputError("more than one sheet holds a table of moves; keep one in the file")
         self.reference = reference
-        self._entries = found[0]
+        self._entries = entries
         self._default = default
         self._readings: dict[object, tuple[Lookup, Rows]] = {}
         self._matched: set[int] = set()
