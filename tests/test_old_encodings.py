@@ -13,6 +13,13 @@ def recoded(kind, encoding, folder):
     members = members_of(ROOT / "tests/data" / STORED[kind])
     (name,) = (name for name in members if name.endswith(("/teams.csv", "/mine.csv")))
     members[name] = f"Saison d’été\n{members[name].decode()}".encode(encoding)
+    if kind == "rows":  # A function that opens the file itself must find the bytes that it had.
+        check = (
+            f"    assert open('teams.csv', 'rb').read() == {members[name]!r}\n    return {{\"two"
+        )
+        members["inputs/rules.py"] = members["inputs/rules.py"].replace(
+            b'    return {"two', check.encode()
+        )
     return repacked(members, folder, new_sums=True)
 
 
@@ -25,8 +32,7 @@ def test_their_archives_open(tmp_path, encoding):
     assert load(recoded("table", encoding, tmp_path))["tiny"].figure("policy").axes
 
 
-@pytest.mark.parametrize(("kind", "status"), [("rows", 2), ("table", 1)])
-def test_a_rerun_names_the_file_to_save_again(tmp_path, kind, status):
-    archive = recoded(kind, "cp1252", tmp_path)
-    said = coingame("verify", archive, "--rerun", "--trust-python", status=status).stderr
-    assert ".csv: it is not UTF-8 text; save it as UTF-8" in said
+@pytest.mark.parametrize(("kind", "encoding"), [("rows", "cp1252"), ("table", "utf-16-le")])
+def test_their_archives_rerun(tmp_path, kind, encoding):
+    archive = recoded(kind, encoding, tmp_path)
+    assert "The rerun matches" in coingame("verify", archive, "--rerun", "--trust-python").stdout

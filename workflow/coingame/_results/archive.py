@@ -4,11 +4,13 @@ import json
 import re
 import shutil
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from coingame._disk.digests import digest
+from coingame._reading.document import parse
 from coingame._reading.errors import InputError, located, quoted
 from coingame._results import layout
 from coingame._results.members import DAMAGE, is_litter, members, plain_name
@@ -20,6 +22,17 @@ _INDEX_BYTES = 10**7
 
 def listed_sums(lines: Iterable[str]) -> dict[str, str]:
     return {plain_name(line[2]): line[1] for line in map(_SUM.fullmatch, lines) if line}
+
+
+def _in_old_encoding(data: bytes) -> str | None:
+    """Up to 0.2.0, UTF-16 needed no mark, and bytes that are not UTF-8 were Windows-1252."""
+    if data.startswith((b"PK\x03\x04", b"PAR1", b"\xff\xfe", b"\xfe\xff", b"\0\0")):
+        return None
+    if 0 in data[:2]:
+        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
+    strays = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+    text = data.decode(errors="surrogateescape").translate(strays)
+    return None if text.encode() == data else text
 
 
 class Archive:
@@ -36,12 +49,25 @@ class Archive:
 
     def extract_config(self, folder: Path) -> Path:
         """With the files that it names, and never the archive's own copy of coingame."""
-        wanted = (n for n in self.names if n == layout.CONFIG or n.startswith(layout.USERS_FILES))
+        wanted = [n for n in self.names if n == layout.CONFIG or n.startswith(layout.USERS_FILES)]
         for name in wanted:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             with self._members[name]() as source, (folder / name).open("wb") as target:
                 shutil.copyfileobj(source, target)
+        with suppress(KeyError, TypeError, AttributeError):  # The loader says what is malformed.
+            self._recode_tables(folder, wanted)
         return folder / layout.CONFIG
+
+    def _recode_tables(self, folder: Path, names: list[str]) -> None:
+        """Point the config at copies in UTF-8. The user's functions may open the originals."""
+        config = parse(self._index(layout.CONFIG), layout.CONFIG)[0]
+        for experiment in config["experiments"].values():
+            for owner in experiment, *(s for s in experiment["strategies"] if isinstance(s, dict)):
+                name = owner.get(key := "rows" if owner is experiment else "table")
+                if name in names and (text := _in_old_encoding(self.read(name))):
+                    owner[key], config["files"] = f"{name}.txt", [*config.get("files", []), name]
+                    (folder / owner[key]).write_bytes(text.encode())
+                    (folder / layout.CONFIG).write_text(json.dumps(config))
 
     def is_intact(self, name: str) -> bool:
         try:
