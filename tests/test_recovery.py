@@ -105,10 +105,10 @@ def test_a_damaged_shard_is_redone(folder, expected):
 
 
 KILLED = """\
-import os, sys, time
+import os, time
 
 def f(*_):
-    if "_jobs" in sys.argv[0]:
+    if "COINGAME_FOLDER" in os.environ:
         worker = os.fork()  # It outlives the job, as those of a pool would.
         while not worker and not os.path.exists({done!r}):
             time.sleep(0.1)

@@ -1,7 +1,6 @@
 """Users' Python is imported as Python would import it."""
 
 import json
-import sys
 
 import numpy as np
 import pytest
@@ -89,13 +88,19 @@ def f(game, turn, score, known=[]):
     assert coins_flipped(folder, env={"A_PROCESS_OF_ITS_OWN": "1"}) == [6]
 
 
-def test_numbas_cache_is_shared_with_plain_python(tmp_path):
-    jitted = "import numba\n@numba.njit(cache=True)\ndef ones(n):\n    return [1] * n\n"
-    written(tmp_path, {"rules.py": f"{jitted}COINS = sum(ones(2))\n{PLAYS}"})
-    how = {"cwd": tmp_path, "env": {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}}
-    coingame("evaluate", "rules.py:f", **how)
-    hits = "import rules; print(rules.COINS, len(rules.ones.stats.cache_hits))"
-    assert call([sys.executable, "-c", hits], **how).stdout == "2 1\n"
+@pytest.mark.parametrize("cache", ["", "cache"])
+def test_numbas_cache_hides_no_edit_to_another_file(tmp_path, cache):
+    jitted = "@numba.njit(cache=True)\ndef coins():\n    return knobs.STEP\n"
+    rules = f"import knobs, numba\n{jitted}COINS = coins()\n{PLAYS}"
+    how = {"env": {"NUMBA_CACHE_DIR": cache and str(tmp_path / cache)}}
+    written(study(tmp_path, "rules.py:f"), {"rules.py": rules})
+    for coins in 3, 4:
+        written(tmp_path, {"knobs.py": f"STEP = {coins}"})
+        assert coins_flipped(tmp_path, **how) == [coins]
+    words = "evaluate", "rules.py:f", "--turns", 1, "--p-heads", 1, "--json"
+    for coins in 5, 6:
+        written(tmp_path, {"knobs.py": f"STEP = {coins}"})
+        assert json.loads(coingame(*words, cwd=tmp_path, **how).stdout)["mean_score"] == coins
 
 
 def test_the_order_of_a_set_and_unseeded_draws_are_the_same_in_every_job_and_command(tmp_path):
@@ -172,25 +177,20 @@ def test_a_file_that_only_another_experiment_lists_is_watched(tmp_path):
     edit(tmp_path / "config.yaml", "experiments: {", "experiments: {" + other)
     assert coins_flipped(tmp_path) == [3]
     edit(tmp_path / "plan.csv", "3", "4")
-    assert "files: inputs/plan.csv" in coingame("run", TARGET, "--", "-n", cwd=tmp_path).stdout
+    assert "files: plan.csv" in coingame("run", TARGET, "--", "-n", cwd=tmp_path).stdout
     assert coins_flipped(tmp_path) == [4]
     again = coingame("run", TARGET, cwd=tmp_path)
     assert "Nothing to be done" in again.stdout and "not archived" not in again.stderr
 
 
-def test_a_file_that_a_function_saves_is_never_lost(tmp_path):
-    saving = "def t(results):\n    results['g'].summary.to_csv('appendix.csv')\n    return 1 / 0\n"
-    written(tmp_path, {"rules.py": f"COINS = 3\n{PLAYS}", "paper.py": saving})
-    study(tmp_path, "rules.py:f", more="outputs: {t: {table: 'paper.py:t'}}")
-    said = coingame("run", "results/t.parquet", cwd=tmp_path, status=2).stderr
-    assert said.endswith("`outputs`:\n  results/_saved/appendix.csv\n")
-    first = (tmp_path / "results/_saved/appendix.csv").read_text()
-    assert first.startswith(",") and "mean_score" in first
-    written(tmp_path, {"results/_work/inputs/appendix.csv": "left by a run that was killed"})
-    assert "_saved/appendix.csv" in coingame("run", TARGET, cwd=tmp_path).stderr
-    assert "_saved" not in coingame("run", TARGET, cwd=tmp_path).stderr
-    kept = {file.read_text() for file in tmp_path.glob("results/_saved/*")}
-    assert kept == {first, "left by a run that was killed"}
+def test_a_function_saves_a_file_where_plain_python_would(tmp_path):
+    saving = "def t(results):\n    results['g'].summary.to_csv('appendix.csv')\n    return {}\n"
+    written(tmp_path, {"rules.py": f"COINS = 3\n{PLAYS}", "paper.py": saving, "appendix.csv": ""})
+    study(tmp_path, "rules.py:f", more="outputs: {t: {numbers: 'paper.py:t'}}")
+    coingame("run", "results/t.tex", cwd=tmp_path)
+    assert "mean_score" in (tmp_path / "appendix.csv").read_text()
+    again = coingame("run", "results/t.tex", cwd=tmp_path)
+    assert "Nothing to be done" in again.stdout and "not archived" not in again.stderr
 
 
 def test_a_listed_folder_brings_the_folders_that_it_links_to(tmp_path):
@@ -256,12 +256,10 @@ def test_a_file_that_one_job_saves_and_another_reads_redoes_nothing(tmp_path):
     assert "Nothing to be done" in coingame("run", "results/n.tex", cwd=tmp_path).stdout
 
 
-def test_data_that_is_sought_beside_a_package_is_told_where_it_is(tmp_path):
+def test_data_is_found_beside_a_package(tmp_path):
     rules = f"from . import knobs\nCOINS = len(open(__file__[:-8] + 'data').read())\n{PLAYS}"
     files = {"__init__.py": "", "knobs.py": "", "rules.py": rules, "data": "123"}
     folder = study(written(tmp_path / "study", files), "rules.py:f", more="files: data")
-    assert "not from __file__" in coingame("run", TARGET, cwd=folder, status=2).stderr
-    edit(folder / "rules.py", "__file__[:-8] + ", "")
     assert coins_flipped(folder) == [3]
 
 

@@ -80,8 +80,10 @@ def read_option(flag: str, text: str, row: Parameter) -> Any:
 
 
 def load(reference: str) -> Callable[..., Any]:
-    from coingame._reading.user_code import load_function
+    from coingame._disk.scratch import scratch
+    from coingame._reading.user_code import Home, enter, load_function
 
+    enter(Home(Path(), scratch(), {}))
     with redirect_stdout(sys.stderr):  # A user's file may print.
         return load_function(reference)
 

@@ -1,67 +1,57 @@
 """Try the user's strategies before a run, for a few seconds, so that most faults show at once."""
 
-import multiprocessing
-import os
 import sys
-from multiprocessing.connection import Connection
-from pathlib import Path
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+from threading import Timer
 from typing import Any
 
 from coingame._config.grid import Grid, stand_in
 from coingame._jobs.solve import strategy_from
 from coingame._plan.plan import Plan
-from coingame._plan.sizing import in_frozen_copy
 from coingame._reading.errors import InputError
+from coingame._reading.user_code import start_afresh
 from coingame._solving.engines import solver_for
 from coingame._solving.profiles import profile_of
 
 _SECONDS = 5
-_QUIET_SECONDS = 1
+_QUIET_SECONDS = 2
 
 
-def problems_with(plan: Plan, name: str) -> list[str]:
-    """Each strategy is tried in a process of its own, which can be ended even if it hangs."""
-    experiment, problems = plan.experiments[name], []
-    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+def problems_with(plan: Plan, name: str) -> Iterator[str]:
+    experiment, call = plan.experiments[name], plan.worker.call
     grids = [shard.work.grid for shard in plan.unsolved(experiment)]
     for own in experiment.settings.own_strategies:
-        spec = own.spec()
-        receiver, sender = context.Pipe(duplex=False)
-        with in_frozen_copy(plan.config):
-            trial = context.Process(
-                target=_try, args=(spec, experiment.grid, grids, Path.cwd(), sender)
-            )
-        trial.start()
-        trial.join(_QUIET_SECONDS)
-        if trial.is_alive():
-            print(f"Trying {spec['name']!r} for up to {_SECONDS} s...", file=sys.stderr)
-            trial.join(_SECONDS - _QUIET_SECONDS)
-        trial.kill()
-        said = []
-        while receiver.poll():
-            said.append(receiver.recv())
-        if not said:
-            print(
-                f"{spec['name']!r} takes over {_SECONDS} s a game here, so the run will check it.",
-                file=sys.stderr,
-            )
-        problems += [f"experiments.{name}: {problem}" for problem in said if problem]
-    return problems
+        about, deadline = f"strategy {own.name!r}", time.monotonic() + _SECONDS
+        notice = Timer(_QUIET_SECONDS, _say, [f"Trying {own.name!r} for up to {_SECONDS} s..."])
+        notice.start()
+        try:
+            call(about, _try_one, own.spec(), experiment.grid, grids[-1], seconds=_SECONDS)
+            with suppress(TimeoutError):
+                call(about, _try_the_rest, own.spec(), grids, seconds=deadline - time.monotonic())
+        except TimeoutError:
+            _say(f"{own.name!r} takes over {_SECONDS} s a game here, so the run will check it.")
+        except InputError as error:
+            yield f"experiments.{name}: {error}"
+        finally:
+            notice.cancel()
 
 
-def _try(
-    spec: dict[str, Any], whole: Grid, unsolved: list[Grid], home: Path, sender: Connection
-) -> None:
-    """Sends "" once it has played one game through, and then any fault."""
-    os.chdir(home)
-    sys.stdout = sys.stderr  # A user's function may print.
-    try:
-        strategy = strategy_from(spec)[1]
-        profile_of(solver_for(first := unsolved[-1].corner()), strategy, spec["name"])
-        sender.send("")
-        if "table" in spec and (note := strategy.note(whole.corner(stand_in))):
-            print(f"warning: {note}", file=sys.stderr)
-        for game in (game for grid in unsolved for game in grid.games() if game != first):
-            profile_of(solver_for(game), strategy, spec["name"])
-    except InputError as error:
-        sender.send(str(error))
+def _say(line: str) -> None:
+    print(line, file=sys.stderr)
+
+
+def _try_one(spec: dict[str, Any], whole: Grid, last: Grid) -> None:
+    start_afresh()
+    game, strategy = last.corner(), strategy_from(spec)[1]
+    profile_of(solver_for(game), strategy, spec["name"])
+    if "table" in spec and (note := strategy.note(whole.corner(stand_in))):
+        _say(f"warning: {note}")
+
+
+def _try_the_rest(spec: dict[str, Any], grids: list[Grid]) -> None:
+    strategy = strategy_from(spec)[1]
+    for game, _next in pairwise(game for grid in grids for game in grid.games()):
+        profile_of(solver_for(game), strategy, spec["name"])

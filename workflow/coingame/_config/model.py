@@ -1,18 +1,29 @@
 """The config, as one model: the source of validation, the JSON Schema and the reference page."""
 
+import shutil
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    ValidationInfo,
+    model_validator,
+)
 
 from coingame._config import fields
 from coingame._config.archive_settings import ArchiveSettings
 from coingame._config.experiment_settings import ExperimentSettings
 from coingame._config.figure_settings import Drawings, FigureSettings
-from coingame._config.user_files import UserFile, contents_of
+from coingame._config.user_files import Reader, UserFile, contents_of
 from coingame._disk.folder import INPUTS
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
+from coingame._reading.files import absolute
+from coingame._reading.user_code import Home
 
 _Name = Annotated[str, AfterValidator(fields.file_name)]
 
@@ -69,8 +80,12 @@ class Config(fields.Section):
     archive: ArchiveSettings = Field(default_factory=ArchiveSettings)
     """What the archive says about itself."""
 
+    _folder: Path = PrivateAttr()
+
     @model_validator(mode="after")
-    def _check(self) -> Self:
+    def _check(self, info: ValidationInfo) -> Self:
+        assert isinstance(info.context, Reader)
+        self._folder = absolute(info.context.home)
         limits.GRID_POINTS.check(sum(e.grid.size for e in self.experiments.values()))
         for experiment in self.experiments.values():
             experiment.games = self.games if experiment.games is None else experiment.games
@@ -102,6 +117,22 @@ class Config(fields.Section):
     def copies(self) -> dict[str, bytes]:
         """The user's files, by their paths from the resolved config."""
         return {f"{INPUTS}/{name}": data for name, data in contents_of(self.user_files).items()}
+
+    @property
+    def folder(self) -> Path:
+        """`home`, on this machine."""
+        return self._folder
+
+    def freeze(self, copies: Path) -> Home:
+        """Copy the user's files to that folder, in place of all that it holds."""
+        shutil.rmtree(copies, ignore_errors=True)
+        copies.mkdir(parents=True, exist_ok=True)
+        for name, content in contents_of(self.user_files).items():
+            (copies / name).parent.mkdir(parents=True, exist_ok=True)
+            (copies / name).write_bytes(content)
+        pairs = (pair for f in self.user_files for pair in zip(f.contents, f.paths, strict=True))
+        listed = frozenset(file.name for file in self.data_files)
+        return Home(self._folder, copies.absolute(), dict(pairs), listed)
 
     def resolved(self) -> dict[str, Any]:
         """Plain data with every default filled in. It reads back beside `copies`."""

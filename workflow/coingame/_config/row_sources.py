@@ -2,22 +2,26 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from enum import IntEnum
 from itertools import islice
+from numbers import Real
 from typing import Annotated, Any
 
 from pydantic import ValidationInfo
 
 from coingame._config import fields
 from coingame._config.user_files import Reader, UserFile
+from coingame._disk.reads import listening
+from coingame._disk.worker import Worker
 from coingame._game.parameters import PARAMETERS
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import folded
 from coingame._reading.row_layout import Records, has_header, records_in
 from coingame._reading.sheets import Sheet, readings
-from coingame._reading.user_code import load_function, split_reference
+from coingame._reading.user_code import home, load_function, split_reference, start_afresh
 from coingame._reading.user_errors import explained
 
 _REFERENCE = re.compile(r"[^{]+\.py\s*:\s*\w+")
@@ -32,6 +36,7 @@ class RowSource:
     listed: list[dict[str, Any]] = field(default_factory=list)
     sheets: list[Sheet] = field(default_factory=list)
     functions: dict[str, UserFile] = field(default_factory=dict)  # By the cell that names each.
+    reads: list[str] = field(default_factory=list)
 
     @property
     def user_files(self) -> list[UserFile]:
@@ -45,16 +50,13 @@ class RowSource:
         rows = [{heading: plain(cell) for heading, cell in row.items()} for row in self.listed]
         return self.file.resolved if self.file else rows
 
-    def called(self) -> "RowSource":
-        """With a function's rows listed. Call it in the folder in which functions run."""
+    def called(self, worker: Worker) -> "RowSource":
+        """With a function's rows listed."""
         if not (self.file and self.file.function):
             return self
-        function = load_function(self.file.reference)
-        listed = _returned(function)
-        if repr(listed) != repr(_returned(function)):
-            raise InputError("it gave other rows when asked again; seed any generator inside it")
+        listed, reads = worker.call(self.file.reference, _rows_and_reads, self.file.reference)
         functions = _functions_in(listed, self._beside_the_function)
-        return replace(self, listed=listed, functions=functions)
+        return replace(self, listed=listed, functions=functions, reads=reads)
 
     def records(self, is_known: Callable[[str], object]) -> Records:
         if not self.file or self.file.function:
@@ -76,6 +78,16 @@ class RowSource:
         return replace(self.file, function=function)
 
 
+def _rows_and_reads(reference: str) -> tuple[list[dict[str, Any]], list[str]]:
+    start_afresh()
+    with listening(home()) as reads:
+        function = load_function(reference)
+        rows = _returned(function)
+    if repr(rows) != repr(_returned(function)):
+        raise InputError("it gave other rows when asked again; seed any generator inside it")
+    return rows, list(reads)
+
+
 def _returned(function: Callable[[], Any]) -> list[dict[str, Any]]:
     try:
         made = function()
@@ -88,13 +100,21 @@ def _returned(function: Callable[[], Any]) -> list[dict[str, Any]]:
     except (Exception, SystemExit) as error:
         fixes = {r"TypeError: .*missing \d+ required": "a function of rows takes no arguments"}
         raise InputError(f"it raised {explained(error, fixes)}") from error
-    if None in rows:
+    if not all(isinstance(row, dict) for row in rows):
         raise InputError("expected rows; yield dicts, like {'turns': 5}, or return a DataFrame")
-    return rows
+    return [{str(heading): cell for heading, cell in row.items()} for row in rows]
 
 
-def _copied(row: object) -> Any:
-    return {str(key): deepcopy(c) for key, c in row.items()} if isinstance(row, Mapping) else None
+def _copied(cell: Any) -> Any:
+    """In types that need none of the user's code, which only the worker has."""
+    if isinstance(cell, Mapping):
+        return {_copied(key): _copied(part) for key, part in cell.items()}
+    if isinstance(cell, list | tuple):
+        return (list if isinstance(cell, list) else tuple)(map(_copied, cell))
+    if callable(cell):
+        return repr  # Any function, as it is only to be refused.
+    cell = cell.value if isinstance(cell, IntEnum) else cell
+    return cell if isinstance(cell, Real | Decimal | None) else str(cell)
 
 
 def _functions_in(

@@ -11,7 +11,8 @@ from coingame._config import fields
 from coingame._config.experiment_settings import ExperimentSettings
 from coingame._config.grid import ROW, Grid, Row, stand_in
 from coingame._config.row_sources import RowSource
-from coingame._config.user_files import UserFile
+from coingame._config.user_files import UserFile, keywords
+from coingame._disk.worker import Worker
 from coingame._game.functions import named
 from coingame._game.game import Game
 from coingame._game.parameter_values import Name, own_number
@@ -21,7 +22,6 @@ from coingame._reading.document import parse
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.names import folded, label
 from coingame._reading.strategy_layout import MISSING
-from coingame._reading.user_code import load_function
 
 
 class Listing(NamedTuple):
@@ -32,6 +32,7 @@ class Listing(NamedTuple):
     names: dict[str, list[str]]  # By column of `named_by`.
     games: list[Game]  # At the last value of each other axis, with stand-ins for functions.
     repeats: int = 0  # Rows that were left out, as they are the same as an earlier one.
+    reads: Collection[str] = ()  # What a function that gave the rows read.
 
     def functions_of(self, part: Grid) -> dict[str, UserFile]:
         """By parameter, for a part of the grid whose rows all name the same ones."""
@@ -43,14 +44,15 @@ class Listing(NamedTuple):
         return ", ".join(column[row] for column in self.names.values())
 
 
-def listing_of(settings: ExperimentSettings) -> Listing:
-    """This imports the user's functions if there are rows, so call it where those run."""
+def listing_of(settings: ExperimentSettings, worker: Worker | None = None) -> Listing:
+    """Only rows need a `worker`."""
     functions = {file.reference: file for file in settings.functions.values()}
     if settings.rows is None:
         return Listing(settings.grid, functions, {}, [])
     with located(f"rows ({settings.rows.file.reference})" if settings.rows.file else "rows"):
-        source = settings.rows.called()
-        columns = _Columns(settings, source)
+        assert worker
+        source = settings.rows.called(worker)
+        columns = _Columns(settings, source, worker)
         records = source.records(columns.name_of)
         if not records:
             raise InputError("there are none; list at least one game")
@@ -65,23 +67,23 @@ def listing_of(settings: ExperimentSettings) -> Listing:
         dict(zip(settings.named_by, map(list, zip(*names, strict=True)), strict=True)),
         list(games),
         len(records) - len(found),
+        source.reads,
     )
 
 
 class _Columns:
     """What each heading stands for, and how the cells under it are read."""
 
-    def __init__(self, settings: ExperimentSettings, source: RowSource) -> None:
+    def __init__(self, settings: ExperimentSettings, source: RowSource, worker: Worker) -> None:
         self._settings, self._source = settings, source
         by_role = [*settings.roles, *(("moves", file) for file in source.functions.values())]
-        self._functions = [(load_function(file.reference), role) for role, file in by_role]
+        self._keywords = keywords(by_role, worker)
         self._passed = [name for name in settings.named_by if self._is_an_argument(name)]
         self.name_of = cache(self._name_of)
         self._read_once = lru_cache(None, typed=True)(self._value)
 
     def _is_an_argument(self, name: str) -> bool:
-        offered = [name] * name.isidentifier()
-        return any(named(function, role, offered) for function, role in self._functions)
+        return name.isidentifier() and bool(named(self._keywords, [name]))
 
     def _name_of(self, heading: str) -> str | None:
         ours = (*self._settings.named_by, *PARAMETERS)

@@ -10,11 +10,13 @@ from pathlib import Path
 
 from coingame._disk.digests import digest_of
 from coingame._disk.folder import INPUTS
+from coingame._disk.worker import Worker
+from coingame._game.functions import keywords_of
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.files import absolute, read_bytes
 from coingame._reading.reachable import excerpts
-from coingame._reading.user_code import split_reference
+from coingame._reading.user_code import load_function, split_reference
 from coingame._reading.user_modules import UserModule
 
 
@@ -24,7 +26,7 @@ class UserFile:
 
     name: str  # Its path from the folder in which the user's functions run.
     contents: dict[str, bytes]
-    paths: tuple[Path, ...]
+    paths: tuple[Path, ...]  # Where each of `contents` was read.
     function: str | None = None
 
     @property
@@ -94,7 +96,8 @@ class Reader:
         if self._is_at_home(root):
             place = Path(os.path.relpath(root, self.home))
         named = {(place / f.relative_to(root)).as_posix(): c for f, c in contents.items()}
-        return UserFile(next(iter(named)), named, tuple(f.resolve() for f in contents), function)
+        paths = tuple(contents) if function else (path.resolve(),)
+        return UserFile(next(iter(named)), named, paths, function)
 
     def _content(self, path: Path) -> bytes:
         return read_bytes(self._allowed(path), limits.TABLE_BYTES)
@@ -141,3 +144,13 @@ def sources(files: Iterable[UserFile]) -> dict[str, str]:
 def _is_circular(folder: Path) -> bool:
     """Whether it is a link back to a folder that it is in."""
     return any(map(folder.samefile, folder.absolute().parents))
+
+
+def keywords(roles: Iterable[tuple[str, UserFile]], worker: Worker) -> set[str]:
+    """`keywords_of` these functions, each of which comes with what it serves as."""
+    references = [(role, file.reference) for role, file in roles]
+    return worker.call("importing your code", _keywords, references) if references else set()
+
+
+def _keywords(references: list[tuple[str, str]]) -> set[str]:
+    return keywords_of((role, load_function(reference)) for role, reference in references)

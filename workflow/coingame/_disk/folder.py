@@ -33,7 +33,7 @@ class Receipt(NamedTuple):
     inputs: dict[str, str] = {}  # noqa: RUF012
     function: str = ""
     parts: dict[str, dict[str, str]] = {}  # noqa: RUF012
-    opened: dict[str, str] = {}  # Other files that the user's code read.  # noqa: RUF012
+    opened: dict[str, str] = {}  # What else the user's code read.  # noqa: RUF012
 
 
 @contextmanager

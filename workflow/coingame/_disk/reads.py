@@ -1,71 +1,179 @@
-"""Notice the files that a user's code opens, so that a result is redone when they change."""
+"""Notice what a user's code reads, so that a result is redone when that changes.
 
+A read is named `$NAME` for an environment variable, `path/` for the list of a folder's files, or
+by a file's path. A path is from the user's folder, unless their code spells it from the root.
+"""
+
+import functools
 import os
-import site
+import re
 import sys
-import sysconfig
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import source_from_cache
+from itertools import takewhile
 from pathlib import Path
+from threading import get_ident
+from traceback import walk_stack
+from types import CodeType
 from typing import Any
 
-from coingame._disk.digests import sha256
-from coingame._disk.folder import INPUTS, WORK, Folder
-from coingame._disk.inputs import copied
-from coingame._reading.files import absolute
-from coingame._reading.user_modules import loaded_files
+from coingame._disk.digests import digest_of, sha256
+from coingame._reading.user_code import Home
+from coingame._reading.user_modules import is_installed, is_standard, loaded_files, source_of
 
+_ABSENT = ""
 _WRITES = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
-_FONTS = ".ttf", ".ttc", ".otf", ".afm"
+_EVENTS = {
+    *("open", "import", "ctypes.dlopen", "sqlite3.connect", "os.listdir", "os.scandir"),
+    *("subprocess.Popen", "stat", "expanduser", "__getitem__"),
+}
+# What libraries read for themselves: the system's files, fonts, and caches of code and of TeX.
+_SOFTWARE = re.compile(
+    rf"(/private)?/etc/|/(proc|sys|System|usr/lib|usr/share)/|{re.escape(sys.base_prefix)}/share/"
+    r"|.*(/tex\.cache/|\.(?i:ttf|ttc|otf|afm|nbi|nbc)$)"
+)
+_SET_FOR_EACH_JOB = re.compile(r"SLURM_|TMPDIR")
 
 
-class Reads:
-    """`known` are the files that are watched already."""
-
-    def __init__(self, folder: Folder, known: Iterable[Path]) -> None:
-        self._folder, self._software = folder, _software()
-        self._seen = {path.resolve() for path in known}
-        self._checksums: dict[Path, str] = {}
-        sys.addaudithook(self._hear)
-
-    def checksums(self) -> dict[str, str]:
-        """By absolute path, or for the run's copy of a file, by its name in `Config.copies`."""
-        heard, work = sorted(self._checksums.items()), (self._folder.root / WORK).resolve()
-        copies, found = copied(self._folder) or {}, dict[str, str]()
-        for path, checksum in heard:
-            if path.is_relative_to(work / INPUTS):
-                if (name := path.relative_to(work).as_posix()) in copies:  # A job saved any other.
-                    found[name] = copies[name]
-            elif path.exists():
-                found[str(path)] = checksum
-        return found
-
-    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event != "open" or not loaded_files or isinstance(arguments[0], int):
-            return
-        with suppress(OSError, ValueError):  # Whoever opens the file meets the same fault.
-            path, is_written = absolute(os.fsdecode(arguments[0])), arguments[2] & _WRITES
-            if path.parent.name == "__pycache__":  # Bytecode stands for its source.
-                path = Path(source_from_cache(path))
-            if (real := path.resolve()) not in self._seen and (is_written or path.is_file()):
-                self._seen.add(real)
-                if not is_written and not self._is_software(real):
-                    self._checksums[path] = sha256(path)
-
-    def _is_software(self, path: Path) -> bool:
-        is_installed = "site-packages" in path.parts or path.suffix.lower() in _FONTS
-        return is_installed or any(map(path.is_relative_to, self._software))
+def fingerprint(name: str, folder: Path, environment: Mapping[str, str] = os.environ) -> str:
+    """What this read would find now. `folder` is the user's."""
+    if name.startswith("$"):
+        return digest_of(environment.get(name[1:]))
+    with suppress(OSError, ValueError):
+        if name.endswith("/"):
+            names = {file.name for file in (folder / name).iterdir()} - {"__pycache__"}
+            return digest_of(sorted(file for file in names if not file.startswith(".")))
+        if (path := folder / name).exists():
+            return sha256(path) if path.is_file() else "not a file"
+    return _ABSENT
 
 
-def _software() -> list[Path]:
-    """Where the system, Python and its libraries keep their own files."""
-    home = Path.home()
-    folders = [
-        *("/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/System"),
-        *(f"{home}/{name}" for name in (".cache", ".config", ".matplotlib", "Library/Caches")),
-        *map(os.getenv, ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "MPLCONFIGDIR", "NUMBA_CACHE_DIR")),
-        *(sysconfig.get_path("stdlib"), f"{sys.base_prefix}/share", *site.getsitepackages()),
-        str(Path(__file__).parents[1]),
-    ]
-    return [Path(folder).resolve() for folder in folders if folder]
+def unlisted(names: Iterable[str], home: Home) -> set[str]:
+    """The files among these reads that the config does not name, and an archive would lack."""
+    files = (name for name in set(names) if (home.folder / name).is_file())
+    listed = {path.resolve() for path in home.originals.values()}
+    return {name for name in files if (home.folder / name).resolve() not in listed}
+
+
+@contextmanager
+def listening(home: Home, known: Iterable[Path] = ()) -> Iterator[dict[str, str]]:
+    """Yields a dict that, afterwards, has the fingerprint of each read as it was first made.
+
+    `known` files and folders are watched already.
+    """
+    listener, found = _Listener(home, known), dict[str, str]()
+    # These raise no audit event. Arrow and Polars pass each path that they read to expanduser.
+    silent = [(os, "stat"), (os.path, "expanduser"), (type(os.environ), "__getitem__")]
+    with ExitStack() as stack:
+        for owner, name in silent:
+            stack.callback(setattr, owner, name, function := getattr(owner, name))
+            setattr(owner, name, _announced(function, listener))
+        sys.addaudithook(listener.on_event)
+        stack.callback(setattr, listener, "is_on", False)  # A hook cannot be removed.
+        yield found
+    found.update(listener.reads())
+
+
+class _Listener:
+    def __init__(self, home: Home, known: Iterable[Path]) -> None:
+        self.is_on = True
+        self._home, self._environment = home.folder, dict(os.environ)
+        self._known = {path.resolve() for path in [home.copies, *known]}
+        self._heard: dict[tuple[Path, str], str] = {}  # By path, and "/" if it was listed.
+        self._variables: set[str] = set()
+        self._busy: set[int] = (
+            set()
+        )  # Threads in `on_event`, whose own reads are no news.
+
+    def reads(self) -> Iterator[tuple[str, str]]:
+        code = b"".join(map(source_of, loaded_files)).decode(errors="replace")
+        # Copying the whole environment reads every variable, so only those that are spelled count.
+        for name in sorted(self._variables.intersection(re.findall(r"(?=['\"](\w+)['\"])", code))):
+            if not _SET_FOR_EACH_JOB.match(name):
+                yield f"${name}", fingerprint(f"${name}", self._home, self._environment)
+                code += self._environment.get(name, "")
+        homes = [self._home, self._home.resolve()]
+        is_spelled = any(str(start) in code for start in [*homes, "~/"])
+        for (path, slash), found in sorted(self._heard.items()):
+            now = (self._home / path).resolve()
+            if now not in self._known and now.exists() == (found != _ABSENT):  # Or the job made it.
+                inside = (path.relative_to(home) for home in homes if path.is_relative_to(home))
+                yield f"{path if is_spelled else next(inside, path)}{slash}", found
+
+    def on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _EVENTS and self.is_on and loaded_files and get_ident() not in self._busy:
+            self._busy.add(get_ident())
+            try:
+                with suppress(OSError, LookupError, TypeError, ValueError):  # It names no file.
+                    self._interpret(event, *arguments)
+            finally:
+                self._busy.remove(get_ident())
+
+    def _interpret(self, event: str, first: Any = None, *rest: Any) -> None:
+        match event:
+            case "open" if rest[1] & _WRITES:
+                self._known.add(Path(os.fsdecode(first)).resolve())
+            case "open" | "ctypes.dlopen":
+                self._hear(first)
+            case "import":  # It names a file only for a compiled module.
+                self._hear(rest[0])
+            case "sqlite3.connect":
+                self._hear(database := re.sub(r"^file:(//)?|\?.*", "", os.fsdecode(first)))
+                self._hear(f"{database}-wal")
+            case "expanduser":  # A folder is a dataset, but libraries look in ~ for settings.
+                parts = [] if str(first).startswith("~") else list(Path(first).rglob("*"))
+                for path in Path(first).expanduser(), *parts:
+                    if parts or path.is_file():
+                        self._hear(path, "/" if path.is_dir() else "")
+            case "__getitem__":
+                self._variables.add(rest[0])
+            case "stat" if _is_called_by_the_user():
+                self._hear(first)
+            case "os.listdir" | "os.scandir" if _is_called_by_the_user():
+                self._hear(first or ".", "/")
+            case "subprocess.Popen" if _is_called_by_the_user():
+                for word in filter(os.path.isfile, rest[0][1:]):
+                    self._hear(word)
+
+    def _hear(self, given: Any, slash: str = "") -> None:
+        path = Path(os.fsdecode(given))
+        if path.parent.name == "__pycache__" and path.suffix == ".pyc":
+            path = Path(source_from_cache(path))  # Bytecode stands for its source.
+        if not self._home.samefile("."):
+            path = path.absolute()
+        if (path, slash) not in self._heard and self._is_news(path.resolve()):
+            self._heard[path, slash] = fingerprint(f"{path}{slash}", self._home)
+
+    def _is_news(self, path: Path) -> bool:
+        if is_installed(str(path)) or not self._known.isdisjoint([path, *path.parents]):
+            return False
+        return _is_called_by_the_user() or not (_SOFTWARE.match(str(path)) or _is_library_loading())
+
+
+def _announced(function: Callable[..., Any], listener: _Listener) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def announced(*arguments: Any, **keywords: Any) -> Any:
+        listener.on_event(function.__name__, arguments)
+        return function(*arguments, **keywords)
+
+    return announced
+
+
+def _callers() -> Iterator[CodeType]:
+    codes = (frame.f_code for frame, _ in walk_stack(sys._getframe()))
+    return (code for code in codes if code.co_filename != __file__)
+
+
+def _is_called_by_the_user() -> bool:
+    """Directly or through the standard library, and not by a library or an import."""
+    for file in (code.co_filename for code in _callers()):
+        if "importlib" in file or not is_standard(file):
+            return not is_installed(file)
+    return False
+
+
+def _is_library_loading() -> bool:
+    """A library reads its settings and caches then."""
+    inner = takewhile(lambda code: is_installed(code.co_filename), _callers())
+    return any(code.co_name == "<module>" for code in inner)

@@ -1,7 +1,7 @@
 """Ask a user's function about a position, telling it only what it names."""
 
 import inspect
-from collections.abc import Collection
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import partial
 from itertools import cycle, islice
@@ -35,11 +35,14 @@ def _arguments(function: Function, role: str) -> list[inspect.Parameter]:
     return [a for a in arguments if a.kind != a.VAR_POSITIONAL]
 
 
-def named(function: Function, role: str, offered: Collection[str]) -> list[str]:
-    """Which of `offered` it names, as "moves", "payoff", "strategy" or "opponent"."""
-    arguments = _arguments(function, role)
-    takes_all = any(argument.kind == argument.VAR_KEYWORD for argument in arguments)
-    return [name for name in offered if takes_all or any(a.name == name for a in arguments)]
+def keywords_of(functions: Iterable[tuple[str, Function]]) -> set[str]:
+    """What they take by name, as "moves", "payoff", "strategy" or "opponent". "**" is anything."""
+    arguments = (a for role, function in functions for a in _arguments(function, role))
+    return {"**" if a.kind == a.VAR_KEYWORD else a.name for a in arguments}
+
+
+def named(keywords: set[str], offered: Iterable[str]) -> list[str]:
+    return [name for name in offered if name in keywords or "**" in keywords]
 
 
 class Asker:
@@ -54,7 +57,7 @@ class Asker:
                     f"it has an argument {argument.name!r} that the game cannot give by name; "
                     f"add it to parameters, or {suggestion(argument.name, offered)}"
                 )
-        self.names = named(function, role, offered)
+        self.names = named(keywords_of([(role, function)]), offered)
         given: dict[str, Any] = {"game": game, **game.parameters}
         fixed = {name: given[name] for name in self.names if name in given}
         self._fixes = _fixes(function, role, fixed)

@@ -73,7 +73,7 @@ def run(function: str, arguments: Path) -> int:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("function", help="module:function in this folder, or `server`")
+    parser.add_argument("function", help="module:function in this folder, `server` or `worker`")
     parser.add_argument("--arguments", type=os.path.abspath, help="a JobSpec, or a server's socket")
     given = parser.parse_args()
     gc.set_threshold(50_000)  # Collecting during imports takes a tenth of a small job.
@@ -84,4 +84,7 @@ if __name__ == "__main__":
     if ":" in given.function:
         sys.exit(run(given.function, Path(given.arguments)))
     check_bytecode_by_hash()
-    import_module("coingame._jobs.fork_server").serve(given.arguments)
+    if given.function == "server":
+        import_module("coingame._jobs.fork_server").serve(given.arguments)
+    else:
+        import_module("coingame._disk.worker").serve()

@@ -6,16 +6,19 @@ import pkgutil
 import sys
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from coingame._disk.digests import sha256
-from coingame._disk.folder import INPUTS, WORK, Folder, Receipt, atomic
+from coingame._disk.folder import WORK, Folder, Receipt, atomic
+from coingame._disk.inputs import recorded_home
 from coingame._disk.jobs import Files, JobSpec, JobStatus, flat
-from coingame._disk.reads import Reads
+from coingame._disk.reads import fingerprint, listening
 from coingame._reading.errors import InputError
+from coingame._reading.user_code import Home, enter
+from coingame._reading.user_modules import loaded_files
 
 
 def run(function: str, arguments: Path) -> int:
@@ -43,22 +46,39 @@ def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> Non
     inputs = {name: _checksum_of_input(name, folder) for name in flat(spec.input)}
     check_code(spec)
     os.environ["COINGAME_FOLDER"] = str(root)
-    os.chdir(root / WORK / INPUTS)  # The user's functions see their files as the run found them.
-    reads = Reads(folder, [*map(root.joinpath, inputs), *map(Path, spec.checksums)])
+    enter(home := recorded_home(folder))
+    os.chdir(home.copies)  # Until a function of the user's is loaded, which runs in their folder.
+    theirs = {name: path for name, path in home.originals.items() if name in spec.checksums}
     with ExitStack() as stack:
         drafts = {name: stack.enter_context(atomic(root / name)) for name in flat(spec.output)}
-        pkgutil.resolve_name(f"coingame._jobs.{function}")(
-            **_paths(spec.input, root.joinpath),
-            **_paths(spec.output, drafts.__getitem__),
-            **spec.params,
-        )
-        opened = reads.checksums()
+        known = [root / WORK, *map(root.joinpath, inputs), *drafts.values(), *theirs.values()]
+        with listening(home, known) as opened:
+            pkgutil.resolve_name(f"coingame._jobs.{function}")(
+                **_paths(spec.input, root.joinpath),
+                **_paths(spec.output, drafts.__getitem__),
+                **spec.params,
+            )
+        if loaded_files:
+            _check_reads(opened, folder, home, theirs)
         check_code(spec)
         for name, draft in drafts.items():
             if aside := folder.clear(name):
                 notes.append(f"Your {name} is now {aside}.")
             receipt = Receipt(sha256(draft), spec.recipe, inputs, spec.function, spec.parts, opened)
             folder.give_receipt(name, receipt)
+
+
+def _check_reads(opened: Iterable[str], folder: Folder, home: Home, named: Iterable[str]) -> None:
+    """Refuse a result that may have been made from another version of a file than it claims."""
+    for name in home.listed.intersection(named):
+        if fingerprint(str(home.originals[name]), home.folder) != sha256(home.copies / name):
+            raise RuntimeError(f"{name} was changed during the run; run again")
+    for name in (os.path.relpath(home.folder / read, folder.root) for read in opened):
+        if name.startswith(("results/", "figures/")) and folder.receipt(name):
+            raise InputError(
+                f"your code reads {name}, which the run may yet remake; "
+                "take it from the `results` that an output is given, or read a copy of it"
+            )
 
 
 def _checksum_of_input(name: str, folder: Folder) -> str:

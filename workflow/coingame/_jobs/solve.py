@@ -10,7 +10,7 @@ from coingame._game.changes import read_changes
 from coingame._game.keys import keys_of
 from coingame._jobs import store
 from coingame._reading.errors import located
-from coingame._reading.user_code import load_function
+from coingame._reading.user_code import home, load_function
 from coingame._solving.batch import results_of
 from coingame._solving.borrow import OptimalFor
 from coingame._solving.strategy_table import StrategyTable
@@ -47,7 +47,7 @@ def strategy_from(spec: str | dict[str, Any]) -> tuple[str, Any]:
         return spec["name"], load_function(spec["python"])
     if "optimal_for" in spec:
         return spec["name"], OptimalFor(read_changes(spec["optimal_for"], load_function))
-    content = Path(spec["table"]).read_bytes()
+    content = (home().copies / spec["table"]).read_bytes()
     with located(spec["table"]):
         return spec["name"], StrategyTable(content, spec.get("default"), spec["table"])
 

@@ -2,9 +2,7 @@
 
 import datetime
 import os
-import sys
 from collections.abc import Iterator
-from contextlib import nullcontext, redirect_stdout
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, reduce
 from itertools import islice, product
@@ -21,15 +19,18 @@ from coingame._config.strategy_settings import name_of
 from coingame._config.user_files import sources
 from coingame._disk.digests import digest_of
 from coingame._disk.folder import FIGURE_TABLES, STORE
+from coingame._disk.scratch import scratch
+from coingame._disk.worker import Worker
 from coingame._figures.catalogue import figures_for
 from coingame._game.changes import idle_changes
 from coingame._game.notes import notes_on
 from coingame._game.strategies import TIE_RULES
 from coingame._plan.cost import Cost, Work, family_of, fits_page, fits_spreadsheet
 from coingame._plan.shards import kinds, split
-from coingame._plan.sizing import Sizes, check_parameters, in_frozen_copy
+from coingame._plan.sizing import Sizes, check_parameters
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, suggestion
+from coingame._reading.user_code import Home
 from coingame._tables.listings import READABLE_ROWS
 from coingame._tables.macros import macro_words, overlapping
 from coingame._tables.schemas import LATER_COLUMNS
@@ -54,11 +55,10 @@ class Shard:
 
 
 class ExperimentPlan:
-    def __init__(self, name: str, config: Config, sizes: Sizes) -> None:
+    def __init__(self, name: str, config: Config, sizes: Sizes, worker: Worker) -> None:
         self.name, self._config = name, config
         self.settings = config.experiments[name]
-        with in_frozen_copy(config) if self.settings.rows else nullcontext():
-            self.listing = listing_of(self.settings)
+        self.listing = listing_of(self.settings, worker)
         self.grid, self.outline = self.listing.grid, Outline(self.listing, self.settings.axes)
         self.info = info_of(name, config, self.listing, self.outline)
         families = list(map(family_of, self.grid.rows))
@@ -230,19 +230,22 @@ class ExperimentPlan:
 
 
 class Plan:
-    def __init__(self, config: Config, root: Path) -> None:
-        """`root` is the working folder. No function is asked about what is solved there."""
+    def __init__(self, config: Config, root: Path, home: Home | None = None) -> None:
+        """`root` is the working folder. A cluster's node gives the `home` that the run recorded."""
         self.config = config
+        self.worker = worker = Worker(lambda: home or config.freeze(scratch()))
         self._solved = {file.stem for file in root.glob(f"{STORE}/*.solutions")}
         self.date = config.archive.date or _source_date()
         self.macro_prefixes = macro_words(config.experiments)
-        self.sizes = Sizes(config, root.absolute())
+        self.sizes = Sizes(config, root.absolute(), worker)
         self.experiments: dict[str, ExperimentPlan] = {}
         for name, settings in config.experiments.items():
-            with located(f"experiments.{name}"), redirect_stdout(sys.stderr):
-                self.experiments[name] = experiment = ExperimentPlan(name, config, self.sizes)
+            with located(f"experiments.{name}"):
+                experiment = ExperimentPlan(name, config, self.sizes, worker)
+                self.experiments[name] = experiment
                 if self.unsolved(experiment):
-                    check_parameters(settings, experiment.listing, config)
+                    check_parameters(settings, experiment.listing, worker)
+        self.reads = sorted({read for e in self.experiments.values() for read in e.listing.reads})
 
     @cached_property
     def shards(self) -> dict[str, Shard]:

@@ -5,16 +5,16 @@ import functools
 import json
 import sys
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import NoReturn
 
 from snakemake.logging import logger
 
 from coingame._config.loader import as_yaml
 from coingame._disk.digests import digest_of
-from coingame._disk.folder import FROZEN_CONFIG, STORE, TIDIED, WORK, Folder, Receipt, write
-from coingame._disk.inputs import copy_inputs, keep_saved
+from coingame._disk.folder import FROZEN_CONFIG, INPUTS, STORE, TIDIED, WORK, Folder, Receipt, write
+from coingame._disk.inputs import record_home
 from coingame._disk.lock import lock
+from coingame._disk.reads import unlisted
 from coingame._disk.versions import installed_versions
 from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError
@@ -43,7 +43,6 @@ class Session:
         self.folder = folder
         self.has_begun = False
         self.plan = plan
-        self._saved: list[str] = []
         self._stale: set[str] = set()
 
     def begin(self, outputs: list[str]) -> None:
@@ -63,11 +62,6 @@ class Session:
             tell(note)
         atexit.register(self._end, Folder(self.folder.root.absolute()))
 
-    @functools.cached_property
-    def checksums_of_copies(self) -> dict[str, str]:
-        """From the user's own files, since a dry run does not renew the copies."""
-        return {name: digest_of(content) for name, content in self.plan.config.copies().items()}
-
     def found_stale(self, names: set[str]) -> None:
         self._stale = names
         self.folder.record_stale(names)
@@ -79,7 +73,7 @@ class Session:
     def _check_inputs(self, outputs: list[str]) -> None:
         ours = {(self.folder.root / n).resolve() for n in [*outputs, *self.folder.published()]}
         for file in self.plan.config.user_files:
-            for path in ours.intersection(file.paths):
+            for path in ours.intersection(path.resolve() for path in file.paths):
                 raise InputError(
                     f"the config reads {path}, which runs overwrite; "
                     "copy it beside the config, and use the copy"
@@ -99,8 +93,8 @@ class Session:
     def _freeze(self) -> None:
         """Jobs, and a cluster's nodes, read only these copies, so an edit cannot reach a run."""
         config, work = self.plan.config, self.folder.root / WORK
-        self._saved = keep_saved(self.folder)  # In a run that was killed.
-        copy_inputs(self.folder, config.copies())
+        self._home = config.freeze(work / INPUTS)
+        record_home(self.folder, self._home)
         if write(self.folder.root / FROZEN_CONFIG, as_yaml(config.resolved()).encode()):
             # The last config may have left files, so tidying is due again.
             self.folder.give_receipt(TIDIED, Receipt(digest_of(b"")))
@@ -110,14 +104,9 @@ class Session:
 
     def _end(self, folder: Folder) -> None:
         _list(
-            "Your code saved these. They are kept, but not archived or kept up to date; "
-            "for that, return each from a function under `outputs`:",
-            {*self._saved, *keep_saved(folder)},
-        )
-        _list(
-            "Your code opens these by a path on this machine. They are watched, but not archived; "
+            "Your code reads these. They are watched, but not archived; "
             "list each under `files`, and open it by its path from the config's folder:",
-            (name for name in self._opened(folder) if Path(name).is_absolute()),
+            unlisted([*self._opened(folder), *self.plan.reads], self._home),
         )
         _list(
             "These are stale, and this run did not remake them:",

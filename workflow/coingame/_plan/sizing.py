@@ -3,7 +3,6 @@
 import contextlib
 import json
 from collections.abc import Collection, Iterable
-from functools import cache
 from pathlib import Path
 
 from coingame._config.checksums import checksums
@@ -11,39 +10,24 @@ from coingame._config.experiment_settings import ExperimentSettings
 from coingame._config.grid import Grid, stand_in
 from coingame._config.model import Config
 from coingame._config.rows import Listing
-from coingame._config.user_files import UserFile, contents_of
+from coingame._config.user_files import UserFile, keywords
 from coingame._disk.digests import digest_of
 from coingame._disk.folder import WORK, write
 from coingame._disk.project import code_of
-from coingame._disk.scratch import scratch
+from coingame._disk.worker import Worker
 from coingame._game.functions import named
 from coingame._game.game import is_plain, move_set_of, spelled
 from coingame._game.size import Size, plain_exact_work, size_of
 from coingame._plan.shards import kinds
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located
-from coingame._reading.user_code import load_function
-
-
-def in_frozen_copy(config: Config) -> contextlib.AbstractContextManager[None]:
-    """Enter a scratch folder in which the user's functions see just what they will in a job."""
-    return contextlib.chdir(_copied(tuple(contents_of(config.user_files).items())))
-
-
-@cache
-def _copied(contents: tuple[tuple[str, bytes], ...]) -> Path:
-    home = scratch()
-    for name, content in contents:
-        (home / name).parent.mkdir(parents=True, exist_ok=True)
-        (home / name).write_bytes(content)
-    return home
 
 
 class Sizes:
     """Sizing a game whose moves are a function takes seconds, so a folder remembers the answers."""
 
-    def __init__(self, config: Config, root: Path) -> None:
-        self._config, self._file = config, root / WORK / "sizes.json"
+    def __init__(self, config: Config, root: Path, worker: Worker) -> None:
+        self._config, self._file, self._worker = config, root / WORK / "sizes.json", worker
         self._known: dict[str, Size] = {}
         with contextlib.suppress(OSError, ValueError):
             self._known = {k: Size(*v) for k, v in json.loads(self._file.read_bytes()).items()}
@@ -70,31 +54,30 @@ class Sizes:
         theirs = [file.reference for file in functions], checksums(functions, self._config)
         key = digest_of([spelled(game), theirs, code_of(size_of.__module__)])
         if key not in self._known:
-            with in_frozen_copy(self._config):
-                self._known[key] = size_of(grid.corner(**end))
+            self._known[key] = self._worker.call("moves", _size_of, grid, end)
         return self._known[key]
 
 
-def check_parameters(experiment: ExperimentSettings, listing: Listing, config: Config) -> None:
+def _size_of(grid: Grid, end: dict[str, int]) -> Size:
+    return size_of(grid.corner(**end))
+
+
+def check_parameters(experiment: ExperimentSettings, listing: Listing, worker: Worker) -> None:
     """Refuse a parameter of the user's that would change nothing."""
     games = [pair for grid in kinds(listing.grid) for pair in listing.functions_of(grid).items()]
-    _check_named(experiment.parameters, [*games, *experiment.roles], config)
+    _check_named(experiment.parameters, [*games, *experiment.roles], worker)
     for own in experiment.own_strategies:
         changes = own.optimal_for or {}
         kept = [(role, file) for role, file in games if role not in changes]
         with located(f"strategy {own.name!r}: optimal_for"):
-            _check_named(changes.get("parameters", {}), [*kept, *own.functions.items()], config)
+            _check_named(changes.get("parameters", {}), [*kept, *own.functions.items()], worker)
 
 
 def _check_named(
-    names: Collection[str], functions: Iterable[tuple[str, UserFile]], config: Config
+    names: Collection[str], functions: Iterable[tuple[str, UserFile]], worker: Worker
 ) -> None:
-    unused = list(names)
-    for role, file in functions if names else []:
-        with in_frozen_copy(config):
-            used = named(load_function(file.reference), role, unused)
-        unused = [name for name in unused if name not in used]
-    for name in unused:
+    used = named(keywords(functions, worker), names) if names else []
+    for name in (name for name in names if name not in used):
         raise InputError(
             f"parameters: no function names {name!r}, so it would change nothing; "
             "add it to a function's arguments, or remove it"

@@ -7,6 +7,7 @@ are not ours, in a workflow that uses this one as a module, are judged as usual.
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any, ClassVar
@@ -19,6 +20,7 @@ from coingame._disk.digests import sha256
 from coingame._disk.folder import WORK, Folder
 from coingame._disk.jobs import Files, JobSpec, JobStatus, flat
 from coingame._disk.project import code_of_job
+from coingame._disk.reads import fingerprint
 from coingame._plan.reasons import (
     ExplainedReason,
     Reasons,
@@ -50,6 +52,7 @@ class ByContent(DAG):  # type: ignore[misc]
         super().__init__(*arguments, **keywords)
         self._reason: dict[Any, ExplainedReason] = defaultdict(ExplainedReason)
         self._checksums: dict[Path, str | None] = {}
+        self._fingerprint = cache(fingerprint)
         self._verdicts: dict[Any, Reasons] = {}
         self._new_shards: dict[Any, dict[Any, Reasons]] = {}
 
@@ -122,9 +125,7 @@ class ByContent(DAG):  # type: ignore[misc]
             if self._checksum(folder.root / name) != checksum:
                 why.add("Changed input files", [name])
         for name, checksum in opened:
-            copies = self.sessions[folder].checksums_of_copies
-            now = self._checksum(Path(name)) if Path(name).is_absolute() else copies.get(name)
-            if now != checksum:
+            if self._fingerprint(name, self.sessions[folder].plan.config.folder) != checksum:
                 why.add("Changed input files", [name])
         if not why:
             why.add(_REMADE, [name for name, _ in used if not await self._is_current(folder, name)])

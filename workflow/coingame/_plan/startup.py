@@ -11,6 +11,7 @@ from snakemake.common.configfile import load_configfile
 from coingame._config.loader import default_config, from_tree, load, read_tree
 from coingame._config.model import Config
 from coingame._disk.folder import FROZEN_CONFIG, Folder
+from coingame._disk.inputs import recorded_home
 from coingame._disk.processes import ENTRY
 from coingame._plan import slurm
 from coingame._plan.plan import Plan
@@ -25,13 +26,10 @@ launched: list[Session] = []  # `coingame run` leaves here the session that it h
 def start(workflow: Any, given: dict[str, Any]) -> Plan:
     folder = Folder(Path(workflow.modifier.modify_path("results")).parent)  # A module's prefix.
     try:
-        session = (
-            launched[-1]
-            if launched
-            else Session(Plan(_config(workflow, given, folder), folder.root), folder)
-        )
+        session = launched[-1] if launched else Session(_plan(workflow, given, folder), folder)
     except InputError as error:
         refuse(error)
+    session.plan.worker.stop()
     judge_by_content(session)
     slurm.install()
     methods = {method.name for method in workflow.deployment_settings.deployment_method}
@@ -49,11 +47,15 @@ def _is_ours_alone(workflow: Any) -> bool:
     return len(workflow.included_stack) <= 2 and not workflow.modifier.base_snakefile
 
 
-def _config(workflow: Any, given: dict[str, Any], folder: Folder) -> Config:
+def _plan(workflow: Any, given: dict[str, Any], folder: Folder) -> Plan:
+    if workflow.is_main_process:
+        return Plan(_config(workflow, given), folder.root)
+    return Plan(load(folder.root / FROZEN_CONFIG), folder.root, recorded_home(folder))
+
+
+def _config(workflow: Any, given: dict[str, Any]) -> Config:
     """Read again from its text, since Snakemake's own reading turns 010 into 8."""
     settings = workflow.config_settings
-    if not workflow.is_main_process:
-        return load(folder.root / FROZEN_CONFIG)
     is_ours_alone = _is_ours_alone(workflow)
     if not is_ours_alone and given:
         return _hosted(given, [Path(file) for file in workflow.configfiles])

@@ -30,10 +30,9 @@ def imported_by(file: Path, root: Path, source: bytes | None = None) -> list[Pat
     return sorted(filter(Path.is_file, candidates))
 
 
-def top_level_imports(file: Path) -> set[str]:
-    """The first part of each name that it imports without a leading dot, less Python's own."""
-    names = {parts[0] for level, parts in _imports(file.read_bytes()) if not level}
-    return names - sys.stdlib_module_names
+def top_level_imports(source: bytes) -> set[str]:
+    """The first part of each name that it imports without a leading dot."""
+    return {parts[0] for level, parts in _imports(source) if not level}
 
 
 @cache

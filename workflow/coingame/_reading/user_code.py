@@ -2,12 +2,14 @@
 
 import functools
 import os
+import pickle
 import random
+import sys
 import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.files import read_bytes
 from coingame._reading.user_errors import explained
-from coingame._reading.user_modules import UserModule
+from coingame._reading.user_modules import UserModule, forget_modules, frozen, users_modules
 
 
 def split_reference(reference: str) -> tuple[str, str]:
@@ -25,18 +27,66 @@ def split_reference(reference: str) -> tuple[str, str]:
     return file, unicodedata.normalize("NFKC", function)  # As Python reads a name.
 
 
+class Home(NamedTuple):
+    """Where a run calls the user's functions: in their own folder, as plain Python would.
+
+    Their code is read from the run's copy, so that an edit cannot reach a run that is under way.
+    """
+
+    folder: Path
+    copies: Path
+    originals: dict[str, Path]  # Of each file in `copies`, by its name there.
+    listed: frozenset[str] = frozenset()  # Those under `files`, which functions open themselves.
+
+
+_home = Home(Path(), Path(), {})
+_default_rng = np.random.default_rng
+_seeds: list[np.random.SeedSequence] = []  # The one that unseeded generators are spawned from.
+
+
+def enter(home: Home) -> None:
+    global _home
+    _home = home
+    frozen.update({original: home.copies / name for name, original in home.originals.items()})
+    # Numba's cache misses an edit to any file but the function's own, so it lasts for one run.
+    os.environ.setdefault("COINGAME_NUMBA_CACHE_DIR", os.environ.get("NUMBA_CACHE_DIR", ""))
+    os.environ["NUMBA_CACHE_DIR"] = str(home.copies / "__pycache__")
+    if numba := sys.modules.get("numba"):
+        numba.config.reload_config()
+
+
+def home() -> Home:
+    return _home
+
+
+def start_afresh() -> None:
+    """Forget the user's files, so that they are imported again as if for the first time."""
+    _imported.cache_clear()
+    _seed_generators.cache_clear()
+    forget_modules()
+
+
+def generator_states() -> bytes:
+    """These change with any draw from a shared generator: Python's, NumPy's or a file's own."""
+    kinds = random.Random, np.random.RandomState, np.random.Generator
+    values = (value for module in users_modules().values() for value in vars(module).values())
+    own = [value for value in values if type(value) in kinds]
+    return pickle.dumps([random.getstate(), np.random.get_state(), _seeds, own])
+
+
 def load_function(reference: str) -> Callable[..., Any]:
     """The function, with its `reference` as an attribute."""
     file, name = split_reference(reference)
-    read_bytes(Path(file), limits.TABLE_BYTES)  # For its message, if there is no such file.
+    path = _home.originals.get(file, _home.folder / file)
+    read_bytes(frozen.get(path, path), limits.TABLE_BYTES)  # For its message, if there is none.
     with located(reference):
-        source, module = _imported(Path(file).absolute())
-        functions = {key: f for key, f in vars(module).items() if callable(f)}
-        if name not in functions:
+        source, module = _imported(path.absolute())
+        if not callable(function := vars(module).get(name)):
+            functions = [key for key, value in vars(module).items() if callable(value)]
             fix = suggestion(name, functions) if functions else f"define {name}"
             raise InputError(f"the file has no function {name!r}; {fix}")
-    labelled: Any = functools.partial(_called, source, functions[name])  # This can be pickled.
-    functools.update_wrapper(labelled, functions[name])
+    labelled: Any = functools.partial(_called, source, function)  # This can be pickled.
+    functools.update_wrapper(labelled, function)
     labelled.reference, labelled.__name__ = reference, name
     return labelled  # type: ignore[no-any-return]
 
@@ -49,8 +99,9 @@ def _called(source: UserModule, function: Any, /, *arguments: Any, **keywords: A
 @functools.cache
 def _imported(path: Path) -> tuple[UserModule, ModuleType]:
     _seed_generators()
-    source = UserModule(path, Path.cwd())
     try:
+        os.chdir(_home.folder)
+        source = UserModule(path, _home.folder)
         return source, source.load()
     except (Exception, SystemExit) as error:
         raise InputError(f"loading it raised {explained(error)}") from error
@@ -64,10 +115,10 @@ def _seed_generators() -> None:
     """
     random.seed(0)
     np.random.seed(0)
-    default_rng, seeds, process = np.random.default_rng, np.random.SeedSequence(0), os.getpid()
+    _seeds[:], process = [np.random.SeedSequence(0)], os.getpid()
 
     def seeded(seed: Any = None) -> np.random.Generator:
         is_worker = os.getpid() != process  # Forked workers would all make the same draws.
-        return default_rng(seeds.spawn(1)[0] if seed is None and not is_worker else seed)
+        return _default_rng(_seeds[0].spawn(1)[0] if seed is None and not is_worker else seed)
 
     np.random.default_rng = seeded

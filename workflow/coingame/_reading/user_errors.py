@@ -10,10 +10,7 @@ from coingame._reading.user_modules import loaded_files
 _PACKAGE = Path(__file__).parents[1]
 # By a pattern that matches the start of "TypeError: its message".
 _FIXES = {
-    "FileNotFoundError: .*/elsewhere/": "open it by its path from the config's folder, and not "
-    "from __file__, since a run copies your code and your data apart",
-    "FileNotFoundError": "check the path; a run sees only the files that its config lists under "
-    "`files`, and has no other folders until the function makes them",
+    "FileNotFoundError": "check the path, which starts from the config's folder",
     "OSError: .* non-existent directory": "have the function make that folder first",
     "ImportError: attempted relative": "put an empty __init__.py in each folder of the package",
     "ImportError: your": "rename your file",

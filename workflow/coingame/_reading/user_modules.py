@@ -3,6 +3,8 @@
 Pickles, worker processes and libraries' caches find a function again by its module's name.
 """
 
+import os
+import re
 import sys
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,7 +18,42 @@ from types import CodeType, ModuleType
 from coingame._reading.files import absolute
 from coingame._reading.imports import imported_by, top_level_imports, with_imports
 
+_STANDARD = "<", *(f"{form.parent}/" for form in (Path(os.__file__), Path(os.__file__).resolve()))
+_OURS = tuple(f"{form.parents[1]}/" for form in (Path(__file__), Path(__file__).resolve()))
+
 loaded_files: set[str] = set()
+frozen: dict[Path, Path] = {}  # A run's copy of each file, which is read in its place.
+
+
+def source_of(file: str | Path) -> bytes:
+    return frozen.get(Path(file), Path(file)).read_bytes()
+
+
+def is_standard(file: str) -> bool:
+    """Whether it is Python's own. Frozen and generated code has a name like `<frozen os>`."""
+    return file.startswith(_STANDARD) and "site-packages" not in file
+
+
+def is_installed(file: str) -> bool:
+    """Whether it is Python's, a library's or ours, and so not the user's."""
+    return file.startswith((*_STANDARD, *_OURS)) or bool(re.search("/(site|dist)-packages/", file))
+
+
+def users_modules() -> dict[str, ModuleType]:
+    """Those loaded since the first of the user's files, less libraries."""
+    names = sys.modules.keys() - _FINDER.loaded_before if _FINDER.current else set()
+    files = {name: getattr(sys.modules[name], "__file__", None) or "<" for name in names}
+    return {
+        name: sys.modules[name]
+        for name, file in sorted(files.items())
+        if name.partition(".")[0] in _FINDER.meanings or not is_installed(file)
+    }
+
+
+def forget_modules() -> None:
+    for name in users_modules():
+        del sys.modules[name]
+    _FINDER.shelved.clear()
 
 
 class UserModule:
@@ -46,7 +83,8 @@ class UserModule:
 
     def _with_imports(self, entries: list[Path]) -> list[Path]:
         def imported(file: Path) -> list[Path]:
-            found = (f for folder in self._folders for f in imported_by(file, folder))
+            source = source_of(file)
+            found = (f for folder in self._folders for f in imported_by(file, folder, source))
             return [f for f in found if self._is_the_users(f)]
 
         return with_imports(entries, imported)
@@ -61,7 +99,8 @@ class UserModule:
         return [self.root, self.path.parent]
 
     def load(self) -> ModuleType:
-        wanted = {name for file in self.files for name in top_level_imports(file)}
+        wanted = {name for file in self.files for name in top_level_imports(source_of(file))}
+        wanted -= sys.stdlib_module_names
         places = (
             folder / file.relative_to(folder).parts[0]
             for folder in self._folders
@@ -117,20 +156,22 @@ class _Finder:
         self.current: UserModule | None = None
         self.meanings: dict[str, Path] = {}  # Of all the modules that have been entered.
         self.folders: list[str] = []  # At the end of sys.path, which worker processes inherit.
-        self._shelved: dict[tuple[str, Path], dict[str, ModuleType]] = {}
+        self.loaded_before: set[str] = set()  # The names in sys.modules when it was first used.
+        self.shelved: dict[tuple[str, Path], dict[str, ModuleType]] = {}
 
     def switch_to(self, module: UserModule, folders: list[str]) -> None:
         for name, place in module.meanings.items():
             if (before := self.meanings.setdefault(name, place)) != place:
                 family = [other for other in sys.modules if other.partition(".")[0] == name]
-                self._shelved[name, before] = {other: sys.modules.pop(other) for other in family}
-                sys.modules.update(self._shelved.pop((name, place), {}))
+                self.shelved[name, before] = {other: sys.modules.pop(other) for other in family}
+                sys.modules.update(self.shelved.pop((name, place), {}))
                 self.meanings[name] = place
         others = [folder for folder in sys.path if folder not in self.folders]
         self.current, self.folders = module, [f for f in folders if f not in others]
         sys.path[:] = others + self.folders
         if self not in sys.meta_path:
             sys.meta_path.insert(0, self)
+            self.loaded_before = set(sys.modules)
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, _target: object = None
@@ -152,7 +193,7 @@ class _FromSource(SourceFileLoader):
 
     def get_code(self, fullname: str) -> CodeType:
         loaded_files.add(self.path)
-        return self.source_to_code(self.get_data(self.path), self.path)
+        return self.source_to_code(source_of(self.path), self.path)
 
 
 _FINDER = _Finder()

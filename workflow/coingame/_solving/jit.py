@@ -73,7 +73,9 @@ class Kernel:
         processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
         key = repr([processor, _content(_THIS_MODULE), _content(self._module)])
         home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
-        cache = os.environ.get("NUMBA_CACHE_DIR") or home / "coingame"
+        # Where the user's code runs, NUMBA_CACHE_DIR is a scratch folder.
+        chosen = os.environ.get("COINGAME_NUMBA_CACHE_DIR", os.environ.get("NUMBA_CACHE_DIR"))
+        cache = chosen or home / "coingame"
         return str(Path(cache, hashlib.sha256(key.encode()).hexdigest()[:16]))
 
 
