@@ -17,6 +17,7 @@ rule pack_archive:
     params:
         date=PLAN.date,
         figures=PLAN.figure_record,
+        read_for_rows=PLAN.reads,
         checksums=lambda _: archive_checksums(CONFIG),
     shell:
         job("archive:main")

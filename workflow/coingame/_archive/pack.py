@@ -42,7 +42,7 @@ code is under the one in LICENSE.
 | `DICTIONARY.md` | what each column means |
 | `config.yaml`, `inputs/` | the config as resolved, with every override, and the files it names |
 | `Snakefile`, `workflow/`, `profiles/` | the workflow and source code that ran |
-| `envs/`, `coingame.json` | the locked environment, and the versions that were in fact installed |
+| `envs/`, `coingame.json` | the locked environment, and the versions that made the results |
 | `ro-crate-metadata.json` | all of this, as a Workflow Run RO-Crate |
 
 ## Check it
@@ -77,13 +77,13 @@ Work in a copy of this folder, as a run replaces results/ and figures/.
 
 
 def pack(
-    path: Path, config: Config, outputs: dict[str, Path], date: str | None, figures: dict[str, Any]
+    path: Path, config: Config, outputs: dict[str, Path], date: str | None, manifest: dict[str, Any]
 ) -> None:
     resolved = config.resolved()
     about = resolved["archive"]
     about["date"] = date or datetime.datetime.now(datetime.UTC).date().isoformat()
     config_text, versions = as_yaml(resolved).encode(), installed_versions()
-    manifest = {"format_version": FORMAT_VERSION, "versions": versions, "figures": figures}
+    manifest = {"format_version": FORMAT_VERSION, **manifest}
     readme = _README.format(
         title=markdown(about["title"]), description=DESCRIPTION, license=about["license"]
     )

@@ -1,24 +1,57 @@
 """What a result depends on among the user's files."""
 
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
 from coingame._config.model import Config
 from coingame._config.user_files import UserFile, contents_of
 from coingame._disk.digests import digest_of, sha256
 from coingame._disk.project import checkout_files, code_used_by
-from coingame._reading.reachable import reachable
+from coingame._disk.versions import versions_behind
+from coingame._reading.imports import top_level_imports
+from coingame._reading.reachable import pruned
+
+# With these, and `open`, which is watched, code can learn nothing of the world outside it.
+_SELF_CONTAINED = frozenset(
+    "__future__ bisect cmath coingame collections csv dataclasses decimal enum fractions "  # noqa: SIM905
+    "functools heapq itertools math operator re statistics string typing".split()
+)
 
 
 def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
-    """By file. A function counts by the code that it can reach, ours too, and all under `files`."""
+    """By file. A function counts by the code that it can reach, ours too, the versions of the
+    libraries that this imports, and all under `files`."""
     functions = [file for file in files if file.function]
     others = [file for file in files if not file.function]
-    if functions:
-        others += config.data_files
-    python, data = contents_of(functions), contents_of(others)
-    listed = {name: content for name, content in data.items() if name.endswith(".py")}
-    if not listed:  # Python under `files` may be run in any way, and may call any function.
-        python = reachable(python, (str(file.function) for file in functions))
-    theirs = {name: digest_of(content) for name, content in (python | data).items()}
-    return code_used_by([*python.values(), *listed.values()]) | theirs
+    data = contents_of(others + config.data_files if functions else others)
+    python = _pruned(functions, config) or contents_of(functions)
+    code = [*python.values(), *(text for name, text in data.items() if name.endswith(".py"))]
+    libraries = versions_behind(frozenset(_imports(code) - {"coingame"}))
+    theirs = {f"the library {name}": version for name, version in libraries.items()} | python | data
+    return code_used_by(code) | {name: digest_of(content) for name, content in theirs.items()}
+
+
+def is_self_contained(files: list[UserFile], config: Config) -> bool:
+    """Whether the functions among these surely read nothing that a job would not hear of."""
+    functions = [file for file in files if file.function]
+    if not (python := _pruned(functions, config)):
+        return not functions
+    own = {part for name in python for part in PurePosixPath(name).with_suffix("").parts}
+    outside = _imports(python.values()) - (own - sys.stdlib_module_names) - _SELF_CONTAINED
+    return not outside and not re.search(rb"\b(load|input)\b", b" ".join(python.values()))
+
+
+def _pruned(functions: list[UserFile], config: Config) -> dict[str, bytes] | None:
+    """Python under `files` may be run in any way, and may call any function."""
+    if any(file.name.endswith(".py") for file in config.data_files):
+        return None
+    return pruned(contents_of(functions), (str(file.function) for file in functions))
+
+
+def _imports(sources: Iterable[bytes]) -> set[str]:
+    return {name for source in sources for name in top_level_imports(source)}
 
 
 def archive_checksums(config: Config) -> dict[str, str]:

@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ class Receipt(NamedTuple):
     function: str = ""
     parts: dict[str, dict[str, str]] = {}  # noqa: RUF012
     opened: dict[str, str] = {}  # What else the user's code read.  # noqa: RUF012
+    versions: dict[str, str] = {}  # noqa: RUF012
 
 
 @contextmanager
@@ -78,6 +80,22 @@ class Folder:
             return Receipt(checksum, *json.loads(made_from or "[]"))
         except (OSError, ValueError, TypeError):
             return None
+
+    def behind(self, names: Iterable[str]) -> dict[str, list[Receipt]]:
+        """Each file's receipt, and those of all that it was made from."""
+        receipt = cache(self.receipt)
+
+        @cache
+        def sources(name: str) -> set[str]:
+            made = receipt(name)
+            return {name}.union(*map(sources, made.inputs if made else []))
+
+        return {name: list(filter(None, map(receipt, sources(name)))) for name in names}
+
+    def reads(self, names: Iterable[str]) -> set[tuple[str, str]]:
+        """All that the user's code read in making these files, with what it found."""
+        receipts = (receipt for behind in self.behind(names).values() for receipt in behind)
+        return {read for receipt in receipts for read in receipt.opened.items()}
 
     def give_receipt(self, name: str, receipt: Receipt) -> None:
         write(self._receipt_path(name), f"{receipt.sha256}\n{json.dumps(receipt[1:])}".encode())

@@ -82,9 +82,7 @@ class _Listener:
         self._known = {path.resolve() for path in [home.copies, *known]}
         self._heard: dict[tuple[Path, str], str] = {}  # By path, and "/" if it was listed.
         self._variables: set[str] = set()
-        self._busy: set[int] = (
-            set()
-        )  # Threads in `on_event`, whose own reads are no news.
+        self._busy: set[int] = set()  # Threads in `on_event`, whose own reads are no news.
 
     def reads(self) -> Iterator[tuple[str, str]]:
         code = b"".join(map(source_of, loaded_files)).decode(errors="replace")

@@ -1,7 +1,7 @@
 """Ask a user's function about a position, telling it only what it names."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import partial
 from itertools import cycle, islice
@@ -18,6 +18,9 @@ _MOVES_PER_REPEAT = 10  # A long answer counts as several.
 _STRATEGIES = ("strategy", "opponent")  # The roles that are called as f(game, turn, score).
 _OFFERED = {"moves": ARGUMENTS, "payoff": ("game", "score", "state")}
 _BY_POSITION = inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD
+
+Sample = list[tuple[Place, object]]  # Positions, with what a function answered there.
+witnesses: list[Callable[[Function, str, Game, Sample], None]] = []  # Each is shown every sample.
 
 
 def _signature(function: Function) -> list[inspect.Parameter]:
@@ -57,6 +60,7 @@ class Asker:
                     f"it has an argument {argument.name!r} that the game cannot give by name; "
                     f"add it to parameters, or {suggestion(argument.name, offered)}"
                 )
+        self._about = function, role, game
         self.names = named(keywords_of([(role, function)]), offered)
         given: dict[str, Any] = {"game": game, **game.parameters}
         fixed = {name: given[name] for name in self.names if name in given}
@@ -64,13 +68,13 @@ class Asker:
         self._is_strategy = role in _STRATEGIES
         self._function = partial(function, *[game] * self._is_strategy, **fixed)
         self._varying = [(name, i) for i, name in enumerate(ARGUMENTS[1:]) if name in self.names]
-        self._sample: list[tuple[Place, object]] = []
+        self._sample: Sample = []
         self._asked, self._stride, self._cost = 0, 1, 0.0
 
     def ask(self, turn: int, score: int, state: State) -> Any:
         answer = self._call((turn, score, state))
         if self._asked % self._stride == 0:
-            self._sample.append(((turn, score, state), _as_it_stands(answer)))
+            self._sample.append(((turn, score, state), as_it_stands(answer)))
             self._cost += 1 + (len(answer) / _MOVES_PER_REPEAT if isinstance(answer, dict) else 0)
             if self._cost > _MOST_REPEATS and len(self._sample) > _FEWEST_REPEATS:
                 self._sample, self._stride = self._sample[::2], 2 * self._stride
@@ -80,9 +84,11 @@ class Asker:
 
     def check_repeatable(self) -> None:
         """Last first, so that a count which restarts on turn 1 does not repeat itself."""
+        for witness in witnesses:
+            witness(*self._about, self._sample)
         repeats = max(len(self._sample), _FEWEST_REPEATS)
         for where, answer in islice(cycle(reversed(self._sample)), repeats):
-            if (again := _as_it_stands(self._call(where))) != answer:
+            if (again := as_it_stands(self._call(where))) != answer:
                 fix = "put chance in a move's outcomes"
                 if self._is_strategy:
                     fix = "return {move: probability} to mix moves"
@@ -126,8 +132,8 @@ def _fixes(function: Function, role: str, fixed: dict[str, Any]) -> dict[str, st
     return fixes
 
 
-def _as_it_stands(answer: object) -> object:
+def as_it_stands(answer: object) -> object:
     """A function may go on to change what it has returned, and the order of moves counts."""
-    if isinstance(answer, dict):
-        return [(move, dict(o) if isinstance(o, dict) else o) for move, o in answer.items()]
+    if isinstance(answer, Mapping):
+        return [(move, dict(o) if isinstance(o, Mapping) else o) for move, o in answer.items()]
     return answer

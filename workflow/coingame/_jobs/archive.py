@@ -7,6 +7,10 @@ from typing import Any
 from coingame._archive.pack import pack
 from coingame._config.loader import load
 from coingame._disk.folder import FIGURE_TABLES, FROZEN_CONFIG, WORK, Folder
+from coingame._disk.reads import unlisted
+from coingame._disk.versions import made_with
+from coingame._reading.errors import InputError
+from coingame._reading.user_code import home
 from coingame._results.layout import in_archive
 
 
@@ -15,10 +19,18 @@ def main(
     archive: Path,
     date: str | None,
     figures: dict[str, Any],
+    read_for_rows: list[str],
     listings: Sequence[Path] = (),
 ) -> None:
-    root = Folder.of_this_job().root
+    root = (folder := Folder.of_this_job()).root
     paths = {path.relative_to(root).as_posix(): path for path in [*results, *listings]}
-    kept = (name for name in paths if name.startswith(FIGURE_TABLES) or not name.startswith(WORK))
+    kept = [name for name in paths if name.startswith(FIGURE_TABLES) or not name.startswith(WORK)]
     outputs = {in_archive(name): paths[name] for name in kept}
-    pack(archive, load(root / FROZEN_CONFIG), outputs, date, figures)
+    missing = unlisted([*dict(folder.reads(paths)), *read_for_rows], home())
+    if relative := sorted(name for name in missing if not Path(name).is_absolute()):
+        raise InputError(
+            f"your code reads {', '.join(relative)}, without which the archive could not be "
+            "redone; keep each in the config's folder, and list it under `files`"
+        )
+    manifest = made_with(folder, kept) | {"figures": figures}
+    pack(archive, load(root / FROZEN_CONFIG), outputs, date, manifest)

@@ -16,6 +16,7 @@ from coingame._disk.folder import WORK, Folder, Receipt, atomic
 from coingame._disk.inputs import recorded_home
 from coingame._disk.jobs import Files, JobSpec, JobStatus, flat
 from coingame._disk.reads import fingerprint, listening
+from coingame._disk.versions import installed_versions
 from coingame._reading.errors import InputError
 from coingame._reading.user_code import Home, enter
 from coingame._reading.user_modules import loaded_files
@@ -42,7 +43,7 @@ def run(function: str, arguments: Path) -> int:
 
 
 def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> None:
-    root = folder.root
+    root, versions = folder.root, installed_versions()
     inputs = {name: _checksum_of_input(name, folder) for name in flat(spec.input)}
     check_code(spec)
     os.environ["COINGAME_FOLDER"] = str(root)
@@ -64,8 +65,8 @@ def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> Non
         for name, draft in drafts.items():
             if aside := folder.clear(name):
                 notes.append(f"Your {name} is now {aside}.")
-            receipt = Receipt(sha256(draft), spec.recipe, inputs, spec.function, spec.parts, opened)
-            folder.give_receipt(name, receipt)
+            made_from = spec.recipe, inputs, spec.function, spec.parts, opened, versions
+            folder.give_receipt(name, Receipt(sha256(draft), *made_from))
 
 
 def _check_reads(opened: Iterable[str], folder: Folder, home: Home, named: Iterable[str]) -> None:

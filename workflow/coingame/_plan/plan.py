@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from coingame._analysis.quoting import possible_macros, row_words
-from coingame._config.checksums import checksums
+from coingame._config.answers import changed_in
+from coingame._config.checksums import checksums, is_self_contained
 from coingame._config.grid import ROW, Grid, stand_in
 from coingame._config.model import Config
 from coingame._config.outline import Outline, info_of
@@ -47,6 +48,7 @@ class Shard:
     work: Work
     spec: dict[str, Any]  # What the job is told.
     checksums: dict[str, str]  # Of the user's files behind it.
+    to_ask_again: frozenset[str] = frozenset()  # Its functions, unless they are self-contained.
 
     @cached_property
     def name(self) -> str:
@@ -89,9 +91,10 @@ class ExperimentPlan:
     def shards(self) -> dict[str, Shard]:
         shards = []
         for kind in self._kinds:
-            functions = self.listing.functions_of(kind.grid).values()
-            sums = checksums([*functions, *self.settings.strategy_files], self._config)
-            shards += [Shard(work, self.spec(work), sums) for work in split(kind)]
+            files = [*self.listing.functions_of(kind.grid).values(), *self.settings.strategy_files]
+            doubted = [] if is_self_contained(files, self._config) else files
+            behind = checksums(files, self._config), frozenset(f.reference for f in doubted)
+            shards += [Shard(work, self.spec(work), *behind) for work in split(kind)]
         return {shard.name: shard for shard in shards}
 
     @property
@@ -234,7 +237,8 @@ class Plan:
         """`root` is the working folder. A cluster's node gives the `home` that the run recorded."""
         self.config = config
         self.worker = worker = Worker(lambda: home or config.freeze(scratch()))
-        self._solved = {file.stem for file in root.glob(f"{STORE}/*.solutions")}
+        self._store = root.absolute() / STORE
+        self._solved = {file.stem for file in self._store.glob("*.solutions")}
         self.date = config.archive.date or _source_date()
         self.macro_prefixes = macro_words(config.experiments)
         self.sizes = Sizes(config, root.absolute(), worker)
@@ -263,6 +267,16 @@ class Plan:
 
     def unsolved(self, experiment: ExperimentPlan) -> list[Shard]:
         return [shard for name, shard in experiment.shards.items() if name not in self._solved]
+
+    @cached_property
+    def changed_functions(self) -> set[str]:
+        """Those that answer otherwise than they did in some stored game. All theirs are stale."""
+        changed: set[str] = set()
+        for name, shard in self.shards.items():
+            if name in self._solved and shard.to_ask_again and not shard.to_ask_again & changed:
+                stored = self._store / f"{name}.exact.npz"
+                changed |= self.worker.call("a stored game", changed_in, shard.spec, stored)
+        return changed
 
     def count_jobs(self) -> int:
         """Of a first run. The text forms of the user's tables depend on what those hold."""

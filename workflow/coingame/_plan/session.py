@@ -11,11 +11,10 @@ from snakemake.logging import logger
 
 from coingame._config.loader import as_yaml
 from coingame._disk.digests import digest_of
-from coingame._disk.folder import FROZEN_CONFIG, INPUTS, STORE, TIDIED, WORK, Folder, Receipt, write
+from coingame._disk.folder import FROZEN_CONFIG, INPUTS, TIDIED, WORK, Folder, Receipt, write
 from coingame._disk.inputs import record_home
 from coingame._disk.lock import lock
 from coingame._disk.reads import unlisted
-from coingame._disk.versions import installed_versions
 from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError
 from coingame._results.archive import listed_sums
@@ -60,7 +59,7 @@ class Session:
                 write(path, _GIT_ATTRIBUTES)
         for note in self.plan.notes():
             tell(note)
-        atexit.register(self._end, Folder(self.folder.root.absolute()))
+        atexit.register(self._end, Folder(self.folder.root.absolute()), outputs)
 
     def found_stale(self, names: set[str]) -> None:
         self._stale = names
@@ -99,25 +98,19 @@ class Session:
             # The last config may have left files, so tidying is due again.
             self.folder.give_receipt(TIDIED, Receipt(digest_of(b"")))
         self.plan.sizes.save()
-        manifest = {"versions": installed_versions(), "figures": self.plan.figure_record}
+        manifest = {"figures": self.plan.figure_record}
         write(work / MANIFEST, json.dumps(manifest).encode())
 
-    def _end(self, folder: Folder) -> None:
+    def _end(self, folder: Folder, wanted: list[str]) -> None:
         _list(
             "Your code reads these. They are watched, but not archived; "
             "list each under `files`, and open it by its path from the config's folder:",
-            unlisted([*self._opened(folder), *self.plan.reads], self._home),
+            unlisted([*dict(folder.reads(wanted)), *self.plan.reads], self._home),
         )
         _list(
             "These are stale, and this run did not remake them:",
             (name for name in self._stale if (folder.root / name).exists()),
         )
-
-    def _opened(self, folder: Folder) -> set[str]:
-        solved = (f"{STORE}/{shard}.solutions" for shard in self.plan.shards)
-        own = (name for name in folder.published() if not name.startswith(STORE))
-        receipts = filter(None, map(folder.receipt, [*solved, *own]))
-        return {name for receipt in receipts for name in receipt.opened}
 
 
 def _list(heading: str, files: Iterable[str]) -> None:

@@ -34,6 +34,9 @@ _COMMAND = 'export PYTHONHASHSEED=0; exec "$COINGAME_PYTHON" -P "$COINGAME_JOBS"
 _REMADE = "Input files updated by another job"
 _OTHER_INPUTS = "Changed list of input files"
 
+# These cannot be sampled, as a game's answers are, so an archive takes no chance with them.
+_OWN_OUTPUTS = "outputs:own_figure", "outputs:own_numbers", "outputs:own_table"
+
 
 def job(function: str) -> str:
     """The shell command of a rule whose work is done by this `module:function` in `_jobs`."""
@@ -74,6 +77,7 @@ class ByContent(DAG):  # type: ignore[misc]
 
     async def _force_what_is_stale(self) -> None:
         jobs = [job for level in self.toposorted() for job in level if _is_ours(job)]
+        self._is_archiving = any("archive:main" in job.rule.shellcmd for job in jobs)
         for folder in {_folder(job) for job in jobs}:
             if self._is_real and not (session := self.sessions[folder]).has_begun:
                 session.begin(_outputs(job for job in jobs if _folder(job) == folder))
@@ -86,6 +90,8 @@ class ByContent(DAG):  # type: ignore[misc]
             # An ancient input's date is ignored. But so is its remaking, even for a forced job.
             for file in job.input:
                 file.flags["ancient"] = self.forcefiles.isdisjoint(job.output)
+        for session in self.sessions.values():
+            session.plan.worker.stop()
 
     async def _why_due(self, job: Any) -> Reasons:
         """A job is due if it is stale, or if this run makes one of its inputs again."""
@@ -106,6 +112,7 @@ class ByContent(DAG):  # type: ignore[misc]
         if job in self._verdicts:
             return self._verdicts[job]
         spec, folder, why = _spec(job), _folder(job), Reasons()
+        plan = self.sessions[folder].plan
         # Until a checkpoint has been passed, Snakemake lists its output in place of the real input.
         knows_input = not any(file.flags.get("checkpoint_target") for file in job.input)
         used, opened = set[tuple[str, str]](), set[tuple[str, str]]()
@@ -125,8 +132,15 @@ class ByContent(DAG):  # type: ignore[misc]
             if self._checksum(folder.root / name) != checksum:
                 why.add("Changed input files", [name])
         for name, checksum in opened:
-            if self._fingerprint(name, self.sessions[folder].plan.config.folder) != checksum:
+            if self._fingerprint(name, plan.config.folder) != checksum:
                 why.add("Changed input files", [name])
+        if not why and spec.function == "solve:main":
+            why.add(
+                "Changed answers",
+                plan.shards[job.wildcards.shard].to_ask_again & plan.changed_functions,
+            )
+        if not why and spec.function in _OWN_OUTPUTS and self._is_archiving:
+            why.add("Made afresh for the archive", flat(spec.output))
         if not why:
             why.add(_REMADE, [name for name, _ in used if not await self._is_current(folder, name)])
         self._verdicts[job] = why

@@ -29,7 +29,6 @@ def start(workflow: Any, given: dict[str, Any]) -> Plan:
         session = launched[-1] if launched else Session(_plan(workflow, given, folder), folder)
     except InputError as error:
         refuse(error)
-    session.plan.worker.stop()
     judge_by_content(session)
     slurm.install()
     methods = {method.name for method in workflow.deployment_settings.deployment_method}

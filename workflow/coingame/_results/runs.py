@@ -10,6 +10,7 @@ from typing import Any
 
 from coingame._disk.folder import FIGURE_TABLES, FROZEN_CONFIG, WORK, Folder
 from coingame._disk.scratch import scratch
+from coingame._disk.versions import made_with
 from coingame._reading.document import parse
 from coingame._reading.errors import InputError
 from coingame._results import layout
@@ -72,6 +73,7 @@ class _WorkingFolder(Run):
             manifest = json.loads((self._folder / WORK / layout.MANIFEST).read_bytes())
         text = config.read_bytes() if config.is_file() else b""
         super().__init__(path, text, manifest, self._found)
+        self.versions = made_with(Folder(self._folder), self.names)["versions"] or self.versions
 
     def read(self, name: str) -> bytes:
         if not (self._folder / name).is_file():

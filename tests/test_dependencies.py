@@ -1,0 +1,283 @@
+"""A result follows all that the user's functions read, and nothing else that happens around them."""
+
+import json
+import sqlite3
+import sysconfig
+from contextlib import closing
+
+import pandas as pd
+import pytest
+
+from archives import members_of
+from support import SNAKEMAKE, call, coingame, configured, edit, outputs, table
+
+SUMMARY, MACROS, ARCHIVE = "results/g/summary.parquet", "results/n.tex", "results/archive.crate.zip"
+CHANCE = "turns: 1, target: 0.5, moves: 'rules.py:moves', strategies: [optimal]"
+OWN = "outputs: {n: {numbers: 'rules.py:numbers'}}\n"
+USES = """
+def moves():
+    return {"go": {1: chance(), 0: 1 - chance()}}
+
+def numbers(results):
+    return {"p": chance()}
+"""
+
+
+def study(folder, rules, settings=CHANCE, more=""):
+    """The game's value is the chance that the rules give."""
+    configured(folder, f"games: 0\ndraw: []\nexperiments: {{g: {{{settings}}}}}\n{more}")
+    (folder / "rules.py").write_text(rules)
+    return folder
+
+
+def giving(expression, imports="os"):
+    return f"import {imports}\ndef chance():\n    return float({expression})\n{USES}"
+
+
+def values(folder, *words, **how):
+    coingame("run", SUMMARY, *words, cwd=folder, **how)
+    return table(folder, "g").query("strategy == 'optimal'").value.tolist()
+
+
+def solved(folder, *options):
+    words = "solve", "--turns", 1, "--target", 0.5, "--moves", "rules.py:moves", "--json"
+    return json.loads(coingame(*words, *options, cwd=folder).stdout)["value"]
+
+
+def is_up_to_date(folder, target=SUMMARY, **how):
+    return "Nothing to be done" in coingame("run", target, cwd=folder, **how).stdout
+
+
+@pytest.mark.parametrize(
+    ("file", "found"),
+    [
+        ("p.txt", "[f for f in [Path('p.txt')] if f.exists()]"),
+        ("a/b/p.txt", "list(Path().rglob('p.txt'))"),
+        ("p.txt", "list(Path(__file__).parent.glob('*.txt'))"),
+        ("../p.txt", "list(Path('..').glob('*.txt'))"),
+    ],
+)
+def test_a_run_sees_the_files_that_plain_python_does(tmp_path, file, found):
+    rules = "from pathlib import Path\n" + giving(f"[*map(Path.read_text, {found}), 0.5][0]")
+    folder = study(tmp_path / "study", rules)
+    assert values(folder) == [0.5]
+    (folder / file).parent.mkdir(parents=True, exist_ok=True)
+    (folder / file).write_text("0.75")
+    assert values(folder) == [0.75] == [solved(folder)]
+    assert "p.txt, without which" in coingame("run", "archive", cwd=folder, status=2).stderr
+
+
+def in_parquet(folder, p):
+    (folder / "set").mkdir(exist_ok=True)
+    pd.DataFrame({"p": [p]}).to_parquet(folder / "set/p.parquet")
+
+
+def in_sqlite(folder, p):
+    with closing(sqlite3.connect(folder / "p.db")) as database, database:
+        database.executescript(f"drop table if exists t; create table t as select {p} as p")
+
+
+def in_a_name(folder, p):
+    (folder / f"{p}.chance").touch()
+
+
+def in_text(folder, p):
+    (folder / "deep").mkdir(exist_ok=True)
+    (folder / "p.txt").write_text(str(p))
+
+
+def in_the_environment(_, p):
+    return {"CHANCE": str(p)}
+
+
+# How it is stored, the module that reads it, and how. DATA is a folder's absolute path.
+HEARD = {
+    "pandas": (in_parquet, "pandas", "pandas.read_parquet('DATA/set/p.parquet').p[0]"),
+    "a dataset": (in_parquet, "pandas", "pandas.read_parquet('DATA/set').p[0]"),
+    "polars": (in_parquet, "polars", "polars.read_parquet('DATA/set/p.parquet')['p'][0]"),
+    "sqlite": (
+        in_sqlite,
+        "sqlite3",
+        "next(sqlite3.connect('DATA/p.db').execute('select p from t'))[0]",
+    ),
+    "a glob": (in_a_name, "glob", "max(glob.glob('*.chance', root_dir='DATA'))[:-7]"),
+    "a program": (in_text, "subprocess", "subprocess.check_output(['cat', 'DATA/p.txt'])"),
+    "a variable": (in_the_environment, "os", "os.environ['CHANCE']"),
+    "above a link": (in_text, "math", "open('link/../p.txt').read()"),
+    "a cache folder": (in_text, "numpy", "numpy.loadtxt('DATA/p.txt')"),
+}
+UNHEARD = {
+    "duckdb": (in_parquet, "duckdb", "duckdb.sql(\"from 'DATA/set/p.parquet'\").fetchone()[0]"),
+    "a shell": (in_text, "os", "os.popen('cat < DATA/p.txt').read()"),
+    "a made name": (in_the_environment, "os", "os.getenv('chance'.upper())"),
+}
+
+
+def reading(tmp_path, store, module, expression):
+    """The study, and a function that sets the chance and gives the options to run it with."""
+    (data := tmp_path / "data").mkdir()
+    folder = study(tmp_path / "s", giving(expression.replace("DATA", str(data)), module), more=OWN)
+    (folder / "link").symlink_to(data / "deep")
+    caches = {"MPLCONFIGDIR": str(data), "XDG_CACHE_HOME": str(data)} if module == "numpy" else {}
+    return folder, lambda p: {"env": (store(data, p) or {}) | caches}
+
+
+@pytest.mark.parametrize("way", HEARD.values(), ids=HEARD)
+def test_a_game_and_an_output_follow_what_they_read(tmp_path, way):
+    folder, with_chance = reading(tmp_path, *way)
+    for p in 0.25, 0.75:
+        assert values(folder, MACROS, **(how := with_chance(p))) == [p]
+        assert f"{{{p}00}}" in (folder / MACROS).read_text()
+    assert is_up_to_date(folder, MACROS, **how)
+
+
+@pytest.mark.parametrize("way", UNHEARD.values(), ids=UNHEARD)
+def test_a_game_and_an_archive_follow_a_read_that_cannot_be_heard(tmp_path, way):
+    folder, with_chance = reading(tmp_path, *way)
+    assert values(folder, **(how := with_chance(0.25))) == [0.25]
+    assert is_up_to_date(folder, **how)
+    how = with_chance(0.75)
+    said = coingame("run", SUMMARY, "--", "--dry-run", cwd=folder, **how).stdout
+    assert "Changed answers: rules.py:moves" in said
+    assert values(folder, **how) == [0.75]
+    study(folder, (folder / "rules.py").read_text(), "turns: 1", OWN)
+    coingame("run", cwd=folder, **how)
+    coingame("run", "archive", cwd=folder, **with_chance(0.5))
+    assert b"{0.5000}" in members_of(folder / ARCHIVE)[MACROS]
+
+
+def test_every_kind_of_function_is_asked_again(tmp_path):
+    rules = """\
+import os
+knob = lambda name: int(os.getenv(name.upper()))
+payoff = lambda score: score + knob("payoff")
+belief = lambda score: score * knob("belief")
+rival = lambda game, turn, score: knob("rival")
+mine = lambda game, turn, score: knob("mine")
+"""
+    own = "{name: a, python: 'rules.py:mine'}, {name: b, optimal_for: {payoff: 'rules.py:belief'}}"
+    rest = f"payoff: 'rules.py:payoff', opponent: 'rules.py:rival', strategies: [{own}]"
+    study(tmp_path, rules, f"turns: 1, max_coins: 2, p_heads: 1, {rest}")
+    knobs = dict.fromkeys(["PAYOFF", "BELIEF", "RIVAL", "MINE"], "1")
+    coingame("run", SUMMARY, cwd=tmp_path, env=knobs)
+    for name in knobs:
+        done = coingame("run", SUMMARY, "--", "-n", cwd=tmp_path, env=knobs | {name: "0"})
+        assert f"Changed answers: rules.py:{name.lower()}\n" in done.stdout
+
+
+def test_a_compiled_module_is_watched(tmp_path):
+    source = """\
+#include <Python.h>
+static struct PyModuleDef about = {PyModuleDef_HEAD_INIT, "fast"};
+PyMODINIT_FUNC PyInit_fast(void) {
+    PyObject *module = PyModule_Create(&about);
+    PyModule_AddIntConstant(module, "percent", PERCENT);
+    return module;
+}
+"""
+    study(tmp_path, giving("fast.percent / 100", "fast"), "turns: 1", OWN)
+    (tmp_path / "fast.c").write_text(source)
+    for percent in 25, 75:
+        options = f"-DPERCENT={percent}", f"-I{sysconfig.get_path('include')}", "-o", "fast.so"
+        call(["cc", "-shared", "-fPIC", "fast.c", *options], tmp_path)
+        coingame("run", MACROS, cwd=tmp_path)
+        assert f"{{0.{percent}00}}" in (tmp_path / MACROS).read_text()
+
+
+def install(folder, name, version, code="", requires=""):
+    (about := folder / f"{name}-0.dist-info").mkdir(parents=True, exist_ok=True)
+    (about / "METADATA").write_text(f"Name: {name}\nVersion: {version}\n{requires}")
+    (about / "top_level.txt").write_text(name)
+    (folder / f"{name}.py").write_text(code)
+
+
+def test_an_upgrade_redoes_what_imports_it_and_the_archive_names_what_made_each_result(tmp_path):
+    site = tmp_path / "site-packages"
+    how = {"env": {"PYTHONPATH": str(site)}}
+    folder = study(tmp_path / "study", giving("odds.P", "odds"), "turns: 1", OWN)
+    install(site, "odds", "1", "from base import P", "Requires-Dist: base>=1")
+    install(site, "base", "1", "P = 0.25")
+    coingame("run", cwd=folder, **how)
+    install(site, "base", "2", "P = 0.750")
+    coingame("run", cwd=folder, **how)
+    assert "{0.7500}" in (folder / MACROS).read_text()
+    coingame("run", "archive", cwd=folder, **how)
+    manifest = json.loads(members_of(folder / ARCHIVE)["coingame.json"])
+    assert (manifest["versions"]["base"], manifest["versions"]["odds"]) == ("1 and 2", "1")
+    old, new = manifest["made_with"]["base"].values()
+    assert SUMMARY in old and SUMMARY not in new and MACROS in new
+
+
+ESTIMATES = {
+    "NumPy's generator": "draw = lambda p: (np.random.random(200) < p).mean()",
+    "a seeded one": "rng = np.random.default_rng(1)\ndraw = lambda p: (rng.random(200) < p).mean()",
+    "a hidden one": "def draw(p, rng=random.Random(1)):\n    return p * rng.random()",
+    "the first answer": "known = []\ndraw = lambda p: (known.append(p), known[0])[1]",
+}
+
+
+@pytest.mark.parametrize("estimate", ESTIMATES.values(), ids=ESTIMATES)
+def test_a_game_has_one_value_alone_or_in_any_grid(tmp_path, estimate):
+    rules = f"""\
+import functools, random, numpy as np
+{estimate}
+@functools.cache
+def moves(p):
+    chance = float(draw(float(p)))
+    return {{"go": {{1: chance, 0: 1 - chance}}}}
+"""
+    study(tmp_path, rules, f"{CHANCE}, parameters: {{p: [0.4, 0.5, 0.6]}}")
+    assert values(tmp_path) == [
+        solved(tmp_path, "--parameters", f"{{p: {p}}}") for p in (0.4, 0.5, 0.6)
+    ]
+    assert is_up_to_date(tmp_path)
+
+
+def test_rows_that_are_drawn_at_random_do_not_depend_on_what_was_imported_first(tmp_path):
+    drawing = "import numpy\nDRAWN = numpy.random.default_rng().integers(1, 999)\n"
+    rules = drawing + "def moves(p):\n    return {'go': {1: p, 0: 1 - p}}\n"
+    (tmp_path / "rows.py").write_text(drawing + "rows = lambda: [{'head_start': DRAWN}]")
+    first = f"first: {{{CHANCE}, parameters: {{p: 0.5}}}}, g: "
+    edit(study(tmp_path, rules, "turns: 1, rows: 'rows.py:rows'") / "config.yaml", "g: ", first)
+    coingame("run", cwd=tmp_path)
+    assert is_up_to_date(tmp_path, "all")
+
+
+def test_a_file_that_a_function_of_rows_reads_is_named_as_not_archived(tmp_path):
+    (turns := tmp_path / "turns.txt").write_text("2")
+    rules = f"rows = lambda: [{{'turns': open('{turns}').read()}}]"
+    folder = study(tmp_path / "study", rules, "rows: 'rules.py:rows'")
+    assert coingame("run", SUMMARY, cwd=folder).stderr.endswith(f"folder:\n  {turns}\n")
+
+
+def test_an_edit_during_a_run_reaches_no_code_and_stops_it_if_it_is_to_data(tmp_path):
+    editing = "import os\nif 'COINGAME_FOLDER' in os.environ:\n    open('{}', 'w').write('0.75')\n"
+    study(tmp_path, editing.format("rules.py") + giving("0.25"), more=OWN)
+    assert values(tmp_path, MACROS) == [0.25] and "{0.2500}" in (tmp_path / MACROS).read_text()
+    study(tmp_path, editing.format("p.txt") + giving("open('p.txt').read()"), more="files: p.txt")
+    (tmp_path / "p.txt").write_text("0.25")
+    said = coingame("run", SUMMARY, cwd=tmp_path, status=1).stderr
+    assert "p.txt was changed during the run" in said
+
+
+def test_reading_a_result_by_its_path_is_refused(tmp_path):
+    study(tmp_path, giving("len(open('results/g/summary.csv').read())"), "turns: 1", OWN)
+    assert "may yet remake" in coingame("run", MACROS, cwd=tmp_path, status=2).stderr
+
+
+def test_an_output_is_the_same_in_a_whole_run_alone_and_under_plain_snakemake(tmp_path):
+    rules = """\
+import matplotlib, numpy as np
+def numbers(results):
+    x = np.random.default_rng(0).random(10**6)
+    return {"rocket": int("rocket" in matplotlib.colormaps), "sum": repr(float(x @ x))}
+"""
+    made = []
+    for name, command in ("whole", ["run"]), ("alone", ["run", MACROS]), ("plain", None):
+        folder = study(tmp_path / name, rules, "turns: 1, draw: [scores]", OWN)
+        how = {"cwd": folder, "env": {"OPENBLAS_NUM_THREADS": "2"}}
+        if name == "whole":  # With one core, and this priority, the figure is drawn first.
+            command += ["--cores", 1, "--", "--prioritize", "figures/g/scores.png"]
+        coingame(*command, **how) if command else call([*SNAKEMAKE, MACROS, "--cores", 2], **how)
+        made.append(outputs(folder, "n.tex"))
+    assert made[0] == made[1] == made[2] and b"Rocket}{0}" in made[0][MACROS]
