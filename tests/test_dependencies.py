@@ -1,4 +1,4 @@
-"""A result follows all that the user's functions read, and nothing else that happens around them."""
+"""A result follows all that the user's functions read, and nothing else around them."""
 
 import json
 import sqlite3
@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from archives import members_of
+from coingame import load
 from support import SNAKEMAKE, call, coingame, configured, edit, outputs, table
 
 SUMMARY, MACROS, ARCHIVE = "results/g/summary.parquet", "results/n.tex", "results/archive.crate.zip"
@@ -281,3 +282,26 @@ def numbers(results):
         coingame(*command, **how) if command else call([*SNAKEMAKE, MACROS, "--cores", 2], **how)
         made.append(outputs(folder, "n.tex"))
     assert made[0] == made[1] == made[2] and b"Rocket}{0}" in made[0][MACROS]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("file", "old", "new", "words"),
+    [
+        ("config.yaml", "turns: 1", "turns: 2", "its config"),
+        ("config.yaml", "turns: 1", "turns: [", "its config"),
+        ("rules.py", "1 - chance()", "1.0 - chance()", "its config, or a file"),
+        ("p.txt", "25", "75", "p.txt has changed"),
+    ],
+)
+def test_loading_a_folder_warns_of_an_edit_since_the_run(tmp_path, file, old, new, words):
+    edit(study(tmp_path, giving("open('p.txt').read()")) / "config.yaml", "{g: ", "{h: {}, g: ")
+    (tmp_path / "p.txt").write_text("0.25")
+    coingame("run", "check", "--config", "seed=3", cwd=tmp_path)
+    edit(tmp_path / "config.yaml", "games: 0", "games: 0.0  # None.")
+    edit(tmp_path / "rules.py", "import os", "import os  # Why.")
+    assert load(tmp_path)["g"].summary.value[0] == 0.25
+    edit(tmp_path / file, old, new)
+    with pytest.warns(UserWarning, match=words):
+        assert load(tmp_path)["g"].summary.value[0] == 0.25
+    assert new == "turns: [" or len(load(tmp_path)["h"].summary) == 2

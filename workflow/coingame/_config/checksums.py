@@ -1,15 +1,19 @@
 """What a result depends on among the user's files."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
+from typing import Any
 
+from coingame._config.loader import load
 from coingame._config.model import Config
 from coingame._config.user_files import UserFile, contents_of
 from coingame._disk.digests import digest_of, sha256
 from coingame._disk.project import checkout_files, code_used_by
 from coingame._disk.versions import versions_behind
+from coingame._reading.errors import InputError
 from coingame._reading.imports import top_level_imports
 from coingame._reading.reachable import pruned
 
@@ -18,6 +22,7 @@ _SELF_CONTAINED = frozenset(
     "__future__ bisect cmath coingame collections csv dataclasses decimal enum fractions "  # noqa: SIM905
     "functools heapq itertools math operator re statistics string typing".split()
 )
+_LOOKS = {"draw": None, "axes": None}  # An experiment's settings that change no table.
 
 
 def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
@@ -52,6 +57,41 @@ def _pruned(functions: list[UserFile], config: Config) -> dict[str, bytes] | Non
 
 def _imports(sources: Iterable[bytes]) -> set[str]:
     return {name for source in sources for name in top_level_imports(source)}
+
+
+def source_record(config: Config, root: Path) -> dict[str, Any]:
+    """What tells, later, whether the config or the user's files have changed since this run."""
+    if not config._source:
+        return {}
+    path, overrides = config._source
+    return {
+        "config": os.path.relpath(path, root),
+        "overrides": overrides,
+        "digests": _digests(config),
+    }
+
+
+def changed_since(record: dict[str, Any], root: Path) -> set[str]:
+    """The experiments and own outputs that are stale, by that record. No code of theirs is run."""
+    if not record or not (root / record["config"]).is_file():
+        return set()
+    try:
+        now = _digests(load(root / record["config"], record["overrides"]))
+    except InputError:
+        now = {}
+    return {name for name, digest in record["digests"].items() if now.get(name) != digest}
+
+
+def _digests(config: Config) -> dict[str, str]:
+    """By the name of an experiment's folder in results/, or of an own table's file."""
+    experiments = {
+        name: digest_of([sorted((e.resolved() | _LOOKS).items()), checksums(e.user_files, config)])
+        for name, e in config.experiments.items()
+    }
+    return experiments | {
+        f"{name}.parquet": digest_of([experiments, o.file.reference, checksums([o.file], config)])
+        for name, o in config.outputs.items()
+    }
 
 
 def archive_checksums(config: Config) -> dict[str, str]:

@@ -18,7 +18,7 @@ from coingame._disk import project
 from coingame._reading import limits
 from coingame._reading.document import Map, parse
 from coingame._reading.errors import InputError, located, quoted, suggestion
-from coingame._reading.files import decode, read_bytes
+from coingame._reading.files import absolute, decode, read_bytes
 from coingame._reading.names import folded
 
 _MOST_PROBLEMS = 50
@@ -37,7 +37,9 @@ def load(path: Path, overrides: Sequence[str] = (), confined: bool = False) -> C
 
     A `confined` config, which comes from a stranger, may name no file outside its own folder.
     """
-    return from_tree(*read_tree(path), path, overrides, confined)
+    config = from_tree(*read_tree(path), path, overrides, confined)
+    config._source = absolute(path), overrides
+    return config
 
 
 def load_stored(path: Path) -> Config:

@@ -1,6 +1,7 @@
 """The config, as one model: the source of validation, the JSON Schema and the reference page."""
 
 import shutil
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -81,6 +82,7 @@ class Config(fields.Section):
     """What the archive says about itself."""
 
     _folder: Path = PrivateAttr()
+    _source: tuple[Path, Sequence[str]] | None = None  # Its file and overrides, if it has a file.
 
     @model_validator(mode="after")
     def _check(self, info: ValidationInfo) -> Self:

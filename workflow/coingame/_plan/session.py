@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from snakemake.logging import logger
 
+from coingame._config.checksums import source_record
 from coingame._config.loader import as_yaml
 from coingame._disk.digests import digest_of
 from coingame._disk.folder import FROZEN_CONFIG, INPUTS, TIDIED, WORK, Folder, Receipt, write
@@ -98,7 +99,8 @@ class Session:
             # The last config may have left files, so tidying is due again.
             self.folder.give_receipt(TIDIED, Receipt(digest_of(b"")))
         self.plan.sizes.save()
-        manifest = {"figures": self.plan.figure_record}
+        source = source_record(config, self.folder.root.resolve())
+        manifest = {"figures": self.plan.figure_record, "source": source}
         write(work / MANIFEST, json.dumps(manifest).encode())
 
     def _end(self, folder: Folder, wanted: list[str]) -> None:

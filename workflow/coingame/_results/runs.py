@@ -5,10 +5,13 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from coingame._disk.folder import FIGURE_TABLES, FROZEN_CONFIG, WORK, Folder
+from coingame._disk.inputs import recorded_home
+from coingame._disk.reads import fingerprint
 from coingame._disk.scratch import scratch
 from coingame._disk.versions import made_with
 from coingame._reading.document import parse
@@ -73,6 +76,7 @@ class _WorkingFolder(Run):
             manifest = json.loads((self._folder / WORK / layout.MANIFEST).read_bytes())
         text = config.read_bytes() if config.is_file() else b""
         super().__init__(path, text, manifest, self._found)
+        self._source: dict[str, Any] = manifest.get("source", {})
         self.versions = made_with(Folder(self._folder), self.names)["versions"] or self.versions
 
     def read(self, name: str) -> bytes:
@@ -88,8 +92,24 @@ class _WorkingFolder(Run):
             return "it has changed since the folder was loaded; load the folder again"
         if not self.config:
             return "the folder has no record of the run that made it; `coingame run` makes one"
-        reason = Folder(self._folder).why_stale(name)
+        reason = Folder(self._folder).why_stale(name) or self._what_changed(name)
         return reason and f"{reason}; `coingame run` makes it again"
+
+    def _what_changed(self, name: str) -> str | None:
+        if not self._source:
+            return None
+        if name.split("/")[1] in self._changed:
+            return "its config, or a file or library that this names, has changed since the run"
+        home = recorded_home(folder := Folder(self._folder)).folder
+        reads = (read for read in sorted(folder.reads([name])) if not read[0].startswith("$"))
+        changed = [file for file, found in reads if fingerprint(file, home) != found]
+        return f"{changed[0]} has changed since the run" if changed else None
+
+    @cached_property
+    def _changed(self) -> set[str]:
+        from coingame._config.checksums import changed_since  # Archives have no need of it.
+
+        return changed_since(self._source, self._folder)
 
 
 def _stamp(file: Path) -> tuple[int, int] | None:
