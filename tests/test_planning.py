@@ -151,3 +151,29 @@ def test_a_label_for_nothing_gets_a_note(tmp_path):
     configured(tmp_path, "experiments: {a: {}}\nfigures: {labels: {allin: All, turns: Rounds}}")
     (note,) = Plan(load(tmp_path / "config.yaml"), tmp_path).notes()
     assert "did you mean 'all_in'" in note
+
+
+@pytest.mark.parametrize(
+    "middle", ["max_coins: 2000, point_value: 1", "n: 40000, moves: 'r.py:moves'"]
+)
+def test_a_row_past_a_limit_is_refused_wherever_it_stands(middle, tmp_path):
+    (tmp_path / "r.py").write_text("moves = lambda n: {m: {m % 2: 1} for m in range(n)}")
+    small = middle.replace("000", "")
+    rows = f"[{{turns: 2, {small}}}, {{turns: 3, {middle}}}, {{turns: 4, {small}}}]"
+    with pytest.raises(InputError, match=r"row 2: .*past the limit"):
+        planned(tmp_path, f"rows: {rows}")
+
+
+@pytest.mark.parametrize(
+    "games",
+    [
+        "point_value: 1, rows: [{turns: 2, max_coins: 1}, {turns: 3, max_coins: 900}, "
+        "{turns: 4, max_coins: 1}]",
+        "turns: 3, moves: 'r.py:moves', parameters: {n: [1, 2, 3]}",
+    ],
+    ids=["rows", "a parameter"],
+)
+def test_memory_is_asked_for_the_largest_game_wherever_it_stands(games, tmp_path):
+    wide = "{'go': {change: 1 / 1000 for change in range(1000)}}"
+    (tmp_path / "r.py").write_text(f"moves = lambda n: {wide} if n == 2 else {{'go': {{0: 1}}}}")
+    assert all(shard.work.positions() > 2000 for shard in shards(tmp_path, games).values())

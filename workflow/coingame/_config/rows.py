@@ -1,7 +1,7 @@
 """Read an experiment's rows into its grid, and check each game."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from difflib import get_close_matches
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -31,6 +31,7 @@ class Listing(NamedTuple):
     functions: dict[str, UserFile]  # Those that the grid names, by reference.
     names: dict[str, list[str]]  # By column of `named_by`.
     games: list[Game]  # At the last value of each other axis, with stand-ins for functions.
+    numbers: Sequence[int] = ()  # As the user knows the rows.
     repeats: int = 0  # Rows that were left out, as they are the same as an earlier one.
     reads: Collection[str] = ()  # What a function that gave the rows read.
 
@@ -39,6 +40,10 @@ class Listing(NamedTuple):
         given = part.fixed | (part.rows[part.axes[ROW][0]] if part.rows else {})
         takers = (name for name in PARAMETERS if PARAMETERS[name].is_reference(given.get(name)))
         return {name: self.functions[given[name]] for name in takers}
+
+    def place_of(self, row: int) -> str:
+        """For a message."""
+        return f"row {self.numbers[row]}" + (f" ({self.name_of(row)})" if self.names else "")
 
     def name_of(self, row: int) -> str:
         return ", ".join(column[row] for column in self.names.values())
@@ -60,12 +65,13 @@ def listing_of(settings: ExperimentSettings, worker: Worker | None = None) -> Li
         limits.GRID_POINTS.check(len(records) * settings.grid.size)
         columns.check({heading: None for record in records.values() for heading in record})
         found = _distinct(settings.grid, {n: columns.read(n, r) for n, r in records.items()})
-    names, rows, games = zip(*found, strict=True)
+    numbers, names, rows, games = zip(*found, strict=True)
     return Listing(
         settings.grid.with_rows(list(rows)),
         functions | {file.reference: file for file in source.functions.values()},
         dict(zip(settings.named_by, map(list, zip(*names, strict=True)), strict=True)),
         list(games),
+        numbers,
         len(records) - len(found),
         source.reads,
     )
@@ -171,7 +177,7 @@ def _unknown(heading: str, known: list[str]) -> str:
 
 def _distinct(
     others: Grid, rows: dict[int, tuple[tuple[str, ...], Row]]
-) -> list[tuple[tuple[str, ...], Row, Game]]:
+) -> list[tuple[int, tuple[str, ...], Row, Game]]:
     """Each row with its game. As on an axis, one that is given twice counts once."""
     grid, found = others.with_rows([row for _, row in rows.values()]), []
     # The most extreme games show whether all are valid, and whether two rows are the same in all.
@@ -185,7 +191,7 @@ def _distinct(
             raise InputError(f"row {number}: {error}") from None
         first, its_games = firsts.setdefault(names or tuple(games), (number, games))
         if first == number:
-            found.append((names, row, games[0]))
+            found.append((number, names, row, games[0]))
         elif its_games != games:
             raise InputError(
                 f"rows {first} and {number} are both called {quoted(', '.join(names))}; "

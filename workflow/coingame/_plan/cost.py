@@ -24,7 +24,6 @@ from coingame._pages import EXPLORER_CELLS
 # Plain games that differ only in these share a backward pass.
 SHARING = ("opponent_rate", "target", "head_start", "turns")
 _MEGABYTE = 10**6
-_SAMPLES_PER_AXIS = 12
 _SPREADSHEET_ROWS = 10**6
 _EXACT_SLOWDOWN = 100
 
@@ -74,12 +73,12 @@ class Work:
         """An even sample of a plain grid's turns and caps, which are what its cost depends on."""
         move_sets = [move_set := move_set_of(self.grid.corner(stand_in))]
         if isinstance(move_set, Coins):
-            caps = _sample(self.grid.values("max_coins"))
+            caps = sample(self.grid.values("max_coins"))
             move_sets = [replace(move_set, most=cap) for cap in caps]
-        return list(product(_sample(self.grid.values("turns")), move_sets))
+        return list(product(sample(self.grid.values("turns")), move_sets))
 
     def turns(self) -> float:
-        return fmean(_sample(self.grid.values("turns")))
+        return fmean(sample(self.grid.values("turns")))
 
     def positions(self) -> float:
         """In one game."""
@@ -178,6 +177,7 @@ def fits_page(work: Work) -> bool:
     return work.positions() * len(work.shapes[0][1].labels) <= EXPLORER_CELLS
 
 
-def _sample(axis: Axis) -> list[int]:
-    count = min(len(axis), _SAMPLES_PER_AXIS)
+def sample(axis: Axis, most: int = 12) -> list[int]:
+    """Evenly spread."""
+    count = min(len(axis), most)
     return [axis[(2 * index + 1) * len(axis) // (2 * count)] for index in range(count)]

@@ -76,14 +76,14 @@ class ExperimentPlan:
         self.has_explorer = self._wants_explorer and fits_page(self.work)
 
     def _work(self, grid: Grid, sizes: Sizes, families: list[str]) -> Work:
-        settings, functions = self.settings, list(self.listing.functions_of(grid).values())
+        settings = self.settings
         return Work(
             grid,
             strategies=tuple(map(name_of, settings.strategies)),
             own_strategies=len(settings.own_strategies),
             games=settings.games or 0,
             exact=settings.exact,
-            general_size=sizes.largest(grid, functions, settings.exact),
+            general_size=sizes.largest(grid, self.listing, settings.exact),
             row_families=families,
         )
 

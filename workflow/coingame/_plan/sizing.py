@@ -1,13 +1,17 @@
 """What a plan asks of the user's functions: the parameters that they name, and a game's size."""
 
-import contextlib
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from functools import cache
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from coingame._config.checksums import checksums
 from coingame._config.experiment_settings import ExperimentSettings
-from coingame._config.grid import Grid, stand_in
+from coingame._config.grid import ROW, Grid, stand_in
 from coingame._config.model import Config
 from coingame._config.rows import Listing
 from coingame._config.user_files import UserFile, keywords
@@ -15,12 +19,18 @@ from coingame._disk.digests import digest_of
 from coingame._disk.folder import WORK, write
 from coingame._disk.project import code_of
 from coingame._disk.worker import Worker
-from coingame._game.functions import named
+from coingame._game.functions import keywords_of, named
 from coingame._game.game import is_plain, move_set_of, spelled
+from coingame._game.parameters import PARAMETERS
 from coingame._game.size import Size, plain_exact_work, size_of
+from coingame._plan.cost import sample
 from coingame._plan.shards import kinds
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located
+from coingame._reading.user_code import load_function
+
+_SIZING = "turns", "max_coins", "min_coins", "p_heads", "coin_budget", "moves", "opponent"
+_MOST_TRIED = 100  # Rows, or values of one parameter. Trying a function can take a second.
 
 
 class Sizes:
@@ -29,37 +39,66 @@ class Sizes:
     def __init__(self, config: Config, root: Path, worker: Worker) -> None:
         self._config, self._file, self._worker = config, root / WORK / "sizes.json", worker
         self._known: dict[str, Size] = {}
-        with contextlib.suppress(OSError, ValueError):
+        with suppress(OSError, ValueError):
             self._known = {k: Size(*v) for k, v in json.loads(self._file.read_bytes()).items()}
 
     def save(self) -> None:
         write(self._file, json.dumps(self._known).encode())
 
-    def largest(self, grid: Grid, functions: list[UserFile], exact: bool) -> Size | None:
-        """Of the games at the grid's two ends, or None if they are plain."""
-        ends = (dict.fromkeys(grid.axes, index) for index in (-1, 0))
-        sizes = (self._size(grid, end, functions, exact) for end in ends)
-        return max(filter(None, sizes), default=None)
+    def largest(self, kind: Grid, listing: Listing, exact: bool) -> Size | None:
+        """Of the games of one of the listing's `kinds`, or None if they are plain."""
+        functions = list(listing.functions_of(kind).values())
+        code = [file.reference for file in functions], checksums(functions, self._config)
+        sizes, digest = [], digest_of([code, code_of(size_of.__module__)])
+        for corner in _corners(kind, "moves" in listing.functions_of(kind), exact):
+            with located(listing.place_of(corner.axes[ROW][0])) if kind.rows else nullcontext():
+                sizes.append(self._size(corner, digest, exact))
+        found = list(filter(None, sizes))
+        return Size(*map(max, zip(*found, strict=True))) if found else None
 
-    def _size(
-        self, grid: Grid, end: dict[str, int], functions: list[UserFile], exact: bool
-    ) -> Size | None:
-        game = grid.corner(stand_in, **end)
+    def _size(self, corner: Grid, code: str, exact: bool) -> Size | None:
+        game = corner.corner(stand_in)
         if is_plain(game):
             if exact:
                 limits.EXACT_WORK.check(plain_exact_work(game.turns, move_set_of(game)))
             return None
         if not callable(game.moves):
             return size_of(game, exact)
-        theirs = [file.reference for file in functions], checksums(functions, self._config)
-        key = digest_of([spelled(game), theirs, code_of(size_of.__module__)])
-        if key not in self._known:
-            self._known[key] = self._worker.call("moves", _size_of, grid, end)
+        if (key := digest_of([spelled(game), code])) not in self._known:
+            self._known[key] = self._worker.call("moves", _size_in_worker, corner.spec())
         return self._known[key]
 
 
-def _size_of(grid: Grid, end: dict[str, int]) -> Size:
-    return size_of(grid.corner(**end))
+def _corners(kind: Grid, has_function: bool, exact: bool) -> Iterator[Grid]:
+    """Grids of one game, among which is the largest: each row at both ends of the axes.
+
+    A game of a `moves` function may be largest at any value of the user's own parameters.
+    """
+    ends = [{name: axis[end] for name, axis in kind.axes.items()} for end in (-1, 0)]
+    rows = {repr([kind.rows[n].get(name) for name in _SIZING]): n for n in kind.axes.get(ROW, [])}
+    varied: dict[str, Sequence[Any]] = {ROW: list(rows.values())}
+    if has_function:
+        own = (name for name in kind.axes if name not in PARAMETERS)
+        varied = {name: sample(kind.axes[name], _MOST_TRIED) for name in own}
+    elif not exact and all(is_plain(_one(kind, end).corner(stand_in)) for end in ends):
+        return
+    others = (end | {name: v} for name, values in varied.items() for v in values for end in ends)
+    yield from (_one(kind, values) for values in chain(ends, others))
+
+
+def _one(grid: Grid, values: dict[str, Any]) -> Grid:
+    return replace(grid, axes={name: (value,) for name, value in values.items()})
+
+
+_load, _size_of = cache(load_function), cache(size_of)
+
+
+def _size_in_worker(spec: dict[str, Any]) -> Size:
+    """Games that differ only in parameters that their rules cannot see are sized once."""
+    game: Any = Grid.from_spec(spec).corner(_load)
+    takes = keywords_of((role, f) for role, f in vars(game).items() if callable(f))
+    seen = game.parameters if "game" in takes else named(takes, game.parameters)
+    return _size_of(replace(game, parameters={name: game.parameters[name] for name in seen}))
 
 
 def check_parameters(experiment: ExperimentSettings, listing: Listing, worker: Worker) -> None:
