@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import pandas as pd
+import psutil
 
 from warm import warm_python
 
@@ -94,6 +95,14 @@ def wait_for(condition, seconds=300):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
     return result
+
+
+def is_running(pid):
+    """One that has ended may be left for a container's first process to reap."""
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def install_wheel(folder):

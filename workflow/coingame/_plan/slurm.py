@@ -11,8 +11,10 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
+import psutil
 import snakemake_executor_plugin_slurm as plugin
 from snakemake_interface_common.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
@@ -23,6 +25,7 @@ _ENDINGS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 _CLUSTER_RESOURCES = "cluster", "clusters", "slurm_cluster"
 _SUBMIT_LIMIT = re.compile(r"sbatch: error: (\w*Submit\w*)")
 _TIMEOUT = 30  # Seconds, for an answer to a query or a cancellation.
+_SUBMISSION_TIMEOUT = 60
 # The states that a job leaves by itself, or when the person who stopped it says so.
 _ALIVE = re.compile(
     "PENDING|CONFIGURING|POWER_UP_NODE|RUNNING|RESIZING|SIGNALING|STAGE_OUT|COMPLETING"
@@ -30,11 +33,16 @@ _ALIVE = re.compile(
 )
 # Reasons for pending: Slurm has given up on the job, or it asks for what it can never have.
 # InvalidAccount is not here, since some versions give it to any job that has just been submitted.
+# Nor is PartitionNodeLimit, which a job also gets while the partition's nodes are drained.
 _ABANDONED = re.compile(r"(?i).*requeued.held.*|JobHoldMaxRequeue|DependencyNeverSatisfied")
 _IMPOSSIBLE = re.compile(
-    r"Partition(Config|NodeLimit|TimeLimit)|BadConstraints|InvalidQOS|\w+NotAllowed"
+    r"Partition(Config|TimeLimit)|BadConstraints|InvalidQOS|\w+NotAllowed"
     r"|(Assoc|QOS)(Max\w+Per(Job|Node)\w*|Min\w+)|MaxMemPerLimit"
 )
+_FIXES = {
+    "JobHeld": " It needs `scontrol release`.",
+    "PartitionNodeLimit": " The partition's nodes are drained, or too few; `sinfo` shows which.",
+}
 _VERBIAGE = re.compile(r"\s*(Detailed failure reason unavailable|sbatch call:).*", re.DOTALL)
 _ERROR_LINE = re.compile(r"(\w+Error: |slurmstepd.*error: |died with|\S+: not found).*")
 
@@ -53,11 +61,12 @@ class _Executor(plugin.Executor):  # type: ignore[misc]
         self._interval = workflow.executor_settings.init_seconds_before_status_checks
         self._on_ctrl_c = signal.getsignal(signal.SIGINT)
         self._said: set[str] = set()
-        self._refused: set[Any] = set()
+        self._refused: dict[Any, str] = {}
         self._ended: set[str] = set()
         self._doubted: set[str] = set()
         self._named_clusters: set[str] = set()
         plugin.query_job_status = self._states
+        plugin.subprocess = SimpleNamespace(**vars(subprocess) | {"Popen": _Submission})
         super().__init__(workflow, logger)
 
     def run_jobs(self, jobs: list[Any]) -> None:
@@ -78,12 +87,27 @@ class _Executor(plugin.Executor):  # type: ignore[misc]
 
     def run_job(self, job: Any) -> None:
         """Submit it as soon as the limit on submitted jobs allows, without using up an attempt."""
+        was_idle = False
         while not self._ending.is_set():
             super().run_job(job)
-            if job not in self._refused:
+            if not (refusal := self._refused.pop(job, None)):
                 return
-            self._refused.remove(job)
-            self._ending.wait(self._interval)
+            if was_idle and self._is_idle(job):
+                job.attempt = job.restart_times + 1
+                fix = "No job is queued whose end would lift that limit, so set slurm_account."
+                self._fail(job, f"{refusal} {fix}")
+                return
+            if not (was_idle := self._is_idle(job)):
+                limit = _SUBMIT_LIMIT.findall(refusal)[0]
+                self._say(f"Slurm takes no more of your jobs ({limit}); the rest wait their turn.")
+                self._ending.wait(self._interval)
+
+    def _is_idle(self, job: Any) -> bool:
+        """Whether it is sure that no job of the user's, or of this job's account, is queued."""
+        account = job.resources.get("slurm_account")
+        owners = [f"--user={os.getuid()}", *([f"--account={account}"] if account else [])]
+        answers = (_run("squeue", "--noheader", *at, own) for at in self._places for own in owners)
+        return not any(done.returncode or re.search(r"(?m)^ *\d", done.stdout) for done in answers)
 
     def report_job_success(self, submitted: Any) -> None:
         self._ended.add(submitted.external_jobid)
@@ -92,9 +116,8 @@ class _Executor(plugin.Executor):  # type: ignore[misc]
     def report_job_error(self, submitted: Any, msg: str = "", **details: Any) -> None:
         job, number = submitted.job, submitted.external_jobid
         cause = _VERBIAGE.sub("", msg)
-        if number is None and (limit := _SUBMIT_LIMIT.search(cause)):
-            self._say(f"Slurm takes no more of your jobs ({limit[1]}); the rest wait their turn.")
-            self._refused.add(job)
+        if number is None and _SUBMIT_LIMIT.search(cause):
+            self._refused[job] = cause.strip()
             return
         if number is not None:
             self._ended.add(number)
@@ -102,8 +125,11 @@ class _Executor(plugin.Executor):  # type: ignore[misc]
             cause = status.failure or f"{cause} {_first_error(submitted.aux['slurm_logfile'])}"
             if status.is_bad_input:
                 job.attempt = job.restart_times + 1  # More memory will not mend it.
-            if job.attempt <= job.restart_times:
-                self._say(f"A {job.name} job failed, and is tried again: {cause}")
+        if job.attempt <= job.restart_times:
+            self._say(f"A {job.name} job failed, and is tried again: {cause}")
+        self._fail(job, cause, **details)
+
+    def _fail(self, job: Any, cause: str, **details: Any) -> None:
         job.log_error(cause.strip(), **details)
         self.workflow.scheduler.error_callback(job)
 
@@ -162,7 +188,7 @@ class _Executor(plugin.Executor):  # type: ignore[misc]
         if state in ("SUSPENDED", "STOPPED"):
             self._say(f"Slurm has {state.lower()} a job; waiting for it.")
         elif state == "PENDING" and reason != "None":
-            fix = " It needs `scontrol release`." * reason.startswith("JobHeld")
+            fix = next((words for start, words in _FIXES.items() if reason.startswith(start)), "")
             self._say(f"Slurm holds a job as pending, for the reason {reason}.{fix}")
 
     def _give_up(self, submitted: Any, cause: str) -> None:
@@ -199,13 +225,29 @@ class _Executor(plugin.Executor):  # type: ignore[misc]
 
     def _on_each_cluster(self, command: str, *words: str) -> list[subprocess.CompletedProcess[str]]:
         """For this run's jobs alone."""
-        places = [], *([f"--clusters={name}"] for name in sorted(self._named_clusters))
-        return [_run(command, *place, f"--name={self.run_uuid}", *words) for place in places]
+        return [_run(command, *place, f"--name={self.run_uuid}", *words) for place in self._places]
+
+    @property
+    def _places(self) -> list[list[str]]:
+        return [[], *([f"--clusters={name}"] for name in sorted(self._named_clusters))]
 
     def _say(self, note: str) -> None:
         if note not in self._said:
             self._said.add(note)
             self.logger.warning(note)
+
+
+class _Submission(subprocess.Popen[str]):
+    """The plugin's call of `sbatch`, which it would wait on for ever."""
+
+    def communicate(self, input: str | None = None, timeout: Any = None) -> tuple[str, str]:
+        try:
+            return super().communicate(input, _SUBMISSION_TIMEOUT)
+        except subprocess.TimeoutExpired:
+            for process in [*(shell := psutil.Process(self.pid)).children(recursive=True), shell]:
+                process.kill()
+            self.wait()
+            return "", f"sbatch did not answer in {_SUBMISSION_TIMEOUT} s"
 
 
 def _run(*words: str) -> subprocess.CompletedProcess[str]:
