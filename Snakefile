@@ -52,3 +52,6 @@ rule _numbers:
         OWN_OUTPUTS,
         listings_of_short_tables,
     localrule: True
+
+
+check_rule_names(workflow)

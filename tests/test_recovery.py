@@ -1,15 +1,27 @@
 """Kills, interrupts, full disks and damage lose nothing."""
 
 import os
+import re
 import resource
 import shutil
 import signal
 import subprocess
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
+import psutil
 import pytest
 
-from support import COINGAME, SNAKEMAKE, call, coingame, configured, outputs, tables_of, wait_for
+from support import (
+    COINGAME,
+    SNAKEMAKE,
+    call,
+    coingame,
+    configured,
+    is_running,
+    outputs,
+    tables_of,
+    wait_for,
+)
 
 CONFIG = """\
 games: 1000
@@ -34,18 +46,26 @@ def folder(tmp_path):
 
 @pytest.fixture
 def live(folder):
+    with started([*COINGAME, "run", *TARGETS], folder) as process:
+        yield process
+
+
+@contextmanager
+def started(command, folder):
     process = subprocess.Popen(
-        [*COINGAME, "run", *TARGETS],
+        command,
         cwd=folder,
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    yield process
-    with suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
 
 
 def assert_resumes(folder, expected):
@@ -133,6 +153,70 @@ def test_an_output_that_exits_is_reported_as_dead(tmp_path, launcher):
     (tmp_path / "r.py").write_text("import os\nf = lambda results: os._exit(0)")
     done = call(launcher, tmp_path, 1)
     assert "died (exit status 0)" in done.stdout + done.stderr
+
+
+STUCK = """\
+import multiprocessing, os, re, time
+
+def note(_=None):
+    print(os.getpid(), file=open("pids", "a"), flush=True)
+
+def compiled(*_):
+    note()
+    re.match("(a*)*b", "a" * 99)
+
+def pooled(*_):
+    multiprocessing.get_context("fork").Pool(1).map(compiled, [0])
+"""
+OUTPUT = TINY + "outputs: {{n: {{numbers: 'r.py:{}'}}}}"
+STRATEGY = "experiments: {{g: {{strategies: {{name: s, python: 'r.py:{}'}}}}}}"
+
+
+@pytest.mark.parametrize(
+    ("command", "config", "send", "sent"),
+    [
+        ([*COINGAME, "run"], OUTPUT.format("compiled"), os.killpg, signal.SIGINT),
+        ([*COINGAME, "run"], OUTPUT.format("pooled"), os.kill, signal.SIGTERM),
+        ([*COINGAME, "run"], OUTPUT.format("pooled"), os.kill, signal.SIGKILL),
+        ([*COINGAME, "run"], STRATEGY.format("compiled"), os.kill, signal.SIGTERM),
+        ([*COINGAME, "plan"], STRATEGY.format("pooled"), os.killpg, signal.SIGKILL),
+        ([*SNAKEMAKE, "--cores=1"], OUTPUT.format("pooled"), os.killpg, signal.SIGINT),
+        ([*SNAKEMAKE, "--cores=1"], OUTPUT.format("compiled"), os.kill, signal.SIGKILL),
+    ],
+)
+def test_a_stopped_run_leaves_nothing_running(tmp_path, command, config, send, sent):
+    (configured(tmp_path, config) / "r.py").write_text(STUCK)
+    with started(command, tmp_path) as run:
+        pid = int(
+            wait_for(lambda: (tmp_path / "pids").exists() and (tmp_path / "pids").read_text())
+        )
+        family = [pid, *(child.pid for child in psutil.Process(run.pid).children(recursive=True))]
+        send(run.pid, sent)
+        said = run.communicate(timeout=100)[1]
+    wait_for(lambda: not any(map(is_running, family)), seconds=30)
+    if sent != signal.SIGKILL:
+        assert run.returncode == 1 and re.search("Interrupted|Terminating", said)
+
+
+@pytest.mark.parametrize(
+    ("settings", "ending", "words"),
+    [
+        ("strategies: {name: s, python: 'r.py:f'}", "abort()", "'s': its process died (Abort"),
+        ("moves: 'r.py:f'", "_exit(0)", "moves: its process died (exit status 0)"),
+        ("payoff: 'r.py:f'", "abort()", "solve failed: its process died (Abort"),
+    ],
+)
+def test_a_function_that_ends_its_process_is_reported_as_dead(tmp_path, settings, ending, words):
+    (tmp_path / "r.py").write_text(f"import os\nf = lambda *_: os.{ending}")
+    configured(tmp_path, f"experiments: {{g: {{{settings}}}}}")
+    assert words in coingame("run", cwd=tmp_path, status=1, env={"ITS_OWN_PROCESS": "1"}).stderr
+
+
+def test_resources_for_no_rule_are_refused_with_the_rules_names(tmp_path):
+    words = "run", "--", "--dry-run", "--set-resources"
+    configured(tmp_path, TINY)
+    assert "summarise_g" in coingame(*words, "summarise:runtime=60", cwd=tmp_path, status=2).stderr
+    assert "runtime=61" in coingame(*words, "summarise_g:runtime=61", cwd=tmp_path).stdout
 
 
 def test_an_argument_that_snakemake_refuses_is_bad_input(folder):

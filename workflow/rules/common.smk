@@ -11,7 +11,7 @@ from coingame._config.user_files import docstrings
 from coingame._disk.folder import LOGS, STORE, TIDIED, WORK
 from coingame._disk.project import environment_file
 from coingame._plan.staleness import job
-from coingame._plan.startup import start
+from coingame._plan.startup import check_rule_names, start
 
 # There is no `configfile:`, as Snakemake would merge it into the user's config.
 PLAN = start(workflow, config)

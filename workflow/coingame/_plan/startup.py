@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,17 @@ def start(workflow: Any, given: dict[str, Any]) -> Plan:
     if _is_ours_alone(workflow):  # A host's own scripts may need the path that this takes away.
         os.environ["PYTHONSAFEPATH"] = "1"  # Or a node would import a random.py in the folder.
     return session.plan
+
+
+def check_rule_names(workflow: Any) -> None:
+    """Call it once the rules are declared. Snakemake ignores resources for a rule that it lacks."""
+    if len(workflow.included_stack) > 1 or workflow.modifier.base_snakefile:
+        return
+    rules = [rule.name for rule in workflow.rules if rule.shellcmd]
+    for name in workflow.resource_settings.overwrite_resources.keys() - set(rules):
+        # A profile may serve other configs too, and so name their experiments.
+        if not re.match("summarise_|draw_", name) or any(f"{name}:" in word for word in sys.argv):
+            refuse(InputError(f"set-resources: no rule is called {name}; use {', '.join(rules)}"))
 
 
 def _is_ours_alone(workflow: Any) -> bool:
