@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import runpy
 from fractions import Fraction
 
 import pandas as pd
@@ -188,3 +189,19 @@ def test_rows_that_share_a_costly_pass_share_a_shard(planned):
 )
 def test_only_rows_that_vary_along_a_number_get_curves(planned, text, named_by, drawn):
     assert set(planned(text, named_by=named_by, games=0).figures) == drawn
+
+
+@pytest.mark.parametrize("source", ["r.py:rows", "r.py:dicts", "rows.parquet"])
+def test_a_float32_is_read_as_it_prints(tmp_path, source):
+    (tmp_path / "r.py").write_text("""\
+import numpy as np, pandas as pd
+rate = pd.Series([0.7, None], dtype="float32")
+TYPES = dict(p_heads="float32[pyarrow]", draw_value="Float32", point_value="category")
+rows = lambda: pd.DataFrame({n: rate.astype(t) for n, t in TYPES.items()}).assign(opponent_rate=rate, turns=10)
+dicts = lambda: [dict.fromkeys([*TYPES, "opponent_rate"], np.float32(0.7)), {}]
+""")
+    runpy.run_path(tmp_path / "r.py")["rows"]().to_parquet(tmp_path / "rows.parquet")
+    configured(tmp_path, f"experiments: {{a: {{rows: '{source}'}}}}")
+    games = Plan(load(tmp_path / "config.yaml"), tmp_path).experiments["a"].listing.games
+    names = "p_heads", "draw_value", "point_value", "opponent_rate"
+    assert games == [Game(**dict.fromkeys(names, "0.7")), Game()]

@@ -20,7 +20,7 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import folded
 from coingame._reading.row_layout import Records, has_header, records_in
-from coingame._reading.sheets import Sheet, readings
+from coingame._reading.sheets import Sheet, cells_of, readings
 from coingame._reading.user_code import home, load_function, split_reference, start_afresh
 from coingame._reading.user_errors import explained
 
@@ -93,7 +93,7 @@ def _returned(function: Callable[[], Any]) -> list[dict[str, Any]]:
         made = function()
         if hasattr(made, "columns"):  # A DataFrame, whose index counts if it has a name.
             made = made.reset_index(drop=not any(made.index.names))
-            made = made.astype(object).where(made.notna(), None).to_dict("records")
+            made = [dict(zip(made.columns, row, strict=True)) for row in cells_of(made)]
         is_many = isinstance(made, Iterable) and not isinstance(made, Mapping | str)
         # Each is copied as it comes, since a generator may fill one dict again and again.
         rows = list(map(_copied, islice(made, limits.ROWS.most + 1) if is_many else [None]))

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+import numpy as np
+
 from coingame._reading import limits
 from coingame._reading.errors import InputError
 from coingame._reading.files import decode
@@ -82,10 +84,20 @@ def _parquet(data: bytes) -> Sheet:
     frame = file.read().to_pandas(use_threads=False)
     if frame.index.names != [None] or "score" not in {_text(c).lower() for c in frame.columns}:
         frame = frame.reset_index()
-    for name in frame.select_dtypes("float32"):  # As a wider float, 0.3 would be 0.30000001.
-        frame[name] = frame[name].astype(str).astype(float)
-    cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    return [[_text(cell) for cell in row] for row in [frame.columns, *cells]]
+    return [[_text(cell) for cell in row] for row in [frame.columns, *cells_of(frame)]]
+
+
+def cells_of(frame: Any) -> list[tuple[Any, ...]]:
+    """A DataFrame's rows, with None for a missing cell.
+
+    A float keeps its width, since as a wider one a float32's 0.7 would read 0.699999988.
+    """
+    columns = []
+    for _, column in frame.items():
+        own = np.asarray(column.dropna())
+        cells = iter(own if own.dtype.kind == "f" else column.dropna().astype(object))
+        columns.append([next(cells) if is_given else None for is_given in column.notna()])
+    return list(zip(*columns, strict=True))
 
 
 def _workbook(data: bytes) -> list[Sheet]:
