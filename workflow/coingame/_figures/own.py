@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
@@ -23,17 +24,10 @@ def draw_own(make: Callable[[], object], settings: Settings, outputs: Sequence[P
     plt.switch_backend("agg")
     greys: Any = {"axes.prop_cycle": _GREYS} if settings.greyscale else {}
     with styled(settings), plt.rc_context(greys):
-        made = make()
-        figure = _figure_of(made)
+        figure = _figure_of(make())
         if not isinstance(figure, Page):  # A built-in figure has the settings already.
-            _relabel(figure, settings.labels)
-            if not settings.titles:
-                _remove_title(figure)
-            if settings.width:
-                scale = settings.width / figure.get_figwidth()
-                figure.set_size_inches(scale * figure.get_size_inches())
-            _lay_out(figure, getattr(made, "legend", None))
-        save(figure, settings, outputs, _widened(figure, settings))
+            _apply(settings, figure)
+        save(figure, settings, outputs, _area(figure, settings))
     plt.close("all")
 
 
@@ -46,6 +40,28 @@ def _figure_of(made: Any) -> Figure:
             "return a Matplotlib figure, its axes or a seaborn grid"
         )
     return figure
+
+
+def _apply(settings: Settings, figure: Figure) -> None:
+    """The author's layout stands, but a margin widens if the settings leave its text no room."""
+    beside = {artist: _side(artist, figure) for artist in [*figure.legends, *figure.texts]}
+    before = _text_margins(figure, beside)
+    _relabel(figure, settings.labels)
+    if not settings.titles:
+        _remove_title(figure)
+    if settings.width:
+        figure.set_size_inches(figure.get_size_inches() * settings.width / figure.get_figwidth())
+    after, margins = _text_margins(figure, beside), _margins(figure)
+    wider = np.where(after > before + 1e-6, np.maximum(margins, after), margins)
+    # Margins mean nothing to constrained layout, or to axes that were placed by hand.
+    has_margins = getattr(figure.get_layout_engine(), "adjust_compatible", True) and all(
+        axes.get_subplotspec() and axes.get_in_layout() for axes in figure.axes
+    )
+    if has_margins and any(wider > margins) and all(wider[:2] + wider[2:] < 1):
+        figure.subplots_adjust(*wider[:2], *(1 - wider[2:]))
+    # A layout engine runs once, or each save would nudge it, and change the next format's bytes.
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
 
 
 def _relabel(figure: Figure, labels: dict[str, str]) -> None:
@@ -69,28 +85,41 @@ def _remove_title(figure: Figure) -> None:
                 axes.set_title("", loc=side)
 
 
-def _lay_out(figure: Figure, seaborn_legend: Any) -> None:
-    """Once, since each save would nudge the layout, and so change the next format's bytes."""
-    engine = figure.get_layout_engine()
-    if isinstance(engine, ConstrainedLayoutEngine):
-        engine.execute(figure)
-    elif all(axes.get_subplotspec() for axes in figure.axes):
-        beside = seaborn_legend in figure.legends
-        taken = seaborn_legend.get_window_extent().width / figure.bbox.width if beside else 0
-        figure.tight_layout(rect=(0, 0, 1 - taken, 1))
-    figure.set_layout_engine("none")
+def _margins(figure: Figure) -> Any:
+    """Left of the panels, below, right and above, as shares of the figure."""
+    edges = figure.subplotpars
+    return np.array([edges.left, edges.bottom, 1 - edges.right, 1 - edges.top])
 
 
-def _widened(figure: Figure, settings: Settings) -> Bbox | None:
-    """The area to save, if a legend or anything else lies over the figure's edge."""
+def _side(artist: Artist, figure: Figure) -> Any:
+    """For each margin, whether the artist's centre is in it."""
+    centre = artist.get_window_extent().corners().mean(axis=0) / figure.bbox.size
+    inset = np.r_[centre, 1 - centre]
+    return (inset > 0) & (inset < _margins(figure))
+
+
+def _text_margins(figure: Figure, beside: dict[Artist, Any]) -> Any:
+    """The margins that would just hold the panels' labels, and the artists on each side."""
+    taken = np.full(4, _MARGIN * figure.dpi)
+    if panels := [axes for axes in figure.axes if axes.get_visible()]:
+        labelled = Bbox.union([axes.get_tightbbox() or axes.bbox for axes in panels])
+        taken += abs(np.subtract(labelled.extents, Bbox.union([a.bbox for a in panels]).extents))
+    for artist, side in beside.items():
+        taken += side * np.tile(artist.get_window_extent().padded(_MARGIN * figure.dpi).size, 2)
+    return taken / np.tile(figure.bbox.size, 2)
+
+
+def _area(figure: Figure, settings: Settings) -> Bbox | None:
+    """If anything lies over the edge, the area to save: moved, or if need be grown, to hold it."""
     page, drawn = figure.bbox_inches, figure.get_tightbbox()
-    if all(page.padded(_MARGIN).contains(*corner) for corner in drawn.corners()):
+    if all(page.padded(_MARGIN / 3).contains(*corner) for corner in drawn.corners()):
         return None
-    whole = Bbox.union([page, drawn.padded(_MARGIN)])
-    if settings.width and whole.width > page.width + 2 * _MARGIN:
+    drawn = drawn.padded(_MARGIN / 3)
+    size = np.maximum(page.size, drawn.size)
+    if settings.width and size[0] > page.width + 2 * _MARGIN:
         warnings.warn(
-            f"a figure is {whole.width:.1f} inches wide, to hold what lies outside it; to keep to "
+            f"a figure is {size[0]:.1f} inches wide, to hold what lies outside it; to keep to "
             'figures.width, give it layout="constrained", and a legend loc="outside right upper"',
             stacklevel=1,
         )
-    return whole
+    return Bbox.from_bounds(*np.clip(0, drawn.max - size, drawn.min), *size)
