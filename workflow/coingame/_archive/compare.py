@@ -40,6 +40,8 @@ TOLERANCE = 1e-10
 _CANCELLATION = 1e-12  # What it may leave of a true 0, in a mean or a regret.
 _NEVER_CANCELLED = re.compile(r"(p.?(win|draw|loss)|probability|value)$", re.IGNORECASE)
 _PLACE = ("strategy", "path", "turn", "score", "state", "claim")
+# What ends the name of a column that holds an author's index. Earlier releases left some out.
+INDEX_COLUMN = re.compile(r"((^|, )index| \(index\))$")
 Row = dict[str, Any]
 
 
@@ -107,6 +109,7 @@ class _Comparison:
         keys = [*self._game, *place] or [NUMBER]
         # A release may add columns to our tables.
         excused = spelling | {name for name, _, _ in TABLES.get(self.kind or "", [])}
+        excused |= set(filter(INDEX_COLUMN.search, self.new.columns))
         for side, table, other in (sides.old, self.old, self.new), (sides.new, self.new, self.old):
             if own := [c for c in table.columns if c not in other.columns and c not in excused]:
                 yield f"columns only in {side}: {', '.join(own)}"

@@ -14,12 +14,12 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from coingame._archive.compare import TOLERANCE, Sides, noise_in, roundings
+from coingame._archive.compare import INDEX_COLUMN, TOLERANCE, Sides, noise_in, roundings
 from coingame._reading.errors import quoted
 from coingame._reading.names import from_spreadsheet
 from coingame._results.layout import is_the_users
 from coingame._tables.macros import macro_definition
-from coingame._tables.markup import from_latex, shown, with_math_symbols
+from coingame._tables.markup import from_latex, shown, unescaped, with_math_symbols
 
 SUFFIXES = (".csv", ".md", ".tex")
 _NUMBER = re.compile(r"-?\d{1,400}(/[1-9]\d{0,400}|(\.\d{1,400})?(e[+-]?\d{1,3})?)")
@@ -36,9 +36,9 @@ def text_differences(
     old: bytes, new: bytes, name: str, sides: Sides, unrounded: Collection[float] = ()
 ) -> Iterator[str]:
     """What the old text says, and the new does not. `unrounded` has the numbers behind the new."""
-    if old == new:
-        return
     suffix = PurePosixPath(name).suffix
+    if old == new or (suffix == ".tex" and is_the_users(name) and _as_typed(old) == _as_typed(new)):
+        return
     try:
         before, after = _parsed(old, suffix), _parsed(new, suffix)
     except (ValueError, csv.Error) as error:
@@ -54,8 +54,9 @@ def text_differences(
         yield from (
             f"only in {sides.old}: {quoted(s)}" for s in before.prose if s not in after.prose
         )
-        if is_the_users(name):  # No release adds to these.
-            yield from (f"only in {sides.new}: {p}" for p in after.cells if p not in before.cells)
+        if is_the_users(name):  # A release adds nothing to these but their index.
+            added = (p for p in after.cells if p not in before.cells and not INDEX_COLUMN.search(p))
+            yield from (f"only in {sides.new}: {place}" for place in added)
         for place, was in before.cells.items():
             if (now := after.cells.get(place)) is None:
                 yield f"only in {sides.old}: {place}"
@@ -71,6 +72,12 @@ def text_differences(
     if more := sum(1 for _ in found):
         yield f"and {more:,} more differences"
     yield from roundings(rounded)
+
+
+def _as_typed(latex: bytes) -> str:
+    """Without what a release may spell better: escapes, and the names of colours."""
+    text = re.sub(r"(?<=color)(\[rgb\])?\{[\w., ]+\}", "", latex.decode(errors="replace"))
+    return unescaped(with_math_symbols(text))
 
 
 def _parsed(data: bytes, suffix: str) -> _Text:

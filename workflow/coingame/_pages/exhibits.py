@@ -14,7 +14,7 @@ from PIL import Image
 from coingame._pages.listing import MOST_ROWS, Listing, listing
 from coingame._tables.listings import as_printed
 from coingame._tables.macros import read_macros
-from coingame._tables.markup import as_typeset
+from coingame._tables.markup import unescaped
 
 _WIDEST = 2000  # Pixels: sharp on any screen, and at 280 to the inch across a printed page.
 _SCREEN_DPI = 130
@@ -57,7 +57,7 @@ def own_output(path: Path, about: str, labels: Mapping[str, str]) -> Picture | L
         )
     if path.suffix == ".tex":
         macros = read_macros(path.read_text(encoding="utf-8"))
-        rows = [(f"\\{macro}", as_typeset(text)) for macro, text in macros.items()]
+        rows = [(f"\\{macro}", unescaped(text)) for macro, text in macros.items()]
         return listing(["macro", "number"], rows, f"{about} The macros are in {source}.")
     file = pq.ParquetFile(path)
     first = [row.values() for b in islice(file.iter_batches(MOST_ROWS), 1) for row in b.to_pylist()]

@@ -19,6 +19,9 @@ _LATEX = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}", "-": "{-}", "`": r"\textasciigrave{}"}
 )
+_ESCAPED = {escape: chr(code) for code, escape in _LATEX.items()} | {r"\ensuremath{-}": "-"}
+_ESCAPED |= {escape.replace("{}", " "): c for escape, c in _ESCAPED.items()} | {r"\space ": " "}
+ESCAPE = re.compile("|".join(map(re.escape, _ESCAPED)))
 _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma "
     "sigma tau upsilon varphi chi psi omega "
@@ -51,7 +54,7 @@ def latex(cell: Cell) -> str:
     if isinstance(cell, str):
         if re.fullmatch(r"-\d+([/.]\d+)?", cell):
             return rf"\ensuremath{{{cell}}}"
-        return with_math_symbols(" ".join(cell.split()).translate(_LATEX))
+        return with_math_symbols(escaped(" ".join(cell.split())))
     number, _, exponent = shown(cell).replace("inf", r"\infty").partition("e")
     if exponent:
         return rf"\ensuremath{{{number}\times10^{{{int(exponent)}}}}}"
@@ -64,9 +67,13 @@ def from_latex(text: str) -> str:
     return text if not number else f"{number[1]}e{int(number[2]):+03}" if number[2] else number[1]
 
 
-def as_typeset(number: str) -> str:
-    """Of what `from_latex` leaves escaped, a number can hold only these."""
-    return number.replace("\\%", "%").replace("{-}", "-").replace(r"\ensuremath{-}", "-")
+def escaped(text: str) -> str:
+    return text.translate(_LATEX)
+
+
+def unescaped(text: str) -> str:
+    """With the characters that `latex` or pandas escaped, and with our spelling of a minus sign."""
+    return ESCAPE.sub(lambda escape: _ESCAPED[escape[0]], text)
 
 
 def with_math_symbols(text: str) -> str:
