@@ -18,7 +18,7 @@ from coingame._analysis.quoting import experiment_macros, output_macros, possibl
 from coingame._archive.compare import Remark, Sides, table_differences
 from coingame._archive.compare_text import text_differences
 from coingame._reading.names import from_spreadsheet
-from coingame._tables.frames import as_table
+from coingame._tables.frames import as_table, with_row_numbers
 from coingame._tables.listings import summary_texts, table_texts
 from coingame._tables.macros import read_macros
 from coingame._tables.markup import latex, latex_table
@@ -140,19 +140,66 @@ def test_a_frame_of_any_shape_keeps_its_labels(as_texts):
     pivot = frame.pivot(index="turns", columns="cap", values="rate")
     assert as_table(pivot).to_pydict() == {"turns": [1, 2], "5": [0.25, 1], "6": [0.5, None]}
     assert as_texts(pivot)["csv"] == "turns,5,6\n1,0.25,0.5\n2,1.0,\n"
-    with pytest.warns(UserWarning, match=r"index \(0, 2, ...\) is left out; keep it"):
-        assert as_table(frame[frame.cap == 5]).column_names == ["turns", "cap", "rate"]
     for index in ["turns"], ["turns", "cap"]:
         assert as_table(frame.set_index(index, drop=False)) == as_table(frame)
     assert as_table(frame.set_index(["turns", frame.cap])) == as_table(frame)
-    with pytest.raises(InputError, match="2 columns named 'turns', with its index; rename"):
-        as_table(frame.groupby("turns").agg({"turns": "count"}))
+    counts = as_table(frame.groupby("turns").agg({"turns": "count"}))
+    assert counts.to_pydict() == {"turns (index)": [1, 2], "turns": [2, 1]}
+    with pytest.raises(InputError, match="2 columns named 'turns'; rename"):
+        as_table(frame[["turns", "turns"]])
     binned = frame.groupby(pd.cut(frame.turns, [0, 2]), observed=True).agg({"cap": ["min", "max"]})
     assert as_table(binned).to_pylist() == [{"turns": "(0, 2]", "cap min": 5, "cap max": 6}]
     assert as_texts(frame[:0])["md"].startswith("| turns | cap | rate |")
     assert as_texts(pd.DataFrame({"=a": [1, "b\nc|"]}))["md"].endswith("| b c\\| |\n")
     with pytest.raises(InputError, match="return a pandas DataFrame"):
         as_table(None)
+
+
+def test_bins_are_kept_beside_the_column_that_they_are_of():
+    frame = pd.DataFrame({"value": [0.25, 0.5, 0.75], "regret": [1, 2, 4]})
+    means = frame.groupby(pd.cut(frame.value, [0, 0.5, 1]), observed=True)[["value", "regret"]]
+    assert as_table(means.mean()).to_pydict() == {
+        "value (index)": ["(0.0, 0.5]", "(0.5, 1.0]"],
+        "value": [0.375, 0.75],
+        "regret": [1.5, 4],
+    }
+
+
+@pytest.mark.parametrize(
+    ("expression", "labels"),
+    [
+        ("ours[ours.v > 1]", None),
+        ("ours.sort_values('v').tail(2)", None),
+        ("ours.loc[ours.groupby('k').v.idxmax()]", None),
+        ("ours.groupby('k').tail(1).v", None),
+        ("pd.concat([ours[1:2], ours[2:]])", None),
+        ("ours.merge(ours, on='k').sort_values('v_y')", None),
+        ("pd.concat([theirs, theirs])", None),
+        ("theirs[theirs.v > 1]", [0, 2]),
+        ("pd.DataFrame({'v': [1, 2, 3]}, index=[10, 20, 30])", [10, 20, 30]),
+        ("ours.set_axis(range(1, 4))", [1, 2, 3]),
+        ("ours.set_index('v').rename_axis(None)", [3, 1, 2]),
+        ("ours.groupby('k').sum().rename_axis(None)", [5, 6]),
+    ],
+)
+def test_labels_are_kept_and_row_numbers_are_not(expression, labels):
+    theirs = pa.table({"k": [5, 5, 6], "v": [3, 1, 2]}).to_pandas()
+    frame = eval(expression, {"pd": pd, "ours": with_row_numbers(theirs), "theirs": theirs})
+    assert as_table(frame).to_pydict().get("index") == labels
+
+
+def test_marked_row_numbers_act_as_plain_ones():
+    plain = pd.DataFrame({"k": [5, 5, 6], "v": [3, 1, 2]})
+    for use in (
+        lambda f: f.reset_index(),
+        lambda f: f[f.v > 1].reset_index().merge(plain.reset_index(), on="index"),
+        lambda f: pd.concat([f, plain], axis=1, keys=["a", "b"]),
+        lambda f: f.join(plain[1:].add_prefix("other_")),
+        lambda f: f.loc[0].to_frame(f.v.idxmin()),
+        lambda f: f.stack().unstack(0),
+    ):
+        marked = use(with_row_numbers(plain))
+        assert marked.to_csv() == use(plain).to_csv() and as_table(marked) == as_table(use(plain))
 
 
 @pytest.mark.parametrize("cell", ["=1+1", " =1+1", "\t=1+1", "\r\n@a", "' =1"])
@@ -228,3 +275,32 @@ def test_a_huge_number_as_it_was_released_is_only_rounded():
     old, new = (rf"\newcommand{{\A}}{{{text}}}".encode() for text in (f"{1e30:.4f}", latex(1e30)))
     (line,) = text_differences(old, new, "results/q.tex", SIDES)
     assert isinstance(line, Remark)
+
+
+def test_an_index_that_is_kept_now_is_no_difference_but_any_other_column_is(as_texts):
+    def differences(old, new):
+        files = {
+            kind: [as_texts(frame)[kind].encode() for frame in (old, new)]
+            for kind in ("csv", "md", "tex")
+        }
+        found = [text_differences(*files[kind], f"results/t.{kind}", SIDES) for kind in files]
+        tables = (as_table(frame).to_pandas().to_parquet() for frame in (old, new))
+        found.append(table_differences(*tables, "results/t.parquet", SIDES))
+        return [bool(list(lines)) for lines in found]
+
+    old = pd.DataFrame({"v": [1, 2]})
+    for new in old.set_axis([10, 20]), old.set_axis(pd.Index(["a", "b"], name="v")):
+        assert not any(differences(old, new))
+        assert all(differences(new, old)) and all(differences(old + 1, new))
+        assert all(differences(new.set_axis(new.index[::-1]), new))
+    assert all(differences(old, old.assign(price_index=3)))
+
+
+def test_better_escaping_is_no_difference_but_a_digit_is():
+    old = rb"""win & win & draw \\
+$x$ <0.001 & \color{navy} 45\% [1] \\"""
+    new = rb"""win & win \& draw \\
+\$x\$ \textless{}0.001 & \color[rgb]{0.000, 0.000, 0.502} 45\% {[}1{]} \\"""
+    assert not list(text_differences(old, new, "results/t.tex", SIDES))
+    for number in b"0.001", b"45":
+        assert list(text_differences(old.replace(number, b"7"), new, "results/t.tex", SIDES))

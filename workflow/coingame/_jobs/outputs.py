@@ -3,6 +3,7 @@
 Each function imports what it needs, so that a table, say, does not depend on the plotting code.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -10,9 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from coingame._reading.errors import InputError
-from coingame._reading.user_code import load_function
+from coingame._reading.reachable import reachable
+from coingame._reading.user_code import load_function, split_reference
 from coingame._reading.user_errors import explained
-from coingame._results.results import Draw, from_tables
+from coingame._reading.user_modules import loaded_files
+from coingame._results.results import Draw, Results, frame_of
 
 
 def own_figure(
@@ -51,9 +54,13 @@ def own_numbers(tables: list[Path], macros: Path, function: str, names: list[str
 def own_table(tables: list[Path], table: Path, function: str) -> None:
     import pyarrow.parquet as pq
 
-    from coingame._tables.frames import as_table
+    from coingame._tables.frames import as_table, with_row_numbers
 
-    pq.write_table(as_table(_call(function, tables)), table, compression="zstd")
+    made = _call(function, tables, read=lambda path: with_row_numbers(_read(path)))
+    # Only the code whose edits redo this table may decide how it prints.
+    sources = {os.path.relpath(file): Path(file).read_bytes() for file in sorted(loaded_files)}
+    code = reachable(sources, [split_reference(function)[1]]).values()
+    pq.write_table(as_table(made, code), table, compression="zstd")
 
 
 def own_listings(table: Path, listings: list[Path]) -> None:
@@ -62,12 +69,16 @@ def own_listings(table: Path, listings: list[Path]) -> None:
     write_texts(table_texts(table), listings)
 
 
-def _call(function: str, tables: list[Path], draw: Draw | None = None) -> Any:
-    by_experiment: dict[str, dict[str, Path]] = defaultdict(dict)
-    for path in tables:
-        by_experiment[path.parent.name][path.stem] = path
+def _read(table: Path) -> Any:
+    return frame_of(table.read_bytes())
+
+
+def _call(function: str, tables: list[Path], draw: Draw | None = None, read: Any = _read) -> Any:
+    readers: dict[str, dict[str, Any]] = defaultdict(dict)
+    for path in tables:  # The function may change folder before it reads one.
+        readers[path.parent.name][path.stem] = partial(read, path.resolve())
     make = load_function(function)
     try:
-        return make(from_tables(by_experiment, draw))
+        return make(Results(readers, {}, draw))
     except (Exception, SystemExit) as error:
         raise InputError(f"{function} raised {explained(error)}") from error

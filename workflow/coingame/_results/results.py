@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from coingame._reading.errors import InputError, quoted, suggestion
@@ -99,22 +98,6 @@ class Results(_ByName[Experiment]):
         makers = {name: partial(Experiment, name, own, draw) for name, own in experiments.items()}
         super().__init__("experiment", makers)
         self.tables: Mapping[str, DataFrame] = _ByName("table", tables)
-
-
-def from_tables(paths: Mapping[str, Mapping[str, Path]], draw: Draw | None = None) -> Results:
-    """From each experiment's tables by name, as a job is given them."""
-
-    def read(path: Path) -> "DataFrame":
-        return frame_of(path.read_bytes())
-
-    return Results(
-        {
-            name: {table: partial(read, Path(path).resolve()) for table, path in tables.items()}
-            for name, tables in paths.items()
-        },
-        {},
-        draw,
-    )
 
 
 def frame_of(data: bytes) -> "DataFrame":

@@ -1,11 +1,10 @@
 """A DataFrame of the user's, of any shape, as a flat table."""
 
 import json
-import warnings
 from collections import Counter
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -15,13 +14,23 @@ from coingame._reading.errors import InputError, quoted
 from coingame._tables.schemas import PRINTED_KEY
 from coingame._tables.styled import printed
 
+# Equal to int64, and yet told apart by its code, which survives filtering, sorting and `concat`.
+_ROW_NUMBER = "q"
 
-def as_table(frame: object) -> pa.Table:
-    """Without pandas' own metadata, which would put its version into the file's bytes."""
+
+def with_row_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    """The same frame, with its index marked as one that `as_table` leaves out."""
+    return frame.set_axis(frame.index.to_numpy().astype(_ROW_NUMBER))
+
+
+def as_table(frame: object, code: Iterable[bytes] = ()) -> pa.Table:
+    """Without pandas' own metadata, which would put its version into the file's bytes.
+
+    `code` is the Python that made it, whose strings alone can be LaTeX in a Styler.
+    """
     if isinstance(frame, Styler):
-        with warnings.catch_warnings(action="ignore"):  # It prints its own index.
-            table = as_table(frame.data)
-        return table.replace_schema_metadata({PRINTED_KEY: json.dumps(printed(frame))})
+        text = json.dumps(printed(frame, code))
+        return as_table(frame.data).replace_schema_metadata({PRINTED_KEY: text})
     return pa.table({name: _array(column) for name, column in _flat(frame).items()})
 
 
@@ -36,35 +45,28 @@ def _flat(frame: object) -> pd.DataFrame:
         for name in frame.columns
     ]
     flat = frame.set_axis(names, axis="columns")
-    if flat.index.names == [None] and pd.api.types.is_integer_dtype(flat.index):
-        if not flat.index.equals(pd.RangeIndex(len(flat))):
-            labels = ", ".join(map(str, flat.index[:3]))
-            warnings.warn(
-                f"a table's unnamed index ({labels}, ...) is left out; "
-                'keep it with .rename_axis("name"), or end with .reset_index(drop=True)',
-                stacklevel=1,
-            )
-        flat = flat.reset_index(drop=True)
-    else:
-        repeated = [name for name in flat.index.names if _is_repeated(flat, name)]
-        flat = flat.reset_index(repeated, drop=True) if repeated else flat
-        if len(repeated) < frame.index.nlevels:
-            flat = flat.reset_index(allow_duplicates=True)
-    flat = flat.rename(columns=str)
+    index = frame.index
+    for level in reversed(range(0 if _are_row_numbers(index) else index.nlevels)):
+        labels = index.get_level_values(level)
+        unnamed = f"level_{level}" if index.nlevels > 1 else "index"
+        name = unnamed if labels.name is None else str(labels.name)
+        # A column may hold the same, as after `drop=False`. They are compared as objects, since
+        # pandas calls an interval equal to any number in it.
+        if names.count(name) != 1 or not labels.astype(object).equals(pd.Index(flat[name], object)):
+            flat.insert(0, f"{name} (index)" if name in names else name, labels, True)
     if flat.columns.empty:
         raise InputError("its table has no columns; return one that has")
     for name, uses in Counter(flat.columns).items():
         if uses > 1:
-            raise InputError(
-                f"its table has {uses} columns named {quoted(name)}, with its index; rename one"
-            )
+            raise InputError(f"its table has {uses} columns named {quoted(name)}; rename one")
     return flat
 
 
-def _is_repeated(frame: pd.DataFrame, level: Any) -> bool:
-    """Whether a column holds the same as this level of the index, as after `drop=False`."""
-    is_one_column = list(frame.columns).count(level) == 1
-    return is_one_column and frame.index.get_level_values(level).equals(pd.Index(frame[level]))
+def _are_row_numbers(index: pd.Index) -> bool:
+    """Those of one of our tables, or any others that count from 0 with no gap, in any order."""
+    if index.names != [None] or not pd.api.types.is_integer_dtype(index):
+        return False
+    return index.to_numpy().dtype.char == _ROW_NUMBER or set(index) == set(range(index.nunique()))
 
 
 def _array(column: pd.Series) -> pa.Array:

@@ -3,52 +3,54 @@
 import copy
 import re
 import sys
+from collections.abc import Iterable
+from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
 from pandas.io.formats.style import Styler
+from PIL import ImageColor
 
-from coingame._reading.errors import InputError
-from coingame._tables.markup import with_math_symbols
+from coingame._tables.authors_latex import AuthorsLatex
 
-_GAP = "\x1f"
-_AUTHORS_LATEX = r"\$.*?\$|\\\(.*?\\\)|\\[a-zA-Z]+\{.*\}|\\."
-_UNCONVERTED_CSS = r"\\((font|background)-|color[^{\[])"
-_SPECIAL = "[%&#_$]"
+_XCOLORS = "black blue brown cyan darkgray gray green lightgray lime magenta olive orange pink "
+_XCOLORS += "purple red teal violet white yellow"
 
 
-def printed(styler: Styler) -> dict[str, Any]:
-    """Its `latex`, and its `header` and `rows` as plain text."""
+def printed(styler: Styler, code: Iterable[bytes]) -> dict[str, Any]:
+    """Its `latex`, and its `header` and `rows` as plain text. `code` is the Python that made it."""
+    template, styler, forms = styler.template_latex, copy.copy(styler), AuthorsLatex(code).forms
+    cells: dict[str, Any] = {}
+
+    def render(caption: Any, table_styles: Any, **table: Any) -> Any:
+        """Pandas has formatted the cells, and hands them to its template. Escape them first."""
+        cells.update(table)
+        for cell in (cell for row in table["head"] + table["body"] for cell in row):
+            text, value = str(cell["display_value"]), str(cell["value"])
+            cell["display_value"], cell["plain"] = forms(text, value)
+            cell["cellstyle"] = [_convertible(name, str(v)) for name, v in cell["cellstyle"]]
+        if caption:  # It may be a pair, of which the second is for the list of tables.
+            is_one = isinstance(caption, str)
+            caption = forms(caption)[0] if is_one else [forms(text)[0] for text in caption]
+        # A LaTeX command is written as a property with no name, like ":hline". The rest is CSS.
+        commands = [style for style in table_styles if "" in dict(style["props"])]
+        return template.render(caption=caption, table_styles=commands, **table)
+
+    styler.template_latex = SimpleNamespace(render=render, globals=template.globals)
+    styler.tooltips = None  # Or their HTML is added to each cell.
     with pd.option_context("styler.render.max_elements", sys.maxsize):  # Or rows are left out.
-        lines = _cells(styler)
-        body = _cells(copy.deepcopy(styler).hide(axis="columns").hide(names=True))
-        latex = styler.to_latex(hrules=True)
-        if re.search(_UNCONVERTED_CSS, latex):
-            latex = styler.to_latex(hrules=True, convert_css=True)
-    if len(set(map(len, lines))) > 1:
-        raise InputError("a cell or a heading of its Styler has a line break; remove it")
-    plain = [[re.sub(rf"\\({_SPECIAL})", r"\1", cell) for cell in line] for line in lines]
-    top, rows = plain[: len(lines) - len(body)], plain[len(lines) - len(body) :]
-    width = len(lines[0]) if lines else 0
-    header = [" ".join(filter(None, (line[i] for line in top))) for i in range(width)]
-    cells = {cell for line in lines for cell in line} | {str(styler.caption)}
-    return {"latex": with_math_symbols(_mended(latex, cells)), "header": header, "rows": rows}
+        latex = styler.to_latex(hrules=True, convert_css=True)
+        styler.to_latex(sparse_index=False, sparse_columns=False)  # Plain text merges no cells.
+    head, rows = ([[c["plain"] for c in row] for row in cells[part]] for part in ("head", "body"))
+    header = [" ".join(filter(None, column)) for column in zip(*head, strict=True)]
+    return {"latex": latex, "header": header or [""] * len(rows and rows[0]), "rows": rows}
 
 
-def _cells(styler: Styler) -> list[list[str]]:
-    text = styler.to_string(delimiter=_GAP, sparse_index=False, sparse_columns=False)
-    lines = (line.split(_GAP) for line in text.split("\n") if line)
-    return [[cell.replace("&nbsp;", "").strip() for cell in line] for line in lines]
-
-
-def _mended(latex: str, cells: set[str]) -> str:
-    """A Styler escapes nothing unless asked, so all_in would not compile, and 45% ends a row."""
-
-    def escaped(cell: str) -> str:
-        return re.sub(rf"({_AUTHORS_LATEX})|{_SPECIAL}", lambda m: m[1] or f"\\{m[0]}", cell)
-
-    # The longest come first, so that no cell is taken for the end of another.
-    risky = sorted((cell for cell in cells if re.search(_SPECIAL, cell)), key=len, reverse=True)
-    whole_cell = rf"(?<![^\s{{])({'|'.join(map(re.escape, risky))})(?= +&| +\\\\|\}})"
-    latex = re.sub(whole_cell, lambda m: escaped(m[0]), latex) if risky else latex
-    return re.sub(r"(?m)^([\[*])", r"{\1}", latex)  # Or the line before takes it for an option.
+def _convertible(name: str, value: str) -> tuple[str, str]:
+    """A cell's style, in a form that pandas' `convert_css` turns into LaTeX, or else leaves out."""
+    setting, wrapping = re.split(r"(?=--|/\*|$)", value, maxsplit=1)
+    if name.isalpha() and setting[:1] in "{[":  # A LaTeX command, like "textbf: --rwrap".
+        return name + setting, f"{wrapping}--latex"
+    if (colour := setting.strip().lower()) in ImageColor.colormap.keys() - _XCOLORS.split():
+        return name, f"rgb{ImageColor.getrgb(colour)}{wrapping}"
+    return ("", "") if colour in ("none", "transparent", "inherit", "initial") else (name, value)
