@@ -4,28 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from coingame._archive.matching import (
-    NUMBER,
-    Matcher,
-    batches,
-    joined,
-    namesakes,
-    numbered,
-    partners,
-    renamed,
-    sure_partners,
-    without,
-)
 from coingame._game.moves import Array
 from coingame._game.parameters import PARAMETERS
 from coingame._pages.words import counted
@@ -42,6 +30,7 @@ _NEVER_CANCELLED = re.compile(r"(p.?(win|draw|loss)|probability|value)$", re.IGN
 _PLACE = ("strategy", "path", "turn", "score", "state", "claim")
 # What ends the name of a column that holds an author's index. Earlier releases left some out.
 INDEX_COLUMN = re.compile(r"((^|, )index| \(index\))$")
+_NUMBER = "\0row"  # Each row's number. No column of the user's has this name.
 Row = dict[str, Any]
 
 
@@ -87,26 +76,25 @@ def every_game(summary: bytes, sides: Sides, fate: str) -> Iterator[str]:
     """With its values, for an experiment that only one side has."""
     with suppress(DamagedTableError):
         table = StoredTable(summary)
-        rows = numbered(table.whole(), 0)
+        rows = _numbered(table.whole())
         yield from _Comparison(table, table, "summary", sides).unmatched(rows, table, set(), fate)
 
 
-@dataclass
 class _Comparison:
-    old: StoredTable
-    new: StoredTable
-    kind: str | None
-    sides: Sides
-    _changed: Counter[str] = field(default_factory=Counter)  # Rows by column, and all as NUMBER.
-    _largest: list[tuple[tuple[float, ...], str]] = field(default_factory=list)
-    _rounded: list[str] = field(default_factory=list)
+    def __init__(self, old: StoredTable, new: StoredTable, kind: str | None, sides: Sides) -> None:
+        self.old, self.new, self.kind, self.sides = old, new, kind, sides
+        self._names = [name for name in name_columns(old.schema) if name in new.columns]
+        has_ids = kind and "game_id" in old.columns and "game_id" in new.columns
+        self._game = [*self._names, "game_id"] if has_ids else []  # Which game a row is about.
+        self._changed = Counter[str]()  # Rows by column, and all as _NUMBER.
+        self._largest: list[tuple[tuple[float, ...], str]] = []
+        self._rounded: list[str] = []
 
     def differences(self) -> Iterator[str]:
         sides, spelling = self.sides, self._spelling()
         shared = [c for c in self.old.columns if c in self.new.columns and c not in spelling]
         place = [name for name in _PLACE if name in shared and self.kind]
         place += ["move"] * (self.kind == "policies" and "move_probability" in shared)
-        keys = [*self._game, *place] or [NUMBER]
         # A release may add columns to our tables.
         excused = spelling | {name for name, _, _ in TABLES.get(self.kind or "", [])}
         excused |= set(filter(INDEX_COLUMN.search, self.new.columns))
@@ -115,82 +103,68 @@ class _Comparison:
                 yield f"columns only in {side}: {', '.join(own)}"
 
         # These hold the rows that have no partner so far.
-        before, after = numbered(self.old.empty(), 0), numbered(self.new.empty(), 0)
+        before, after = _numbered(self.old.empty()), _numbered(self.new.empty())
         matched: set[str] = set()
-        for more in zip_longest(batches(self.old), batches(self.new)):
+        for more in zip_longest(_batches(self.old), _batches(self.new)):
             before, after = (
                 rows if batch is None else pa.concat_tables([rows, batch])
                 for rows, batch in zip((before, after), more, strict=True)
             )
-            left, right = partners(before, after, keys)
-            self._compare(paired := before.take(left), after.take(right), shared)
-            before, after = without(before, left), without(after, right)
-            matched |= self._games(paired)
-        for why, find in self._other_matches(place).items():
-            free = [np.flatnonzero(~self._is_among(rows, matched)) for rows in (before, after)]
-            found = find(before.take(free[0]), after.take(free[1]))
-            left, right = free[0][found[0]], free[1][found[1]]
-            was, now = before.take(left), after.take(right)
+            was, now = _partners(before, after, [*self._game, *place] or [_NUMBER], keep="first")
+            self._compare(was, now, shared)
+            before, after = _without(before, was), _without(after, now)
+            matched |= self._games(was)
+        if self._game and not sides.keys_matter:
+            spelled = parameter_and_rule_columns(self.old.schema).values()
+            parameters = [name for name in spelled if name in self.new.columns]
             numbers = [name for name in shared if name not in self._game]
-            self._compare(was, now, [*numbers, *self._names, *self._parameters])
-            before, after = without(before, left), without(after, right)
-            matched |= self._games(was) | self._games(now)
-            if why == "edited function" and self.kind == "summary" and len(was):
-                games = counted(len(self._games(was)), "game")
-                yield Remark(f"an edited function gives {games} a new game_id")
+            # Why a row's keys may have changed, in the order to try.
+            for cause in ["function", "row", "name"] if self._names else ["function"]:
+                free = [rows.filter(~self._is_among(rows, matched)) for rows in (before, after)]
+                was, now = self._after_edit(cause, free[0], free[1], parameters, place)
+                self._compare(was, now, [*numbers, *self._names, *parameters])
+                before, after = _without(before, was), _without(after, now)
+                matched |= self._games(was) | self._games(now)
+                if cause == "function" and self.kind == "summary" and len(was):
+                    games = counted(len(self._games(was)), "game")
+                    yield Remark(f"an edited function gives {games} a new game_id")
         in_both = matched | (self._games(before) & self._games(after))
         yield from self.unmatched(before, self.old, in_both, f"dropped (only in {sides.old})")
         yield from self.unmatched(after, self.new, in_both, f"added (only in {sides.new})")
         yield from (line for _, line in self._largest)
-        if (more_rows := self._changed.pop(NUMBER, 0) - len(self._largest)) > 0:
+        if (more_rows := self._changed.pop(_NUMBER, 0) - len(self._largest)) > 0:
             counts = ", ".join(f"{name} in {rows:,}" for name, rows in (+self._changed).items())
             yield f"and {more_rows:,} more rows differ (in all: {counts})"
         yield from roundings(self._rounded)
 
-    @cached_property
-    def _names(self) -> list[str]:
-        return [name for name in name_columns(self.old.schema) if name in self.new.columns]
-
-    @cached_property
-    def _game(self) -> list[str]:
-        """The columns that say which game a row is about."""
-        has_ids = self.kind and all("game_id" in table.columns for table in (self.old, self.new))
-        return [*self._names, "game_id"] if has_ids else []
-
-    @cached_property
-    def _parameters(self) -> list[str]:
-        columns = parameter_and_rule_columns(self.old.schema).values()
-        return [name for name in columns if name in self.new.columns]
-
-    def _other_matches(self, place: list[str]) -> dict[str, Matcher]:
-        """For the rows whose keys have changed, by the cause, in the order to try."""
-        if self.sides.keys_matter or not self._game:
-            return {}
-        names, parameters = self._names, self._parameters
-        ways: dict[str, Matcher] = {
-            "edited function": partial(sure_partners, keys=[*names, *parameters, *place])
-        }
-        if names:
-            ways["edited row"] = partial(namesakes, names=names, parameters=parameters, place=place)
-            ways["renamed row"] = partial(renamed, names=names, place=place)
-        return ways
+    def _after_edit(
+        self, cause: str, before: pa.Table, after: pa.Table, parameters: list[str], place: list[str]
+    ) -> tuple[pa.Table, pa.Table]:
+        """The rows that are partners if a function, a named row or its name was edited."""
+        keys = names = self._names
+        if cause == "name":  # By game, where neither name is in the other table.
+            was, now = _partners(before, after, ["game_id", *place])
+            is_kept = _joined(was, names).isin(_joined(after, names))
+            is_kept |= _joined(now, names).isin(_joined(before, names))
+            return was.filter(~is_kept.to_numpy()), now.filter(~is_kept.to_numpy())
+        for name in parameters:  # An edited row has only those that tell its namesakes apart.
+            sizes = (_joined(before, columns).nunique() for columns in (keys, [*keys, name]))
+            if cause == "function" or len(set(sizes)) > 1:
+                keys = [*keys, name]
+        return _partners(before, after, [*keys, *place])
 
     def _games(self, rows: pa.Table) -> set[str]:
-        return set(joined(rows, self._game).unique().to_pylist() if self._game else [])
+        return set(_joined(rows, self._game).unique() if self._game else [])
 
     def _is_among(self, rows: pa.Table, games: set[str]) -> Array:
-        return np.array(pc.is_in(joined(rows, self._game), pa.array(games, pa.string())))
+        return np.array(_joined(rows, self._game).isin(games))
 
     def _spelling(self) -> set[str]:
         """The columns that are left out because `game_id` stands for them."""
         if not self.kind or self.sides.keys_matter:
             return set()
-        names = {
-            *PARAMETERS,
-            *parameter_columns(self.old.schema),
-            *parameter_columns(self.new.schema),
-        }
-        return names | {f"{name}_exact" for name in names}
+        own = parameter_columns(self.old.schema) | parameter_columns(self.new.schema)
+        return {column for name in [*PARAMETERS, *own] for column in (name, f"{name}_exact")}
 
     def _compare(self, before: pa.Table, after: pa.Table, columns: list[str]) -> None:
         gaps = {c: _gaps(before[c], after[c], noise_in(c, bool(self.kind))) for c in columns}
@@ -202,7 +176,7 @@ class _Comparison:
             return
         rows = np.flatnonzero(np.any(list(gaps.values()), axis=0))
         self._changed.update({name: np.count_nonzero(gap) for name, gap in gaps.items()})
-        self._changed[NUMBER] += len(rows)
+        self._changed[_NUMBER] += len(rows)
         # The first column that differs ranks the rows: in a summary, the value.
         order = np.lexsort([-gap[rows] for gap in reversed(gaps.values())])
         for row in rows[order[: self.sides.rows_named]].tolist():
@@ -235,8 +209,8 @@ class _Comparison:
         if self._game:
             is_shared = self._is_among(rows, in_both)
             alone, rows = rows.filter(~is_shared), rows.filter(is_shared)
-            games = (of_row := joined(alone, self._game)).unique()
-            parts = (alone.filter(pc.equal(of_row, game)) for game in games[:most])
+            games = _joined(alone, self._game).unique()
+            parts = (alone.filter(self._is_among(alone, {game})) for game in games[:most])
             named = [_game_name(p[:1].to_pylist()[0], table) + self._values(p) for p in parts]
             yield from _listed("game", len(games), fate, named)
         parts = (rows.slice(row, 1) for row in range(min(most, len(rows))))
@@ -251,9 +225,42 @@ class _Comparison:
 
     def _row_name(self, row: Row, table: StoredTable) -> str:
         if not self.kind:
-            return f"row {row[NUMBER]}"
+            return f"row {row[_NUMBER]}"
         place = [f"{name}={row[name]}" for name in _PLACE if row.get(name) is not None]
-        return f"row {row[NUMBER]} ({', '.join(filter(None, [_game_name(row, table), *place]))})"
+        return f"row {row[_NUMBER]} ({', '.join(filter(None, [_game_name(row, table), *place]))})"
+
+
+def _batches(table: StoredTable) -> Iterator[pa.Table]:
+    first = 0
+    for batch in table.batches():
+        yield _numbered(batch, first)
+        first += len(batch)
+
+
+def _numbered(rows: pa.Table, first: int = 0) -> pa.Table:
+    return rows.append_column(_NUMBER, pa.array(np.arange(first, first + len(rows))))
+
+
+def _without(rows: pa.Table, taken: pa.Table) -> pa.Table:
+    return rows.filter(pc.invert(pc.is_in(rows[_NUMBER], taken[_NUMBER])))
+
+
+def _partners(
+    before: pa.Table, after: pa.Table, keys: list[str], keep: Literal["first", False] = False
+) -> tuple[pa.Table, pa.Table]:
+    """The rows that share their keys, in pairs. Of rows with the same keys, `keep` takes part."""
+    old, new = (_joined(rows, keys).drop_duplicates(keep=keep) for rows in (before, after))
+    pairs = new.reset_index().merge(old.reset_index(), on=0, suffixes=("_new", "_old"))
+    return before.take(pairs.index_old.to_numpy()), after.take(pairs.index_new.to_numpy())
+
+
+def _joined(rows: pa.Table, keys: list[str]) -> pd.Series:
+    """Each row's keys as one text."""
+    columns = {key: rows[key] for key in keys}
+    if "move" in keys:  # It is a key only in a mix. Elsewhere another move is a changed row.
+        columns["move"] = pc.if_else(pc.less(rows["move_probability"], 1), rows["move"], None)
+    texts = [pc.fill_null(pc.cast(column, pa.string()), "") for column in columns.values()]
+    return pd.Series(pc.binary_join_element_wise(*texts, "\n"), dtype=pd.ArrowDtype(pa.string()))
 
 
 def _game_name(row: Row, table: StoredTable) -> str:
