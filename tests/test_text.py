@@ -145,7 +145,7 @@ def test_a_frame_of_any_shape_keeps_its_labels(as_texts):
     assert as_table(frame.set_index(["turns", frame.cap])) == as_table(frame)
     counts = as_table(frame.groupby("turns").agg({"turns": "count"}))
     assert counts.to_pydict() == {"turns (index)": [1, 2], "turns": [2, 1]}
-    with pytest.raises(InputError, match="2 columns named 'turns'; rename"):
+    with pytest.raises(InputError, match="two columns named 'turns'; rename"):
         as_table(frame[["turns", "turns"]])
     binned = frame.groupby(pd.cut(frame.turns, [0, 2]), observed=True).agg({"cap": ["min", "max"]})
     assert as_table(binned).to_pylist() == [{"turns": "(0, 2]", "cap min": 5, "cap max": 6}]

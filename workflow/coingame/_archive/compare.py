@@ -272,7 +272,7 @@ def _game_name(row: Row, table: StoredTable) -> str:
 
 def _listed(noun: str, count: int, fate: str, named: list[str]) -> Iterator[str]:
     if count:
-        yield f"{count:,} {noun}{'s' * (count > 1)} {fate}:"
+        yield f"{counted(count, noun)} {fate}:"
         yield from (f"  {name}" for name in named)
         if count > len(named):
             yield f"  and {count - len(named):,} more"

@@ -12,6 +12,7 @@ from coingame._archive.compare_text import SUFFIXES, text_differences
 from coingame._disk import project
 from coingame._disk.folder import WORK, Folder
 from coingame._disk.versions import installed_versions
+from coingame._pages.words import counted
 from coingame._results.archive import Archive
 from coingame._results.layout import is_the_users
 
@@ -45,12 +46,8 @@ class Redone:
             yield from in_file(name, self._differences(name))
 
     def agreement(self) -> str:
-        kinds = Counter(map(_kind, self._compared))
-        counts = ", ".join(
-            f"{kinds[kind]} {kind}{'s' * (kinds[kind] != 1)}"
-            for kind in ("table", "text file", "figure")
-            if kinds[kind]
-        )
+        kinds, order = Counter(map(_kind, self._compared)), ("table", "text file", "figure")
+        counts = ", ".join(counted(kinds[kind], kind) for kind in order if kinds[kind])
         return f"The rerun matches {counts}, with floats to {TOLERANCE:g}."
 
     def not_compared(self) -> set[str]:

@@ -1,7 +1,7 @@
 """What a notebook, or a function under `outputs:`, is given."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from coingame._reading.errors import InputError, quoted, suggestion
@@ -65,16 +65,13 @@ class Experiment:
 
 class _ByName(Mapping[str, Item]):
     def __init__(self, noun: str, makers: Mapping[str, Callable[[], Item]]) -> None:
-        self._noun, self._makers = noun, makers
-        self._made: dict[str, Item] = {}
+        self._noun, self._makers = noun, {name: cache(make) for name, make in makers.items()}
 
     def __getitem__(self, name: str) -> Item:
         if name not in self:
             fix = suggestion(str(name), self) if self else "there is none here"
             raise KeyError(f"no {self._noun} is named {quoted(name)}; {fix}")
-        if name not in self._made:
-            self._made[name] = self._makers[name]()
-        return self._made[name]
+        return self._makers[name]()
 
     def __contains__(self, name: object) -> bool:
         return name in self._makers

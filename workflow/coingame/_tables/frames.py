@@ -1,7 +1,6 @@
 """A DataFrame of the user's, of any shape, as a flat table."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
@@ -56,9 +55,8 @@ def _flat(frame: object) -> pd.DataFrame:
             flat.insert(0, f"{name} (index)" if name in names else name, labels, True)
     if flat.columns.empty:
         raise InputError("its table has no columns; return one that has")
-    for name, uses in Counter(flat.columns).items():
-        if uses > 1:
-            raise InputError(f"its table has {uses} columns named {quoted(name)}; rename one")
+    if repeated := list(flat.columns[flat.columns.duplicated()]):
+        raise InputError(f"its table has two columns named {quoted(repeated[0])}; rename one")
     return flat
 
 
