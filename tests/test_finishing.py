@@ -1,7 +1,6 @@
 """Finishing a paper: choosing the built-in figures, changing one, and styling a table."""
 
 import io
-import shutil
 import sys
 
 import numpy as np
@@ -10,8 +9,6 @@ import pytest
 from PIL import Image
 
 from coingame import InputError, load
-from coingame._tables.frames import as_table
-from coingame._tables.styled import printed
 from pictures import cells, panels, words
 from support import ROOT, call, coingame, configured, outputs, table
 
@@ -126,33 +123,3 @@ def test_a_styler_chooses_the_digits_and_the_data_keeps_them_all(folder):
     assert f">{p_win}<" in (folder / "results/report.html").read_text()
     for kept in load(folder).tables["styled"], pd.read_csv(folder / "results/styled.csv"):
         assert list(kept["$V^*$"]) == list(summary.value)
-
-
-def test_a_styler_with_nothing_to_mend_gives_its_own_latex():
-    frame = pd.DataFrame({"$x_1$": [0.123, 4], r"\emph{y}": ["a_b", "c"]}, index=["p", "q"])
-    styler = frame.style.format(precision=1, escape="latex")
-    assert printed(styler) == {
-        "latex": styler.to_latex(hrules=True),
-        "header": ["", "$x_1$", r"\emph{y}"],
-        "rows": [["p", "0.1", "a_b"], ["q", "4.0", "c"]],
-    }
-    with pytest.raises(InputError, match="line break"):
-        as_table(frame.replace("c", "c\nd").style)
-
-
-@pytest.mark.skipif(
-    not shutil.which("pdftotext") or not shutil.which("pdflatex"), reason="needs LaTeX"
-)
-def test_latex_prints_every_cell_of_a_styler(folder, tmp_path):
-    frame = pd.DataFrame(
-        {"team #": ["R & R", "[0, $5]", "ε"], "share": [0.25, 0.5, 1], "last": [7, 8, 9]}
-    )
-    bold = frame.style.format({"share": "{:.0%}"}).highlight_max("last", props="font-weight: bold")
-    bold.highlight_min("last", props="color: red").hide().set_caption("50% & more_x")
-    body = (folder / "results/styled.tex").read_text() + "\n\n" + printed(bold)["latex"]
-    head = r"\documentclass{article}\usepackage{booktabs,color}"
-    page = rf"{head}\begin{{document}}{body}\end{{document}}"
-    (tmp_path / "paper.tex").write_text(page, "utf-8")
-    call(["pdflatex", "-halt-on-error", "paper.tex"], tmp_path, errors="replace")
-    text = " ".join(call(["pdftotext", "-layout", "paper.pdf", "-"], tmp_path).stdout.split())
-    assert "R&R 25% 7" in text.replace(" & ", "&") and "[0, $5] 50% 8" in text

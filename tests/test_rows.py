@@ -197,7 +197,8 @@ def test_a_float32_is_read_as_it_prints(tmp_path, source):
 import numpy as np, pandas as pd
 rate = pd.Series([0.7, None], dtype="float32")
 TYPES = dict(p_heads="float32[pyarrow]", draw_value="Float32", point_value="category")
-rows = lambda: pd.DataFrame({n: rate.astype(t) for n, t in TYPES.items()}).assign(opponent_rate=rate, turns=10)
+columns = {name: rate.astype(kind) for name, kind in TYPES.items()}
+rows = lambda: pd.DataFrame(columns).assign(opponent_rate=rate, turns=10)
 dicts = lambda: [dict.fromkeys([*TYPES, "opponent_rate"], np.float32(0.7)), {}]
 """)
     runpy.run_path(tmp_path / "r.py")["rows"]().to_parquet(tmp_path / "rows.parquet")

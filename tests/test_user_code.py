@@ -264,11 +264,12 @@ def test_data_is_found_beside_a_package(tmp_path):
 
 
 def test_a_note_on_an_output_names_its_function(tmp_path):
-    paper = "import pandas\ndef t(results):\n    return pandas.DataFrame({'a': 1}, [2, 3, 4])\n"
+    paper = "import pandas, warnings\ndef t(results):\n    warnings.warn('few games')\n"
+    paper += "    return pandas.DataFrame({'a': [1]})\n"
     written(tmp_path, {"rules.py": f"COINS = 3\n{PLAYS}", "paper.py": paper})
     study(tmp_path, "rules.py:f", more="outputs: {t: {table: 'paper.py:t'}}")
     said = coingame("run", "results/t.parquet", cwd=tmp_path).stderr
-    assert "paper.py:t: a table's unnamed index (2, 3, 4, ...) is left out" in said
+    assert "paper.py:t: few games" in said
 
 
 def test_a_comment_in_a_file_outside_the_folder_redoes_nothing_and_keeps_the_key(tmp_path):
