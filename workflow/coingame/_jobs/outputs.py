@@ -14,7 +14,7 @@ from coingame._reading.errors import InputError
 from coingame._reading.reachable import reachable
 from coingame._reading.user_code import load_function, split_reference
 from coingame._reading.user_errors import explained
-from coingame._reading.user_modules import loaded_files
+from coingame._reading.user_modules import loaded_files, source_of
 from coingame._results.results import Draw, Results, frame_of
 
 
@@ -58,7 +58,7 @@ def own_table(tables: list[Path], table: Path, function: str) -> None:
 
     made = _call(function, tables, read=lambda path: with_row_numbers(_read(path)))
     # Only the code whose edits redo this table may decide how it prints.
-    sources = {os.path.relpath(file): Path(file).read_bytes() for file in sorted(loaded_files)}
+    sources = {os.path.relpath(file): source_of(file) for file in sorted(loaded_files)}
     code = reachable(sources, [split_reference(function)[1]]).values()
     pq.write_table(as_table(made, code), table, compression="zstd")
 
