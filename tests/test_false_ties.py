@@ -1,5 +1,7 @@
 """Moves that floats cannot tell apart, though one of them is better."""
 
+import json
+import re
 import warnings
 from dataclasses import replace
 from fractions import Fraction
@@ -13,6 +15,7 @@ from coingame import Game, evaluate, solve
 from coingame._reading import limits
 from coingame._solving.batch import results_of
 from coingame._solving.general.ties import PRIME
+from support import coingame, configured, table
 
 HALF = Fraction(1, 2)
 TIES = st.sampled_from(["win", "fewest", "most"])
@@ -50,6 +53,54 @@ def test_false_ties_are_settled(game, ties, monkeypatch):
     monkeypatch.setattr(limits, "SETTLING_WORK", 0)
     with pytest.warns(UserWarning, match="may differ from exact"):
         assert not moves_played(exact=False).equals(exact)
+
+
+def coins_as_a_function(turns, p_heads):
+    flips = {n: oracle.flips(n, p_heads) for n in range(11)}
+    return Game(turns=turns, moves=lambda: flips)
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        Game(turns=20, p_heads=0.05),
+        Game(turns=9, p_heads=0.999, max_coins=4, target=0),
+        Game(turns=2, max_coins=12, p_heads=1 - TINY, target=0),
+        Game(turns=3, max_coins=5, p_heads=TINY**2),
+        Game(turns=3, moves=NEARLY_ALIKE),
+        Game(turns=3, moves=lambda: NEARLY_ALIKE),
+        Game(turns=3, moves=NEARLY_ALIKE, opponent="optimal"),
+        Game(turns=2, moves=SAME_CHANCES, point_value=TINY),
+        coins_as_a_function(7, Fraction(1, 10**6)),
+    ],
+)
+def test_the_best_moves_are_those_of_exact_arithmetic(game):
+    solution, best = solve(game), oracle.solver(game, "win")
+    floats, exact = solution.to_frame(), solve(game, exact=True).to_frame()
+    assert list(map(list, floats.best_moves)) == list(map(list, exact.best_moves))
+    assert floats.move.equals(exact.move)
+    for place in list(zip(floats.turn, floats.score, strict=True))[:: 1 + len(floats) // 300]:
+        assert solution.best_moves(*place) == best(*place)[3]
+
+
+def test_the_commands_and_the_explorer_give_the_settled_moves(tmp_path):
+    game = ["--turns=20", "--p-heads=0.05"]
+    said = coingame("advise", *game, "--turn=1", "--score=0").stdout
+    rows = {int(row[0]): row[2] for row in map(str.split, said.splitlines()[2:-1])}
+    values = solve(Game(turns=20, p_heads=0.05), exact=True).move_values(1, 0)
+    assert rows.pop(10) == "best"
+    assert rows == {coins: f"{float(values[10] - values[coins]):.4g}" for coins in range(10)}
+    assert re.search(r"^ +0 +10 ", coingame("solve", *game).stdout, re.M)
+
+    settings = "turns: 20, p_heads: 0.05, games: 0, draw: explorer"
+    configured(tmp_path, f"experiments: {{g: {{{settings}}}}}")
+    coingame("run", cwd=tmp_path)
+    assert [
+        list(best) for best in table(tmp_path, "g", "policies").query("turn == 1").best_moves
+    ] == [[10]] * 2
+    page = (tmp_path / "figures/g/explorer.html").read_text()
+    data = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
+    assert data["turns"][0][0][-1] == [10]
 
 
 def test_a_float_holds_any_sum_of_residues_exactly():

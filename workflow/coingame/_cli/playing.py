@@ -155,7 +155,7 @@ def advise(game: Game, typed_turn: str, typed_score: str, typed_state: str | Non
         print(f"The game is over, and is worth {advice.value:.10g}.")
         return
     rows = [
-        (move, f"{value:.10g}", f"{lost:.4g}" if lost else "best")
+        (move, f"{value:.10g}", f"{lost:.4g}" if lost > 1e-300 else "a trace" if lost else "best")
         for move, value, lost in advice.moves
     ]
     print_table(["move" if game.moves else "coins", "value", "given up"], rows)

@@ -140,6 +140,9 @@ class Solver(Protocol):
     def doubtful(self, step: int, ids: Array) -> Array:
         """Whether each position's move came from a tie in floats that may be false."""
 
+    def settling(self, found: "Found") -> "Found | None":
+        """Those of the positions whose ties were settled, with an exact solver of them."""
+
     def find(self, turn: int, positions: Sequence[Position]) -> "Found":
         """Find any positions, even those that no play reaches."""
 

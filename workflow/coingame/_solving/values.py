@@ -49,7 +49,7 @@ def value_at(found: Found) -> Value:
 
 
 def move_values(found: Found) -> MoveValues:
-    """Of the player's moves, if play is the best from then on."""
+    """Of the player's moves, if play is the best from then on. Settled ties have exact losses."""
     solver, step, stage = found
     following, payoffs = solver.values(step + 1), solver.mdp.payoffs
     values, shortfalls = stage.expect(following.value), stage.expect(following.shortfall)
@@ -65,6 +65,11 @@ def move_values(found: Found) -> MoveValues:
         values = more_precise(values, shortfalls, payoffs)
     losses = np.maximum(losses, np.nextafter(0, 1))
     losses[best] = 0
+    tied = stage.ids[np.diff(np.searchsorted(best, stage.first_move)) > 1]
+    if len(tied) and (settled := solver.settling(Found(solver, step, stage.only(tied)))):
+        exact = move_values(settled).losses
+        redone = np.isin(stage.ids, settled.stage.ids).repeat(np.diff(stage.first_move))
+        losses[redone] = np.where((losses[redone] == 0) | (exact == 0), exact, losses[redone])
     return MoveValues(values, losses)
 
 

@@ -1,7 +1,7 @@
 """Best play in any game, by `bellman.best_values` on its graph."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -50,17 +50,18 @@ class GraphSolver:
         return found[::-1]
 
     @cached_property
-    def _choices(self) -> tuple[Sequence[Array], Sequence[Array] | None]:
-        """By step: the moves, and the doubtful positions if settling them would take too long."""
+    def _choices(self) -> tuple[Sequence[Array], Sequence[Array] | None, bool]:
+        """By step: the moves, and the doubtful positions if settling them would take too long.
+        Then whether the game was redone exactly."""
         if self.exact:
             made = [choice.chosen for choice in choices(self.mdp, self._values, self.ties)]
-            return made[::-1], None
+            return made[::-1], None, False
         chosen, doubts = zip(*checked_choices(self.mdp, self._values, self.ties), strict=True)
         if not any(doubt.any() for doubt in doubts):
-            return chosen[::-1], None
+            return chosen[::-1], None, False
         if self.mdp.exact_work > limits.SETTLING_WORK:
-            return chosen[::-1], doubts[::-1]
-        return GraphSolver(self.mdp, self.ties, exact=True)._choices
+            return chosen[::-1], doubts[::-1], False
+        return _exact_solver(self.mdp, self.ties)._choices[0], None, True
 
     @cached_property
     def policy(self) -> TabularPolicy:
@@ -85,6 +86,9 @@ class GraphSolver:
         doubts = self._choices[1]
         return np.zeros(len(ids), bool) if doubts is None else doubts[step][ids]
 
+    def settling(self, found: Found) -> Found | None:
+        return Found(_exact_solver(self.mdp, self.ties), *found[1:]) if self._choices[2] else None
+
     def find(self, turn: int, positions: Sequence[Position]) -> Found:
         """Positions that no play reaches are solved as the start of a *side game*."""
         for solver in self, *self._side_games:
@@ -104,6 +108,11 @@ class GraphSolver:
             self._ids = {step: dict(zip(stage.positions(), stage.ids.tolist(), strict=True))}
         ids = list(map(self._ids[step].get, positions))
         return None if None in ids else Found(self, step, stages[step].only(np.array(ids)))
+
+
+@lru_cache(maxsize=1)  # Exact values are too large to keep, or to store, for every game.
+def _exact_solver(graph: GameGraph, ties: str) -> GraphSolver:
+    return GraphSolver(graph, ties, exact=True)
 
 
 def _policy(by_turn: Sequence[Array]) -> TabularPolicy:

@@ -26,8 +26,11 @@ class ExactRecursion:
     """For the tie rule "win", the chance of a win is kept in each value's lowest bits. So one
     comparison goes by value first, and then by that chance."""
 
-    def __init__(self, move_set: MoveSet, payoff_on_floor: Fraction, ties: str, turns: int) -> None:
-        self._move_set, self._payoff_on_floor = move_set, payoff_on_floor
+    def __init__(
+        self, move_set: MoveSet, payoff_on_floor: Fraction, ties: str, turns: int, width: int | None
+    ) -> None:
+        """With `width`, only that many undecided gaps are worked out, from the lowest."""
+        self._move_set, self._payoff_on_floor, self._width = move_set, payoff_on_floor, width
         self._takes_last = ties == "most"
         counts_wins = ties == "win" and payoff_on_floor > 0
         last_denominator = payoff_on_floor.denominator * move_set.scale**turns
@@ -38,12 +41,9 @@ class ExactRecursion:
         numerator, denominator = self._payoff_on_floor.as_integer_ratio()
         return ExactRow(0, np.array([numerator << self._win_bits], object), denominator)
 
-    def earlier(self, row: ExactRow, width: int | None = None) -> tuple[ExactRow, Vector]:
-        """The row one turn before, and its moves by gap, from a lost game to a won one.
-
-        With `width`, only that many undecided gaps are worked out, from the lowest.
-        """
-        move_set = self._move_set
+    def earlier(self, row: ExactRow) -> tuple[ExactRow, Vector]:
+        """The row one turn before, and its moves by gap, from a lost game to a won one."""
+        move_set, width = self._move_set, self._width
         span = move_set.up - move_set.down
         ahead = self._padded(row, span)
         if width and isinstance(move_set, Coins) and move_set.p_heads:

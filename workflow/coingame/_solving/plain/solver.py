@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import isqrt
 from typing import Any
 
@@ -16,7 +16,7 @@ from coingame._solving.payoffs import ValueFunction
 from coingame._solving.plain.exact import ExactRecursion
 from coingame._solving.plain.floats import FloatRecursion
 from coingame._solving.plain.mdp import PlainMDP, PlainStage
-from coingame._solving.plain.ties import doubtful_gaps, exact_moves, turns_in_doubt
+from coingame._solving.plain.ties import doubtful_gaps, strip_width, turns_in_doubt
 from coingame._solving.policy import TabularPolicy
 from coingame._solving.protocol import Found
 from coingame._solving.values import game_value
@@ -29,27 +29,31 @@ _FURTHEST = 10**15  # Any game is decided long before this score, and NumPy can 
 class BackwardPass:
     """Values and moves by turns left and gap, which serve any number of turns and any target.
 
-    A large pass keeps one row of values in every √turns, and redoes the others when asked.
+    A large pass keeps one row of values in every √turns, and redoes the others when asked. So
+    does an exact one with a `width`, which holds for only that many gaps above the lost games.
     """
 
     def __init__(
-        self, move_set: MoveSet, payoff_on_floor: Fraction, ties: str, turns: int, exact: bool
-    ) -> None:
+        self, move_set: MoveSet, payoff_on_floor: Fraction, ties: str, turns: int, exact: bool,
+        width: int | None = None,
+    ) -> None:  # fmt: skip
         self._family, self._ties, self._turns = (move_set, payoff_on_floor), ties, turns
-        if exact:
+        if exact and not width:
             limits.EXACT_WORK.check(plain_exact_work(turns, move_set))
-        recursion: Any = ExactRecursion if exact else FloatRecursion
-        self._recursion = recursion(move_set, payoff_on_floor, ties, turns)
-        row = self._recursion.final()
+        rules = move_set, payoff_on_floor, ties, turns
+        self._recursion: Any = ExactRecursion(*rules, width) if exact else FloatRecursion(*rules)
+        row: Any = self._recursion.final()
         self._kept, self._redone = {0: row}, {0: row}
         by_turns_left, count, stride = [], 0, isqrt(turns)
         if_all_tie = len(move_set.labels) - 1 if ties == "most" else 0
         for left in range(1, turns + 1):
             row, moves = self._recursion.earlier(row)
             moves.entries[0] = moves.entries[-1] = if_all_tie
+            if width:
+                moves = Vector(moves.first, moves.entries[: row.first - moves.first + width])
             by_turns_left.append(moves)
             count += len(moves.entries)
-            if count < _VALUES_KEPT or left % stride == 0:
+            if (count < _VALUES_KEPT and not width) or left % stride == 0:
                 self._kept[left] = row
         self._moves = VectorByTurn.of(by_turns_left)
         self._exact_spans = self._moves.spans[:0]
@@ -73,10 +77,15 @@ class BackwardPass:
     def doubts(self) -> Array:
         return doubtful_gaps(*self._family, self._turns)
 
+    def strip(self, turns: int) -> "BackwardPass":
+        """The exact pass that settles the doubts of the last `turns`."""
+        width = strip_width(self.doubts[:turns])
+        return BackwardPass(*self._family, self._ties, turns, exact=True, width=width)
+
     def moves(self, exact_turns: int) -> VectorByTurn:
         """By turns left from 1. In the last `exact_turns`, doubtful moves are the exact ones."""
         if exact_turns > len(self._exact_spans):
-            exact = exact_moves(*self._family, self._ties, self.doubts[:exact_turns])
+            exact = map(self.strip(exact_turns)._moves.on, range(exact_turns))
             settled = VectorByTurn.of(list(map(_continued, exact, self._moves.vectors())))
             spans, entries = self._moves
             end = int(spans[-1, 2])  # The settled moves go after the others, in the same array.
@@ -84,6 +93,9 @@ class BackwardPass:
             self._moves = VectorByTurn(spans, np.append(entries[:end], settled.entries))
         parts = self._exact_spans[:exact_turns], self._moves.spans[exact_turns:]
         return VectorByTurn(np.concatenate(parts), self._moves.entries)
+
+
+_last_strip = lru_cache(maxsize=1)(BackwardPass.strip)  # Too large to keep for every game.
 
 
 def _continued(lower: Vector, rest: Vector) -> Vector:
@@ -141,6 +153,17 @@ class PlainSolver:
         firsts, lasts = self.backward_pass.doubts[left - 1].T
         gaps = ids[:, None] - self.mdp.target.floor
         return np.asarray(((firsts <= gaps) & (gaps <= lasts)).any(axis=1))
+
+    def settling(self, found: Found) -> Found | None:
+        left, ids = self.mdp.game.turns - found.step, found.stage.ids
+        if left > (turns := self.exact_turns or 0):
+            return None
+        doubts = self.backward_pass.doubts[:turns]
+        above_lost = ids - self.mdp.target.floor - doubts[left - 1, 0, 0]
+        if not len(ids := ids[(above_lost >= 0) & (above_lost < strip_width(doubts))]):
+            return None
+        exact = PlainSolver(self.mdp, self.ties, True, _last_strip(self.backward_pass, turns))
+        return Found(exact, found.step, found.stage.only(ids))
 
     def find(self, turn: int, positions: Sequence[Position]) -> Found:
         scores = np.array([min(max(score, -_FURTHEST), _FURTHEST) for score, _ in positions])

@@ -1,4 +1,4 @@
-"""Find where a plain game may have false ties, and work out those moves exactly.
+"""Find where a plain game may have false ties, and how much must be redone exactly.
 
 *Doubts* are an array with a row for each number of turns left, from 1. A row has two spans of gaps,
 each a first and a last, which hold every tie that may be false. One span runs up from the games
@@ -6,7 +6,6 @@ that are truly lost, and the other down from those that are truly won.
 """
 
 import math
-from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
@@ -17,11 +16,9 @@ from coingame._game.moves import Array, Coins, MoveSet
 from coingame._game.size import plain_exact_work
 from coingame._reading import limits
 from coingame._solving.doubts import UNLIKELY
-from coingame._solving.plain.exact import ExactRecursion
 from coingame._solving.plain.floats import FloatRecursion
 from coingame._solving.plain.mdp import PlainMDP
 from coingame._solving.values import Value
-from coingame._solving.vectors import Vector
 
 _FAINT = 1e-280  # Below this, floats lose their precision.
 
@@ -55,30 +52,17 @@ def turns_in_doubt(mdp: PlainMDP, value: Value, doubts: Array) -> int | None:
     lowest, highest = first_gap + _likely_changes(mdp.move_set, game.turns, value)
     meets = np.maximum(doubts[..., 0].T, lowest) <= np.minimum(doubts[..., 1].T, highest)
     turns = int(np.flatnonzero(meets.any(axis=0)).max(initial=-1)) + 1
-    work = plain_exact_work(turns, mdp.move_set, _width(doubts[:turns]))
+    work = plain_exact_work(turns, mdp.move_set, strip_width(doubts[:turns]))
     return turns if work <= limits.SETTLING_WORK else None
 
 
-def exact_moves(
-    move_set: MoveSet, payoff_on_floor: Fraction, ties: str, doubts: Array
-) -> Iterator[Vector]:
-    """By turns left from 1, the moves from a lost game up to the last doubt.
+def strip_width(doubts: Array) -> int:
+    """How many gaps above the lost games hold all of `doubts`.
 
     Most doubts lie just above the lost games. With each turn, the edge of the lost games rises by
     the most that a move can gain, so no move takes a position further above that edge. A strip
-    along the edge therefore needs nothing outside itself, and each row is cut off to that strip.
+    along the edge therefore needs nothing outside itself.
     """
-    width = _width(doubts)
-    recursion = ExactRecursion(move_set, payoff_on_floor, ties, len(doubts))
-    row, if_all_tie = recursion.final(), len(move_set.labels) - 1 if ties == "most" else 0
-    for _ in doubts:
-        row, (first, moves) = recursion.earlier(row, width)
-        moves[0] = moves[-1] = if_all_tie
-        yield Vector(first, moves[: row.first - first + width])
-
-
-def _width(doubts: Array) -> int:
-    """How many gaps above the lost games hold all of `doubts`."""
     is_real = doubts[..., 0] <= doubts[..., 1]
     return int((doubts[..., 1] - doubts[:, :1, 0] + 1)[is_real].max(initial=0))
 
