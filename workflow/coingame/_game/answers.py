@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, compress
@@ -13,7 +14,7 @@ from coingame._game.functions import Asker
 from coingame._game.game import Game, first_state, move_set_of
 from coingame._game.moves import Move, Transitions
 from coingame._game.parameter_values import as_json
-from coingame._game.states import Position, State, checked_state, place
+from coingame._game.states import Position, State, checked_state, place, state_text
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import label
@@ -36,15 +37,40 @@ class _GameFunction(ABC, Generic[Answer]):
             self._name += f" with {', '.join(own)}"
         self._has_state = first_state(game) is not None
         self._known: dict[tuple[Any, ...], Answer] = {}
+        # A start state that may have been meant as a sweep, until the function tells it from ().
+        start = game.start_state
+        self._listed = start if isinstance(start, tuple) and len({*start}) == len(start) else ()
 
     def __call__(self, turn: int, score: int, state: State) -> Answer:
         """A function that ignores the state is asked once for all states."""
+        if self._listed and state == self._listed:
+            self._refuse_a_sweep(turn, score)
         if "state" in self.names or not self._has_state:
             return self._ask(turn, score, state)
         key = "turn" in self.names and turn, "score" in self.names and score
         if key not in self._known:
             self._known[key] = self._ask(turn, score, state)
         return self._known[key]
+
+    def _refuse_a_sweep(self, turn: int, score: int) -> None:
+        """A function that makes nothing of the list, but something of its items, expects those."""
+        listed, self._listed = self._listed, ()
+
+        def answer(state: State) -> object:
+            with suppress(InputError):
+                if not isinstance(found := self(turn, score, state), Transitions):
+                    return found
+                return found._replace(states=[None if s == state else s for s in found.states])
+            return None
+
+        if (whole := answer(listed)) == answer(()):
+            if None not in (each := list(map(answer, listed))) and each != [whole] * len(each):
+                rows = ", ".join(f"{{start_state: {state_text(state)}}}" for state in listed)
+                raise InputError(
+                    f"start_state: a list is one state, but {self._name} takes its items for "
+                    f"states; to start from each, give it a game of its own, like rows: [{rows}]"
+                )
+            self._listed = listed  # This position shows nothing, but another may.
 
     def check_repeatable(self) -> None:
         with located(self._name):
