@@ -75,7 +75,7 @@ def solver(game, ties):
     def best(turn, score, state=None):
         options = moves(game, turn, score, state) if turn <= game.turns else {}
         if not options:
-            won = Fraction(score > game.turns * game.opponent_rate)
+            won = Fraction(game.has_target and score > game.turns * game.opponent_rate)
             return worth(game, score, state), won, None, ()
 
         def mean(move, figure):

@@ -7,7 +7,7 @@ experiments:
     <<: &game
       turns: 300
       head_start: 25
-      target: 249.5 # A win is reaching the cap.
+      target: 249.5 # So that the tables give the chance of reaching the cap.
       moves: "betting.py:bets"
       payoff: "betting.py:wealth"
     strategies: [optimal]

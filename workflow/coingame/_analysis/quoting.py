@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from coingame._analysis.spreads import Spread, spreads_in
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.numerals import rational
-from coingame._tables.listings import has_worst_values, parameter_columns
+from coingame._tables.listings import parameter_columns
 from coingame._tables.macros import macro_words, overlapping, suffix
 from coingame._tables.markup import Cell, exactly, latex
 from coingame._tables.parquet import name_columns
@@ -108,8 +108,8 @@ def _definitions(macros: Mapping[str, Cell]) -> list[str]:
 def _quotable(summary: Path) -> dict[str, Cell]:
     file, numbers = pq.ParquetFile(summary), dict[str, Cell]()
     parameters = parameter_columns(file.schema_arrow)
-    figures = [name for name, _, _ in EXACT + SIMULATED if name in file.schema_arrow.names]
-    figures = [name for name in figures if name != "worst_value" or has_worst_values(file)]
+    columns = set(file.schema_arrow.names) - set(parameters)
+    figures = [name for name, _, _ in EXACT + SIMULATED if name in columns]
     for word, rows in _groups(file, [*parameters.values(), *figures]):
         own = {key: n for key, n in _constants(rows, parameters).items() if key not in numbers}
         own |= _figures(rows.select(["strategy", *figures]))

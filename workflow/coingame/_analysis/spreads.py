@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from coingame._tables.listings import decided_by_tie, has_worst_values
+from coingame._tables.listings import decided_by_tie, figure_headings
 from coingame._tables.markup import Cell
 from coingame._tables.schemas import ON_TIED_MEANS
 
@@ -43,7 +43,7 @@ def findings(is_greedy: Any, is_tied: Any, name: str = "max_score") -> tuple[Any
 def spreads(summary: Path, greedy: str = "max_score") -> tuple[dict[str, Spread], list[str]]:
     """Of the `findings`, with their notes, in which max_score is called `greedy`."""
     file = pq.ParquetFile(summary)
-    table = file.read(["strategy", "value", "regret", *["worst_value"] * has_worst_values(file)])
+    table = file.read(["strategy", *figure_headings(file)])
     is_greedy = np.array(pc.equal(table["strategy"], "max_score"))
     shown, notes = findings(is_greedy, decided_by_tie(file), greedy)
     found = spreads_in(table.filter(shown))

@@ -12,8 +12,8 @@ _SPARSE = 10  # Bins that expect fewer games than this are pooled.
 def interval(successes: Array, trials: Array) -> tuple[Array, Array]:
     """Clopper–Pearson: it covers at least 95% of the time, however near 0 or 1 the chance is."""
     failures = trials - successes
-    low = np.where(successes > 0, scipy.special.betaincinv(successes, failures + 1, 0.025), 0.0)
-    high = np.where(failures > 0, scipy.special.betaincinv(successes + 1, failures, 0.975), 1.0)
+    low = np.where(successes == 0, 0.0, scipy.special.betaincinv(successes, failures + 1, 0.025))
+    high = np.where(failures == 0, 1.0, scipy.special.betaincinv(successes + 1, failures, 0.975))
     return low, high
 
 

@@ -32,19 +32,12 @@ from coingame._solving.profiles import Strategy
 from coingame._solving.protocol import Solver, player_stages
 from coingame._solving.strategy_table import StrategyTable
 from coingame._solving.values import game_value
-from coingame._tables.schemas import ON_PAYOFFS, ON_WORST_VALUES
+from coingame._tables.schemas import ON_WORST_VALUES, headings
 
 _TURNS_SHOWN = 15
 _SCORES_SHOWN = 25
 _MISTAKES_SHOWN = 10
-_FIGURES = {
-    "value": "value",
-    "worst_value": "worst value",
-    "p_win": "P(win)",
-    "p_draw": "P(draw)",
-    "p_loss": "P(loss)",
-    "mean_score": "mean score",
-}
+_FIGURES = ("value", "worst_value", "p_win", "p_draw", "p_loss", "mean_score")
 
 
 def solve(game: Game, exact: bool, as_json: bool) -> None:
@@ -92,13 +85,15 @@ def _print_json(game: Game, result: StrategyResult, figures: dict[str, Any]) -> 
 
 
 def _print_figures(game: Game, figures: dict[str, float | None]) -> None:
-    print(f"{game}\ntarget      {game.target}")
+    names = headings(has_payoff=bool(game.payoff))
+    lines = {"target": str(game.target)} if game.has_target else {}
     for name, figure in figures.items():
-        print(f"{_FIGURES.get(name, name):<11} {'unknown' if figure is None else f'{figure:.10g}'}")
+        if figure is not None or name == "worst_value":
+            lines[names[name]] = "unknown" if figure is None else f"{figure:.10g}"
+    width = max(len("exact value"), *map(len, lines))
+    print(game, *(f"{heading:<{width}} {text}" for heading, text in lines.items()), sep="\n")
     if "worst_value" in figures:
         print(ON_WORST_VALUES)
-    if game.payoff:
-        print(ON_PAYOFFS)
 
 
 def _shown_advice(game: Game, solver: Solver) -> dict[int, dict[int, Advice]]:
@@ -150,7 +145,8 @@ def advise(game: Game, typed_turn: str, typed_score: str, typed_state: str | Non
     with redirect_stdout(sys.stderr):
         (advice,) = advice_on(solver_for(game), turn, [here])
     in_state = "" if advice.state is None else f", state {state_text(advice.state)}"
-    print(f"Turn {turn} of {game.turns}, score {advice.score}{in_state}, target {game.target}.")
+    target = f", target {game.target}" if game.has_target else ""
+    print(f"Turn {turn} of {game.turns}, score {advice.score}{in_state}{target}.")
     if advice.chosen is None:
         print(f"The game is over, and is worth {advice.value:.10g}.")
         return

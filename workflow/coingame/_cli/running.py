@@ -15,7 +15,7 @@ from coingame._pages.words import counted
 from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.numerals import whole
-from coingame._tables.schemas import ON_PAYOFFS, ON_TIED_MEANS, ON_WORST_VALUES
+from coingame._tables.schemas import ON_TIED_MEANS, ON_WORST_VALUES
 
 _TARGETS = ("all", "figures", "check", "report", "archive", "clean")
 _ARCHIVE, _REPORT = "results/archive.crate.zip", "results/report.html"
@@ -121,13 +121,13 @@ def _print_summary(summary: Path, info: ExperimentInfo, rows: int) -> None:
     from coingame._tables.listings import main_columns
 
     by_strategy, on_ties = spreads(summary)
-    notes = [ON_TIED_MEANS] * bool(on_ties) + [ON_PAYOFFS] * info.payoff
+    notes = [ON_TIED_MEANS] * bool(on_ties)
     if info.named_by and rows <= _NAMED_ROWS_SHOWN:
         header, cells = main_columns(summary)
         print_table(header, cells, left=header.index("strategy") + 1)
     elif info.is_grid:
         print_table(*extremes(by_strategy, info.is_bounded), left=1)
-        notes = on_ties  # Extremes leave out the tied rows, and have no P(win).
+        notes = on_ties  # Extremes leave out the tied rows.
     else:
         _print_strategies(summary)
     for note in notes + [ON_WORST_VALUES] * info.has_worst_values:
@@ -137,28 +137,17 @@ def _print_summary(summary: Path, info: ExperimentInfo, rows: int) -> None:
 def _print_strategies(summary: Path) -> None:
     import pyarrow.parquet as pq
 
-    from coingame._tables.listings import has_worst_values
+    from coingame._tables.listings import figure_headings
 
     file = pq.ParquetFile(summary)
-    values = ["value", *["worst_value"] * has_worst_values(file)]
-    print_table(
-        [
-            "strategy",
-            *(v.replace("_", " ") for v in values),
-            "P(win)",
-            "P(draw)",
-            "simulated P(win)",
-        ],
-        [
-            (
-                row["strategy"],
-                *(None if row[v] is None else f"{row[v]:#.10g}" for v in values),
-                *(row["p_win"], row["p_draw"], row["sim_p_win"]),
-            )
-            for row in sorted(file.read().to_pylist(), key=lambda row: row["regret"])
-        ],
-        left=1,
-    )
+    shown = {n: h for n, h in figure_headings(file).items() if n not in ("mean_score", "regret")}
+
+    def cell(name: str, figure: float | None) -> float | str | None:
+        return f"{figure:#.10g}" if name.endswith("value") and figure is not None else figure
+
+    rows = sorted(file.read().to_pylist(), key=lambda row: row["regret"])
+    cells = [(row["strategy"], *(cell(name, row[name]) for name in shown)) for row in rows]
+    print_table(["strategy", *shown.values()], cells, left=1)
 
 
 def _print_claims(path: Path) -> None:

@@ -10,16 +10,18 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
-from coingame._config.grid import ROW, Grid, known_axes
+from coingame._config.grid import ROW, Grid, known_axes, stand_in
 from coingame._config.model import Config
 from coingame._config.rows import Listing
 from coingame._config.strategy_settings import name_of
 from coingame._figures.experiment import ExperimentInfo
+from coingame._game.game import stated
 from coingame._game.parameter_values import Name
 from coingame._game.parameters import PARAMETERS
+from coingame._game.strategies import check_playable
 
 _RULES = [name for name, row in PARAMETERS.items() if row.kind == "other"]
 
@@ -42,7 +44,7 @@ class Outline:
         columns: dict[str, list[Any]] = {}
         for name in (name for name in PARAMETERS if name not in {*idle, *grid.axes}):
             if name not in _RULES:
-                columns[name] = [getattr(game, name) for game in games]
+                columns[name] = [stated(game, name) for game in games]
             elif name in given:
                 rules = (row.get(name, grid.fixed.get(name)) for row in grid.rows)
                 columns[name] = [None if rule is None else json.dumps(rule) for rule in rules]
@@ -50,7 +52,9 @@ class Outline:
             # Each row holds only one of the two fixed, and the other then follows the turns.
             pairs = [("target" in row, game) for row, game in zip(grid.rows, games, strict=True)]
             columns["target"] = [g.target if has else None for has, g in pairs]
-            columns["opponent_rate"] = [None if has else g.opponent_rate for has, g in pairs]
+            columns["opponent_rate"] = [
+                None if has else stated(g, "opponent_rate") for has, g in pairs
+            ]
         for name in (name for name in grid.own_parameters if name not in grid.axes):
             columns[name] = [row[name] for row in grid.rows]
         return {name: column for name, column in columns.items() if set(column) != {None}}
@@ -119,6 +123,8 @@ class Outline:
 def info_of(name: str, config: Config, listing: Listing, outline: Outline) -> ExperimentInfo:
     """Where rows have different rules, it has the most general of them."""
     settings, hull = config.experiments[name], outline.hull
+    for strategy, game in product(settings.strategies, listing.games or [hull.corner(stand_in)]):
+        check_playable(name_of(strategy), game)
     also_differing = [name for name in outline.differing if name not in outline.along]
     moves = hull.fixed.get("moves")
     are_listed = isinstance(moves, dict) and "moves" not in also_differing

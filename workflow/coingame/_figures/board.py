@@ -29,11 +29,10 @@ def visible(rows: DataFrame, weight: str, by: str) -> tuple[int, int]:
 
 def with_landmarks(sheet: Sheet, low: int, high: int) -> tuple[int, int]:
     """Widened to the start and the target, unless they are so far off as to squash the map."""
-    span, goal = max(high - low, 10), marks.target(sheet.game)
-    landmarks = [int(sheet.game["head_start"])]
-    for landmark in landmarks + [math.floor(goal), math.floor(goal) + 1] * (
-        not sheet.experiment.payoff
-    ):
+    span, landmarks = max(high - low, 10), [int(sheet.game["head_start"])]
+    if not sheet.experiment.payoff:
+        landmarks += [par := math.floor(marks.target(sheet.game)), par + 1]
+    for landmark in landmarks:
         if low - span < landmark < high + span:
             low, high = min(low, landmark), max(high, landmark)
     return low, high

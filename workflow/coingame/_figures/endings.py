@@ -132,7 +132,8 @@ def _bar_edges(sheet: Sheet, distributions: DataFrame) -> Any:
     inside = (below > _TAIL) & (below - distributions["probability"] < 1 - _TAIL)
     seen = distributions["score"][inside | (distributions["count"] > 0)]
     low, high = int(seen.min()), int(seen.max())
-    par, span = math.floor(marks.target(sheet.game)), max(high - low, 20)
+    par = 0 if sheet.experiment.payoff else math.floor(marks.target(sheet.game))
+    span = max(high - low, 20)
     if low - span < par < high + span and not sheet.experiment.payoff:
         low, high = min(low, par), max(high, par)
     width = 1 if high - low < _MOST_BARS else 2 * math.ceil((high - low) / _MOST_BARS / 2)

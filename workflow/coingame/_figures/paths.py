@@ -22,10 +22,13 @@ def paths(sheet: Sheet, paths: DataFrame) -> Caption:
     height = 0 if len(looks) == 1 or sheet.is_narrow else 0.3 * sheet.width
     panels = sheet.gallery([""] * len(looks), "turns played", experiment.score, height)
     for axes, (name, look) in zip(panels, looks.items(), strict=True):
-        points = _points(sheet, marks.rows_of(paths, name), count)
-        ends = points.groupby("path")["ending"].first()
+        points = _points(marks.rows_of(paths, name), count)
         colours: dict[str, Any] = {"color": look["color"]}
+        tally = ""
         if not experiment.payoff:
+            points["ending"] = marks.endings(points["final"], sheet.game)
+            ends = points.groupby("path")["ending"].first()
+            tally = f"\n{sum(ends == 'won')} of {count} won\nP(win) {marks.rounded(chances[name])}"
             colours = {"hue": "ending", "hue_order": list(marks.ENDINGS), "palette": marks.ENDINGS}
             for ending in (ending for ending in reversed(marks.ENDINGS) if ending in {*ends}):
                 sheet.key(ending, color=marks.ENDINGS[ending], **_LINE)
@@ -33,8 +36,7 @@ def paths(sheet: Sheet, paths: DataFrame) -> Caption:
             points, x="played", y="score", units="path", estimator=None, markevery=[-1],
             legend=False, ax=axes, **colours, **_LINE,
         )  # fmt: skip
-        tally = f"\n{sum(ends == 'won')} of {count} won\nP(win) {marks.rounded(chances[name])}"
-        axes.set_title(sheet.names(name) + tally * (not experiment.payoff))
+        axes.set_title(sheet.names(name) + tally)
     for axes in [] if experiment.payoff else panels:
         _draw_opponent(sheet, axes)
     sheet.whole_ticks(panels[0].xaxis)
@@ -52,14 +54,14 @@ def paths(sheet: Sheet, paths: DataFrame) -> Caption:
     )
 
 
-def _points(sheet: Sheet, moves: DataFrame, count: int) -> DataFrame:
-    """Each game's score at the start and after each move, with how the game ended."""
+def _points(moves: DataFrame, count: int) -> DataFrame:
+    """Each game's score at the start and after each move, with its final score."""
     after = moves.assign(score=moves["next_score"])
     points = pd.concat([moves.drop_duplicates("path"), after], ignore_index=True)
     games = points.groupby("path")["score"]
     return points.assign(
         played=games.cumcount(),
-        ending=marks.endings(games.transform("last"), sheet.game),
+        final=games.transform("last"),
         score=points["score"] + _FAN * ((points["path"] - 0.5) / count - 0.5),
     )
 

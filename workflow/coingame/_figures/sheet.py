@@ -252,16 +252,11 @@ class Sheet:
     def _heading(self, title: str) -> str:
         """The title, above the parameters that are the same throughout."""
         usual = {p.name: p.default for p in PARAMETERS.values() if p.name not in _ALWAYS_NAMED}
-        # A payoff takes no notice of the opponent's rate, unless the user has set one for it.
-        usual["opponent_rate"] = (
-            PARAMETERS["opponent_rate"].default if self.experiment.payoff else 0
-        )
+        usual["opponent_rate"] = 0
         fixed = [
             name
             for name, size in self.experiment.sizes.items()
-            if size == 1
-            and float(self.game[name]) != usual.get(name)
-            and not (name == "target" and self.experiment.payoff)
+            if size == 1 and float(self.game[name]) != usual.get(name)
         ]
         details = self.settings(self.game, fixed)
         if self.experiment.named_by and self.experiment.rows == 1:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any
 
@@ -26,6 +26,13 @@ _CONFLICTS = {
 }
 
 
+class _Unstated(Fraction):
+    """A default that a game with no target keeps only for the user's functions to read.
+
+    `dataclasses.replace` passes every field on, so the value itself must say that it was not given.
+    """
+
+
 @dataclass(frozen=True, init=False, repr=False)
 class Game:
     """One game of the family. With no arguments, the article's.
@@ -38,7 +45,8 @@ class Game:
     three coin parameters, which are then None. `point_value` and `payoff` change what an ending is
     worth, and `coin_budget` makes coins scarce. `opponent` replies to each move: by chance, with
     "optimal" play, or as a strategy function does. The functions may name `state`, which begins as
-    `start_state`, and any of `parameters`.
+    `start_state`, and any of `parameters`. With a `payoff`, `has_target` is false unless `target`
+    or `opponent_rate` is given. There are then no wins, draws or losses.
 
     Numbers may be text ("1/2", "55%") and are kept exact.
     """
@@ -57,6 +65,7 @@ class Game:
     payoff: Function | None = None
     start_state: State = None
     parameters: Mapping[str, int | Fraction] = FrozenMap({})
+    has_target: bool = field(default=True, init=False)
 
     def __init__(
         self,
@@ -90,7 +99,7 @@ class Game:
         return f"Game({', '.join(f'{name}={value!r}' for name, value in spelled(self).items())})"
 
 
-_FIELDS = [field.name for field in fields(Game)]
+_FIELDS = [one.name for one in fields(Game) if one.init]
 _ALWAYS_SPELLED = _FIELDS[: _FIELDS.index("moves")]
 
 
@@ -111,6 +120,11 @@ def _completed(given: dict[str, Any]) -> dict[str, Any]:
             values[name] = (checked_state if is_state else PARAMETERS[name].read)(given[name])
     if (target := values.pop("target")) is not None:
         values["opponent_rate"] = target / values["turns"]
+    chosen = {name for name, value in given.items() if not isinstance(value, _Unstated)}
+    values["has_target"] = "payoff" not in given or bool(chosen & {"target", "opponent_rate"})
+    for name in "opponent_rate", "draw_value":
+        is_stated = values["has_target"] or name in chosen
+        values[name] = (Fraction if is_stated else _Unstated)(values[name])
     with located("parameters"):
         return values | {"parameters": read_own(given.get("parameters", {}))}
 
@@ -222,11 +236,16 @@ def _differs(game: Game, name: str) -> bool:
     return getattr(game, name) not in (None, default)
 
 
+def stated(game: Game, name: str) -> Any:
+    """A parameter's value, or None if the game has no use for it."""
+    source = getattr(game, "opponent_rate" if name == "target" else name)
+    return None if isinstance(source, _Unstated) else getattr(game, name)
+
+
 def spelled(game: Game) -> dict[str, Any]:
     """The game's parameters as JSON values that `Game` reads back exactly, but for functions."""
     names = (name for name in _FIELDS if name in _ALWAYS_SPELLED or _differs(game, name))
-    values = {name: getattr(game, name) for name in names}
-    return {name: as_json(value) for name, value in values.items() if value is not None}
+    return {name: as_json(value) for name in names if (value := stated(game, name)) is not None}
 
 
 def identity(game: Game, digest: str = "") -> str:
@@ -234,11 +253,8 @@ def identity(game: Game, digest: str = "") -> str:
 
     A function counts by the `digest` of its answers, not by its name or its text.
     """
-    differing = (
-        (name, digest if callable(getattr(game, name)) else value)
-        for name, value in spelled(game).items()
-        if _differs(game, name)
-    )
+    values = {name: getattr(game, name) for name in _FIELDS if _differs(game, name)}
+    differing = ((name, digest if callable(v) else as_json(v)) for name, v in values.items())
     return json.dumps(sorted(differing))
 
 

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from coingame._game.game import Game
+from coingame._game.game import Game, stated
 from coingame._game.parameter_values import Name, as_json
 from coingame._game.parameters import PARAMETERS
 from coingame._game.states import state_text
@@ -12,7 +12,7 @@ from coingame._game.states import state_text
 def keys_of(game: Game) -> dict[str, Any]:
     keys: dict[str, Any] = {}
     for name in (*PARAMETERS, *game.parameters):
-        value: Any = getattr(game, name) if name in PARAMETERS else game.parameters[name]
+        value: Any = stated(game, name) if name in PARAMETERS else game.parameters[name]
         if isinstance(value, Name):
             keys[name] = str(value)
         elif name not in PARAMETERS or PARAMETERS[name].kind == "rational":

@@ -98,7 +98,7 @@ _ROWS = (
     Parameter(
         "payoff", None, read_function, "other", "payoff",
         "A function that gives the worth of the final score and state, in place of 1, "
-        "`draw_value` and 0.",
+        "`draw_value` and 0. There is then no target, unless you give it or `opponent_rate`.",
         takes_function=True,
     ),
     Parameter(

@@ -47,7 +47,7 @@ def _highest_mean(count: int, mean: Callable[[int], Fraction]) -> int:
 
 @_register
 def optimal(_game: Game) -> BestPlay:
-    """Plays a move of highest value: of those, the likeliest to win, and then {first}."""
+    """Plays a move of highest value: of those, {likeliest}{first}."""
     return BestPlay("win")
 
 
@@ -98,8 +98,17 @@ def built_in(name: str) -> str:
     return folded(name)
 
 
-def description(name: str, has_coins: bool) -> str:
+def check_playable(name: str, game: Game) -> None:
+    """Refuse a built-in strategy that goes by a target, in a game with none."""
+    needs_target = name == "stop_at_target" or (name == "stop_when_ahead" and not game.opponent)
+    if needs_target and not game.has_target:
+        raise InputError(f"{name} needs a target beside the payoff; add target or opponent_rate")
+
+
+def description(name: str, has_coins: bool, aim: str | None) -> str:
+    """`aim` is what to call ending above the target, as a verb, if there is a target."""
     template = str(STRATEGIES[name].__doc__)
+    template = template.replace("{likeliest}", f"the likeliest to {aim}, and then " if aim else "")
     if has_coins:
         return template.format(plays="flips", first="the fewest coins", last="the most coins")
     return template.format(plays="plays", first="the first move", last="the last move")

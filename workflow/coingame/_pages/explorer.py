@@ -70,7 +70,7 @@ def _data(solver: Solver, rules: Rules) -> dict[str, Any]:
     values = [advice.value for on_turn in turns for advice in on_turn]
     return {
         "pHeads": None if game.p_heads is None else float(game.p_heads),
-        "target": _target(game.target) if rules.has_target else None,
+        "target": _target(game.target) if rules.has_wins else None,
         "isChance": rules.value_is_chance,
         "range": [_short(min(values)), _short(max(values))],
         "stateName": _state_name(game) if len(states) > 1 else None,

@@ -10,7 +10,7 @@ from coingame._analysis.spreads import ABOVE_HALF
 from coingame._figures.experiment import Names
 from coingame._pages import words
 from coingame._pages.listing import cell
-from coingame._tables.listings import decided_by_tie, has_worst_values, parameter_columns
+from coingame._tables.listings import decided_by_tie, figure_headings, parameter_columns
 
 
 class Headline:
@@ -18,8 +18,9 @@ class Headline:
         self._file, self._names, self._info = pq.ParquetFile(summary), names, names.experiment
         self._values, regrets = self._by_strategy("value"), self._by_strategy("regret")
         self._best = self._values[self._info.leader] + regrets[self._info.leader]
+        has_worst = "worst_value" in figure_headings(self._file)
         # An optimal opponent's choice among equal replies moves a rival's value, but not its worst.
-        worst = self._by_strategy("worst_value") if has_worst_values(self._file) else {}
+        worst = self._by_strategy("worst_value") if has_worst else {}
         self._is_worst = {name: ~np.isnan(column) for name, column in worst.items()}
         for name, known in self._is_worst.items():
             loss = np.where(known, self._values[name] - worst[name], 0)

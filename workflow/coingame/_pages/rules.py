@@ -26,8 +26,10 @@ class Rules:
         self._spec = grid["axes"] | grid["fixed"]
         self.labels = labels
         self.has_coins = "moves" not in self._spec
-        self.has_target = "payoff" not in self._spec
-        self.value_is_chance = self.has_target and self._fixed("point_value") == 0
+        self.has_wins = "payoff" not in self._spec  # A payoff may reward any ending.
+        self.has_target = not self._spec.keys().isdisjoint(["target", "opponent_rate"])
+        self.aim = "win" if self.has_wins else "end above the target" if self.has_target else None
+        self.value_is_chance = self.has_wins and self._fixed("point_value") == 0
 
     @property
     def target(self) -> Fraction | None:
@@ -43,15 +45,6 @@ class Rules:
             [*self._ending(), *self._value()],
         )
         return [" ".join(filter(None, sentences)) for sentences in parts]
-
-    def winning(self) -> str:
-        if (target := self.target) is None:
-            return "You win if you end above the target, draw on it, and lose below it."
-        draw = f", draw on {number(target)}," * self._can_draw()
-        return (
-            f"You win if you end on {number(math.floor(target) + 1)} or more{draw} "
-            f"and lose on {number(math.ceil(target) - 1)} or less."
-        )
 
     def meaning(self) -> str:
         """Of “value”."""
@@ -159,18 +152,26 @@ class Rules:
             yield f"Here {listed(f'{name} is {number(value)}' for name, value in fixed.items())}."
 
     def _ending(self) -> Iterator[str]:
-        if not self.has_target:
-            yield f"The function {self._spec['payoff']} says what each ending is worth."
-            yield self._docstrings[self._spec["payoff"]]
-            return
         if "target" not in self._spec and self._fixed("opponent_rate") != 0:
             rate = self._say("opponent_rate", "a steady amount")
             rival = "A second rival" if "opponent" in self._spec else "Your opponent"
             yield f"{rival} gains {rate} a turn, and their final score is the target to beat."
-        yield self.winning()
+        if not self.has_wins:
+            if self.has_target and self.target is not None:
+                yield f"The target is {number(self.target)}."
+            yield f"The function {self._spec['payoff']} says what each ending is worth."
+            yield self._docstrings[self._spec["payoff"]]
+        elif (target := self.target) is None:
+            yield "You win if you end above the target, draw on it, and lose below it."
+        else:
+            draw = f", draw on {number(target)}," if self._can_draw() else ""
+            yield (
+                f"You win if you end on {number(math.floor(target) + 1)} or more{draw} "
+                f"and lose on {number(math.ceil(target) - 1)} or less."
+            )
 
     def _value(self) -> Iterator[str]:
-        if self.has_target and not self.value_is_chance:
+        if self.has_wins and not self.value_is_chance:
             draw = f", a draw {self._say('draw_value', 'a set share')}" * self._can_draw()
             yield f"A win is worth 1{draw} and a loss 0."
         if self._fixed("point_value") != 0:

@@ -21,7 +21,7 @@ from coingame._pages.listing import MOST_ROWS, Listing, listing
 from coingame._pages.overview import overview
 from coingame._pages.rules import Rules
 from coingame._tables.listings import decided_by_tie, main_columns
-from coingame._tables.schemas import ON_PAYOFFS, ON_TIED_MEANS, ON_WORST_VALUES
+from coingame._tables.schemas import ON_TIED_MEANS, ON_WORST_VALUES
 
 _STRATEGY = re.compile(r"(?<=\()\w+(?=\))|\w+(?='s)")  # As a claim's findings name one.
 _REGRET = "Regret is how far a strategy’s value falls short of best play’s."
@@ -64,7 +64,10 @@ class Section:
     def strategies(self) -> Iterator[tuple[str, str]]:
         for strategy in self._strategies:
             if isinstance(strategy, str):
-                yield self._names(strategy), description(strategy, self.rules.has_coins)
+                yield (
+                    self._names(strategy),
+                    description(strategy, self.rules.has_coins, self.rules.aim),
+                )
             elif "python" in strategy:
                 text = f"Plays as the function {strategy['python']} says."
                 yield (
@@ -101,10 +104,8 @@ class Section:
             note = " ".join([f"A digest of the {self._overview.rows:,} rows of {source}.", *notes])
             header, spans = extremes(self._spreads, self.rules.value_is_chance)
             return listing(header, [[self._names(str(name)), *row] for name, *row in spans], note)
-        if not self.rules.has_target:
-            notes += [ON_PAYOFFS, self.rules.winning()]
-        if self._info.games:
-            notes += ["“Sim.” is the share of wins in simulated games."]
+        if self._info.games and self.rules.has_target:
+            notes += ["“Sim.” is the same figure in simulated games."]
         header, rows = self._rows()
         for row in compress(rows, decided_by_tie(pq.ParquetFile(self._files["summary"]))):
             row[header.index("strategy")] = f"{self._names('max_score')} †"

@@ -49,9 +49,10 @@ def results_of(
 def _figures(
     mdp: MDP, profile: Profile, endings: Endings, best: Value, exact: bool
 ) -> dict[str, Any]:
-    value, worst = endings.value().value, worst_value(mdp, profile, endings.value(), exact)
+    value = endings.value().value
     numbers = {
         "value": value,
+        "worst_value": worst_value(mdp, profile, endings.value(), exact),
         "p_win": endings.chance(endings.won),
         "p_draw": endings.chance(endings.drawn),
         "p_loss": endings.chance(endings.lost),
@@ -61,8 +62,7 @@ def _figures(
         "mean_score_win": endings.mean_score(endings.won),
         "mean_score_loss": endings.mean_score(endings.lost),
     }
-    return {name: float(number) for name, number in numbers.items()} | {
-        "worst_value": None if worst is None else float(worst),
+    return {name: None if n is None else float(n) for name, n in numbers.items()} | {
         "ties_settled": bool(profile.settled),
         "value_exact": _fraction_text(value) if exact else None,
     }

@@ -26,10 +26,13 @@ _SMALLEST = 1e-290
 class Endings:
     scores: Array  # Ascending.
     weights: Array  # Their chances, as floats or Fractions, or else counts of simulated games.
-    target: Target
+    target: Target | None  # With none, no score is `lost`, `drawn` or `won`.
     mean_payoff: Value | None  # None if it follows from the chances of a win and a draw.
 
     def __post_init__(self) -> None:
+        if self.target is None:
+            self.lost = self.drawn = self.won = slice(0)
+            return
         floor = self.target.floor
         wins = int(np.searchsorted(self.scores, floor, side="right"))
         draws = int(np.searchsorted(self.scores, floor)) if self.target.can_draw else wins
@@ -43,8 +46,11 @@ class Endings:
     def probabilities(self) -> Array:
         return self.weights / self.weights.sum() if self.is_sample else self.weights
 
-    def chance(self, part: slice) -> float | Fraction:
-        """Of `lost`, `drawn` or `won`."""
+    def chance(self, part: slice) -> float | Fraction | None:
+        """Of `lost`, `drawn` or `won`, if there is a target."""
+        return self._share(part) if self.target else None
+
+    def _share(self, part: slice) -> float | Fraction:
         if self.weights.dtype == object:
             return Fraction(self.weights[part].sum())
         return min(1.0, float(self.weights[part].sum() / self.weights.sum()))
@@ -63,9 +69,10 @@ class Endings:
     def value(self) -> Value:
         if self.mean_payoff:
             return self.mean_payoff
-        p_draw, draw_value = self.chance(self.drawn), self.target.payoff_on_floor
-        value = self.chance(self.won) + draw_value * p_draw
-        shortfall = self.chance(self.lost) + (1 - draw_value) * p_draw
+        assert self.target
+        p_draw, draw_value = self._share(self.drawn), self.target.payoff_on_floor
+        value = self._share(self.won) + draw_value * p_draw
+        shortfall = self._share(self.lost) + (1 - draw_value) * p_draw
         return Value(value if value <= 1 else 1.0, shortfall, value)
 
     def regret(self, best: Value) -> float | Fraction:
@@ -113,7 +120,7 @@ def worst_value(mdp: MDP, profile: Profile, value: Value, exact: bool) -> float 
 
 
 def endings_from(mdp: MDP, by_final_position: Vector) -> Endings:
-    ids, target = by_final_position.nonzero(), target_of(mdp.game)
+    ids, target = by_final_position.nonzero(), target_of(mdp.game) if mdp.game.has_target else None
     scores, weights = mdp.final_scores(ids), by_final_position.at(ids)
     if is_plain(mdp.game):  # A shortcut: each position is a score, which decides the payoff.
         return Endings(scores, weights, target, None)

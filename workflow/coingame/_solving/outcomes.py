@@ -85,6 +85,7 @@ class Outcomes:
     From `simulate`, `counts` holds the games that ended on each score, and the probabilities are
     their shares. From `evaluate`, `counts` is None, and every figure but `sd_score` is a Fraction
     if exact. `paths` has the rows of paths.parquet if `simulate` was asked for any, or is None.
+    `p_win`, `p_draw` and `p_loss` are of ending above, on and below the target, or None with none.
     """
 
     def __init__(self, endings: Endings, solver: Solver, profile: Profile) -> None:
@@ -95,15 +96,15 @@ class Outcomes:
         self._endings, self._solver, self._profile = endings, solver, profile
 
     @property
-    def p_win(self) -> float | Fraction:
+    def p_win(self) -> float | Fraction | None:
         return self._endings.chance(self._endings.won)
 
     @property
-    def p_draw(self) -> float | Fraction:
+    def p_draw(self) -> float | Fraction | None:
         return self._endings.chance(self._endings.drawn)
 
     @property
-    def p_loss(self) -> float | Fraction:
+    def p_loss(self) -> float | Fraction | None:
         return self._endings.chance(self._endings.lost)
 
     @property

@@ -10,7 +10,7 @@ import numpy as np
 from coingame._game.functions import Asker
 from coingame._game.moves import Move
 from coingame._game.parameter_values import Function, as_json
-from coingame._game.strategies import STRATEGIES, BestPlay, Threshold, built_in
+from coingame._game.strategies import STRATEGIES, BestPlay, Threshold, built_in, check_playable
 from coingame._reading.errors import InputError, quoted
 from coingame._solving.bellman import reach_chances
 from coingame._solving.borrow import OptimalFor, borrow
@@ -28,6 +28,7 @@ def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> P
     """`name` is what a config calls a strategy of the user's own."""
     mdp, game = solver.mdp, solver.mdp.game
     if isinstance(strategy, str):
+        check_playable(built_in(strategy), game)
         play = STRATEGIES[built_in(strategy)](game)
         if isinstance(play, BestPlay):
             return best_play(variant(solver, play.ties, solver.exact))

@@ -66,12 +66,15 @@ def uniform(stream: np.random.SFC64, count: int) -> Array:
 
 
 def sample_figures(sample: Endings) -> dict[str, float]:
+    """Those of wins and draws are NaN if there is no target."""
+    games, parts = int(sample.weights.sum()), (sample.won, sample.drawn)
+    wins, draws = (int(sample.weights[part].sum()) if sample.target else np.nan for part in parts)
     return {
-        "games": int(sample.weights.sum()),
-        "sim_wins": int(sample.weights[sample.won].sum()),
-        "sim_draws": int(sample.weights[sample.drawn].sum()),
+        "games": games,
+        "sim_wins": wins,
+        "sim_draws": draws,
         "sim_value": float(sample.value().value),
-        "sim_p_win": float(sample.chance(sample.won)),
+        "sim_p_win": wins / games,
         "sim_mean_score": float(sample.mean_score()),
     }
 

@@ -12,19 +12,9 @@ import pyarrow.parquet as pq
 from coingame._game.parameters import PARAMETERS
 from coingame._tables.markup import Cell, csv_table, exactly, in_each_format, markdown_table
 from coingame._tables.parquet import name_columns
-from coingame._tables.schemas import PARAMETERS_KEY, PRINTED_KEY
+from coingame._tables.schemas import PARAMETERS_KEY, PRINTED_KEY, headings
 
 READABLE_ROWS = 200  # A longer table is not written as text.
-_HEADINGS = {
-    "strategy": "strategy",
-    "value": "value",
-    "worst_value": "worst value",
-    "p_win": "P(win)",
-    "p_draw": "P(draw)",
-    "mean_score": "mean score",
-    "regret": "regret",
-    "sim_p_win": "sim. P(win)",
-}
 
 
 def summary_texts(summary: Path) -> dict[str, str]:
@@ -75,13 +65,21 @@ def main_columns(summary: Path) -> tuple[list[str], list[tuple[Cell, ...]]]:
     # A name stands for its row's parameters, which leaves those that vary under one name.
     names = list(zip(*(table[name] for name in named_by), strict=True))
     columns += varying_columns(table, file.schema_arrow, names.count(names[0]) if names else None)
-    for name, words in _HEADINGS.items():
-        if has_worst_values(file) if name == "worst_value" else None not in table[name]:
-            columns.append((words, table[name]))
+    columns.append(("strategy", table["strategy"]))
+    columns += [(words, table[name]) for name, words in figure_headings(file).items()]
     if False in (settled := table.get("ties_settled", [])):
         columns.append(("ties settled", ["yes" if row else "no" for row in settled]))
     header, cells = zip(*columns, strict=True)
     return list(header), list(zip(*cells, strict=True))
+
+
+def figure_headings(summary: pq.ParquetFile) -> dict[str, str]:
+    """By column, for the main figures that some row has. That of a loss follows from the rest."""
+    schema = summary.schema_arrow
+    names = {*headings(False), "payoff"} - {"p_loss", *parameter_columns(schema)}
+    table = summary.read([name for name in schema.names if name in names])
+    known = {name for name in table.column_names if table[name].null_count < len(table)}
+    return {name: words for name, words in headings("payoff" in known).items() if name in known}
 
 
 def varying_columns(
@@ -102,13 +100,6 @@ def varying_columns(
 def _exactly(fractions: list[str | None]) -> list[Cell]:
     spelled = iter(exactly([Fraction(text) for text in fractions if text]))
     return [text and next(spelled) for text in fractions]
-
-
-def has_worst_values(summary: pq.ParquetFile) -> bool:
-    schema, name = summary.schema_arrow, "worst_value"
-    if name not in schema.names or name in parameter_columns(schema):
-        return False
-    return bool(summary.read([name])[name].null_count < summary.metadata.num_rows)
 
 
 def decided_by_tie(summary: pq.ParquetFile) -> list[bool]:

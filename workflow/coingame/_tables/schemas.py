@@ -34,13 +34,13 @@ EXACT: list[Column] = [
         "With `opponent: optimal`, the value against one who knows the strategy. Null otherwise, "
         "or if the strategy lacks a move that this needs.",
     ),
-    ("p_win", _FLOAT, "Chance of ending above the target."),
-    ("p_draw", _FLOAT, "Chance of ending on it."),
-    ("p_loss", _FLOAT, "Chance of ending below it."),
+    ("p_win", _FLOAT, "Chance of ending above the target. Null if the game has none."),
+    ("p_draw", _FLOAT, "Chance of ending on it, or null likewise."),
+    ("p_loss", _FLOAT, "Chance of ending below it, or null likewise."),
     ("mean_score", _FLOAT, "Mean final score. Optimal play's depends on its tie rule."),
     ("sd_score", _FLOAT, "Its standard deviation."),
-    ("mean_score_win", _FLOAT, "Mean final score given a win. Null if there is none."),
-    ("mean_score_loss", _FLOAT, "Mean final score given a loss. Null if there is none."),
+    ("mean_score_win", _FLOAT, "Mean of the final scores above the target. Null if none is."),
+    ("mean_score_loss", _FLOAT, "Mean of those below it. Null if none is."),
     ("regret", _FLOAT, "The optimal value minus `value`."),
 ]
 CERTAINTY: list[Column] = [
@@ -55,10 +55,10 @@ CERTAINTY: list[Column] = [
 ]
 SIMULATED: list[Column] = [
     ("games", _INT, "Games simulated. If 0, the columns below are null."),
-    ("sim_wins", _INT, "Simulated games won."),
-    ("sim_draws", _INT, "Simulated games drawn."),
+    ("sim_wins", _INT, "Simulated games that ended above the target. Null if there is no target."),
+    ("sim_draws", _INT, "Those that ended on it, or null likewise."),
     ("sim_value", _FLOAT, "Mean worth of the simulated games."),
-    ("sim_p_win", _FLOAT, "Share of the simulated games won."),
+    ("sim_p_win", _FLOAT, "`sim_wins` as a share of `games`."),
     ("sim_p_win_low", _FLOAT, "Lower end of its 95% Clopper–Pearson interval."),
     ("sim_p_win_high", _FLOAT, "Upper end of that interval."),
     ("sim_mean_score", _FLOAT, "Mean simulated final score."),
@@ -109,10 +109,21 @@ ON_TIED_MEANS = (
     "Where several moves have the best mean score, max_score just takes the first, so its results "
     "there come from that rule."
 )
-ON_PAYOFFS = "P(win) and P(draw) go by the target alone, and take no notice of the payoff."
 # Released configs may call a parameter by one of these names. It then takes that column's place.
 LATER_COLUMNS = {"move_probability", "worst_value", "path", "next_score", "decided_by_tie"}
 RESERVED_NAMES = {name for columns in TABLES.values() for name, _, _ in columns} - LATER_COLUMNS
+
+
+def headings(has_payoff: bool) -> dict[str, str]:
+    """What people read for the summary's main figures, in order.
+
+    A payoff may settle a tie, or reward a low score, so ending above the target need not be a win.
+    """
+    sides = ("above target", "on target", "below target") if has_payoff else ("win", "draw", "loss")
+    above, on, below = (f"P({side})" for side in sides)
+    values = {"value": "value", "worst_value": "worst value"}
+    others = {"mean_score": "mean score", "regret": "regret", "sim_p_win": f"sim. {above}"}
+    return values | {"p_win": above, "p_draw": on, "p_loss": below} | others
 
 
 def data_dictionary() -> str:

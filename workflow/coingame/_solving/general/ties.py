@@ -9,6 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from coingame._game.chances import Ratio
 from coingame._game.game import target_of
@@ -31,10 +32,9 @@ class Choice(NamedTuple):
 
 def choices(graph: GameGraph, values: Sequence[ValueFunction], ties: str) -> Iterator[Choice]:
     """From the last stage to the first. The opponent takes the first of their best moves."""
-    won = _won(graph).astype(int).astype(values[0].value.entries.dtype)
-    wins = [won] if ties == "win" else []  # The chance of a win, by position.
-    if wins and won.dtype != object:
-        wins.append(won - 1)  # This keeps its precision when a win is all but sure.
+    wins = _wins(graph, ties, values[0].value.entries.dtype)  # The chance of a win, by position.
+    if wins and wins[0].dtype != object:
+        wins.append(wins[0] - 1)  # This keeps its precision when a win is all but sure.
     for stage, following in zip(graph.stages[::-1], values[:0:-1], strict=True):
         move_values, first_move = stage.expect(following.value), stage.first_move
         shortfalls_of = partial(stage.expect, following.shortfall)
@@ -55,9 +55,7 @@ def checked_choices(
     weights = _residues(graph.table.ratios)[graph.table.edges.chance]
     ones, (_, which) = np.ones(len(weights)), graph.payoffs.which
     payoffs = _residues([amount.as_integer_ratio() for amount in graph.payoffs.amounts])[which]
-    carried = [payoffs]  # The value's residues, and then those of the chance of a win.
-    if ties == "win":
-        carried.append(_won(graph).astype(float))
+    carried = [payoffs, *_wins(graph, ties, float)]  # Residues of the value, and of P(win).
     is_moot = np.zeros(len(which), bool)  # A false tie lies here or ahead, so a residue is moot.
     for stage, best, preferred, chosen in choices(graph, values, ties):
         first_move = stage.first_move
@@ -75,9 +73,12 @@ def checked_choices(
         yield chosen, is_moot & (np.diff(bounds) > 1)
 
 
-def _won(graph: GameGraph) -> Array:
-    """By final position."""
-    return graph.stages[-1].following.scores(graph.table) > target_of(graph.game).floor
+def _wins(graph: GameGraph, ties: str, kind: DTypeLike) -> list[Array]:
+    """By final position, 1 for a win or else 0. The list is empty unless wins break ties."""
+    if ties != "win" or not graph.game.has_target:
+        return []
+    won = graph.stages[-1].following.scores(graph.table) > target_of(graph.game).floor
+    return [won.astype(int).astype(kind)]
 
 
 def _residues(ratios: Sequence[Ratio]) -> Array:
