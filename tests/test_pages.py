@@ -306,7 +306,7 @@ def test_the_report_says_where_ties_are_not_settled(tmp_path):
         "decided_by_tie": [False] * 3,
         "games": [9] * 3,
         "fit_p_value": [0.5, 1e-7, 1],
-        "ties_settled": [0, 1, 0],
+        "ties_settled": [False, True, False],
     }
     pq.write_table(pa.table(columns), summary := tmp_path / "summary.parquet")
     info = ExperimentInfo("g", {"turns": 3}, ["optimal"], ["optimal"], games=9)

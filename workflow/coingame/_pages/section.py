@@ -1,11 +1,13 @@
 """What the report says about one experiment."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import compress
 from pathlib import Path
 from typing import Any
 
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from coingame._analysis.spreads import extremes, spreads
@@ -18,7 +20,6 @@ from coingame._pages.exhibits import picture
 from coingame._pages.games import Games
 from coingame._pages.headline import Headline
 from coingame._pages.listing import MOST_ROWS, Listing, listing
-from coingame._pages.overview import overview
 from coingame._pages.rules import Rules
 from coingame._tables.listings import decided_by_tie, main_columns
 from coingame._tables.schemas import ON_TIED_MEANS, ON_WORST_VALUES
@@ -44,9 +45,10 @@ class Section:
         self.sources = spec["sources"]
         self._seed = config["experiments"][self.name]["seed"]
         self._names = Names(info, config["figures"].get("labels") or {})
-        self._overview = overview(files["summary"])
+        checks = ["strategy", "fit_p_value", "ties_settled"]
+        self._checks = pq.ParquetFile(files["summary"]).read(checks)
         self._spreads, self._on_ties = spreads(files["summary"], self._names("max_score"))
-        self._size = self._overview.rows // len(self._spreads)
+        self._size = len(self._checks) // len(self._spreads)
         self._games = Games(spec, self._names, docstrings)
         self.rules = Rules(spec["grid"], self._names.labels, docstrings)
         self.pictures = {name: picture(files[name]) for name in FIGURES if name in files}
@@ -99,9 +101,9 @@ class Section:
                     "It is blank in a game with no such opponent, or if one could leave the "
                     "strategy with no move."
                 ]
-        if self._overview.rows > MOST_ROWS:
+        if len(self._checks) > MOST_ROWS:
             notes += self._on_ties
-            note = " ".join([f"A digest of the {self._overview.rows:,} rows of {source}.", *notes])
+            note = " ".join([f"A digest of the {len(self._checks):,} rows of {source}.", *notes])
             header, spans = extremes(self._spreads, self.rules.value_is_chance)
             return listing(header, [[self._names(str(name)), *row] for name, *row in spans], note)
         if self._info.games and self.rules.has_target:
@@ -123,9 +125,10 @@ class Section:
         ]
 
     def unsettled(self) -> str | None:
+        rows = self._checks.filter(pc.invert(self._checks["ties_settled"]))
         places = [
             self._names(name) + f" in {words.counted(games, 'game')}" * (self._size > 1)
-            for name, games in self._overview.unsettled.items()
+            for name, games in Counter(rows["strategy"].to_pylist()).items()
         ]
         if not places:
             return None
@@ -145,9 +148,9 @@ class Section:
         ]
 
     def check(self) -> str | None:
-        tests, worst = self._overview.simulated, self._overview.worst_fit
-        if not tests:
+        if not self._info.games:
             return None
+        tests, worst = len(self._checks), pc.min(self._checks["fit_p_value"]).as_py()
         limit = FAMILY_ERROR_RATE / tests
         return (
             f"{'passed' if worst >= limit else 'FAILED'}. {words.counted(tests, 'test')} of "
