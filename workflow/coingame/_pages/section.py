@@ -17,15 +17,71 @@ from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._game.strategies import description
 from coingame._pages import words
 from coingame._pages.exhibits import picture
-from coingame._pages.games import Games
 from coingame._pages.headline import Headline
 from coingame._pages.listing import MOST_ROWS, Listing, listing
 from coingame._pages.rules import Rules
-from coingame._tables.listings import decided_by_tie, main_columns
+from coingame._tables.listings import decided_by_tie, main_columns, varying_columns
 from coingame._tables.schemas import ON_TIED_MEANS, ON_WORST_VALUES
 
 _STRATEGY = re.compile(r"(?<=\()\w+(?=\))|\w+(?='s)")  # As a claim's findings name one.
 _REGRET = "Regret is how far a strategy’s value falls short of best play’s."
+
+
+class _Games:
+    """The rules of an experiment's games, and how they differ. `description` is the plan's."""
+
+    def __init__(
+        self, description: dict[str, Any], names: Names, docstrings: Mapping[str, str]
+    ) -> None:
+        self._info, self._names, self._docstrings = names.experiment, names, docstrings
+        self._axes, self._variants = description["grid"]["axes"], description["variants"]
+        as_drawn = [name for name in self._info.varying if name in self._info.crossed]
+        self._crossed = as_drawn or self._info.crossed  # Some lists get no figure with axes.
+
+    def paragraphs(self, count: int) -> Iterator[str]:
+        for named, rows, grid in self._variants:
+            first, second = Rules(grid, self._names.labels, self._docstrings).paragraphs()
+            if not named:
+                yield from (first, second)
+                continue
+            more = [f"{rows - len(named):,} more"] * (rows > len(named))
+            yield f"In {words.listed([*map(self._names, named), *more])}: {first} {second}"
+        if not self._variants:
+            yield "The rules differ from row to row."
+        axes = [f"{self._names.parameter(n)} ({words.axis(self._axes[n])})" for n in self._crossed]
+        how = "which differ in"
+        if self._info.rows > 1:
+            axes, how = [f"the {self._info.rows:,} rows of a list", *axes], "one for each of"
+        if axes:
+            how = "one for each combination of" if len(axes) > 1 else how
+            yield f"There are {count:,} games, {how} {words.listed(axes)}."
+
+    def named_rows(self, summary: Path) -> Listing | None:
+        """The parameters that the names stand for."""
+        info, file = self._info, pq.ParquetFile(summary)
+        differing = {name.replace("_", " ") for name in [*info.along, *info.also_differing]}
+        if differing >= (either := {"target", "opponent rate"}):  # Each row has only one fixed.
+            differing -= either
+        if not (info.named_by and differing):
+            return None
+        each = file.metadata.num_rows // info.rows
+        firsts = list(range(0, each * min(info.rows, MOST_ROWS), each))
+        table = file.read().take(firsts).to_pydict()
+        columns = {name.replace("_", " "): map(self._names, table[name]) for name in info.named_by}
+        numbers = {h: c for h, c in varying_columns(table, file.schema_arrow) if h in differing}
+        return listing(
+            self.headings([*columns, *numbers]),
+            zip(*columns.values(), *numbers.values(), strict=True),
+            f"How the {f'first {len(firsts)} ' * (len(firsts) < info.rows)}rows differ.",
+        )
+
+    def headings(self, columns: list[str]) -> list[str]:
+        """Those of a listing, with the user's labels."""
+        info, names = self._info, self._names
+        labels = {name: names.parameter(name) for name in [*info.sizes, *info.also_differing]}
+        labels |= {name: names(name) for name in info.named_by if name in names.labels}
+        by_heading = {name.replace("_", " "): label for name, label in labels.items()}
+        return [by_heading.get(heading, heading) for heading in columns]
 
 
 class Section:
@@ -49,7 +105,7 @@ class Section:
         self._checks = pq.ParquetFile(files["summary"]).read(checks)
         self._spreads, self._on_ties = spreads(files["summary"], self._names("max_score"))
         self._size = len(self._checks) // len(self._spreads)
-        self._games = Games(spec, self._names, docstrings)
+        self._games = _Games(spec, self._names, docstrings)
         self.rules = Rules(spec["grid"], self._names.labels, docstrings)
         self.pictures = {name: picture(files[name]) for name in FIGURES if name in files}
         self.explorer = f"figures/{self.name}/explorer.html" if "explorer" in files else None
