@@ -16,10 +16,9 @@ from coingame._solving.export import policy_csv_rows, policy_rows
 from coingame._solving.paths import path_rows
 from coingame._solving.policy import Profile
 from coingame._solving.protocol import Solver
-from coingame._tables.distributions import write_distributions
 from coingame._tables.listings import summary_texts, write_texts
 from coingame._tables.markup import csv_table
-from coingame._tables.parquet import Keys, Piece, schema, write_table
+from coingame._tables.parquet import Keys, Piece, schema, write_distributions, write_table
 from coingame._tables.shards import StoredShards
 
 RowsOf = Callable[[Solver, Profile], Iterator[Piece]]

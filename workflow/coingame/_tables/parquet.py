@@ -1,17 +1,22 @@
 """Write a table from a stream of pieces, without holding all of it."""
 
 import json
+import os
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from coingame._tables import schemas
+from coingame._tables.shards import ShardRows, StoredShards
 
 Piece = dict[str, Any]  # Arrays by column. NaN, or None for a whole column, is written as null.
 ROW_GROUP = 250_000
+_ENTRY = np.dtype([("score", np.int64), ("probability", np.float64), ("count", np.int64)])
 
 
 def schema(table: str, parameters: Sequence[str] = (), named_by: Sequence[str] = ()) -> pa.Schema:
@@ -91,3 +96,30 @@ def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBat
             group, rows = [], 0
     if group:
         yield group
+
+
+def write_distributions(path: Path, keys: Keys, shards: StoredShards) -> None:
+    """Rows are spooled to disk and read back in order, so memory stays flat."""
+    unsampled = {} if shards.samples else {"count": None}
+    pieces = (piece | unsampled for piece in _spooled(keys, shards.read(), path.parent))
+    write_table(path, keys.schema("distributions"), pieces)
+
+
+def _spooled(keys: Keys, shards: Iterator[ShardRows], scratch: Path) -> Iterator[Piece]:
+    offsets, lengths = np.zeros((2, keys.rows), np.int64)
+    with tempfile.TemporaryFile(dir=scratch) as spool:
+        for shard in shards:
+            for place, row in zip(shard.places, shard.distributions(), strict=True):
+                offsets[place], lengths[place] = spool.tell(), len(row[0])
+                entries = np.empty(len(row[0]), _ENTRY)
+                entries["score"], entries["probability"], entries["count"] = row
+                spool.write(entries.tobytes())
+        spool.flush()
+        group_starts = np.flatnonzero(np.diff(lengths.cumsum() // ROW_GROUP)) + 1
+        for places in np.split(np.arange(keys.rows), group_starts):
+            rows = (
+                os.pread(spool.fileno(), lengths[p] * _ENTRY.itemsize, offsets[p]) for p in places
+            )
+            entries = np.frombuffer(b"".join(rows), _ENTRY)
+            columns = {name: entries[name] for name in ("score", "probability", "count")}
+            yield keys.at(places.repeat(lengths[places])) | columns
