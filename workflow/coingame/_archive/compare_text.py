@@ -20,10 +20,13 @@ from coingame._reading.names import from_spreadsheet
 from coingame._results.layout import is_the_users
 from coingame._tables.macros import macro_definition
 from coingame._tables.markup import from_latex, shown, unescaped, with_math_symbols
+from coingame._tables.schemas import headings
 
 SUFFIXES = (".csv", ".md", ".tex")
 _NUMBER = re.compile(r"-?\d{1,400}(/[1-9]\d{0,400}|(\.\d{1,400})?(e[+-]?\d{1,3})?)")
 _SCAFFOLD = re.compile(r"|%.*|\\begin\{tabular\}\{[lr]*\}|\|( (---|--:) \|)+")
+# Earlier releases headed the columns of a game with a payoff as those of any other.
+_NOW_HEADED = dict(zip(headings(False).values(), headings(True).values(), strict=True))
 
 
 class _Text(NamedTuple):
@@ -58,6 +61,10 @@ def text_differences(
             added = (p for p in after.cells if p not in before.cells and not INDEX_COLUMN.search(p))
             yield from (f"only in {sides.new}: {place}" for place in added)
         for place, was in before.cells.items():
+            if place not in after.cells and not is_the_users(name):
+                row, _, heading = place.partition(", ")
+                if (renamed := f"{row}, {_NOW_HEADED.get(heading)}") in after.cells:
+                    place = renamed
             if (now := after.cells.get(place)) is None:
                 yield f"only in {sides.old}: {place}"
             elif not _are_the_same(was, now, suffix):

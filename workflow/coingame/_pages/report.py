@@ -30,7 +30,7 @@ def report_page(
         meanings.setdefault(section.rules.meaning(), []).append(section.name)
     return render(
         "report.html",
-        title=title if has_coins or title != _DEFAULT_TITLE else "Results for a play-to-win game",
+        title=title if has_coins or title != _DEFAULT_TITLE else "Results for a game of chance",
         authors=authors and listed(authors),
         has_coins=has_coins,
         meanings={meaning: listed(names) for meaning, names in meanings.items()},
