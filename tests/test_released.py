@@ -74,7 +74,7 @@ def test_rows_a_mix_paths_and_a_styler_open(stored, tmp_path):
 def test_an_archive_with_those_reruns():
     archive = DATA / "format-1-rows.crate.zip"
     said = coingame("verify", archive, "--rerun", "--trust-python").stdout
-    assert "The rerun matches 12 tables" in said
+    assert "The rerun matches 14 tables" in said
 
 
 def test_a_folder_with_those_runs_again_to_the_same_values_and_samples(tmp_path):

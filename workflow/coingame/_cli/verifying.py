@@ -4,6 +4,7 @@ import contextlib
 import posixpath
 import tempfile
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -55,6 +56,9 @@ def _rerun(archive: Archive, scratch: Path, trust_python: bool) -> int:
     from coingame._plan.plan import Plan
 
     config = load_stored(archive.extract_config(scratch / "archive"))
+    for experiment in config.experiments.values():
+        if experiment.rows and "made_with" not in archive.manifest:
+            experiment.rows = replace(experiment.rows, implies_target=True)
     if (python := config.python_files) and not trust_python:
         raise InputError(
             f"a rerun would run the archive's own Python ({', '.join(python)}); "

@@ -127,6 +127,10 @@ class _Columns:
                     values[name] = value
         except InputError as error:
             raise InputError(f"row {number}, column {name}: {error}") from None
+        if self._source.implies_target:
+            given = {*values, *self._settings.grid.axes, *self._settings.grid.fixed}
+            if "payoff" in given and given.isdisjoint(["target", "opponent_rate"]):
+                values["opponent_rate"] = Fraction("opponent" not in given, 2)
         names = tuple(values.pop(name) for name in self._settings.named_by)
         by_column = zip(self._settings.named_by, names, strict=True)
         return names, values | {name: Name(t) for name, t in by_column if name in self._passed}
