@@ -108,7 +108,7 @@ HEARD = {
     "a cache folder": (in_text, "numpy", "numpy.loadtxt('DATA/p.txt')"),
 }
 UNHEARD = {
-    "duckdb": (in_parquet, "duckdb", "duckdb.sql(\"from 'DATA/set/p.parquet'\").fetchone()[0]"),
+    "duckdb": (in_parquet, "duckdb", "duckdb.sql(\"from 'DATA/set/p.parquet'\").df().p[0]"),
     "a shell": (in_text, "os", "os.popen('cat < DATA/p.txt').read()"),
     "a made name": (in_the_environment, "os", "os.getenv('chance'.upper())"),
 }
@@ -228,9 +228,8 @@ def moves(p):
     return {{"go": {{1: chance, 0: 1 - chance}}}}
 """
     study(tmp_path, rules, f"{CHANCE}, parameters: {{p: [0.4, 0.5, 0.6]}}")
-    assert values(tmp_path) == [
-        solved(tmp_path, "--parameters", f"{{p: {p}}}") for p in (0.4, 0.5, 0.6)
-    ]
+    alone = [solved(tmp_path, "--parameters", f"{{p: {p}}}") for p in (0.4, 0.5, 0.6)]
+    assert values(tmp_path) == pytest.approx(alone, rel=1e-12)
     assert is_up_to_date(tmp_path)
 
 

@@ -168,20 +168,20 @@ def compiled(*_):
 def pooled(*_):
     multiprocessing.get_context("fork").Pool(1).map(compiled, [0])
 """
-OUTPUT = TINY + "outputs: {{n: {{numbers: 'r.py:{}'}}}}"
-STRATEGY = "experiments: {{g: {{strategies: {{name: s, python: 'r.py:{}'}}}}}}"
+OUTPUT = TINY + "outputs: {n: {numbers: 'r.py:%s'}}"
+STRATEGY = "experiments: {g: {strategies: {name: s, python: 'r.py:%s'}}}"
 
 
 @pytest.mark.parametrize(
     ("command", "config", "send", "sent"),
     [
-        ([*COINGAME, "run"], OUTPUT.format("compiled"), os.killpg, signal.SIGINT),
-        ([*COINGAME, "run"], OUTPUT.format("pooled"), os.kill, signal.SIGTERM),
-        ([*COINGAME, "run"], OUTPUT.format("pooled"), os.kill, signal.SIGKILL),
-        ([*COINGAME, "run"], STRATEGY.format("compiled"), os.kill, signal.SIGTERM),
-        ([*COINGAME, "plan"], STRATEGY.format("pooled"), os.killpg, signal.SIGKILL),
-        ([*SNAKEMAKE, "--cores=1"], OUTPUT.format("pooled"), os.killpg, signal.SIGINT),
-        ([*SNAKEMAKE, "--cores=1"], OUTPUT.format("compiled"), os.kill, signal.SIGKILL),
+        ([*COINGAME, "run"], OUTPUT % "compiled", os.killpg, signal.SIGINT),
+        ([*COINGAME, "run"], OUTPUT % "pooled", os.kill, signal.SIGTERM),
+        ([*COINGAME, "run"], OUTPUT % "pooled", os.kill, signal.SIGKILL),
+        ([*COINGAME, "run"], STRATEGY % "compiled", os.kill, signal.SIGTERM),
+        ([*COINGAME, "plan"], STRATEGY % "pooled", os.killpg, signal.SIGKILL),
+        ([*SNAKEMAKE, "--cores=1"], OUTPUT % "pooled", os.killpg, signal.SIGINT),
+        ([*SNAKEMAKE, "--cores=1"], OUTPUT % "compiled", os.kill, signal.SIGKILL),
     ],
 )
 def test_a_stopped_run_leaves_nothing_running(tmp_path, command, config, send, sent):
