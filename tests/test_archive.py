@@ -20,8 +20,8 @@ from archives import members_of, repacked
 from coingame import InputError
 from coingame._archive import pack
 from coingame._cli.verifying import verify
+from coingame._config.archive_settings import COMMON_LICENCES
 from coingame._config.loader import load
-from coingame._reading.publication import COMMON_LICENCES
 from support import ROOT, call, coingame, configured, outputs
 
 CONFIG = """\

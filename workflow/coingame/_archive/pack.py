@@ -12,12 +12,12 @@ from typing import Any
 import yaml
 
 from coingame._archive.crate import DESCRIPTION, crate_metadata, doi_url, licence_url
+from coingame._config.archive_settings import COMMON_LICENCES
 from coingame._config.loader import as_yaml
 from coingame._config.model import Config
 from coingame._disk import project
 from coingame._disk.digests import digest_of, sha256
 from coingame._disk.versions import installed_versions
-from coingame._reading.publication import COMMON_LICENCES
 from coingame._results import layout
 from coingame._tables.markup import markdown
 from coingame._tables.schemas import FORMAT_VERSION, data_dictionary
