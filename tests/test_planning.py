@@ -9,8 +9,8 @@ import pytest
 from coingame import InputError
 from coingame._cli.running import run
 from coingame._config.loader import load
-from coingame._disk.lock import lock
 from coingame._plan.plan import Plan
+from coingame._plan.session import lock
 from coingame._tables.macros import macro_words
 from support import coingame, configured
 

@@ -3,8 +3,11 @@
 import atexit
 import functools
 import json
+import os
 import sys
+import time
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NoReturn
 
 from snakemake.logging import logger
@@ -14,7 +17,6 @@ from coingame._config.loader import as_yaml
 from coingame._disk.digests import digest_of
 from coingame._disk.folder import FROZEN_CONFIG, INPUTS, TIDIED, WORK, Folder, Receipt, write
 from coingame._disk.inputs import record_home
-from coingame._disk.lock import lock
 from coingame._disk.reads import unlisted
 from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError
@@ -23,6 +25,7 @@ from coingame._results.layout import MANIFEST, SUMS
 
 _FILES_NAMED = 12
 _GIT_ATTRIBUTES = b"# With other line endings, coingame would take these for your edits.\n* -text\n"
+_PATIENCE_SECONDS = 1.0  # Long enough for the jobs of a killed run to notice and exit.
 
 
 @functools.cache
@@ -120,3 +123,25 @@ def _list(heading: str, files: Iterable[str]) -> None:
         more = len(names) - _FILES_NAMED
         lines = [*names[:_FILES_NAMED], *[f"and {more} more"] * (more > 0)]
         print(heading, *(f"  {line}" for line in lines), sep="\n", file=sys.stderr)
+
+
+def lock(path: Path) -> bool:
+    """Hold `path` until this process ends, however it ends. False if the disk has no locks."""
+    import fcntl  # Windows has none, and needs none for the commands that work there.
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(0.05)
+        except OSError:
+            return False
+        else:
+            return True
+    raise InputError(
+        "another run is already in progress in this folder; "
+        "wait for it, stop it, or use another --directory"
+    )
