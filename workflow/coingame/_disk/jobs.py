@@ -1,6 +1,8 @@
-"""What passes between Snakemake's process and a job, in two files beside the job's log."""
+"""What passes between Snakemake's process and a job: two files beside the job's log, and a record
+of where the user's files are."""
 
 import json
+import os
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -8,9 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from coingame._disk.digests import digest_of
-from coingame._disk.folder import write
+from coingame._disk.folder import INPUTS, WORK, Folder, write
+from coingame._reading.files import absolute
+from coingame._reading.user_code import Home
 
 Files = dict[str, str | list[str]]  # By their names in the rule, as paths from the working folder.
+_RECORD = f"{WORK}/home.json"
 
 
 @dataclass(frozen=True)
@@ -72,3 +77,17 @@ def _leaves(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]
             yield from _leaves(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value
+
+
+def record_home(folder: Folder, home: Home) -> None:
+    root = folder.root.resolve()
+    originals = {name: os.path.relpath(path, root) for name, path in home.originals.items()}
+    record = os.path.relpath(home.folder, root), originals, sorted(home.listed)
+    write(root / _RECORD, json.dumps(record).encode())
+
+
+def recorded_home(folder: Folder) -> Home:
+    root = folder.root.resolve()
+    home, originals, listed = json.loads((root / _RECORD).read_bytes())
+    paths = {name: absolute(root / path) for name, path in originals.items()}
+    return Home(absolute(root / home), root / WORK / INPUTS, paths, frozenset(listed))

@@ -13,8 +13,7 @@ from typing import Any
 
 from coingame._disk.digests import sha256
 from coingame._disk.folder import WORK, Folder, Receipt, atomic
-from coingame._disk.inputs import recorded_home
-from coingame._disk.jobs import Files, JobSpec, JobStatus, flat
+from coingame._disk.jobs import Files, JobSpec, JobStatus, flat, recorded_home
 from coingame._disk.reads import fingerprint, listening
 from coingame._disk.versions import installed_versions
 from coingame._reading.errors import InputError
