@@ -9,7 +9,7 @@ from urllib.parse import quote
 from rocrate.model import ComputerLanguage, ContextEntity, Person
 from rocrate.rocrate import ROCrate
 
-from coingame._disk.digests import digest_of
+from coingame._disk.folder import digest_of
 from coingame._results.layout import CONFIG, USERS_FILES
 
 # One matching set: each of these builds on RO-Crate 1.1.

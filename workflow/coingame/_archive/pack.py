@@ -16,7 +16,7 @@ from coingame._config.archive_settings import COMMON_LICENCES
 from coingame._config.loader import as_yaml
 from coingame._config.model import Config
 from coingame._disk import project
-from coingame._disk.digests import digest_of, sha256
+from coingame._disk.folder import digest_of, sha256
 from coingame._disk.versions import installed_versions
 from coingame._results import layout
 from coingame._tables.markup import markdown

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coingame._config.grid import Grid
-from coingame._disk.digests import digest_of
+from coingame._disk.folder import digest_of
 from coingame._game.changes import changed, read_changes
 from coingame._game.functions import Asker, Sample, as_it_stands, witnesses
 from coingame._game.game import Game

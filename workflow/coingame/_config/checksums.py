@@ -10,7 +10,7 @@ from typing import Any
 from coingame._config.loader import load
 from coingame._config.model import Config
 from coingame._config.user_files import UserFile, contents_of
-from coingame._disk.digests import digest_of, sha256
+from coingame._disk.folder import digest_of, sha256
 from coingame._disk.project import checkout_files, code_used_by
 from coingame._disk.versions import versions_behind
 from coingame._reading.errors import InputError

@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from coingame._disk.digests import digest_of
-from coingame._disk.folder import INPUTS
+from coingame._disk.folder import INPUTS, digest_of
 from coingame._disk.worker import Worker
 from coingame._game.functions import keywords_of
 from coingame._reading import limits

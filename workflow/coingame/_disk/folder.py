@@ -1,6 +1,7 @@
-"""A working folder: atomic writes, and receipts that tell our files from the user's."""
+"""A working folder: atomic writes, and receipts whose checksums tell our files from the user's."""
 
 import glob
+import hashlib
 import itertools
 import json
 import os
@@ -11,9 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
-
-from coingame._disk.digests import sha256
+from typing import Any, NamedTuple
 
 WORK = "results/_work"
 STORE = f"{WORK}/store"  # Solved and simulated shards, named by what they hold.
@@ -24,6 +23,21 @@ INPUTS = "inputs"  # Beside a resolved config, the user's files as they were whe
 TIDIED = f"{WORK}/tidied"
 _RECEIPTS = f"{WORK}/receipts"
 _STALE = f"{WORK}/stale.json"
+
+
+def digest(file: Any) -> str:
+    return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return digest(file)
+
+
+def digest_of(value: object) -> str:
+    """Of bytes, or of anything that JSON can hold."""
+    data = value if isinstance(value, bytes) else json.dumps(value).encode()
+    return hashlib.sha256(data).hexdigest()
 
 
 class Receipt(NamedTuple):

@@ -9,8 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from coingame._disk.digests import digest_of
-from coingame._disk.folder import INPUTS, WORK, Folder, write
+from coingame._disk.folder import INPUTS, WORK, Folder, digest_of, write
 from coingame._reading.files import absolute
 from coingame._reading.user_code import Home
 

@@ -18,7 +18,7 @@ from traceback import walk_stack
 from types import CodeType
 from typing import Any
 
-from coingame._disk.digests import digest_of, sha256
+from coingame._disk.folder import digest_of, sha256
 from coingame._reading.user_code import Home
 from coingame._reading.user_modules import is_installed, is_standard, loaded_files, source_of
 

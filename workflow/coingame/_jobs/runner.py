@@ -11,8 +11,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from coingame._disk.digests import sha256
-from coingame._disk.folder import WORK, Folder, Receipt, atomic
+from coingame._disk.folder import WORK, Folder, Receipt, atomic, sha256
 from coingame._disk.jobs import Files, JobSpec, JobStatus, flat, recorded_home
 from coingame._disk.reads import fingerprint, listening
 from coingame._disk.versions import installed_versions

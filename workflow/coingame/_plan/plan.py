@@ -18,8 +18,7 @@ from coingame._config.outline import Outline, info_of
 from coingame._config.rows import listing_of
 from coingame._config.strategy_settings import name_of
 from coingame._config.user_files import sources
-from coingame._disk.digests import digest_of
-from coingame._disk.folder import FIGURE_TABLES, STORE
+from coingame._disk.folder import FIGURE_TABLES, STORE, digest_of
 from coingame._disk.scratch import scratch
 from coingame._disk.worker import Worker
 from coingame._figures.catalogue import figures_for

@@ -14,8 +14,16 @@ from snakemake.logging import logger
 
 from coingame._config.checksums import source_record
 from coingame._config.loader import as_yaml
-from coingame._disk.digests import digest_of
-from coingame._disk.folder import FROZEN_CONFIG, INPUTS, TIDIED, WORK, Folder, Receipt, write
+from coingame._disk.folder import (
+    FROZEN_CONFIG,
+    INPUTS,
+    TIDIED,
+    WORK,
+    Folder,
+    Receipt,
+    digest_of,
+    write,
+)
 from coingame._disk.jobs import record_home
 from coingame._disk.reads import unlisted
 from coingame._plan.plan import Plan

@@ -15,8 +15,7 @@ from coingame._config.grid import ROW, Grid, stand_in
 from coingame._config.model import Config
 from coingame._config.rows import Listing
 from coingame._config.user_files import UserFile, keywords
-from coingame._disk.digests import digest_of
-from coingame._disk.folder import WORK, write
+from coingame._disk.folder import WORK, digest_of, write
 from coingame._disk.project import code_of
 from coingame._disk.worker import Worker
 from coingame._game.functions import keywords_of, named

@@ -16,8 +16,7 @@ import snakemake.workflow
 from snakemake.dag import DAG
 from snakemake.exceptions import MissingRuleException
 
-from coingame._disk.digests import sha256
-from coingame._disk.folder import WORK, Folder
+from coingame._disk.folder import WORK, Folder, sha256
 from coingame._disk.jobs import Files, JobSpec, JobStatus, flat
 from coingame._disk.project import code_of_job
 from coingame._disk.reads import fingerprint

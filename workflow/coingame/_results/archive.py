@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from coingame._disk.digests import digest
+from coingame._disk.folder import digest
 from coingame._reading.document import parse
 from coingame._reading.errors import InputError, located, quoted
 from coingame._results import layout
