@@ -16,8 +16,7 @@ from coingame._cli.progress import Failure, ProgressHandler
 from coingame._disk import project
 from coingame._disk.folder import LOGS, Folder
 from coingame._disk.jobs import JobStatus
-from coingame._disk.processes import how_it_died
-from coingame._disk.scratch import ensure_cache
+from coingame._disk.processes import ensure_cache, how_it_died
 from coingame._jobs import fork_server
 from coingame._plan import startup
 from coingame._plan.plan import Plan

@@ -80,7 +80,7 @@ def read_option(flag: str, text: str, row: Parameter) -> Any:
 
 
 def load(reference: str) -> Callable[..., Any]:
-    from coingame._disk.scratch import scratch
+    from coingame._disk.processes import scratch
     from coingame._reading.user_code import Home, enter, load_function
 
     enter(Home(Path(), scratch(), {}))

@@ -1,10 +1,13 @@
-"""What every process that runs the user's code has in common: its environment, and its end."""
+"""A process's environment, and what must end with it: its children and its scratch folders."""
 
+import atexit
 import os
 import select
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -44,3 +47,19 @@ def how_it_died(status: int) -> str:
         return "it was stopped from outside, perhaps for lack of memory or time"
     how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
     return f"its process died ({how}); look for an exit or a crash in your code or its libraries"
+
+
+def scratch() -> Path:
+    folder = tempfile.mkdtemp(prefix="coingame-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+def ensure_cache() -> None:
+    """Snakemake stops if it cannot write to the user's cache, so then it gets another."""
+    try:
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "snakemake")
+        cache.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=cache).close()
+    except (OSError, RuntimeError):
+        os.environ["XDG_CACHE_HOME"] = str(scratch())

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import coingame
 from coingame._disk.folder import sha256
-from coingame._disk.scratch import scratch
+from coingame._disk.processes import scratch
 from coingame._reading.imports import imported_by, with_imports
 from coingame._reading.reachable import reachable
 

@@ -19,7 +19,7 @@ from typing import NoReturn
 
 from coingame._disk import processes
 from coingame._disk.jobs import JobSpec
-from coingame._disk.scratch import scratch
+from coingame._disk.processes import scratch
 from coingame._jobs import runner
 
 # The user's code must find the same libraries loaded whatever ran before it, as importing seaborn,

@@ -19,7 +19,7 @@ from coingame._config.rows import listing_of
 from coingame._config.strategy_settings import name_of
 from coingame._config.user_files import sources
 from coingame._disk.folder import FIGURE_TABLES, STORE, digest_of
-from coingame._disk.scratch import scratch
+from coingame._disk.processes import scratch
 from coingame._disk.worker import Worker
 from coingame._figures.catalogue import figures_for
 from coingame._game.changes import idle_changes

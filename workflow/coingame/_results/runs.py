@@ -11,8 +11,8 @@ from typing import Any
 
 from coingame._disk.folder import FIGURE_TABLES, FROZEN_CONFIG, WORK, Folder
 from coingame._disk.jobs import recorded_home
+from coingame._disk.processes import scratch
 from coingame._disk.reads import fingerprint
-from coingame._disk.scratch import scratch
 from coingame._disk.versions import made_with
 from coingame._reading.document import parse
 from coingame._reading.errors import InputError
