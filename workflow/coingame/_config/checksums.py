@@ -14,8 +14,7 @@ from coingame._disk.folder import digest_of, sha256
 from coingame._disk.project import checkout_files, code_used_by
 from coingame._disk.versions import versions_behind
 from coingame._reading.errors import InputError
-from coingame._reading.imports import top_level_imports
-from coingame._reading.reachable import pruned
+from coingame._reading.reachable import pruned, top_level_imports
 
 # With these, and `open`, which is watched, code can learn nothing of the world outside it.
 _SELF_CONTAINED = frozenset(

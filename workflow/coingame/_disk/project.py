@@ -9,8 +9,7 @@ from pathlib import Path
 import coingame
 from coingame._disk.folder import sha256
 from coingame._disk.processes import scratch
-from coingame._reading.imports import imported_by, with_imports
-from coingame._reading.reachable import reachable
+from coingame._reading.reachable import imported_by, reachable, with_imports
 
 PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = PACKAGE / "_project" if (PACKAGE / "_project").is_dir() else PACKAGE.parents[1]

@@ -16,7 +16,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from coingame._reading.files import absolute
-from coingame._reading.imports import imported_by, top_level_imports, with_imports
+from coingame._reading.reachable import imported_by, top_level_imports, with_imports
 
 _STANDARD = "<", *(f"{form.parent}/" for form in (Path(os.__file__), Path(os.__file__).resolve()))
 _OURS = tuple(f"{form.parents[1]}/" for form in (Path(__file__), Path(__file__).resolve()))
