@@ -1,23 +1,122 @@
-"""An archive that may come from anyone, checked against its own sums."""
+"""An archive that may come from anyone, zipped or not, checked against its own sums."""
 
+import io
 import json
+import os
+import posixpath
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from coingame._disk.folder import digest
+from coingame._reading import limits
 from coingame._reading.document import parse
 from coingame._reading.errors import InputError, located, quoted
 from coingame._results import layout
-from coingame._results.members import DAMAGE, is_litter, members, plain_name
 from coingame._tables.schemas import FORMAT_VERSION
 
+Opener = Callable[[], IO[bytes]]
+
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_LITTER = re.compile(
+    r"(^|/)(\.DS_Store|\._[^/]*|Icon\r|Thumbs\.db|[Dd]esktop\.ini|\.directory)$|Zone\.Identifier$"
+    r"|(^|/)(__MACOSX|__pycache__|\.ipynb_checkpoints|\.git)/"
+    r"|(^|/)\.venv/|^redo/"  # Made by following the archive's README.
+)
+_MARKERS = layout.SUMS, layout.MANIFEST
+_UTF8_FLAG = 0x800
+_ALWAYS_PLAUSIBLE_BYTES = 2 * 10**8
+_PLAUSIBLE_EXPANSION = 100
 _SUM = re.compile(r"([0-9a-f]{64}) [ *](.+?)\r?")
 _INDEX_BYTES = 10**7
+
+
+def members(path: Path) -> dict[str, Opener]:
+    """By their paths below the archive's own top folder."""
+    found: dict[str, Opener] = {}
+    for written, opener in _unpacked(path.resolve()) if path.is_dir() else _zipped(path):
+        if found.setdefault(plain_name(written), opener) is not opener:
+            raise InputError(f"it holds {quoted(written)} twice, so it is altered; get a new copy")
+    kept = [name for name in found if not is_litter(name)]
+    top = posixpath.join(posixpath.commonpath([*map(posixpath.dirname, kept)] or [""]), "")
+    if not any(top + name in found for name in _MARKERS):
+        raise _not_an_archive(kept)
+    return {name.removeprefix(top): opener for name, opener in found.items()}
+
+
+def is_litter(name: str) -> bool:
+    return bool(_LITTER.search(name))
+
+
+def plain_name(name: str) -> str:
+    """Windows tools may write backslashes, and macOS takes accents apart."""
+    parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
+    return "/".join(part for part in parts if part not in ("", "."))
+
+
+def _not_an_archive(names: list[str]) -> InputError:
+    inner = [name for name in names if name.endswith(".crate.zip")]
+    fix = f"give the {quoted(inner[0])} in it" if inner else "`coingame run archive` makes one"
+    return InputError(f"it is not a coingame archive; {fix}")
+
+
+def _escape(name: str) -> InputError:
+    return InputError(f"the path {quoted(name)} escapes the archive's folder; do not use it")
+
+
+def _unpacked(folder: Path) -> Iterator[tuple[str, Opener]]:
+    # Looking first spares a walk through a large folder that was named by mistake.
+    if not any(any(folder.glob(f"{top}{name}")) for top in ("", "*/") for name in _MARKERS):
+        inner = [*folder.glob("*.zip"), *folder.glob("results/*.zip")]
+        raise _not_an_archive([path.relative_to(folder).as_posix() for path in inner])
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder).as_posix()
+        leaves = path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(folder)
+        if leaves or ".." in plain_name(name).split("/"):
+            if not is_litter(name):
+                raise _escape(name)
+        elif path.is_file():
+            yield name, partial(io.FileIO, path)
+
+
+def _zipped(path: Path) -> Iterator[tuple[str, Opener]]:
+    if not path.is_file():
+        raise InputError("there is no such file or folder; check the path")
+    try:
+        file = zipfile.ZipFile(path)  # It closes once no opener is left.
+    except DAMAGE as error:
+        raise InputError(
+            f"it is truncated or is not a zip file ({error}); download or make it again"
+        ) from None
+    _refuse_implausible_size(file.infolist())
+    for entry in file.infolist():
+        name = entry.filename.replace("\\", "/")
+        if not entry.flag_bits & _UTF8_FLAG:  # Many tools write UTF-8 without saying so.
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        is_link = stat.S_ISLNK(entry.external_attr >> 16) and not is_litter(name)
+        if is_link or re.match(r"/|(\./)*[A-Za-z]:", name) or ".." in name.split("/"):
+            raise _escape(name)
+        if not name.endswith("/"):
+            yield name, partial(file.open, entry)
+
+
+def _refuse_implausible_size(entries: list[zipfile.ZipInfo]) -> None:
+    unpacked, packed = sum(e.file_size for e in entries), sum(e.compress_size for e in entries)
+    limits.ARCHIVE_BYTES.check(unpacked)
+    if unpacked > max(_ALWAYS_PLAUSIBLE_BYTES, _PLAUSIBLE_EXPANSION * packed):
+        raise InputError(
+            f"its unpacked size, {unpacked:,} bytes, is past the limit of {_PLAUSIBLE_EXPANSION} "
+            "times its own; do not unpack it"
+        )
 
 
 def listed_sums(lines: Iterable[str]) -> dict[str, str]:

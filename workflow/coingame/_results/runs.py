@@ -17,8 +17,7 @@ from coingame._disk.versions import made_with
 from coingame._reading.document import parse
 from coingame._reading.errors import InputError
 from coingame._results import layout
-from coingame._results.archive import Archive
-from coingame._results.members import DAMAGE
+from coingame._results.archive import DAMAGE, Archive
 
 # An experiment's table, or a table or the numbers from a function of the user's.
 _RESULT = re.compile(
