@@ -8,11 +8,10 @@ import yaml
 from pydantic import ValidationError
 
 from coingame._config.archive_settings import ArchiveSettings
-from coingame._config.experiment_settings import ExperimentSettings
+from coingame._config.experiment_settings import ExperimentSettings, OwnStrategy
 from coingame._config.fields import Section
 from coingame._config.figure_settings import FigureSettings
 from coingame._config.model import Config, Output
-from coingame._config.strategy_settings import OwnStrategy
 from coingame._config.user_files import Reader
 from coingame._disk import project
 from coingame._reading import limits

@@ -13,10 +13,10 @@ from functools import cached_property
 from itertools import pairwise, product
 from typing import Any
 
+from coingame._config.experiment_settings import name_of
 from coingame._config.grid import ROW, Grid, known_axes, stand_in
 from coingame._config.model import Config
 from coingame._config.rows import Listing
-from coingame._config.strategy_settings import name_of
 from coingame._figures.experiment import ExperimentInfo
 from coingame._game.game import stated
 from coingame._game.parameter_values import Name
