@@ -5,29 +5,26 @@ lost with `.snakemake/`. It has no setting for another rule, so its DAG is subcl
 are not ours, in a workflow that uses this one as a module, are judged as usual.
 """
 
+from collections.abc import Iterable
+from snakemake.jobs import Reason
+from coingame._disk.folder import Receipt
+from coingame._disk.jobs import JobSpec, flat
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any, ClassVar
-
 import snakemake.workflow
 from snakemake.dag import DAG
 from snakemake.exceptions import MissingRuleException
-
 from coingame._disk.folder import WORK, Folder, sha256
 from coingame._disk.jobs import Files, JobSpec, JobStatus, flat
 from coingame._disk.project import code_of_job
 from coingame._disk.reads import fingerprint
-from coingame._plan.reasons import (
-    ExplainedReason,
-    Reasons,
-    changes_since,
-    changes_since_likest,
-)
 from coingame._plan.session import Session, tell
 
+_MOST_NAMED = 6
 # The seed fixes the order of sets, which can reach the numbers of a user's function.
 _COMMAND = 'export PYTHONHASHSEED=0; exec "$COINGAME_PYTHON" -P "$COINGAME_JOBS" '
 _REMADE = "Input files updated by another job"
@@ -35,6 +32,57 @@ _OTHER_INPUTS = "Changed list of input files"
 
 # These cannot be sampled, as a game's answers are, so an archive takes no chance with them.
 _OWN_OUTPUTS = "outputs:own_figure", "outputs:own_numbers", "outputs:own_table"
+
+
+class Reasons(dict[str, set[str]]):
+    """Names of files or settings, by what happened to them. Empty if the job is not due."""
+
+    def add(self, heading: str, names: Iterable[str]) -> None:
+        for name in names:
+            self.setdefault(heading, set()).add(name)
+
+    def extend(self, more: "Reasons") -> None:
+        for heading, names in more.items():
+            self.add(heading, names)
+
+    def __str__(self) -> str:
+        return "; ".join(f"{heading}: {_some(sorted(names))}" for heading, names in self.items())
+
+
+class ExplainedReason(Reason):  # type: ignore[misc]
+    """To Snakemake our stale jobs are forced ones, which is all that it would say of them."""
+
+    why = Reasons()
+
+    def get_names(self) -> Iterable[str]:
+        return list(map(str.lower, self.why)) or list(super().get_names())
+
+    def __str__(self) -> str:
+        return str(self.why) or str(super().__str__())
+
+
+def changes_since(receipt: Receipt, spec: JobSpec) -> Reasons:
+    """In the job's settings, the user's files and our code."""
+    reasons = Reasons()
+    if receipt.recipe != spec.recipe:
+        for kind, was in receipt.parts.items():
+            if was != (now := spec.parts.get(kind, {})):
+                reasons.add(f"Changed {kind}", (n for n in was | now if was.get(n) != now.get(n)))
+        if not reasons:
+            how = "from settings in another order" if receipt.parts else "by another release"
+            reasons.add(f"Made {how}", flat(spec.output))
+    return reasons
+
+
+def changes_since_likest(receipts: Iterable[Receipt], spec: JobSpec) -> Reasons:
+    """How the job differs from the one most like it among those that left these receipts."""
+    changes = [changes_since(r, spec) for r in receipts if r.function == spec.function]
+    return min(changes, key=lambda reasons: sum(map(len, reasons.values())), default=Reasons())
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
 def job(function: str) -> str:
