@@ -1,24 +1,21 @@
 """Run Snakemake in this process, follow it by its structured log records, and say why it fails."""
 
-import logging
-import os
-import signal
-import sys
-from collections import Counter
-from pathlib import Path
-from typing import Any, NamedTuple
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-from snakemake_interface_logger_plugins.common import LogEvent
 import io
 import logging
+import os
 import shutil
 import signal
 import sys
+from collections import Counter
 from contextlib import redirect_stderr, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from snakemake.cli import args_to_api, parse_args
+from snakemake_interface_logger_plugins.common import LogEvent
+
 from coingame._cli import interrupts
 from coingame._disk import project
 from coingame._disk.folder import LOGS, Folder

@@ -5,20 +5,19 @@ lost with `.snakemake/`. It has no setting for another rule, so its DAG is subcl
 are not ours, in a workflow that uses this one as a module, are judged as usual.
 """
 
-from collections.abc import Iterable
-from snakemake.jobs import Reason
-from coingame._disk.folder import Receipt
-from coingame._disk.jobs import JobSpec, flat
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any, ClassVar
+
 import snakemake.workflow
 from snakemake.dag import DAG
 from snakemake.exceptions import MissingRuleException
-from coingame._disk.folder import WORK, Folder, sha256
+from snakemake.jobs import Reason
+
+from coingame._disk.folder import WORK, Folder, Receipt, sha256
 from coingame._disk.jobs import Files, JobSpec, JobStatus, flat
 from coingame._disk.project import code_of_job
 from coingame._disk.reads import fingerprint
