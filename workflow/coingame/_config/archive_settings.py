@@ -10,7 +10,6 @@ from packaging.licenses import InvalidLicenseExpression, canonicalize_license_ex
 from pydantic import Field
 
 from coingame._config import fields
-from coingame._config.fields import text
 from coingame._reading.errors import InputError, quoted
 
 _ORDERS = ("%Y {} %d", "%d {} %Y", "{} %d %Y")
@@ -20,8 +19,9 @@ COMMON_LICENCES = (
 )  # fmt: skip
 
 
-def read_date(text: str) -> str:
+def read_date(value: object) -> str:
     """In ISO form, from any spelling that can mean only one day."""
+    text = fields.text(value)
     with suppress(ValueError):
         return datetime.datetime.fromisoformat(text).date().isoformat()
     words = re.findall(r"\d+|[^\W\d_]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text.lower()))
@@ -37,9 +37,9 @@ def read_date(text: str) -> str:
     return days.pop()
 
 
-def read_licence(text: str) -> str:
+def read_licence(value: object) -> str:
     """One SPDX identifier, in its proper case."""
-    name = text.replace(" ", "-")
+    name = fields.text(value).replace(" ", "-")
     if re.fullmatch(r"[A-Za-z0-9.+-]+", name):
         with suppress(InvalidLicenseExpression):
             return str(canonicalize_license_expression(name))
@@ -47,23 +47,15 @@ def read_licence(text: str) -> str:
     near = [key for key in common if key.startswith(name.upper())]
     near += get_close_matches(name.upper()[:100], common)
     fix = f"did you mean {common[near[0]]}?" if near else "write one, like CC-BY-4.0"
-    raise InputError(f"{quoted(text)} is not the SPDX identifier of a licence; {fix}")
-
-
-def _license(value: object) -> str:
-    return read_licence(text(value))
+    raise InputError(f"{quoted(value)} is not the SPDX identifier of a licence; {fix}")
 
 
 def _doi(value: object) -> str:
-    without_query = re.sub(r"\?\w+=\S*$", "", text(value))  # As in a link that was pasted.
+    without_query = re.sub(r"\?\w+=\S*$", "", fields.text(value))  # As in a link that was pasted.
     doi = re.search(r"10\.\d{4,9}/\S+$", without_query)
     if not doi:
         raise InputError(f"{quoted(value)} is not a DOI; write it like 10.5281/zenodo.1234567")
     return doi[0]
-
-
-def _date(value: object) -> str:
-    return read_date(text(value))
 
 
 class ArchiveSettings(fields.Section):
@@ -73,9 +65,9 @@ class ArchiveSettings(fields.Section):
     """The dataset's title."""
     authors: fields.Texts = Field(default=[])
     """Names, as they should be printed."""
-    license: Annotated[str, *fields.reads(_license, fields.TEXT)] = "CC-BY-4.0"
+    license: Annotated[str, *fields.reads(read_licence, fields.TEXT)] = "CC-BY-4.0"
     """The SPDX identifier of the results' licence."""
     doi: Annotated[str | None, *fields.reads(_doi, fields.TEXT)] = None
     """A DOI that you have reserved for the archive."""
-    date: Annotated[str | None, *fields.reads(_date, fields.TEXT)] = None
+    date: Annotated[str | None, *fields.reads(read_date, fields.TEXT)] = None
     """The date of publication. The default is SOURCE_DATE_EPOCH, or else today."""
