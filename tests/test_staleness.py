@@ -9,10 +9,12 @@ import shutil
 
 import pytest
 
+from archives import members_of
+from coingame import __version__
 from study import CURVES, NUMBERS, SUMMARY, Study
 from support import coingame, configured, edit, outputs, table
 
-ARCHIVE = "results/archive.crate.zip"
+ARCHIVE, REPORT = "results/archive.crate.zip", "results/report.html"
 CODE = "checkout/workflow/coingame"
 WORK = {"solve", "simulate"}
 # Many tests run only one way, to save time. Those of stale or lost results run both ways.
@@ -205,7 +207,7 @@ def test_own_outputs_follow_the_order_of_the_experiments(tmp_path):
         assert f"{{{turns}}}" in (tmp_path / "results/first.tex").read_text()
 
 
-def test_once_a_game_is_solved_none_of_the_users_python_runs(study):
+def test_once_a_game_is_solved_its_self_contained_python_is_not_run(study):
     calls = study / "calls"
     (study / "rule.py").write_text(
         f"print('imported', file=open({str(calls)!r}, 'a'), flush=True)\n"
@@ -253,6 +255,9 @@ def test_a_new_version_number_redoes_only_what_states_it(study):
     study.edit_code("_version.py", '__version__ = "', '__version__ = "9')
     assert study.run().keys() == {"report", "tidy"}
     assert "coingame 9" in (study / "results/report.html").read_text()
+    study.run("archive")
+    made_with = json.loads(members_of(study / ARCHIVE)["coingame.json"])["made_with"]["coingame"]
+    assert SUMMARY in made_with[__version__] and made_with[f"9{__version__}"] == [REPORT]
 
 
 def test_another_experiment_redoes_nothing_of_this_one_and_leaves_nothing_behind(study):

@@ -45,7 +45,9 @@ def code_of_job(job: str) -> dict[str, str]:
     module, function = job.split(":")
     file, runner = _file_of(f"coingame._jobs.{module}"), _file_of("coingame._jobs.runner")
     used = reachable({module: file.read_bytes()}, [function])[module]
-    return _checksums([file, *with_imports([runner, *_imported_by(file, used)], _imported_by)])
+    # The runner only records our version number, which changes no result that does not state it.
+    running = set(with_imports([runner], _imported_by)) - {_file_of("coingame._version")}
+    return _checksums([*{file, *running, *with_imports(_imported_by(file, used), _imported_by)}])
 
 
 def _checksums(sources: list[Path]) -> dict[str, str]:
