@@ -1,3 +1,3 @@
 """In a file of its own, so that only the results which state the version depend on it."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
