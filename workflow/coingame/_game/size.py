@@ -1,7 +1,9 @@
-"""About how large a game is, found without solving it."""
+"""About how large a game is, found without solving it, so that one too large is refused early."""
 
-from collections.abc import Collection, Iterator, Mapping
+import random
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,14 +18,19 @@ from coingame._game.game import (
 )
 from coingame._game.model import Model
 from coingame._game.moves import Array, Coins, MoveSet, Transitions
-from coingame._game.scouting import gains_of, outcomes_of, scout
-from coingame._game.states import Position, State
+from coingame._game.parameter_values import as_json
+from coingame._game.states import Position, State, place
 from coingame._reading import limits
+from coingame._reading.errors import InputError
 
 _SHORTEST_BITS = 1000  # Arithmetic on shorter integers is no quicker.
 _MOST_CLUSTERS = 20
 _OUTCOMES_TRIED = 300_000
 _ASKS_TRIED = 3000
+_TURNS_SCOUTED = 20
+_WALKS = 4000  # With a million positions to end in, it is 3,000 to 1 that two end alike.
+_POINTS = 14
+_MARGIN = 1.2  # For the luck of those points.
 
 
 class Size(NamedTuple):
@@ -68,7 +75,7 @@ def _by_formula(game: Game, exact: bool) -> Size:
         limits.LISTED_COINS.check(move_set.most)
     moves = len(move_set.labels)
     changes = np.concatenate([move_set.changes(move) for move in range(moves)])
-    gains = changes if opponent_has_moves(game) else np.array(gains_of(game))
+    gains = changes if opponent_has_moves(game) else np.array(_gains_of(game))
     outcomes = len(changes) + (len(gains) if game.opponent else 0)
     fewest, most = _positions_by_turn(game, np.unique(changes), np.unique(gains))
     asks = 0.0
@@ -137,7 +144,7 @@ def _denominators(move_set: MoveSet) -> set[int]:
 def _tried_turns(game: Game) -> Iterator[Size]:
     """Play out the first turns, and suppose that the rest go on growing as the last did."""
     model = Model(game)
-    gains = gains_of(game)
+    gains = _gains_of(game)
     layer: set[Position] = {(game.head_start, first_state(game))}
     known: dict[tuple[int, int, State], Transitions] = {}
     tried, size, growth, is_scouted = 0, Size(0, 0, 0, 0), 0, False
@@ -157,8 +164,91 @@ def _tried_turns(game: Game) -> Iterator[Size]:
             if key not in known:
                 known[key] = model.moves(turn, score, state)
             moves, outcomes = moves + len(known[key].labels), outcomes + len(known[key].changes)
-            following.update((score + c, x) for c, x in outcomes_of(known[key], state))
+            following.update((score + c, x) for c, x in _outcomes_of(known[key], state))
         size, tried = Size(len(layer), moves, outcomes, len(known) - before), tried + outcomes
         layer = {(score - gain, state) for score, state in following for gain in gains}
         growth = max(0, len(layer) - int(size.positions))
         yield size
+
+
+def scout(game: Game, turn: int) -> None:
+    """Raises an InputError if the positions beyond `turn` are all but sure to be too many."""
+    model = Model(game)
+    found = _branches_out(model, min(game.turns, turn + _TURNS_SCOUTED)) or _spreads_out(model)
+    if found:
+        where = f"moves ({as_json(game.moves)}): at {found}"
+        raise InputError(f"{where}: the game is {limits.LISTED_POSITIONS.error()}")
+
+
+def _branches_out(model: Model, last: int) -> str | None:
+    """If thousands of random walks all end in different positions, there must be millions."""
+    game, dice, gains = model.game, random.Random(0), _gains_of(model.game)
+
+    @lru_cache(maxsize=2 * _WALKS)
+    def outcomes(now: int, score: int, state: State) -> list[Position]:
+        return _outcomes_of(model.moves(now, score, state), state)
+
+    def walk(pick: Callable[[list[Position]], Position]) -> Position:
+        score, state = game.head_start, first_state(game)
+        for now in range(1, last):
+            if not (possible := outcomes(now, score, state)):
+                break
+            change, state = pick(possible)
+            score += change - dice.choice(gains)
+        return score, state
+
+    # Stakes that grow without bound pass the limit on moves along the highest scores.
+    walk(lambda possible: max(possible, key=lambda outcome: outcome[0]))
+    ends = set()
+    for count in range(1, _WALKS + 1):
+        score, state = walk(dice.choice)
+        ends.add((score * model.moves_see_score, state))
+        if len(ends) < count:
+            return None
+    return place(last, score, state)
+
+
+def _spreads_out(model: Model) -> str | None:
+    """A function of the turn is asked afresh on every turn, which adds up in a long game.
+
+    Lay the positions on a line, by their score or else by a state that is a number. Follow the
+    lowest, the highest, and those nearest to some random points between. Random points miss n
+    positions by at least range / 4n on average, so the misses give a lower bound on n.
+    """
+    if not model.moves_see_turn:
+        return None
+
+    def on_line(score: int, state: State) -> int:
+        if model.moves_see_score:
+            return score
+        return state if isinstance(state, int) and abs(state) < 2**53 else 0
+
+    game, gains, asks = model.game, _gains_of(model.game), 0.0
+    shares = np.append([0, 1], np.random.default_rng(0).random(_POINTS))
+    followed = {(game.head_start, first_state(game))}
+    for turn in range(1, game.turns):
+        reached = {
+            on_line(score + change - gain, after): (score + change - gain, after)
+            for score, state in sorted(followed, key=repr)
+            for change, after in _outcomes_of(model.moves(turn, score, state), state)
+            for gain in gains
+        }
+        if not reached:
+            break
+        points = list(reached)
+        line = np.array(points, float)
+        misses = abs(line - line.min() - np.ptp(line) * shares[:, None])
+        followed = {reached[points[nearest]] for nearest in misses.argmin(axis=1)}
+        asks += np.ptp(line) / max(1, 4 * misses[2:].min(axis=1).mean())
+        if asks > _MARGIN * limits.LISTED_POSITIONS.most:
+            return place(turn + 1, *reached[points[0]])
+    return None
+
+
+def _outcomes_of(moves: Transitions, state: State) -> list[Position]:
+    pairs = zip(moves.changes, moves.states, strict=True)
+    return [(change, state if after is None else after) for change, after in pairs]
+
+
+def _gains_of(game: Game) -> list[int]:
+    return list(game.opponent) if isinstance(game.opponent, Mapping) else [0]

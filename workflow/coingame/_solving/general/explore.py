@@ -14,8 +14,7 @@ import numpy as np
 from coingame._game.game import Game, first_state
 from coingame._game.model import Model
 from coingame._game.parameter_values import as_json
-from coingame._game.scouting import scout
-from coingame._game.size import size_of
+from coingame._game.size import scout, size_of
 from coingame._game.states import Position, place
 from coingame._reading import limits
 from coingame._reading.errors import InputError
