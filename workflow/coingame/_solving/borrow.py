@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from coingame._game.answers import in_words
 from coingame._game.changes import changed
-from coingame._game.choices import in_words
 from coingame._game.game import first_state, is_plain
 from coingame._game.moves import Array, Move
 from coingame._game.states import Position, place

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.choices import Mix
+from coingame._game.answers import Mix
 from coingame._game.moves import Array
 from coingame._solving.vectors import Vector, VectorByTurn
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple, Protocol
 
-from coingame._game.choices import Mix
+from coingame._game.answers import Mix
 from coingame._game.game import Game
 from coingame._game.moves import Array, Move
 from coingame._game.states import Position, State

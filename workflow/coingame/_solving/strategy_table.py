@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 
-from coingame._game.choices import not_allowed
+from coingame._game.answers import not_allowed
 from coingame._game.game import Game, first_state, move_set_of
 from coingame._game.moves import Move
 from coingame._game.states import Place, Position, State, checked_state, place, state_text

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from coingame._game.choices import Mix, mix_of
+from coingame._game.answers import Mix, mix_of
 from coingame._game.game import move_set_of
 from coingame._game.moves import Move
 from coingame._game.states import Position

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.choices import Mix
+from coingame._game.answers import Mix
 from coingame._game.game import Game
 from coingame._game.moves import Array, Move
 from coingame._game.size import general_exact_work

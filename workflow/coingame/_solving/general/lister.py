@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from coingame._game.answers import Mix
 from coingame._game.chances import Chances
-from coingame._game.choices import Mix
 from coingame._game.model import Model
 from coingame._game.moves import Array, Transitions
 from coingame._game.states import Position

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from coingame._game.answers import Mix
 from coingame._game.chances import Chances, Ratio, exact_ratios, over_one_denominator
-from coingame._game.choices import Mix
 from coingame._game.moves import Array, Move
 from coingame._game.states import State
 
