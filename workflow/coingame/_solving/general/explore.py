@@ -19,9 +19,8 @@ from coingame._game.states import Position, place
 from coingame._reading import limits
 from coingame._reading.errors import InputError
 from coingame._solving.general import kernels
-from coingame._solving.general.graph import GameGraph, GraphStage, Layer
+from coingame._solving.general.graph import GameGraph, GraphStage, Layer, TransitionTable
 from coingame._solving.general.lister import MoveLister
-from coingame._solving.general.transitions import TransitionTable
 from coingame._solving.payoffs import Payoffs
 from coingame._solving.vectors import Vector
 

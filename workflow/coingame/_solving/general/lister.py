@@ -14,8 +14,7 @@ from coingame._game.model import Model
 from coingame._game.moves import Array, Transitions
 from coingame._game.states import Position
 from coingame._reading import limits
-from coingame._solving.general.graph import Layer
-from coingame._solving.general.transitions import Edges, Node, TransitionTable
+from coingame._solving.general.graph import Edges, Layer, Node, TransitionTable
 
 _STANDING_STILL = Transitions((), [(Fraction(1),)], [0], [None])
 
