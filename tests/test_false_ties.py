@@ -14,7 +14,7 @@ import oracle
 from coingame import Game, evaluate, solve
 from coingame._reading import limits
 from coingame._solving.batch import results_of
-from coingame._solving.general.ties import PRIME
+from coingame._solving.general.solver import PRIME
 from support import coingame, configured, table
 
 HALF = Fraction(1, 2)
