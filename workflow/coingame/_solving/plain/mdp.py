@@ -12,7 +12,8 @@ from coingame._game.moves import Array, Move
 from coingame._game.size import plain_exact_work
 from coingame._game.states import Position
 from coingame._solving.payoffs import Payoffs
-from coingame._solving.plain import exact, kernels
+from coingame._solving.plain import kernels
+from coingame._solving.plain.turns import forward_turn
 from coingame._solving.protocol import Outcome
 from coingame._solving.vectors import Vector
 
@@ -138,7 +139,7 @@ class PlainStage(NamedTuple):
             return self._reachable(reach, moves)
         if chances.dtype.kind == "O":
             chosen = moves.at(np.array(reach.ids))
-            return Vector(first + move_set.down, exact.forward_turn(chances, chosen, move_set))
+            return Vector(first + move_set.down, forward_turn(chances, chosen, move_set))
         # Whether to compile is decided on the first turn, by the work of the whole game.
         work = kernels.work(self.mdp.game.turns, move_set) if self.turn == 1 else 0
         cut, chances = kernels.forward_turn.suited_to(work)(

@@ -13,10 +13,9 @@ from coingame._game.size import plain_exact_work
 from coingame._game.states import Position
 from coingame._reading import limits
 from coingame._solving.payoffs import ValueFunction
-from coingame._solving.plain.exact import ExactRecursion
-from coingame._solving.plain.floats import FloatRecursion
 from coingame._solving.plain.mdp import PlainMDP, PlainStage
 from coingame._solving.plain.ties import doubtful_gaps, strip_width, turns_in_doubt
+from coingame._solving.plain.turns import ExactRecursion, FloatRecursion
 from coingame._solving.policy import TabularPolicy
 from coingame._solving.protocol import Found
 from coingame._solving.values import game_value

@@ -16,8 +16,8 @@ from coingame._game.moves import Array, Coins, MoveSet
 from coingame._game.size import plain_exact_work
 from coingame._reading import limits
 from coingame._solving.doubts import UNLIKELY
-from coingame._solving.plain.floats import FloatRecursion
 from coingame._solving.plain.mdp import PlainMDP
+from coingame._solving.plain.turns import FloatRecursion
 from coingame._solving.values import Value
 
 _FAINT = 1e-280  # Below this, floats lose their precision.
