@@ -174,8 +174,6 @@ def first_state(game: Game) -> State:
 
 def move_set_of(game: Game) -> MoveSet:
     """The moves of a game that has no moves function."""
-    if not isinstance(game, Game):
-        raise InputError(f"{quoted(game)} is not a game; make one, like Game(turns=10)")
     if isinstance(game.moves, Mapping):
         return NamedMoves(
             tuple(game.moves), tuple(tuple(move.items()) for move in game.moves.values())
