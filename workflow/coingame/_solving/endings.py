@@ -12,13 +12,13 @@ from coingame._game.game import Target, is_plain, target_of
 from coingame._game.moves import Array
 from coingame._reading import limits
 from coingame._solving.bellman import reach_chances, worst_values
+from coingame._solving.plain.kernels import NEGLIGIBLE
 from coingame._solving.policy import Profile
 from coingame._solving.protocol import MDP
 from coingame._solving.values import PRECISION, Value
 from coingame._solving.vectors import Vector
 
 _ROUNDING_NOISE = 1e-13
-_NEGLIGIBLE = 1e-300  # Smaller floats are too inexact to report.
 _SMALLEST = 1e-290
 
 
@@ -101,7 +101,7 @@ def evaluate(mdp: MDP, profile: Profile, exact: bool = False) -> Endings:
     if exact:
         chances = chances * Fraction(1, mdp.scale ** len(stages))
     else:
-        chances[chances < _NEGLIGIBLE] = 0
+        chances[chances < NEGLIGIBLE] = 0  # Too inexact to report.
     return endings_from(mdp, Vector(first, chances))
 
 

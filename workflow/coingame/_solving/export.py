@@ -8,13 +8,12 @@ import numpy as np
 from coingame._game.game import first_state, game_id
 from coingame._game.keys import keys_of
 from coingame._game.moves import Array
-from coingame._game.parameters import PARAMETERS
 from coingame._game.states import state_text
 from coingame._solving.advice import chosen_moves, positions_of
 from coingame._solving.policy import Profile
 from coingame._solving.positions import listed_decisions
 from coingame._solving.protocol import MDP, Solver, Stage, player_stages
-from coingame._tables.schemas import LATER_COLUMNS
+from coingame._tables.schemas import GAME_KEYS, LATER_COLUMNS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,11 +71,7 @@ def keyed_frame(mdp: MDP, strategy: str, pieces: Iterable[dict[str, Any]]) -> "p
     import pyarrow as pa
 
     keys = keys_of(mdp.game) | {"strategy": strategy, "game_id": game_id(mdp.game, mdp.digest)}
-    kinds = {"whole": pa.int64(), "rational": pa.float64(), "other": pa.string()}
-    for name in [name for name, key in keys.items() if key is None]:
-        keys[name] = pa.scalar(
-            None, kinds[PARAMETERS[name].kind if name in PARAMETERS else "other"]
-        )
+    keys |= {name: pa.scalar(None, kind) for name, kind, _ in GAME_KEYS if keys[name] is None}
     tables = []
     for rows in pieces:
         columns = {name: pa.repeat(key, len(rows["turn"])) for name, key in keys.items()}

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from coingame._game.moves import Array
 
 
 def save(path: Path, arrays: dict[str, Any]) -> None:
