@@ -76,7 +76,8 @@ def output_macros(
                 raise InputError("two keys are spelled alike; rename one")
             cells[str(key)] = _cell(number)
     by_prefix = {word: summaries[key] for key, word in macro_words(summaries).items()}
-    taken = _names([*overlapping(prefix, by_prefix), *by_prefix.keys() & {prefix}], by_prefix)
+    rivals = [*overlapping(prefix, by_prefix), *by_prefix.keys() & {prefix}]
+    taken = {macro for rival in rivals for macro in _named(rival, _quotable(by_prefix[rival]))}
     # Another output's keys are unknown here, so all that begins with its name is left to it.
     longer = [other for other in prefixes.values() if len(other) > len(prefix)]
     macros = {}
@@ -90,10 +91,6 @@ def output_macros(
 
 def _begins_with(macro: str, prefix: str) -> bool:
     return macro.startswith(prefix) and macro[len(prefix) :][:1].isupper()
-
-
-def _names(prefixes: Iterable[str], summaries: Mapping[str, Path]) -> set[str]:
-    return {name for prefix in prefixes for name in _named(prefix, _quotable(summaries[prefix]))}
 
 
 def _named(prefix: str, numbers: Mapping[str, Cell]) -> dict[str, Cell]:

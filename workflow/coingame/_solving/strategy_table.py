@@ -63,12 +63,13 @@ class StrategyTable:
     def lookup_for(self, mdp: MDP) -> Lookup:
         game = mdp.game
         fixed = None if callable(game.moves) else move_set_of(game).labels
-        kind = fixed, _states(mdp) if first_state(game) is not None else None
-        if kind not in self._readings:
-            self._readings = {kind: self._read(*kind)}
-        lookup, rows = self._readings[kind]
+        met = (state for stage in player_stages(mdp) for _, state in stage.positions())
+        states = None if first_state(game) is None else frozenset(met)
+        if (fixed, states) not in self._readings:
+            self._readings = {(fixed, states): self._read(fixed, states)}
+        lookup, rows = self._readings[fixed, states]
         # A mistyped row leaves a gap, which is an error unless a default or a blank state fills it.
-        if self._default is not None or (kind[1] and any(state is None for *_, state in rows)):
+        if self._default is not None or (states and any(state is None for *_, state in rows)):
             self._match(rows, mdp)
         return lookup
 
@@ -109,10 +110,6 @@ class StrategyTable:
                 return _move(str(move), allowed)
 
         return lookup, rows
-
-
-def _states(mdp: MDP) -> frozenset[State]:
-    return frozenset(state for stage in player_stages(mdp) for _, state in stage.positions())
 
 
 def _moves(

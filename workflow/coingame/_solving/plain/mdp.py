@@ -76,10 +76,7 @@ class PlainStage(NamedTuple):
     mdp: PlainMDP
     turn: int
     picked: Array | range | None = None  # Unless narrowed, every score between the extremes.
-
-    @property
-    def is_reply(self) -> bool:
-        return False
+    is_reply: bool = False
 
     @property
     def scores(self) -> Array:

@@ -121,6 +121,7 @@ class PlainSolver:
         self, mdp: PlainMDP, ties: str, exact: bool, shared: BackwardPass | None = None
     ) -> None:
         self.mdp, self.ties, self.exact = mdp, ties, exact
+        self._may_tie_falsely = not exact and len(mdp.move_set.labels) > 1
         if shared:
             self.backward_pass = shared
 
@@ -139,10 +140,6 @@ class PlainSolver:
         if not self._may_tie_falsely:
             return 0
         return turns_in_doubt(self.mdp, game_value(self), self.backward_pass.doubts)
-
-    @property
-    def _may_tie_falsely(self) -> bool:
-        return not self.exact and len(self.mdp.move_set.labels) > 1
 
     @cached_property
     def policy(self) -> TabularPolicy:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.moves import Array, Coins, MoveSet, NamedMoves
+from coingame._game.moves import Array, Coins, MoveSet
 from coingame._solving.payoffs import ValueFunction
 from coingame._solving.plain import kernels
 from coingame._solving.policy import MOVE
@@ -145,7 +145,12 @@ def forward_turn(reach: Array, moves: Array, move_set: MoveSet) -> Array:
     """The chances of the scores one turn on, from the lowest that can follow."""
     if isinstance(move_set, Coins):
         return _flip_coins(reach, moves + move_set.fewest, move_set)
-    return _make_moves(reach, moves, move_set)
+    moved = np.zeros(len(reach) + move_set.up - move_set.down, object)
+    for move, outcomes in enumerate(move_set.outcomes):
+        movers = np.flatnonzero(moves == move)
+        for change, chance in outcomes:
+            moved[movers + change - move_set.down] += reach[movers] * int(chance * move_set.scale)
+    return moved
 
 
 def _flip_coins(reach: Array, counts: Array, coins: Coins) -> Array:
@@ -158,12 +163,3 @@ def _flip_coins(reach: Array, counts: Array, coins: Coins) -> Array:
         joining = np.flatnonzero(counts == coins.most - flipped)
         spread[joining + flipped] += reach[joining] * (heads + tails) ** flipped
     return spread
-
-
-def _make_moves(reach: Array, moves: Array, named: NamedMoves) -> Array:
-    moved = np.zeros(len(reach) + named.up - named.down, object)
-    for move, outcomes in enumerate(named.outcomes):
-        movers = np.flatnonzero(moves == move)
-        for change, chance in outcomes:
-            moved[movers + change - named.down] += reach[movers] * int(chance * named.scale)
-    return moved
