@@ -71,12 +71,10 @@ def _better_than_fair(evidence: _Evidence) -> Finding:
 def _zero_mean(evidence: _Evidence) -> Finding:
     # Every move is open in every position, so the extremes repeat the extreme move.
     game, move_set = evidence.game, move_set_of(evidence.game)
-    means = [
-        game.head_start + game.turns * move_set.mean(move) for move in range(len(move_set.labels))
-    ]
-    return f"Over all strategies, the mean runs from {min(means)} to {max(means)}.", [
-        not any(means)
-    ]
+    moves = range(len(move_set.labels))
+    means = [game.head_start + game.turns * move_set.mean(move) for move in moves]
+    text = f"Over all strategies, the mean runs from {min(means)} to {max(means)}."
+    return text, [not any(means)]
 
 
 def _stop_when_safe(evidence: _Evidence) -> Finding:

@@ -73,10 +73,8 @@ def extremes(
     """The header and rows of a table with a row for each strategy."""
     headings = {"min_value": "lowest value", "max_value": "highest value"}
     if any(spread.min_worst_value is not None for spread in by_strategy.values()):
-        headings |= {
-            "min_worst_value": "lowest worst value",
-            "max_worst_value": "highest worst value",
-        }
+        headings["min_worst_value"] = "lowest worst value"
+        headings["max_worst_value"] = "highest worst value"
     headings["max_regret"] = "largest regret"
     if value_is_chance:
         headings["better_than_fair"] = "games above 0.5"

@@ -175,9 +175,8 @@ def first_state(game: Game) -> State:
 def move_set_of(game: Game) -> MoveSet:
     """The moves of a game that has no moves function."""
     if isinstance(game.moves, Mapping):
-        return NamedMoves(
-            tuple(game.moves), tuple(tuple(move.items()) for move in game.moves.values())
-        )
+        outcomes = tuple(tuple(move.items()) for move in game.moves.values())
+        return NamedMoves(tuple(game.moves), outcomes)
     assert game.min_coins is not None and game.max_coins is not None and game.p_heads is not None
     return Coins(game.min_coins, game.max_coins, game.p_heads)
 
@@ -199,11 +198,9 @@ def target_of(game: Game) -> Target:
 
 def deviation(move_set: MoveSet) -> float:
     """No move's score change has a larger standard deviation, or heavier tails."""
-    return (
-        math.sqrt(move_set.most)
-        if isinstance(move_set, Coins)
-        else (move_set.up - move_set.down) / 2
-    )
+    if isinstance(move_set, Coins):
+        return math.sqrt(move_set.most)
+    return (move_set.up - move_set.down) / 2
 
 
 def undecided_width(turns: int, move_set: MoveSet) -> float:
@@ -218,11 +215,8 @@ def undecided_positions(turns: int, move_set: MoveSet) -> float:
 
 def possible_scores(game: Game, turn: int) -> range:
     """The bounds that any play keeps the score within, at the start of `turn`."""
-    move_set = move_set_of(game)
-    played = turn - 1
-    return range(
-        game.head_start + played * move_set.down, game.head_start + played * move_set.up + 1
-    )
+    move_set, start, played = move_set_of(game), game.head_start, turn - 1
+    return range(start + played * move_set.down, start + played * move_set.up + 1)
 
 
 def possible_positions(turns: int, move_set: MoveSet) -> int:

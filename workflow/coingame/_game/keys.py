@@ -16,13 +16,11 @@ def keys_of(game: Game) -> dict[str, Any]:
         if isinstance(value, Name):
             keys[name] = str(value)
         elif name not in PARAMETERS or PARAMETERS[name].kind == "rational":
-            keys[name], keys[f"{name}_exact"] = (
-                (None, None) if value is None else (float(value), str(value))
-            )
+            keys[name] = None if value is None else float(value)
+            keys[f"{name}_exact"] = None if value is None else str(value)
         elif name == "start_state":
             keys[name] = state_text(value)
         else:
             spelling = as_json(value)
-            is_map = isinstance(spelling, dict)
-            keys[name] = json.dumps(spelling) if is_map else spelling
+            keys[name] = json.dumps(spelling) if isinstance(spelling, dict) else spelling
     return keys

@@ -35,12 +35,9 @@ class Model:
         assert isinstance(state, int)
         moves = self._fixed_moves
         affordable = min(state + 1, len(moves.labels))
-        left = [
-            state - coins for coins in range(affordable) for _ in range(len(moves.chances[coins]))
-        ]
-        return Transitions(
-            moves.labels[:affordable], moves.chances[:affordable], moves.changes[: len(left)], left
-        )
+        labels, chances = moves.labels[:affordable], moves.chances[:affordable]
+        left = [state - coins for coins in range(affordable) for _ in range(len(chances[coins]))]
+        return Transitions(labels, chances, moves.changes[: len(left)], left)
 
     def replies(self, mix: Mix | None = None) -> Transitions:
         """The opponent's moves. What they gain comes off the score.

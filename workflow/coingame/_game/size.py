@@ -51,11 +51,8 @@ def plain_exact_work(turns: int, move_set: MoveSet, width: int = 2**62) -> float
     """In the units of `limits.EXACT_WORK`, if at most `width` scores a turn are worked out."""
     bits = max(_SHORTEST_BITS, turns * move_set.scale.bit_length())
     row = width + 2 * (move_set.up - move_set.down)
-    return (
-        min(possible_positions(turns + 1, move_set), turns * row)
-        * move_set.work_per_position
-        * bits
-    )
+    positions = min(possible_positions(turns + 1, move_set), turns * row)
+    return positions * move_set.work_per_position * bits
 
 
 def general_exact_work(outcomes: float, stages: int, denominators: Collection[int]) -> float:
@@ -147,16 +144,15 @@ def _tried_turns(game: Game) -> Iterator[Size]:
     gains = _gains_of(game)
     layer: set[Position] = {(game.head_start, first_state(game))}
     known: dict[tuple[int, int, State], Transitions] = {}
-    tried, size, growth, is_scouted = 0, Size(0, 0, 0, 0), 0, False
+    tried, size, growth = 0, Size(0, 0, 0, 0), 0
     for turn in range(1, game.turns + 1):
         if tried > _OUTCOMES_TRIED or len(known) + len(layer) > _ASKS_TRIED:
-            if not is_scouted:
-                is_scouted = True
-                scout(game, turn)
-            factor = 1 + growth / max(1, size.positions)
-            size = Size(*(part * factor for part in size))
-            yield size
-            continue
+            scout(game, turn)
+            for _ in range(turn, game.turns + 1):
+                factor = 1 + growth / max(1, size.positions)
+                size = Size(*(part * factor for part in size))
+                yield size
+            return
         before, moves, outcomes = len(known), 0, 0
         following: set[Position] = set()
         for score, state in sorted(layer, key=repr):

@@ -61,9 +61,8 @@ def decisions(
     stages, is_live = mdp.stages, np.array(list(map(bool, mdp.labels)))
     at_once = max(1, _MOVES_AT_ONCE // max(1, *map(len, mdp.labels)))
     reaches = reach_chances(stages, profile.rules())
-    for step, (stage, rule, reach) in enumerate(
-        zip(stages, profile.rules(), reaches, strict=False)
-    ):
+    by_step = zip(stages, profile.rules(), reaches, strict=False)
+    for step, (stage, rule, reach) in enumerate(by_step):
         if stage.is_reply or (listed is not None and step not in listed):
             continue
         ids = reach.nonzero() if listed is None else listed[step]

@@ -27,10 +27,8 @@ def summary_texts(summary: Path) -> dict[str, str]:
 def table_texts(table: Path) -> dict[str, str]:
     """A table of the user's, by suffix. Only the CSV has every digit."""
     columns = pq.ParquetFile(table).read().to_pydict()
-    header, rows = (
-        list(columns),
-        [tuple(map(_cell, r)) for r in zip(*columns.values(), strict=True)],
-    )
+    header = list(columns)
+    rows = [tuple(map(_cell, row)) for row in zip(*columns.values(), strict=True)]
     texts = {"csv": csv_table(header, rows)}
     if style := as_printed(table):
         return texts | {"md": markdown_table(style["header"], style["rows"]), "tex": style["latex"]}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -116,9 +117,7 @@ class PlainStage(NamedTuple):
         positions, indices = np.divmod(wanted, len(self.mdp.move_set.labels))
         picked = np.empty(len(wanted), following.entries.dtype)
         columns = scores[positions] - scores.min()
-        for move, means in zip(
-            range(indices.max() + 1), self._means(following, scores), strict=False
-        ):
+        for move, means in enumerate(islice(self._means(following, scores), indices.max() + 1)):
             playing = np.flatnonzero(indices == move)
             picked[playing] = means[columns[playing]]
         picked[abs(picked) < kernels.NEGLIGIBLE] = 0
