@@ -12,10 +12,9 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from coingame._game.chances import Chances, checked_chances, summing_to_one
 from coingame._game.functions import Asker
 from coingame._game.game import Game, first_state, move_set_of
-from coingame._game.moves import Move, Transitions
+from coingame._game.moves import Chances, Move, Transitions, checked_chances, summing_to_one
 from coingame._game.parameter_values import as_json
 from coingame._game.states import Position, State, checked_state, place, state_text
 from coingame._reading import limits

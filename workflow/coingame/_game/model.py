@@ -9,9 +9,8 @@ from fractions import Fraction
 from functools import cached_property
 
 from coingame._game.answers import Mix, MovesFunction, OpponentFunction, PayoffFunction
-from coingame._game.chances import exact_ratios
 from coingame._game.game import Game, move_set_of
-from coingame._game.moves import Transitions
+from coingame._game.moves import Transitions, exact_ratios
 from coingame._game.states import State
 
 

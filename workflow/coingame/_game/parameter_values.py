@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from coingame._game.chances import summing_to_one
+from coingame._game.moves import summing_to_one
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import folded, label

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.chances import common_denominator
 from coingame._game.game import (
     Game,
     first_state,
@@ -17,7 +16,7 @@ from coingame._game.game import (
     possible_positions,
 )
 from coingame._game.model import Model
-from coingame._game.moves import Array, Coins, MoveSet, Transitions
+from coingame._game.moves import Array, Coins, MoveSet, Transitions, common_denominator
 from coingame._game.parameter_values import as_json
 from coingame._game.states import Position, State, place
 from coingame._reading import limits

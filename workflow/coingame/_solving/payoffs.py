@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.chances import over_one_denominator
+from coingame._game.moves import over_one_denominator
 from coingame._solving.vectors import Vector
 
 

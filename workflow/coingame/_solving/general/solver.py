@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from coingame._game.chances import Ratio
 from coingame._game.game import target_of
-from coingame._game.moves import Array
+from coingame._game.moves import Array, Ratio
 from coingame._game.states import Position
 from coingame._reading import limits
 from coingame._solving.bellman import best_values
