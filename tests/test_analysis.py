@@ -12,9 +12,8 @@ from coingame._analysis.claims import check_claims
 from coingame._game.strategies import TIE_RULES
 from coingame._solving import endings
 from coingame._solving.batch import results_of
-from coingame._solving.engines import solver_for
+from coingame._solving.engines import best_play, solver_for
 from coingame._solving.positions import costliest_mistakes, listed_decisions
-from coingame._solving.tabulate import best_play
 from coingame._solving.values import game_value
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from coingame._game.functions import Asker
 from coingame._game.game import Game, first_state, move_set_of
-from coingame._game.moves import Chances, Move, Transitions, checked_chances, summing_to_one
+from coingame._game.moves import Chances, Mix, Move, Transitions, checked_chances, summing_to_one
 from coingame._game.parameter_values import as_json
 from coingame._game.states import Position, State, checked_state, place, state_text
 from coingame._reading import limits
@@ -22,8 +22,6 @@ from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import label
 from coingame._reading.numerals import computed, whole
 
-# The index of each move played in one position, ascending, with its chance, which is above 0.
-Mix = tuple[tuple[int, Fraction | int], ...]
 _MOVES_SHOWN = 12
 Answer = TypeVar("Answer")
 _LARGEST_PAYOFF = 10**100

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 
-from coingame._game.answers import Mix, MovesFunction, OpponentFunction, PayoffFunction
+from coingame._game.answers import MovesFunction, OpponentFunction, PayoffFunction
 from coingame._game.game import Game, move_set_of
-from coingame._game.moves import Transitions, exact_ratios
+from coingame._game.moves import Mix, Transitions, exact_ratios
 from coingame._game.states import State
 
 

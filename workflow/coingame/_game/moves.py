@@ -29,6 +29,8 @@ _SINGLE_ROUNDING = Fraction(1, 10**6)  # Of float32.
 _LONGEST_DENOMINATOR = 2**4096
 Array = NDArray[Any]
 Move = int | str  # A label.
+# The index of each move played in one position, ascending, with its chance, which is above 0.
+Mix = tuple[tuple[int, Fraction | int], ...]
 
 
 @dataclass(frozen=True)

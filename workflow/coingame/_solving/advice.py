@@ -1,4 +1,4 @@
-"""Best play in single positions, in the user's terms, for the Python API, commands and pages."""
+"""Positions, moves and best play in the user's terms, for the API, commands, pages and tables."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -7,18 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.game import opponent_has_moves
-from coingame._game.moves import Move
-from coingame._game.states import Position, State, in_order
-from coingame._solving.protocol import (
-    MDP,
-    Found,
-    Outcome,
-    Solver,
-    Stage,
-    player_stages,
-    turn_of,
-)
+from coingame._game.game import first_state, opponent_has_moves
+from coingame._game.moves import Array, Move
+from coingame._game.states import Position, State, in_order, state_text
+from coingame._solving.protocol import MDP, Found, Outcome, Solver, Stage, player_stages, turn_of
 from coingame._solving.values import move_values, value_at
 
 _DRAWABLE = 1e-18  # A browser's 53 random bits never draw anything less likely.
@@ -45,6 +37,32 @@ class Reply(NamedTuple):
     move: Move | None  # None if the opponent has no choice.
     chance: float  # That they make this move.
     gains: list[tuple[int, float]]
+
+
+class MoveColumns:
+    """Positions, and the moves played in them, as the tables write them."""
+
+    def __init__(self, mdp: MDP) -> None:
+        self._mdp, self._begins = mdp, np.cumsum([0, *map(len, mdp.labels)])
+        # The label "" is that of an opponent who has no choice.
+        labels = [move or 0 for move_list in mdp.labels for move in move_list]
+        self._are_numbers = all(isinstance(m, int) and abs(m) < 2**15 for m in set(labels))
+        self._labels = np.array(labels, np.int64 if self._are_numbers else object)
+
+    def numbers(self, move_lists: Array, moves: Array) -> Array:
+        """The moves' labels if all are small integers, and otherwise their places."""
+        found = self._labels[self._begins[move_lists] + moves] if self._are_numbers else moves
+        return np.asarray(found, np.int64)
+
+    def of(self, stage: Stage, moves: Array) -> dict[str, Array]:
+        lists, (state, name) = stage.move_lists, np.full((2, len(moves)), None)
+        if not self._are_numbers:
+            name[:] = list(map(str, self._labels[self._begins[lists] + moves]))
+        if first_state(self._mdp.game) is not None:
+            states = [state for _, state in stage.positions()]
+            state[:] = list(map({s: state_text(s) for s in set(states)}.get, states))
+        move = self.numbers(lists, moves)
+        return {"score": stage.scores, "state": state, "move": move, "move_name": name}
 
 
 def valued_moves(found: Found) -> Iterator[list[MoveValue]]:

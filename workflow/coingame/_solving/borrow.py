@@ -16,10 +16,10 @@ from coingame._reading.errors import InputError, quoted
 from coingame._solving.advice import chosen_moves
 from coingame._solving.doubts import avoids_doubt
 from coingame._solving.endings import evaluate
-from coingame._solving.engines import solver_for, variant
+from coingame._solving.engines import best_play_name, solver_for, variant
 from coingame._solving.policy import Profile, TabularPolicy
 from coingame._solving.protocol import Solver, Stage, turn_of
-from coingame._solving.tabulate import against_opponent, best_play_name, tabulate
+from coingame._solving.tabulate import against_opponent, tabulate
 
 _LENDERS_KEPT = 4
 

@@ -1,13 +1,15 @@
-"""Pick the engine for a game: `plain/` if the game is plain, and `general/` if not."""
+"""Best play in a game, from the engine in `plain/` if the game is plain, and `general/` if not."""
 
 from collections.abc import Sequence
 
 from coingame._game.game import Game, is_plain
+from coingame._game.strategies import TIE_RULES
 from coingame._solving.general.explore import explore
 from coingame._solving.general.graph import GameGraph
 from coingame._solving.general.solver import GraphSolver
 from coingame._solving.plain.mdp import PlainMDP
 from coingame._solving.plain.solver import PlainSolver, sharing_passes
+from coingame._solving.policy import Profile
 from coingame._solving.protocol import Solver
 
 
@@ -36,3 +38,12 @@ def variant(solver: Solver, ties: str, exact: bool) -> Solver:
     if isinstance(solver.mdp, GameGraph):
         return GraphSolver(solver.mdp, ties, exact)
     return solver_for(solver.mdp.game, ties, exact)
+
+
+def best_play(solver: Solver) -> Profile:
+    complete = solver.policy if solver.mdp.game.opponent == "optimal" else None
+    return Profile(best_play_name(solver), solver.policy, solver.opponent, solver.settled, complete)
+
+
+def best_play_name(solver: Solver) -> str:
+    return next(name for name, ties in TIE_RULES.items() if ties == solver.ties)

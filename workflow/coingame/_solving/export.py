@@ -7,42 +7,15 @@ import numpy as np
 
 from coingame._game.game import first_state, game_id
 from coingame._game.keys import keys_of
-from coingame._game.moves import Array
 from coingame._game.states import state_text
-from coingame._solving.advice import chosen_moves, positions_of
+from coingame._solving.advice import MoveColumns, chosen_moves, positions_of
 from coingame._solving.policy import Profile
 from coingame._solving.positions import listed_decisions
-from coingame._solving.protocol import MDP, Solver, Stage, player_stages
+from coingame._solving.protocol import MDP, Solver, player_stages
 from coingame._tables.schemas import GAME_KEYS, LATER_COLUMNS
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-class MoveColumns:
-    """Positions, and the moves played in them, as the tables write them."""
-
-    def __init__(self, mdp: MDP) -> None:
-        self._mdp, self._begins = mdp, np.cumsum([0, *map(len, mdp.labels)])
-        # The label "" is that of an opponent who has no choice.
-        labels = [move or 0 for move_list in mdp.labels for move in move_list]
-        self._are_numbers = all(isinstance(m, int) and abs(m) < 2**15 for m in set(labels))
-        self._labels = np.array(labels, np.int64 if self._are_numbers else object)
-
-    def numbers(self, move_lists: Array, moves: Array) -> Array:
-        """The moves' labels if all are small integers, and otherwise their places."""
-        found = self._labels[self._begins[move_lists] + moves] if self._are_numbers else moves
-        return np.asarray(found, np.int64)
-
-    def of(self, stage: Stage, moves: Array) -> dict[str, Array]:
-        lists, (state, name) = stage.move_lists, np.full((2, len(moves)), None)
-        if not self._are_numbers:
-            name[:] = list(map(str, self._labels[self._begins[lists] + moves]))
-        if first_state(self._mdp.game) is not None:
-            states = [state for _, state in stage.positions()]
-            state[:] = list(map({s: state_text(s) for s in set(states)}.get, states))
-        move = self.numbers(lists, moves)
-        return {"score": stage.scores, "state": state, "move": move, "move_name": name}
 
 
 def policy_rows(solver: Solver, profile: Profile) -> Iterator[dict[str, Any]]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from coingame._game.moves import Array
-from coingame._solving.export import MoveColumns
+from coingame._solving.advice import MoveColumns
 from coingame._solving.policy import Profile
 from coingame._solving.protocol import MDP, stages_a_turn, turn_of
 from coingame._solving.simulation import stream_of, uniform, walk

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.answers import Mix
-from coingame._game.moves import Array
+from coingame._game.moves import Array, Mix
 from coingame._solving.vectors import Vector, VectorByTurn
 
 MOVE = np.int16  # A move is stored as its index among those that its position allows.

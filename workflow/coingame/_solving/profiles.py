@@ -14,11 +14,11 @@ from coingame._game.strategies import STRATEGIES, BestPlay, Threshold, built_in,
 from coingame._reading.errors import InputError, quoted
 from coingame._solving.bellman import reach_chances
 from coingame._solving.borrow import OptimalFor, borrow
-from coingame._solving.engines import variant
+from coingame._solving.engines import best_play, variant
 from coingame._solving.policy import MOVE, Profile, TabularPolicy
 from coingame._solving.protocol import MDP, Solver, player_stages
 from coingame._solving.strategy_table import StrategyTable
-from coingame._solving.tabulate import against_opponent, best_play, tabulate
+from coingame._solving.tabulate import against_opponent, tabulate
 from coingame._solving.vectors import Vector, VectorByTurn
 
 Strategy = str | Callable[..., Move | Mapping[Any, Any]] | StrategyTable | OptimalFor

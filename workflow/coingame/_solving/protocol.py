@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple, Protocol
 
-from coingame._game.answers import Mix
 from coingame._game.game import Game
-from coingame._game.moves import Array, Move
+from coingame._game.moves import Array, Mix, Move
 from coingame._game.states import Position, State
 from coingame._solving.payoffs import Payoffs, ValueFunction
 from coingame._solving.policy import TabularPolicy

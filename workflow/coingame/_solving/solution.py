@@ -11,10 +11,9 @@ from coingame._game.strategies import TIE_RULES
 from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._solving.advice import chosen_moves, valued_moves
 from coingame._solving.doubts import UNSETTLED
-from coingame._solving.engines import solver_for
+from coingame._solving.engines import best_play, solver_for
 from coingame._solving.export import keyed_frame, policy_rows
 from coingame._solving.protocol import Found, Solver
-from coingame._solving.tabulate import best_play
 from coingame._solving.values import exact_move_values, game_value, value_at
 
 if TYPE_CHECKING:

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from coingame._game.answers import Mix, mix_of
+from coingame._game.answers import mix_of
 from coingame._game.game import move_set_of
-from coingame._game.moves import Move
+from coingame._game.moves import Mix, Move
 from coingame._game.states import Position
-from coingame._game.strategies import TIE_RULES
 from coingame._reading.errors import InputError
 from coingame._solving import bellman
 from coingame._solving.doubts import avoids_doubt
@@ -19,15 +18,6 @@ from coingame._solving.values import game_value
 Chooser = Callable[[int, list[Position], list[Sequence[Move]]], Iterable[object]]
 # From the opponent's policy: the strategy's own, in the positions that the two can reach.
 PolicyAgainst = Callable[[TabularPolicy | None], TabularPolicy]
-
-
-def best_play(solver: Solver) -> Profile:
-    complete = solver.policy if solver.mdp.game.opponent == "optimal" else None
-    return Profile(best_play_name(solver), solver.policy, solver.opponent, solver.settled, complete)
-
-
-def best_play_name(solver: Solver) -> str:
-    return next(name for name, ties in TIE_RULES.items() if ties == solver.ties)
 
 
 def against_opponent(solver: Solver, name: str, policy_against: PolicyAgainst) -> Profile:

@@ -14,10 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from coingame._game.answers import Mix
 from coingame._game.game import Game, first_state
 from coingame._game.model import Model
-from coingame._game.moves import Array, Chances, Transitions
+from coingame._game.moves import Array, Chances, Mix, Transitions
 from coingame._game.parameter_values import as_json
 from coingame._game.size import scout, size_of
 from coingame._game.states import Position, place

@@ -15,9 +15,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.answers import Mix
 from coingame._game.game import Game
-from coingame._game.moves import Array, Chances, Move, Ratio, exact_ratios, over_one_denominator
+from coingame._game.moves import (
+    Array,
+    Chances,
+    Mix,
+    Move,
+    Ratio,
+    exact_ratios,
+    over_one_denominator,
+)
 from coingame._game.size import general_exact_work
 from coingame._game.states import Position, State
 from coingame._solving.general import kernels
