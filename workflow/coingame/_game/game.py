@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any
 
-from coingame._game.moves import Coins, MoveSet, NamedMoves
-from coingame._game.parameter_values import Distribution, FrozenMap, Function, Moves, as_json
+from coingame._game.moves import Coins, Distribution, MoveSet, NamedMoves
+from coingame._game.parameter_values import FrozenMap, Function, as_json
 from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, read_own
 from coingame._game.states import Position, State, checked_state, read_state
 from coingame._reading import limits
@@ -58,7 +58,7 @@ class Game:
     p_heads: Fraction | None
     head_start: int
     draw_value: Fraction
-    moves: Moves | Function | None
+    moves: Mapping[str, Distribution] | Function | None
     point_value: Fraction = Fraction(0)
     coin_budget: int | None = None
     opponent: Distribution | Function | str | None = None

@@ -6,7 +6,7 @@ Every chance stands for an exact fraction. But a game may have millions, and mak
 takes microseconds, so they are kept as they came until `exact_ratios` converts them all at once.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import MAX_PREC, Decimal, localcontext
 from fractions import Fraction
@@ -22,15 +22,17 @@ from coingame._game.states import State
 from coingame._reading.errors import InputError
 from coingame._reading.numerals import computed, near_simple_fractions
 
-Exact = TypeVar("Exact", Fraction, Decimal)
-Ratio = tuple[int, int]  # A numerator and a denominator.
-_ROUNDING = Fraction(1, 10**13)
-_SINGLE_ROUNDING = Fraction(1, 10**6)  # Of float32.
-_LONGEST_DENOMINATOR = 2**4096
 Array = NDArray[Any]
 Move = int | str  # A label.
 # The index of each move played in one position, ascending, with its chance, which is above 0.
 Mix = tuple[tuple[int, Fraction | int], ...]
+Distribution = Mapping[int, Fraction]  # The chance of each score change.
+Ratio = tuple[int, int]  # A numerator and a denominator.
+Exact = TypeVar("Exact", Fraction, Decimal)
+
+_ROUNDING = Fraction(1, 10**13)
+_SINGLE_ROUNDING = Fraction(1, 10**6)  # Of float32.
+_LONGEST_DENOMINATOR = 2**4096
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,7 @@ def common_denominator(denominators: Iterable[int]) -> int:
     return common
 
 
-def over_one_denominator(ratios: Sequence[Ratio]) -> tuple[NDArray[Any], int]:
+def as_numerators(ratios: Sequence[Ratio]) -> tuple[Array, int]:
     """The numerators, as Python's integers or else Fractions, and their `common_denominator`."""
     common = common_denominator(denominator for _, denominator in ratios)
     numerators = [Fraction(n * common, d) if common % d else n * (common // d) for n, d in ratios]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from coingame._game.moves import summing_to_one
+from coingame._game.moves import Distribution, summing_to_one
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import folded, label
@@ -14,8 +14,6 @@ from coingame._reading.numerals import computed, probability, rational, whole
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 Function = Callable[..., Any]
-Distribution = Mapping[int, Fraction]  # The chance of each score change.
-Moves = Mapping[str, Distribution]
 
 ARGUMENTS = ("game", "turn", "score", "state")  # What a function may name, besides parameters.
 
@@ -59,7 +57,7 @@ def read_function(function: object) -> Function:
     return function
 
 
-def read_moves(moves: object) -> Moves | Function:
+def read_moves(moves: object) -> Mapping[str, Distribution] | Function:
     if callable(moves):
         return moves
     if not isinstance(moves, Mapping) or not moves:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.moves import over_one_denominator
+from coingame._game.moves import as_numerators
 from coingame._solving.vectors import Vector
 
 
@@ -44,7 +44,7 @@ class Payoffs:
         """After the last turn."""
         amounts = [*self.amounts, *(self.highest - amount for amount in self.amounts)]
         if exact:
-            both, denominator = over_one_denominator([a.as_integer_ratio() for a in amounts])
+            both, denominator = as_numerators([a.as_integer_ratio() for a in amounts])
         else:
             both, denominator = np.array(amounts, float), 1
         first, which = self.which

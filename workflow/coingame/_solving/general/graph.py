@@ -16,15 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coingame._game.game import Game
-from coingame._game.moves import (
-    Array,
-    Chances,
-    Mix,
-    Move,
-    Ratio,
-    exact_ratios,
-    over_one_denominator,
-)
+from coingame._game.moves import Array, Chances, Mix, Move, Ratio, as_numerators, exact_ratios
 from coingame._game.size import general_exact_work
 from coingame._game.states import Position, State
 from coingame._solving.general import kernels
@@ -80,7 +72,7 @@ class TransitionTable:
     @cached_property
     def exact_weights(self) -> tuple[Array, int]:
         """The same as numerators, and their denominator."""
-        numerators, denominator = over_one_denominator(self.ratios)
+        numerators, denominator = as_numerators(self.ratios)
         return numerators[self.edges.chance], denominator
 
     def weights(self, kind: np.dtype[Any]) -> Array:
