@@ -28,6 +28,16 @@ class TabularPolicy(NamedTuple):
         return cls([(moves, VectorByTurn.of([_ALWAYS]))])
 
     @classmethod
+    def of_moves(cls, by_turn: Sequence[Vector]) -> "TabularPolicy":
+        return cls.pure(VectorByTurn.of(by_turn))
+
+    @classmethod
+    def uniform(cls, moves: int) -> "TabularPolicy":
+        """Plays at random, where every position has that many moves."""
+        chance = Vector(0, np.array([Fraction(1, moves)]))
+        return cls.of([[(Vector(0, np.array([m], MOVE)), chance) for m in range(moves)]])
+
+    @classmethod
     def of(cls, rules: Sequence[DecisionRule]) -> "TabularPolicy":
         """From a rule for each turn. One with fewer branches repeats its last, with no chance."""
         count = max(map(len, rules))
@@ -78,12 +88,3 @@ def decision_rule(ids: Array, mixes: Sequence[Mix]) -> DecisionRule:
     padded = (mix + ((mix[-1][0], 0),) * (count - len(mix)) for mix in mixes)
     by_branch = (zip(*branch, strict=True) for branch in zip(*padded, strict=True))
     return [(by_position(m, UNREACHED, MOVE), by_position(c, 0, object)) for m, c in by_branch]
-
-
-def uniformly_random(moves: int) -> TabularPolicy:
-    """Where every position has that many moves."""
-    chance = Vector(0, np.array([Fraction(1, moves)]))
-    return TabularPolicy.of([[(Vector(0, np.array([m], MOVE)), chance) for m in range(moves)]])
-
-
-ONLY_MOVE = TabularPolicy.pure(VectorByTurn.of([Vector(0, np.zeros(1, MOVE))]))

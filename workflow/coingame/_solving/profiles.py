@@ -19,7 +19,7 @@ from coingame._solving.policy import MOVE, Profile, TabularPolicy
 from coingame._solving.protocol import MDP, Solver, player_stages
 from coingame._solving.strategy_table import StrategyTable
 from coingame._solving.tabulate import against_opponent, tabulate
-from coingame._solving.vectors import Vector, VectorByTurn
+from coingame._solving.vectors import Vector
 
 Strategy = str | Callable[..., Move | Mapping[Any, Any]] | StrategyTable | OptimalFor
 
@@ -76,7 +76,7 @@ def _by_threshold(mdp: MDP, play: Threshold) -> TabularPolicy:
         stage = whole.around(threshold)
         moves = picked[stage.move_lists, (stage.scores > threshold).view(np.int8)]
         by_turn.append(Vector(stage.ids[0], moves))
-    return TabularPolicy.pure(VectorByTurn.of(by_turn))
+    return TabularPolicy.of_moves(by_turn)
 
 
 def meets_equal_means(mdp: MDP, profile: Profile) -> bool:

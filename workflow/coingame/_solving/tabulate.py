@@ -10,7 +10,7 @@ from coingame._game.states import Position
 from coingame._reading.errors import InputError
 from coingame._solving import bellman
 from coingame._solving.doubts import avoids_doubt
-from coingame._solving.policy import Profile, TabularPolicy, decision_rule, uniformly_random
+from coingame._solving.policy import Profile, TabularPolicy, decision_rule
 from coingame._solving.protocol import MDP, Solver, Stage, turn_of
 from coingame._solving.values import game_value
 
@@ -25,7 +25,7 @@ def against_opponent(solver: Solver, name: str, policy_against: PolicyAgainst) -
     profile = Profile(name, policy_against(solver.opponent), solver.opponent)
     if solver.mdp.game.opponent != "optimal":
         return profile
-    every_move = uniformly_random(len(move_set_of(solver.mdp.game).labels))
+    every_move = TabularPolicy.uniform(len(move_set_of(solver.mdp.game).labels))
     try:
         profile = profile._replace(complete=policy_against(every_move))
     except InputError as error:  # A strategy need have no move where this opponent never leads it.

@@ -20,10 +20,10 @@ from coingame._solving.doubts import avoids_doubt
 from coingame._solving.general.explore import explore
 from coingame._solving.general.graph import GameGraph, GraphStage
 from coingame._solving.payoffs import ValueFunction
-from coingame._solving.policy import MOVE, ONLY_MOVE, Profile, TabularPolicy
+from coingame._solving.policy import MOVE, Profile, TabularPolicy
 from coingame._solving.protocol import Found, stages_a_turn
 from coingame._solving.values import best_moves, game_value, highest
-from coingame._solving.vectors import Vector, VectorByTurn
+from coingame._solving.vectors import Vector
 
 _SIDE_GAMES_KEPT = 8
 PRIME = 2**20 - 3  # A float holds the sum of `limits.OUTCOMES` products of residues exactly.
@@ -78,7 +78,8 @@ class GraphSolver:
     def opponent(self) -> TabularPolicy | None:
         if self.mdp.game.opponent == "optimal":
             return _policy(self._choices[0][1::2])
-        return ONLY_MOVE if self.mdp.game.opponent else None  # Any other reply is one move.
+        # Any other reply is one move.
+        return _policy([np.zeros(1, MOVE)]) if self.mdp.game.opponent else None
 
     @cached_property
     def settled(self) -> bool:
@@ -123,7 +124,7 @@ def _exact_solver(graph: GameGraph, ties: str) -> GraphSolver:
 
 
 def _policy(by_turn: Sequence[Array]) -> TabularPolicy:
-    return TabularPolicy.pure(VectorByTurn.of([Vector(0, moves) for moves in by_turn]))
+    return TabularPolicy.of_moves([Vector(0, moves) for moves in by_turn])
 
 
 class Choice(NamedTuple):
