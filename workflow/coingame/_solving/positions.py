@@ -34,7 +34,7 @@ class Decisions(NamedTuple):
     moves: Array  # Their indices.
     chances: Array  # Of playing the move there.
     reach: Array  # The chance of coming to the position.
-    losses: Array  # By move of `stage`: see `MoveValues`.
+    losses: Array  # By move of `stage`: see `move_values`.
 
     @property
     def regret(self) -> Array:
@@ -70,7 +70,7 @@ def decisions(
         ids, moves, chances = _played(rule, ids)
         for part in (slice(begin, begin + at_once) for begin in range(0, len(ids), at_once)):
             some, coming = stage.only(ids[part]), reach.at_or_zero(ids[part])
-            losses = move_values(Found(solver, step, some)).losses
+            _, losses = move_values(Found(solver, step, some))
             turn = turn_of(mdp.game, step)
             yield Decisions(turn, some, moves[part], chances[part], coming, losses)
 

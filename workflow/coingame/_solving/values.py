@@ -24,13 +24,6 @@ class Value(NamedTuple):
         return min([1.0, *(float(part) for part in (self.magnitude, self.shortfall) if part)])
 
 
-class MoveValues(NamedTuple):
-    """Floats, by move."""
-
-    values: Array
-    losses: Array  # Against the best move. It is 0 for the best moves, and for no others.
-
-
 def game_value(solver: Solver) -> Value:
     return value_at(solver.find(1, [solver.mdp.start]))
 
@@ -48,8 +41,11 @@ def value_at(found: Found) -> Value:
     return Value(value, shortfall, abs(float(value)) + rounding / PRECISION)
 
 
-def move_values(found: Found) -> MoveValues:
-    """Of the player's moves, if play is the best from then on. Settled ties have exact losses."""
+def move_values(found: Found) -> tuple[Array, Array]:
+    """By move of the player's, its value with best play after it, and its loss against the best.
+
+    A loss is 0 for the best moves, and for no others. Settled ties have exact losses.
+    """
     solver, step, stage = found
     following, payoffs = solver.values(step + 1), solver.mdp.payoffs
     values, shortfalls = stage.expect(following.value), stage.expect(following.shortfall)
@@ -67,10 +63,10 @@ def move_values(found: Found) -> MoveValues:
     losses[best] = 0
     tied = stage.ids[np.diff(np.searchsorted(best, stage.first_move)) > 1]
     if len(tied) and (settled := solver.settling(Found(solver, step, stage.only(tied)))):
-        exact = move_values(settled).losses
+        _, exact = move_values(settled)
         redone = np.isin(stage.ids, settled.stage.ids).repeat(np.diff(stage.first_move))
         losses[redone] = np.where((losses[redone] == 0) | (exact == 0), exact, losses[redone])
-    return MoveValues(values, losses)
+    return values, losses
 
 
 def exact_move_values(found: Found) -> list[Fraction]:
