@@ -22,8 +22,7 @@ from coingame._game.states import Position
 from coingame._reading import limits
 from coingame._solving.doubts import UNLIKELY
 from coingame._solving.payoffs import ValueFunction
-from coingame._solving.plain.mdp import PlainMDP, PlainStage
-from coingame._solving.plain.turns import ExactRecursion, FloatRecursion
+from coingame._solving.plain.mdp import ExactRecursion, FloatRecursion, PlainMDP, PlainStage
 from coingame._solving.policy import TabularPolicy
 from coingame._solving.protocol import Found
 from coingame._solving.values import Value, game_value
