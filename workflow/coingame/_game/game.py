@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from coingame._game.moves import Coins, Distribution, MoveSet, NamedMoves
-from coingame._game.parameter_values import FrozenMap, Function, as_json
+from coingame._game.parameter_values import Function, as_json
 from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, read_own
 from coingame._game.states import Position, State, checked_state, read_state
 from coingame._reading import limits
@@ -64,7 +64,7 @@ class Game:
     opponent: Distribution | Function | str | None = None
     payoff: Function | None = None
     start_state: State = None
-    parameters: Mapping[str, int | Fraction] = FrozenMap({})
+    parameters: Mapping[str, int | Fraction] = read_own({})
     has_target: bool = field(default=True, init=False)
 
     def __init__(

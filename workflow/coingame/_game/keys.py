@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from coingame._game.game import Game, stated
-from coingame._game.parameter_values import Name, as_json
+from coingame._game.parameter_values import as_json
 from coingame._game.parameters import PARAMETERS
 from coingame._game.states import state_text
 
@@ -13,7 +13,7 @@ def keys_of(game: Game) -> dict[str, Any]:
     keys: dict[str, Any] = {}
     for name in (*PARAMETERS, *game.parameters):
         value: Any = stated(game, name) if name in PARAMETERS else game.parameters[name]
-        if isinstance(value, Name):
+        if name not in PARAMETERS and isinstance(value, str):  # The name of a row.
             keys[name] = str(value)
         elif name not in PARAMETERS or PARAMETERS[name].kind == "rational":
             keys[name] = None if value is None else float(value)
