@@ -10,8 +10,7 @@ from coingame._config import (
     model,
     strategy_settings,
 )
-from coingame._game.parameter_values import as_json
-from coingame._game.parameters import PARAMETERS
+from coingame._game.parameters import PARAMETERS, as_json
 from coingame._reading import limits
 from coingame._tables.schemas import data_dictionary
 

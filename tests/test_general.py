@@ -18,9 +18,9 @@ from coingame._game.game import is_plain
 from coingame._solving import advice
 from coingame._solving.batch import results_of
 from coingame._solving.engines import solver_for
-from coingame._solving.export import policy_csv_rows, policy_rows
 from coingame._solving.general.explore import explore
 from coingame._solving.general.solver import GraphSolver
+from coingame._solving.positions import policy_csv_rows, policy_rows
 from coingame._solving.protocol import player_stages
 from coingame._solving.simulation import simulate as sample
 from coingame._solving.solution import Solution

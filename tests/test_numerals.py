@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from coingame import Game, InputError, solve
-from coingame._game.notes import notes_on
+from coingame._game.game import notes_on
 
 
 @given(st.integers(-9999, 9999), st.sampled_from([1, 2, 4, 5, 10, 20, 100]))

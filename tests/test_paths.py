@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import oracle
 from coingame import Game, InputError, simulate, solve
-from coingame._solving import paths as paths_module
+from coingame._solving import simulation
 from coingame._solving.engines import solver_for
 from coingame._solving.profiles import profile_of
 
@@ -76,7 +76,7 @@ def test_paths_have_a_stream_of_their_own(monkeypatch):
     assert list(simulate(game, mixed).counts) == list(simulate(game, mixed, paths=9).counts)
     few = kept(game, mixed, 7)
     assert not few.score.equals(kept(game, mixed, 7, seed=1).score)
-    monkeypatch.setattr(paths_module, "_ROWS_AT_ONCE", 30)
+    monkeypatch.setattr(simulation, "_ROWS_AT_ONCE", 30)
     pd.testing.assert_frame_equal(kept(game, mixed, 50, games=99)[:70], few)
 
 
@@ -86,7 +86,7 @@ def test_memory_stays_flat_as_paths_grow():
 
     def peak(count):
         tracemalloc.start()
-        rows = sum(len(p["path"]) for p in paths_module.path_rows(solver.mdp, profile, count, 0))
+        rows = sum(len(p["path"]) for p in simulation.path_rows(solver.mdp, profile, count, 0))
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         assert rows == 10 * count

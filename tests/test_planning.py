@@ -7,11 +7,11 @@ from unittest.mock import Mock
 import pytest
 
 from coingame import InputError
+from coingame._analysis.quoting import macro_words
 from coingame._cli.running import run
 from coingame._config.loader import load
 from coingame._plan.plan import Plan
 from coingame._plan.session import lock
-from coingame._tables.macros import macro_words
 from support import coingame, configured
 
 SWEEP = "turns: {from: 1, to: 50}, opponent_rate: {from: 0, to: 0.9, step: 0.1}"

@@ -14,10 +14,9 @@ import oracle
 from coingame._solving import bellman
 from coingame._solving.endings import evaluate
 from coingame._solving.engines import solver_for
-from coingame._solving.policy import MOVE, Profile, TabularPolicy
 from coingame._solving.positions import decisions
 from coingame._solving.protocol import player_stages
-from coingame._solving.vectors import Vector, VectorByTurn
+from coingame._solving.vectors import MOVE, Profile, TabularPolicy, Vector, VectorByTurn
 
 BRANCHES = 3
 

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 import oracle
 from coingame import Game, InputError, evaluate, simulate, solve
-from coingame._analysis.statistics import fit_p_value
+from coingame._analysis.summary import fit_p_value
 from coingame._solving.batch import results_of
-from coingame._solving.borrow import OptimalFor
-from coingame._solving.export import keyed_frame, policy_rows
+from coingame._solving.positions import keyed_frame, policy_rows
+from coingame._solving.profiles import OptimalFor
 from coingame._solving.strategy_table import StrategyTable
 from support import CHESS
 

@@ -1,8 +1,11 @@
-"""A LaTeX macro for each number that an author might quote, and no two with one name."""
+"""A LaTeX macro for each number that an author might quote, with its own name of letters only."""
 
+import hashlib
 import math
 import re
+import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -16,13 +19,13 @@ from coingame._analysis.spreads import Spread, spreads_in
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.numerals import rational
 from coingame._tables.listings import parameter_columns
-from coingame._tables.macros import macro_words, overlapping, suffix
-from coingame._tables.markup import Cell, exactly, latex
+from coingame._tables.markup import Cell, exactly, from_latex, latex
 from coingame._tables.parquet import name_columns
 from coingame._tables.schemas import EXACT, SIMULATED
 
 _LONGEST_FRACTION = 14
 _MOST_NAMES = 200
+_DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 
 
 def experiment_macros(prefix: str, summary: Path, shared: Collection[str] = ()) -> str:
@@ -178,3 +181,39 @@ def _cell(number: object) -> Cell:
     if isinstance(number, Fraction) and len(text := exactly([number])[0]) <= _LONGEST_FRACTION:
         return text
     return float(number)
+
+
+def macro_words(names: Iterable[str]) -> dict[str, str]:
+    """`all_in` is AllIn and `cap2` CapTwo. Names that would collide get a suffix of their own."""
+    words = {name: _camel_case(name) for name in names}
+    uses = Counter(words.values())
+    return {
+        name: word if word and uses[word] == 1 else word + suffix(name)
+        for name, word in words.items()
+    }
+
+
+def overlapping(prefix: str, prefixes: Iterable[str]) -> list[str]:
+    """The other prefixes that could begin the same macro as this one."""
+    return [p for p in prefixes if p != prefix and (p.startswith(prefix) or prefix.startswith(p))]
+
+
+def macro_definition(line: str) -> tuple[str, str] | None:
+    """The name, and the text as `from_latex` gives it, if the line defines a macro."""
+    macro = re.fullmatch(r"\\newcommand\{\\([A-Za-z]+)\}\{(.*)\}", line)
+    return (macro[1], from_latex(macro[2])) if macro else None
+
+
+def read_macros(text: str) -> dict[str, str]:
+    return dict(filter(None, map(macro_definition, text.splitlines())))
+
+
+def _camel_case(name: str) -> str:
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    parts = re.findall(r"[A-Za-z]+|\d", plain)
+    return "".join(_DIGITS[int(p)] if p.isdigit() else p[0].upper() + p[1:] for p in parts)
+
+
+def suffix(name: str) -> str:
+    digest = hashlib.sha256(name.encode()).digest()
+    return "X" + "".join(chr(ord("a") + byte % 26) for byte in digest[:5])

@@ -14,11 +14,11 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from coingame._analysis.quoting import macro_definition
 from coingame._archive.compare import INDEX_COLUMN, TOLERANCE, Sides, noise_in, roundings
 from coingame._reading.errors import quoted
 from coingame._reading.names import from_spreadsheet
 from coingame._results.layout import is_the_users
-from coingame._tables.macros import macro_definition
 from coingame._tables.markup import from_latex, shown, unescaped, with_math_symbols
 from coingame._tables.schemas import headings
 

@@ -12,9 +12,8 @@ import numpy as np
 from coingame._cli.display import print_table
 from coingame._cli.options import CHANGES, load, read_option
 from coingame._game.changes import idle_changes
-from coingame._game.game import Game, first_state, position, spelled, target_of
+from coingame._game.game import Game, first_state, notes_on, position, spelled, target_of
 from coingame._game.moves import Move
-from coingame._game.notes import notes_on
 from coingame._game.parameters import PARAMETERS
 from coingame._game.states import state_text
 from coingame._game.strategies import STRATEGIES, built_in
@@ -24,14 +23,12 @@ from coingame._reading.files import read_bytes
 from coingame._reading.names import folded
 from coingame._solving.advice import Advice, advice_on, positions_of
 from coingame._solving.batch import StrategyResult, results_of
-from coingame._solving.borrow import OptimalFor
-from coingame._solving.doubts import UNSETTLED
 from coingame._solving.engines import solver_for
 from coingame._solving.positions import Mistake, costliest_mistakes
-from coingame._solving.profiles import Strategy
+from coingame._solving.profiles import OptimalFor, Strategy
 from coingame._solving.protocol import Solver, player_stages
 from coingame._solving.strategy_table import StrategyTable
-from coingame._solving.values import game_value
+from coingame._solving.values import UNSETTLED, game_value
 from coingame._tables.schemas import ON_WORST_VALUES, headings
 
 _TURNS_SHOWN = 15

@@ -20,7 +20,7 @@ from coingame._disk.folder import digest_of
 from coingame._game.changes import changed, read_changes
 from coingame._game.functions import Asker, Sample, as_it_stands, witnesses
 from coingame._game.game import Game
-from coingame._game.parameter_values import Function, as_json
+from coingame._game.parameters import Function, as_json
 from coingame._reading.errors import InputError
 from coingame._reading.user_code import load_function, start_afresh
 

@@ -20,8 +20,7 @@ from pydantic import (
 from coingame._config.grid import Axis, read_axis
 from coingame._config.user_files import Reader, UserFile
 from coingame._game.changes import read_changes
-from coingame._game.parameter_values import as_json, parameter_name
-from coingame._game.parameters import PARAMETERS, Parameter
+from coingame._game.parameters import PARAMETERS, Parameter, as_json, parameter_name
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import folded, label

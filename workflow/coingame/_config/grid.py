@@ -13,8 +13,7 @@ import numpy as np
 
 from coingame._game.game import Game
 from coingame._game.moves import Array
-from coingame._game.parameter_values import Function, Name, own_number
-from coingame._game.parameters import PARAMETERS
+from coingame._game.parameters import PARAMETERS, Function, Name, own_number
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.names import folded

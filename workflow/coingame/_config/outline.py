@@ -19,8 +19,7 @@ from coingame._config.model import Config
 from coingame._config.rows import Listing
 from coingame._figures.experiment import ExperimentInfo
 from coingame._game.game import stated
-from coingame._game.parameter_values import Name
-from coingame._game.parameters import PARAMETERS
+from coingame._game.parameters import PARAMETERS, Name
 from coingame._game.strategies import check_playable
 
 _RULES = [name for name, row in PARAMETERS.items() if row.kind == "other"]

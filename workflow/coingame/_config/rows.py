@@ -15,8 +15,7 @@ from coingame._config.user_files import UserFile, keywords
 from coingame._disk.worker import Worker
 from coingame._game.functions import named
 from coingame._game.game import Game
-from coingame._game.parameter_values import Name, own_number
-from coingame._game.parameters import PARAMETERS
+from coingame._game.parameters import PARAMETERS, Name, own_number
 from coingame._reading import limits
 from coingame._reading.document import parse
 from coingame._reading.errors import InputError, located, quoted, suggestion

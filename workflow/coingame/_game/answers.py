@@ -15,15 +15,15 @@ import numpy as np
 from coingame._game.functions import Asker
 from coingame._game.game import Game, first_state, move_set_of
 from coingame._game.moves import Chances, Mix, Move, Transitions, checked_chances, summing_to_one
-from coingame._game.parameter_values import as_json
+from coingame._game.parameters import as_json
 from coingame._game.states import Position, State, checked_state, place, state_text
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import label
 from coingame._reading.numerals import computed, whole
 
-_MOVES_SHOWN = 12
 Answer = TypeVar("Answer")
+_MOVES_SHOWN = 12
 _LARGEST_PAYOFF = 10**100
 _label = lru_cache(maxsize=1024)(label)
 

@@ -8,7 +8,7 @@ from itertools import cycle, islice
 from typing import Any
 
 from coingame._game.game import Game
-from coingame._game.parameter_values import ARGUMENTS, Function
+from coingame._game.parameters import ARGUMENTS, Function
 from coingame._game.states import Place, State, place
 from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._reading.user_errors import explained

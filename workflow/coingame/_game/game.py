@@ -1,4 +1,4 @@
-"""The rules of one game."""
+"""The rules of one game: their checks, and their spellings."""
 
 import hashlib
 import json
@@ -8,22 +8,20 @@ from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any
 
-from coingame._game.moves import Coins, Distribution, MoveSet, NamedMoves
-from coingame._game.parameter_values import Function, as_json
-from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, read_own
-from coingame._game.states import Position, State, checked_state, read_state
+from coingame._game.moves import Coins, Distribution, MoveSet, NamedMoves, undecided_positions
+from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, Function, as_json, read_own
+from coingame._game.states import Position, State, checked_state, read_state, state_text
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.numerals import Numeral, whole
 
-# Further than this many standard deviations from the target, a float value is 0 or 1.
-_UNDECIDED_DEVIATIONS = 37
 _CONFLICTS = {
     ("target", "opponent_rate"): "target replaces opponent_rate",
     **{("moves", name): "moves replaces the coin parameters" for name in COIN_PARAMETERS},
     ("coin_budget", "moves"): "a budget is for coins, which moves replaces",
     ("coin_budget", "start_state"): "with a budget, the state is the coins left",
 }
+_ROUNDED_TO_TWO_PLACES = Fraction(34, 10_000)
 
 
 class _Unstated(Fraction):
@@ -153,6 +151,28 @@ def _check(game: Game) -> None:
     limits.SCORE.check(max(abs(game.head_start), math.ceil(abs(game.target))))
 
 
+def notes_on(game: Game) -> list[str]:
+    """What is allowed in a game, but is probably not what was meant."""
+    notes = []
+    rate, simple = game.opponent_rate, game.opponent_rate.limit_denominator(12)
+    meant = simple * game.turns
+    is_near = 0 < abs(rate - simple) <= _ROUNDED_TO_TWO_PLACES and abs(game.target - meant) < 0.5
+    is_rounding = _is_decimal(rate) and not _is_decimal(simple)
+    if is_near and is_rounding and meant.denominator == 1:
+        notes.append(
+            f"the target is {float(game.target)!r}, which just misses {meant}, so ending on "
+            f"{meant} is a {'win' if game.target < meant else 'loss'} and not a draw; if a draw "
+            f"is meant, write opponent_rate as {simple}"
+        )
+    if game.payoff is not None and game.draw_value != PARAMETERS["draw_value"].default:
+        notes.append("payoff replaces draw_value, which counts only if that function reads it")
+    return notes
+
+
+def _is_decimal(number: Fraction) -> bool:
+    return 10**20 % number.denominator == 0
+
+
 def is_plain(game: Game) -> bool:
     """Whether the game has fixed moves, no state, no reply and the article's step of a payoff.
 
@@ -196,31 +216,10 @@ def target_of(game: Game) -> Target:
     return Target(floor, Fraction(0) if beyond else game.draw_value, not beyond)
 
 
-def deviation(move_set: MoveSet) -> float:
-    """No move's score change has a larger standard deviation, or heavier tails."""
-    if isinstance(move_set, Coins):
-        return math.sqrt(move_set.most)
-    return (move_set.up - move_set.down) / 2
-
-
-def undecided_width(turns: int, move_set: MoveSet) -> float:
-    """About how many scores matter, to a float, over `turns` turns."""
-    spread = 2 * _UNDECIDED_DEVIATIONS * deviation(move_set) * math.sqrt(turns)
-    return 1 + min(turns * (move_set.up - move_set.down), spread)
-
-
-def undecided_positions(turns: int, move_set: MoveSet) -> float:
-    return turns * undecided_width(turns, move_set) * 2 / 3
-
-
 def possible_scores(game: Game, turn: int) -> range:
     """The bounds that any play keeps the score within, at the start of `turn`."""
     move_set, start, played = move_set_of(game), game.head_start, turn - 1
     return range(start + played * move_set.down, start + played * move_set.up + 1)
-
-
-def possible_positions(turns: int, move_set: MoveSet) -> int:
-    return turns + (move_set.up - move_set.down) * turns * (turns - 1) // 2
 
 
 def _differs(game: Game, name: str) -> bool:
@@ -238,6 +237,24 @@ def spelled(game: Game) -> dict[str, Any]:
     """The game's parameters as JSON values that `Game` reads back exactly, but for functions."""
     names = (name for name in _FIELDS if name in _ALWAYS_SPELLED or _differs(game, name))
     return {name: as_json(value) for name in names if (value := stated(game, name)) is not None}
+
+
+def keys_of(game: Game) -> dict[str, Any]:
+    """The game as the key columns of a table."""
+    keys: dict[str, Any] = {}
+    for name in (*PARAMETERS, *game.parameters):
+        value: Any = stated(game, name) if name in PARAMETERS else game.parameters[name]
+        if name not in PARAMETERS and isinstance(value, str):  # The name of a row.
+            keys[name] = str(value)
+        elif name not in PARAMETERS or PARAMETERS[name].kind == "rational":
+            keys[name] = None if value is None else float(value)
+            keys[f"{name}_exact"] = None if value is None else str(value)
+        elif name == "start_state":
+            keys[name] = state_text(value)
+        else:
+            spelling = as_json(value)
+            keys[name] = json.dumps(spelling) if isinstance(spelling, dict) else spelling
+    return keys
 
 
 def identity(game: Game, digest: str = "") -> str:

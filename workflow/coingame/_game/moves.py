@@ -12,7 +12,7 @@ from decimal import MAX_PREC, Decimal, localcontext
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
-from math import fsum, lcm
+from math import fsum, lcm, sqrt
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -33,6 +33,8 @@ Exact = TypeVar("Exact", Fraction, Decimal)
 _ROUNDING = Fraction(1, 10**13)
 _SINGLE_ROUNDING = Fraction(1, 10**6)  # Of float32.
 _LONGEST_DENOMINATOR = 2**4096
+# Further than this many standard deviations from the target, a float value is 0 or 1.
+_UNDECIDED_DEVIATIONS = 37
 
 
 @dataclass(frozen=True)
@@ -269,3 +271,20 @@ class NamedMoves:
 
 
 MoveSet = Coins | NamedMoves  # Moves that are the same in every position.
+
+
+def deviation(move_set: MoveSet) -> float:
+    """No move's score change has a larger standard deviation, or heavier tails."""
+    if isinstance(move_set, Coins):
+        return sqrt(move_set.most)
+    return (move_set.up - move_set.down) / 2
+
+
+def undecided_width(turns: int, move_set: MoveSet) -> float:
+    """About how many scores matter, to a float, over `turns` turns."""
+    spread = 2 * _UNDECIDED_DEVIATIONS * deviation(move_set) * sqrt(turns)
+    return 1 + min(turns * (move_set.up - move_set.down), spread)
+
+
+def undecided_positions(turns: int, move_set: MoveSet) -> float:
+    return turns * undecided_width(turns, move_set) * 2 / 3

@@ -8,16 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.game import (
-    Game,
-    first_state,
-    move_set_of,
-    opponent_has_moves,
-    possible_positions,
-)
+from coingame._game.game import Game, first_state, move_set_of, opponent_has_moves
 from coingame._game.model import Model
 from coingame._game.moves import Array, Coins, MoveSet, Transitions, common_denominator
-from coingame._game.parameter_values import as_json
+from coingame._game.parameters import as_json
 from coingame._game.states import Position, State, place
 from coingame._reading import limits
 from coingame._reading.errors import InputError
@@ -44,6 +38,10 @@ def size_of(game: Game, exact: bool = False) -> Size:
     if callable(game.moves):
         return Size(*map(sum, zip(*_tried_turns(game), strict=True)))
     return _by_formula(game, exact)
+
+
+def possible_positions(turns: int, move_set: MoveSet) -> int:
+    return turns + (move_set.up - move_set.down) * turns * (turns - 1) // 2
 
 
 def plain_exact_work(turns: int, move_set: MoveSet, width: int = 2**62) -> float:

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 from coingame._config.answers import Examiner, Kept
 from coingame._game.changes import read_changes
-from coingame._game.game import Game
-from coingame._game.keys import keys_of
+from coingame._game.game import Game, keys_of
 from coingame._jobs import store
 from coingame._reading.errors import located
 from coingame._reading.user_code import generator_states, home, load_function
 from coingame._solving.batch import GameResult, results_of
-from coingame._solving.borrow import OptimalFor
+from coingame._solving.profiles import OptimalFor
 from coingame._solving.strategy_table import StrategyTable
 from coingame._tables import shards
 

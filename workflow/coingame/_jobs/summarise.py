@@ -12,10 +12,10 @@ from coingame._analysis.summary import write_summary
 from coingame._config.grid import ROW, Grid
 from coingame._jobs import store
 from coingame._solving.batch import GameResult
-from coingame._solving.export import policy_csv_rows, policy_rows
-from coingame._solving.paths import path_rows
-from coingame._solving.policy import Profile
+from coingame._solving.positions import policy_csv_rows, policy_rows
 from coingame._solving.protocol import Solver
+from coingame._solving.simulation import path_rows
+from coingame._solving.vectors import Profile
 from coingame._tables.listings import summary_texts, write_texts
 from coingame._tables.markup import csv_table
 from coingame._tables.parquet import Keys, Piece, schema, write_distributions, write_table

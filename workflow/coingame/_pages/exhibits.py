@@ -11,9 +11,9 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 from PIL import Image
 
+from coingame._analysis.quoting import read_macros
 from coingame._pages.listing import MOST_ROWS, Listing, listing
 from coingame._tables.listings import as_printed
-from coingame._tables.macros import read_macros
 from coingame._tables.markup import unescaped
 
 _WIDEST = 2000  # Pixels: sharp on any screen, and at 280 to the inch across a printed page.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from coingame._analysis.statistics import FAMILY_ERROR_RATE
+from coingame._analysis.summary import FAMILY_ERROR_RATE
 from coingame._pages.exhibits import Picture
 from coingame._pages.listing import Listing
 from coingame._pages.rendering import render

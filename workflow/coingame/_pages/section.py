@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from coingame._analysis.spreads import extremes, spreads
-from coingame._analysis.statistics import FAMILY_ERROR_RATE
+from coingame._analysis.summary import FAMILY_ERROR_RATE
 from coingame._figures.catalogue import FIGURES
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._game.strategies import description

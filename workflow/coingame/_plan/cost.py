@@ -9,15 +9,10 @@ from itertools import product
 from statistics import fmean
 
 from coingame._config.grid import ROW, Axis, Grid, Row, stand_in
-from coingame._game.game import (
-    move_set_of,
-    possible_positions,
-    undecided_positions,
-    undecided_width,
-)
-from coingame._game.moves import Coins, MoveSet
+from coingame._game.game import move_set_of
+from coingame._game.moves import Coins, MoveSet, undecided_positions, undecided_width
 from coingame._game.parameters import PARAMETERS
-from coingame._game.size import Size
+from coingame._game.size import Size, possible_positions
 from coingame._game.strategies import TIE_RULES
 from coingame._pages import EXPLORER_CELLS
 

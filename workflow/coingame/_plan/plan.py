@@ -9,7 +9,7 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from coingame._analysis.quoting import possible_macros, row_words
+from coingame._analysis.quoting import macro_words, overlapping, possible_macros, row_words
 from coingame._config.answers import changed_in
 from coingame._config.checksums import checksums, is_self_contained
 from coingame._config.experiment_settings import name_of
@@ -23,7 +23,7 @@ from coingame._disk.processes import scratch
 from coingame._disk.worker import Worker
 from coingame._figures.catalogue import figures_for
 from coingame._game.changes import idle_changes
-from coingame._game.notes import notes_on
+from coingame._game.game import notes_on
 from coingame._game.strategies import TIE_RULES
 from coingame._plan.cost import Cost, Work, family_of, fits_page, fits_spreadsheet
 from coingame._plan.shards import kinds, split
@@ -32,7 +32,6 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, located, suggestion
 from coingame._reading.user_code import Home
 from coingame._tables.listings import READABLE_ROWS
-from coingame._tables.macros import macro_words, overlapping
 from coingame._tables.schemas import LATER_COLUMNS
 
 _MOST_VARIANTS = 8  # The report spells out this many sets of rules for one experiment,

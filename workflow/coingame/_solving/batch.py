@@ -8,10 +8,10 @@ from coingame._game.game import Game, game_id
 from coingame._game.strategies import TIE_RULES
 from coingame._solving.endings import Endings, evaluate, worst_value
 from coingame._solving.engines import solvers_for
-from coingame._solving.policy import Profile
 from coingame._solving.profiles import Strategy, meets_equal_means, profile_of
 from coingame._solving.protocol import MDP, Solver
 from coingame._solving.values import Value, game_value
+from coingame._solving.vectors import Profile
 
 
 class StrategyResult(NamedTuple):

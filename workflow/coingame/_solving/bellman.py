@@ -14,9 +14,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from coingame._game.moves import Array
-from coingame._solving.policy import DecisionRule
 from coingame._solving.protocol import Stage
-from coingame._solving.vectors import Vector, total
+from coingame._solving.vectors import DecisionRule, Vector, total
 
 
 def best_values(stages: Sequence[Stage], payoff: Vector) -> Iterator[Vector]:

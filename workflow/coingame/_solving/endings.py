@@ -13,10 +13,9 @@ from coingame._game.moves import Array
 from coingame._reading import limits
 from coingame._solving.bellman import reach_chances, worst_values
 from coingame._solving.plain.kernels import NEGLIGIBLE
-from coingame._solving.policy import Profile
 from coingame._solving.protocol import MDP
 from coingame._solving.values import PRECISION, Value
-from coingame._solving.vectors import Vector
+from coingame._solving.vectors import Profile, Vector
 
 _ROUNDING_NOISE = 1e-13
 _SMALLEST = 1e-290

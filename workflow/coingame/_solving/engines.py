@@ -9,8 +9,8 @@ from coingame._solving.general.graph import GameGraph
 from coingame._solving.general.solver import GraphSolver
 from coingame._solving.plain.mdp import PlainMDP
 from coingame._solving.plain.solver import PlainSolver, sharing_passes
-from coingame._solving.policy import Profile
 from coingame._solving.protocol import Solver
+from coingame._solving.vectors import Profile
 
 
 def solver_for(game: Game, ties: str = "win", exact: bool = False) -> Solver:

@@ -9,16 +9,15 @@ from coingame._reading import limits
 from coingame._reading.errors import located
 from coingame._reading.numerals import Numeral, whole
 from coingame._solving import endings, simulation
-from coingame._solving.borrow import borrow
 from coingame._solving.endings import Endings
 from coingame._solving.engines import best_play, solver_for, variant
-from coingame._solving.export import keyed_frame
-from coingame._solving.paths import path_rows
-from coingame._solving.policy import Profile
-from coingame._solving.profiles import Strategy, profile_of
+from coingame._solving.positions import keyed_frame
+from coingame._solving.profiles import Strategy, borrow, profile_of
 from coingame._solving.protocol import Solver
+from coingame._solving.simulation import path_rows
 from coingame._solving.solution import Policy, solver_of, warn_unless
 from coingame._solving.values import game_value
+from coingame._solving.vectors import Profile
 
 if TYPE_CHECKING:
     import pandas as pd

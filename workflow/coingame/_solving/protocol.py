@@ -11,9 +11,7 @@ from typing import NamedTuple, Protocol
 from coingame._game.game import Game
 from coingame._game.moves import Array, Mix, Move
 from coingame._game.states import Position, State
-from coingame._solving.payoffs import Payoffs, ValueFunction
-from coingame._solving.policy import TabularPolicy
-from coingame._solving.vectors import Vector
+from coingame._solving.vectors import Payoffs, TabularPolicy, ValueFunction, Vector
 
 Outcome = tuple[int, State, float]  # Of a move: the score change, the next state and the chance.
 

@@ -9,23 +9,25 @@ import json
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from coingame._game.game import identity
 from coingame._game.moves import Array
+from coingame._solving.advice import MoveColumns
 from coingame._solving.endings import Endings, endings_from
 from coingame._solving.general import kernels
 from coingame._solving.general.graph import GraphStage
 from coingame._solving.jit import Kernel
 from coingame._solving.plain.mdp import PlainMDP
-from coingame._solving.policy import DecisionRule, Profile
-from coingame._solving.protocol import MDP, Stage
-from coingame._solving.vectors import Vector, total
+from coingame._solving.protocol import MDP, Stage, stages_a_turn, turn_of
+from coingame._solving.vectors import DecisionRule, Profile, Vector, total
 
-_BATCH = 2**20  # Games played side by side. It decides which bits each gets, so it is fixed.
 Draw = Callable[[], Array]  # Each call gives every game a new random number from 0 up to 1.
+_BATCH = 2**20  # Games played side by side. It decides which bits each gets, so it is fixed.
+_ROWS_AT_ONCE = 100_000
+_DRAWS_A_STAGE = 2  # One for the move, which only a mixed strategy uses, and one for its outcome.
 
 
 class Step(NamedTuple):
@@ -38,7 +40,7 @@ class Step(NamedTuple):
 
 
 def simulate(mdp: MDP, profile: Profile, games: int, seed: int) -> Endings:
-    stream = stream_of(mdp, profile, seed)
+    stream = _stream_of(mdp, profile, seed)
     if isinstance(mdp, PlainMDP) and len(profile.player.branches) == 1:
         from coingame._solving.dice import play  # Loads Numba.
 
@@ -46,7 +48,7 @@ def simulate(mdp: MDP, profile: Profile, games: int, seed: int) -> Endings:
         return endings_from(mdp, Vector(*play(mdp.move_set, *moves, start, games, stream)))
 
     def final_counts(size: int) -> Vector:
-        steps = walk(mdp, profile, size, lambda: uniform(stream, size))
+        steps = _walk(mdp, profile, size, lambda: _uniform(stream, size))
         ids = deque(steps, maxlen=1).pop().following
         return Vector(int(ids.min()), np.bincount(ids - ids.min()))
 
@@ -56,12 +58,12 @@ def simulate(mdp: MDP, profile: Profile, games: int, seed: int) -> Endings:
     return endings_from(mdp, counts)
 
 
-def stream_of(mdp: MDP, profile: Profile, seed: int, *purpose: str) -> np.random.SFC64:
+def _stream_of(mdp: MDP, profile: Profile, seed: int, *purpose: str) -> np.random.SFC64:
     name = json.dumps([seed, identity(mdp.game, mdp.digest), profile.name, *purpose])
     return np.random.SFC64(int.from_bytes(hashlib.sha256(name.encode()).digest(), "big"))
 
 
-def uniform(stream: np.random.SFC64, count: int) -> Array:
+def _uniform(stream: np.random.SFC64, count: int) -> Array:
     return (stream.random_raw(count) >> np.uint64(11)) * 2.0**-53
 
 
@@ -79,7 +81,7 @@ def sample_figures(sample: Endings) -> dict[str, float]:
     }
 
 
-def walk(mdp: MDP, profile: Profile, games: int, draw: Draw) -> Iterator[Step]:
+def _walk(mdp: MDP, profile: Profile, games: int, draw: Draw) -> Iterator[Step]:
     """Play games side by side. A stage draws for the outcome, and first for the move if mixed."""
     stages = mdp.stages
     distributions = list(mdp.move_set.distributions()) if isinstance(mdp, PlainMDP) else []
@@ -139,3 +141,41 @@ def _roll(
 
 
 _ROLL = Kernel(_roll)
+
+
+def path_rows(mdp: MDP, profile: Profile, paths: int, seed: int) -> Iterator[dict[str, Any]]:
+    """The columns of paths.parquet that are not keys, in batches, in order of path and turn.
+
+    Each path takes the same count of random numbers, in a run of its own. So asking for more paths
+    leaves the first ones as they were, and the size of a batch decides nothing.
+    """
+    stream, columns = _stream_of(mdp, profile, seed, "paths"), MoveColumns(mdp)
+    batch, each = max(1, _ROWS_AT_ONCE // mdp.game.turns), _DRAWS_A_STAGE * len(mdp.stages)
+    for done in range(0, paths, batch):
+        count = min(batch, paths - done)
+        draws = _uniform(stream, count * each).reshape(count, each).T.copy()
+        turns = list(_turns(mdp, profile, draws, columns))
+        rows = {name: np.concatenate([turn[name] for turn in turns]) for name in turns[0]}
+        rows["path"] += done + 1
+        order = rows["path"].argsort(kind="stable")
+        yield {name: column[order] for name, column in rows.items()}
+
+
+def _turns(
+    mdp: MDP, profile: Profile, draws: Array, columns: MoveColumns
+) -> Iterator[dict[str, Array]]:
+    """Each turn's rows, for the games that are not yet over. `draws` has a column for each game."""
+    stages, per_turn = mdp.stages, stages_a_turn(mdp.game)
+    has_moves = np.array(list(map(bool, mdp.labels)))
+    steps = list(_walk(mdp, profile, draws.shape[1], iter(draws).__next__))
+    scores = [step.stage.only(step.ids).scores for step in steps]
+    scores.append(mdp.final_scores(steps[-1].following))
+    for index in range(0, len(stages), per_turn):
+        stage, ids, moves, _ = steps[index]
+        playing = np.flatnonzero(has_moves[stage.only(ids).move_lists])
+        yield {
+            "path": playing,
+            "turn": np.full(len(playing), turn_of(mdp.game, index)),
+            **columns.of(stage.only(ids[playing]), moves[playing]),
+            "next_score": scores[index + per_turn][playing],
+        }

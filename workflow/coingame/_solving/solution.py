@@ -10,11 +10,10 @@ from coingame._game.states import State
 from coingame._game.strategies import TIE_RULES
 from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._solving.advice import chosen_moves, valued_moves
-from coingame._solving.doubts import UNSETTLED
 from coingame._solving.engines import best_play, solver_for
-from coingame._solving.export import keyed_frame, policy_rows
+from coingame._solving.positions import keyed_frame, policy_rows
 from coingame._solving.protocol import Found, Solver
-from coingame._solving.values import exact_move_values, game_value, value_at
+from coingame._solving.values import UNSETTLED, exact_move_values, game_value, value_at
 
 if TYPE_CHECKING:
     import pandas as pd

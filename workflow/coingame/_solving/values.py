@@ -1,4 +1,10 @@
-"""The value of a position and of each of its moves, and which moves are best."""
+"""The value of a position and of each of its moves, which moves are best, and false ties.
+
+A *false tie* is between moves that floats cannot tell apart, though one of them is better.
+It never changes the value, but the tie rule may pick the worse move, and so change how games end.
+Each engine finds the positions that are in *doubt* of one, and *settles* them in exact arithmetic
+if that is quick. What is left matters only if play is likely to come there.
+"""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -7,11 +13,18 @@ from typing import NamedTuple
 import numpy as np
 
 from coingame._game.moves import Array
-from coingame._solving.payoffs import Payoffs
-from coingame._solving.protocol import Found, Solver, Stage
+from coingame._solving.bellman import reach_chances
+from coingame._solving.protocol import MDP, Found, Solver, Stage
+from coingame._solving.vectors import Payoffs, Profile
 
 TIE = 1e-13  # Floats this close, relatively, count as equal.
 PRECISION = 1e-10  # What we promise of a float value, relative to its `magnitude`.
+UNLIKELY = 1e-12  # What happens less often than this moves no figure.
+UNSETTLED = (
+    "floats cannot tell some moves apart here, and the game is too large to settle that unasked, "
+    "so optimal play's moves, chances, mean and spread may differ from exact mode's; its value "
+    "does not"
+)
 
 
 class Value(NamedTuple):
@@ -111,3 +124,18 @@ def _for_each_move(stage: Stage, best: np.ufunc, by_move: Array) -> Array:
     """By move, the best entry of its position."""
     first_move = stage.first_move
     return best.reduceat(by_move, first_move[:-1]).repeat(np.diff(first_move))
+
+
+def avoids_doubt(
+    mdp: MDP, profile: Profile, doubtful: Callable[[int, Stage], Array], value: Callable[[], Value]
+) -> bool:
+    """Whether play is unlikely to meet a position that `doubtful` marks in a stage, at a step.
+
+    If wins or defeats are rare, that must be unlikely even in proportion to their chance.
+    """
+    stages, chance = mdp.stages, 0.0
+    reaches = reach_chances(stages, profile.rules())
+    for step, (stage, reach) in enumerate(zip(stages, reaches, strict=False)):
+        reached = stage.only(reach.nonzero())
+        chance += reach.at(reached.ids)[doubtful(step, reached)].sum()
+    return not chance or chance <= UNLIKELY * value().rarer_end()

@@ -23,6 +23,7 @@ from coingame._tables.schemas import PRINTED_KEY
 # Equal to int64, and yet told apart by its code, which survives filtering, sorting and `concat`.
 _ROW_NUMBER = "q"
 _XCOLORS = "black blue brown cyan darkgray gray green lightgray lime magenta olive orange pink "
+_XCOLORS += "purple red teal violet white yellow"
 _FIELD = re.compile(r"([{}])\1|\{\w*([:!][^{}]*)?\}|%[-+.\d]*[sdfeg]")  # As in "{:.2f}" or "%d".
 _NUMBER = r"[-+]?\d+([.,]\d+)*(e[-+]?\d+)?%?"
 _MONEY = r"\$\d[^$]*\$\d|(?<=\S)\$[\s,.;:)}]"  # As in "$5 to $10", "5$ to 10$" or "($)".
@@ -45,7 +46,7 @@ def as_table(frame: object, code: Iterable[bytes] = ()) -> pa.Table:
     `code` is the Python that made it, whose strings alone can be LaTeX in a Styler.
     """
     if isinstance(frame, Styler):
-        text = json.dumps(printed(frame, code))
+        text = json.dumps(_printed(frame, code))
         return as_table(frame.data).replace_schema_metadata({PRINTED_KEY: text})
     return pa.table({name: _array(column) for name, column in _flat(frame).items()})
 
@@ -98,10 +99,7 @@ def _array(column: pd.Series) -> pa.Array:
     return pa.array([None if v is None or v is pd.NA or v != v else str(v) for v in column])
 
 
-_XCOLORS += "purple red teal violet white yellow"
-
-
-def printed(styler: Styler, code: Iterable[bytes]) -> dict[str, Any]:
+def _printed(styler: Styler, code: Iterable[bytes]) -> dict[str, Any]:
     """Its `latex`, and its `header` and `rows` as plain text. `code` is the Python that made it."""
     template, styler, forms = styler.template_latex, copy.copy(styler), AuthorsLatex(code).forms
     cells: dict[str, Any] = {}

@@ -17,7 +17,7 @@ import numpy as np
 from coingame._game.game import Game, first_state
 from coingame._game.model import Model
 from coingame._game.moves import Array, Chances, Mix, Transitions
-from coingame._game.parameter_values import as_json
+from coingame._game.parameters import as_json
 from coingame._game.size import scout, size_of
 from coingame._game.states import Position, place
 from coingame._reading import limits
@@ -31,8 +31,7 @@ from coingame._solving.general.graph import (
     Node,
     TransitionTable,
 )
-from coingame._solving.payoffs import Payoffs
-from coingame._solving.vectors import Vector
+from coingame._solving.vectors import Payoffs, Vector
 
 _STANDING_STILL = Transitions((), [(Fraction(1),)], [0], [None])
 _SCOUT_AFTER = 100_000  # Outcomes listed.

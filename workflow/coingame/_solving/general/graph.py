@@ -20,9 +20,8 @@ from coingame._game.moves import Array, Chances, Mix, Move, Ratio, as_numerators
 from coingame._game.size import general_exact_work
 from coingame._game.states import Position, State
 from coingame._solving.general import kernels
-from coingame._solving.payoffs import Payoffs
 from coingame._solving.protocol import Outcome
-from coingame._solving.vectors import Vector
+from coingame._solving.vectors import Payoffs, Vector
 
 
 class Node(NamedTuple):

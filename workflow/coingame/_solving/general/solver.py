@@ -16,14 +16,11 @@ from coingame._game.moves import Array, Ratio
 from coingame._game.states import Position
 from coingame._reading import limits
 from coingame._solving.bellman import best_values
-from coingame._solving.doubts import avoids_doubt
 from coingame._solving.general.explore import explore
 from coingame._solving.general.graph import GameGraph, GraphStage
-from coingame._solving.payoffs import ValueFunction
-from coingame._solving.policy import MOVE, Profile, TabularPolicy
 from coingame._solving.protocol import Found, stages_a_turn
-from coingame._solving.values import best_moves, game_value, highest
-from coingame._solving.vectors import Vector
+from coingame._solving.values import avoids_doubt, best_moves, game_value, highest
+from coingame._solving.vectors import MOVE, Profile, TabularPolicy, ValueFunction, Vector
 
 _SIDE_GAMES_KEPT = 8
 PRIME = 2**20 - 3  # A float holds the sum of `limits.OUTCOMES` products of residues exactly.

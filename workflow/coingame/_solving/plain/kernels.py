@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from coingame._game.game import undecided_positions
-from coingame._game.moves import Array, Coins, MoveSet
+from coingame._game.moves import Array, Coins, MoveSet, undecided_positions
 from coingame._solving.jit import Function, Kernel
 
 # How to choose among moves of equal value. MARK_TIES gives, in place of a move, 1 for a tie or 0.

@@ -16,11 +16,9 @@ from coingame._game.game import Game, move_set_of, possible_scores, target_of
 from coingame._game.moves import Array, Coins, Move, MoveSet
 from coingame._game.size import plain_exact_work
 from coingame._game.states import Position
-from coingame._solving.payoffs import Payoffs, ValueFunction
 from coingame._solving.plain import kernels
-from coingame._solving.policy import MOVE
 from coingame._solving.protocol import Outcome
-from coingame._solving.vectors import Vector
+from coingame._solving.vectors import MOVE, Payoffs, ValueFunction, Vector
 
 _FAR_APART = 100  # Scores closer than this are worked out together, with all between them.
 
@@ -139,7 +137,7 @@ class PlainStage(NamedTuple):
             return self._reachable(reach, moves)
         if chances.dtype.kind == "O":
             chosen = moves.at(np.array(reach.ids))
-            return Vector(first + move_set.down, forward_turn(chances, chosen, move_set))
+            return Vector(first + move_set.down, _push_exactly(chances, chosen, move_set))
         # Whether to compile is decided on the first turn, by the work of the whole game.
         work = kernels.work(self.mdp.game.turns, move_set) if self.turn == 1 else 0
         cut, chances = kernels.forward_turn.suited_to(work)(
@@ -282,7 +280,7 @@ def _contenders(ahead: Array, move_set: MoveSet) -> Iterator[tuple[int, int, Arr
             yield coins - move_set.fewest, begin, means * unit**unflipped if unflipped else means
 
 
-def forward_turn(reach: Array, moves: Array, move_set: MoveSet) -> Array:
+def _push_exactly(reach: Array, moves: Array, move_set: MoveSet) -> Array:
     """The chances of the scores one turn on, from the lowest that can follow."""
     if isinstance(move_set, Coins):
         return _flip_coins(reach, moves + move_set.fewest, move_set)

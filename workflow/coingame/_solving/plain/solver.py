@@ -15,18 +15,14 @@ from typing import Any
 
 import numpy as np
 
-from coingame._game.game import deviation
-from coingame._game.moves import Array, Coins, MoveSet
+from coingame._game.moves import Array, Coins, MoveSet, deviation
 from coingame._game.size import plain_exact_work
 from coingame._game.states import Position
 from coingame._reading import limits
-from coingame._solving.doubts import UNLIKELY
-from coingame._solving.payoffs import ValueFunction
 from coingame._solving.plain.mdp import ExactRecursion, FloatRecursion, PlainMDP, PlainStage
-from coingame._solving.policy import TabularPolicy
 from coingame._solving.protocol import Found
-from coingame._solving.values import Value, game_value
-from coingame._solving.vectors import Vector, VectorByTurn
+from coingame._solving.values import UNLIKELY, Value, game_value
+from coingame._solving.vectors import TabularPolicy, ValueFunction, Vector, VectorByTurn
 
 _VALUES_KEPT = 250_000
 _FURTHEST = 10**15  # Any game is decided long before this score, and NumPy can hold it.
@@ -82,11 +78,11 @@ class BackwardPass:
 
     @cached_property
     def doubts(self) -> Array:
-        return doubtful_gaps(*self._family, self._turns)
+        return _doubtful_gaps(*self._family, self._turns)
 
     def strip(self, turns: int) -> "BackwardPass":
         """The exact pass that settles the doubts of the last `turns`."""
-        width = strip_width(self.doubts[:turns])
+        width = _strip_width(self.doubts[:turns])
         return BackwardPass(*self._family, self._ties, turns, exact=True, width=width)
 
     def moves(self, exact_turns: int) -> VectorByTurn:
@@ -138,7 +134,7 @@ class PlainSolver:
         """How many of the last turns need exact arithmetic, or None if that is too much work."""
         if not self._may_tie_falsely:
             return 0
-        return turns_in_doubt(self.mdp, game_value(self), self.backward_pass.doubts)
+        return _turns_in_doubt(self.mdp, game_value(self), self.backward_pass.doubts)
 
     @cached_property
     def policy(self) -> TabularPolicy:
@@ -164,7 +160,7 @@ class PlainSolver:
             return None
         doubts = self.backward_pass.doubts[:turns]
         above_lost = ids - self.mdp.target.floor - doubts[left - 1, 0, 0]
-        if not len(ids := ids[(above_lost >= 0) & (above_lost < strip_width(doubts))]):
+        if not len(ids := ids[(above_lost >= 0) & (above_lost < _strip_width(doubts))]):
             return None
         exact = PlainSolver(self.mdp, self.ties, True, _last_strip(self.backward_pass, turns))
         return Found(exact, found.step, found.stage.only(ids))
@@ -188,7 +184,7 @@ def sharing_passes(mdps: Sequence[PlainMDP], ties: str, exact: bool) -> list[Pla
     return [solvers[mdp] for mdp in mdps]
 
 
-def doubtful_gaps(move_set: MoveSet, payoff_on_floor: Fraction, turns: int) -> Array:
+def _doubtful_gaps(move_set: MoveSet, payoff_on_floor: Fraction, turns: int) -> Array:
     """Every tie in floats is doubted, and so is a value too faint for floats."""
     recursion = FloatRecursion(move_set, payoff_on_floor, "mark", turns)
     changes = [move_set.changes(move) for move in range(len(move_set.labels))]
@@ -210,18 +206,18 @@ def doubtful_gaps(move_set: MoveSet, payoff_on_floor: Fraction, turns: int) -> A
     return np.array(spans).reshape(turns, 2, 2)
 
 
-def turns_in_doubt(mdp: PlainMDP, value: Value, doubts: Array) -> int | None:
+def _turns_in_doubt(mdp: PlainMDP, value: Value, doubts: Array) -> int | None:
     """Back to the first turn on which play may well meet a doubt. None if that is too much work."""
     game, doubts = mdp.game, doubts[: mdp.game.turns]
     first_gap = game.head_start - mdp.target.floor
     lowest, highest = first_gap + _likely_changes(mdp.move_set, game.turns, value)
     meets = np.maximum(doubts[..., 0].T, lowest) <= np.minimum(doubts[..., 1].T, highest)
     turns = int(np.flatnonzero(meets.any(axis=0)).max(initial=-1)) + 1
-    work = plain_exact_work(turns, mdp.move_set, strip_width(doubts[:turns]))
+    work = plain_exact_work(turns, mdp.move_set, _strip_width(doubts[:turns]))
     return turns if work <= limits.SETTLING_WORK else None
 
 
-def strip_width(doubts: Array) -> int:
+def _strip_width(doubts: Array) -> int:
     """How many gaps above the lost games hold all of `doubts`.
 
     Most doubts lie just above the lost games. With each turn, the edge of the lost games rises by
