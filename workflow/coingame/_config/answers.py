@@ -62,7 +62,7 @@ class Examiner:
 
         def witness(function: Function, role: str, game: Game, sample: Sample) -> None:
             each = _CHARACTERS_IN_A_QUESTION + len(repr(sample[len(sample) // 2 :][:1]))
-            few = sample[:: -max(1, len(sample) // max(_FEWEST, room // each))][::-1]
+            few = sample[: -1 : max(1, len(sample) // max(_FEWEST, room // each))] + sample[-1:]
             kept = Kept(as_json(function), [p for p, _ in few], _digest([a for _, a in few]))
             seen.setdefault((kept.function, role, repr(game)), kept)
 
