@@ -18,8 +18,8 @@ from coingame._disk.worker import Worker
 from coingame._game.parameters import PARAMETERS
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
+from coingame._reading.layouts import Records, has_header, records_in
 from coingame._reading.names import folded
-from coingame._reading.row_layout import Records, has_header, records_in
 from coingame._reading.sheets import Sheet, cells_of, readings
 from coingame._reading.user_code import home, load_function, split_reference, start_afresh
 from coingame._reading.user_errors import explained

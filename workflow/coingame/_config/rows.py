@@ -19,8 +19,8 @@ from coingame._game.parameters import PARAMETERS, Name, own_number
 from coingame._reading import limits
 from coingame._reading.document import parse
 from coingame._reading.errors import InputError, located, quoted, suggestion
+from coingame._reading.layouts import MISSING
 from coingame._reading.names import folded, label
-from coingame._reading.strategy_layout import MISSING
 
 
 class Listing(NamedTuple):

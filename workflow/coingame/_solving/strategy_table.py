@@ -13,10 +13,10 @@ from coingame._game.game import Game, first_state, move_set_of
 from coingame._game.moves import Move
 from coingame._game.states import Place, Position, State, checked_state, place, state_text
 from coingame._reading.errors import InputError, located
+from coingame._reading.layouts import MISSING, Entry, entries_in
 from coingame._reading.names import from_spreadsheet, label
 from coingame._reading.numerals import rational, whole
 from coingame._reading.sheets import readings
-from coingame._reading.strategy_layout import MISSING, Entry, entries_in
 from coingame._solving.protocol import MDP, player_stages
 
 Lookup = Callable[[int, Position, Sequence[Move]], Move]
