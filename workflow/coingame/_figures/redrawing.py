@@ -12,7 +12,7 @@ from coingame._disk.folder import INPUTS, WORK
 from coingame._figures.catalogue import FIGURES, figures_for
 from coingame._figures.drawing import drawn
 from coingame._figures.experiment import ExperimentInfo, Settings
-from coingame._figures.greyscale import turn_grey
+from coingame._figures.style import turn_grey
 from coingame._reading.errors import InputError, quoted, suggestion
 
 

@@ -1,4 +1,4 @@
-"""The style that the settings ask for, and saving the same bytes every time."""
+"""The look that the settings ask for, grey or not, and saving the same bytes every time."""
 
 import io
 import logging
@@ -11,11 +11,17 @@ from typing import Any
 
 import matplotlib as mpl
 import matplotlib.style
+import numpy as np
+from matplotlib.collections import Collection
+from matplotlib.colors import ListedColormap, to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
 from coingame._figures.experiment import Settings
-from coingame._figures.greyscale import turn_grey
 
 WIDTH = 7.0
 # Neither the date nor Matplotlib's version.
@@ -23,6 +29,12 @@ _METADATA: dict[str, dict[str, None]] = {
     "png": {"Software": None},
     "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
     "svg": {"Creator": None, "Date": None},
+}
+_COLOURED = {
+    Line2D: ["color", "markerfacecolor", "markeredgecolor"],
+    Patch: ["facecolor", "edgecolor"],
+    Collection: ["facecolor", "edgecolor"],
+    Text: ["color"],
 }
 
 
@@ -90,3 +102,28 @@ def _notes() -> Iterator[None]:
             "give other words in figures.labels, or a font.family that has them in figures.style",
             stacklevel=1,
         )
+
+
+def turn_grey(figure: Figure) -> None:
+    """Turns a finished figure grey, keeping how light each colour is."""
+    artists: list[Any] = figure.findobj()
+    for artist in artists:
+        if isinstance(artist, AxesImage | Collection) and (data := artist.get_array()) is not None:
+            if isinstance(artist, AxesImage) and data.ndim == 3:
+                artist.set_data(_grey(artist.to_rgba(data)))
+            else:
+                artist.set_cmap(ListedColormap(_grey(artist.cmap(np.arange(artist.cmap.N)))))
+    for artist in artists:
+        for name in (
+            n for kind, names in _COLOURED.items() if isinstance(artist, kind) for n in names
+        ):
+            colours = to_rgba_array(getattr(artist, f"get_{name}")())
+            if np.ptp(colours[:, :3], axis=1).any():
+                grey = _grey(colours)
+                artist.set(**{name: grey if isinstance(artist, Collection) else tuple(grey[0])})
+
+
+def _grey(colours: Any) -> Any:
+    grey = np.array(colours)
+    grey[..., :3] = np.clip(grey[..., :3] @ [0.3, 0.59, 0.11], 0, 1)[..., None]
+    return grey
