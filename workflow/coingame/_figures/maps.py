@@ -4,9 +4,8 @@ import numpy as np
 from matplotlib.colors import PowerNorm
 
 from coingame._figures import marks, selection
-from coingame._figures.board import Board, visible, with_landmarks
+from coingame._figures.board import Board, Layers, layers, turns_of, visible, with_landmarks
 from coingame._figures.frames import Policies
-from coingame._figures.layers import Layers, layers, turns_of
 from coingame._figures.sheet import Caption, Sheet
 
 

@@ -7,9 +7,8 @@ from matplotlib.colors import PowerNorm
 from pandas import DataFrame
 
 from coingame._figures import marks
-from coingame._figures.board import Board, visible, with_landmarks
+from coingame._figures.board import Board, layers, visible, with_landmarks
 from coingame._figures.frames import Policies
-from coingame._figures.layers import layers
 from coingame._figures.sheet import Caption, Sheet, sentences
 
 _CORNER = np.array([(0.43, 0.41), (0.43, 0.1), (0.28, 0.41)])
