@@ -20,7 +20,6 @@ from coingame._figures import (
     maps,
     named,
     paths,
-    policy,
     sweeps,
 )
 from coingame._figures.catalogue import figures_for
@@ -29,7 +28,7 @@ from coingame._figures.sheet import Caption, Sheet
 from coingame._figures.style import save, styled
 
 _FUNCTIONS: list[Callable[..., Caption]] = [
-    *(policy.policy, maps.value, maps.mistakes),
+    *(maps.policy, maps.value, maps.mistakes),
     *(endings.histogram, endings.scores, endings.strategies, paths.paths),
     *(named.by_name, heatmaps.frontier, boldness.boldness),
     *(sweeps.curves, sweeps.gain, sweeps.win_or_score, sweeps.trade_off, sweeps.agreement),
