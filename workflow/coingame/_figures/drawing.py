@@ -19,7 +19,6 @@ from coingame._figures import (
     heatmaps,
     maps,
     named,
-    paths,
     sweeps,
 )
 from coingame._figures.catalogue import figures_for
@@ -29,7 +28,7 @@ from coingame._figures.style import save, styled
 
 _FUNCTIONS: list[Callable[..., Caption]] = [
     *(maps.policy, maps.value, maps.mistakes),
-    *(endings.histogram, endings.scores, endings.strategies, paths.paths),
+    *(endings.histogram, endings.scores, endings.strategies, endings.paths),
     *(named.by_name, heatmaps.frontier, boldness.boldness),
     *(sweeps.curves, sweeps.gain, sweeps.win_or_score, sweeps.trade_off, sweeps.agreement),
 ]
