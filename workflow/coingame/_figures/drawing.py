@@ -16,9 +16,8 @@ from coingame._figures import (
     boldness,
     endings,
     frames,
-    heatmaps,
+    grids,
     maps,
-    named,
     sweeps,
 )
 from coingame._figures.catalogue import figures_for
@@ -29,8 +28,8 @@ from coingame._figures.style import save, styled
 _FUNCTIONS: list[Callable[..., Caption]] = [
     *(maps.policy, maps.value, maps.mistakes),
     *(endings.histogram, endings.scores, endings.strategies, endings.paths),
-    *(named.by_name, heatmaps.frontier, boldness.boldness),
-    *(sweeps.curves, sweeps.gain, sweeps.win_or_score, sweeps.trade_off, sweeps.agreement),
+    *(grids.by_name, grids.frontier, boldness.boldness),
+    *(sweeps.curves, sweeps.gain, sweeps.win_or_score, sweeps.trade_off, grids.agreement),
 ]
 _OVER = "The game is over before the first move."
 # Names are text, whatever signs they hold, and a Sheet does its own layout.

@@ -9,22 +9,8 @@ import seaborn as sns
 from pandas import DataFrame
 
 from coingame._figures import marks, selection
+from coingame._figures.marks import Looks, each, semantics
 from coingame._figures.sheet import Sheet
-
-Looks = dict[Any, dict[str, Any]]  # By the value of a column, the properties of its line.
-
-
-def semantics(by: str, looks: Looks) -> dict[str, Any]:
-    """The arguments with which seaborn colours and marks rows by a column."""
-    return {
-        **{"hue": by, "hue_order": list(looks), "palette": each(looks, "color")},
-        **{"style": by, "style_order": list(looks), "markers": each(looks, "marker")},
-        "legend": False,
-    }
-
-
-def each(looks: Looks, name: str) -> dict[Any, Any]:
-    return {level: look[name] for level, look in looks.items()}
 
 
 def draw(

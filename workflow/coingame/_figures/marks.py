@@ -8,6 +8,7 @@ import numpy as np
 import seaborn as sns
 from pandas import DataFrame
 
+Looks = dict[Any, dict[str, Any]]  # By the value of a column, the properties of its line.
 INK, GREY, PALE = "#1a1a1a", "#767676", "#e4e4e4"
 # Each only darkens, so that it survives greyscale, and none holds white.
 MOVES = sns.blend_palette(["#fff8c2", "#fed976", "#f5851f"], as_cmap=True)  # Light enough for text,
@@ -52,3 +53,16 @@ def target(game: Any) -> Fraction:
 
 def endings(scores: Any, game: Any) -> Any:
     return np.array(list(ENDINGS))[np.sign(scores - float(target(game))).astype(int) + 1]
+
+
+def semantics(by: str, looks: Looks) -> dict[str, Any]:
+    """The arguments with which seaborn colours and marks rows by a column."""
+    return {
+        **{"hue": by, "hue_order": list(looks), "palette": each(looks, "color")},
+        **{"style": by, "style_order": list(looks), "markers": each(looks, "marker")},
+        "legend": False,
+    }
+
+
+def each(looks: Looks, name: str) -> dict[Any, Any]:
+    return {level: look[name] for level, look in looks.items()}

@@ -1,15 +1,12 @@
 """How results change along a grid's parameters."""
 
-import math
 from typing import Any
 
 import numpy as np
-import seaborn as sns
 from pandas import DataFrame
 
 from coingame._figures import lines, marks, selection
-from coingame._figures.endings import checked
-from coingame._figures.heatmaps import heatmaps, leading
+from coingame._figures.grids import heatmaps, leading
 from coingame._figures.sheet import Caption, Sheet, sentences
 
 _MOST_LINES = 6
@@ -158,39 +155,4 @@ def trade_off(sheet: Sheet) -> Caption:
         "point is one game, and is the best that can be done when a point of score adds that much "
         "to the worth of the result.",
         f"A curve of the chance of winning against the {mean}, labelled with values of {worth}.",
-    )
-
-
-def agreement(sheet: Sheet) -> Caption:
-    experiment, rows = sheet.experiment, sheet.summary
-    column, quantity = checked(experiment)
-    columns = 1 if sheet.is_narrow else 2
-    height = 0.55 * sheet.width / columns**0.7
-    direct, residual = sheet.panels(["", ""], columns, height, share="x", x=f"exact {quantity}")
-    errors = rows[f"sim_{column}"] - rows[column]
-    if experiment.payoff:
-        spread = rows["sd_score"] / math.sqrt(experiment.games)
-        errors = (errors / spread.where(spread > 1e-12)).fillna(0)
-    looks = sheet.looks(experiment.in_order)
-    dots = {"s": np.clip(3600 / len(rows), 2, 16), "linewidth": 0, "rasterized": len(rows) > 5000}
-    for axes, y in (direct, rows[f"sim_{column}"]), (residual, errors):
-        sns.scatterplot(rows, x=column, y=y, ax=axes, **lines.semantics("strategy", looks), **dots)
-    for name, look in looks.items():
-        sheet.key(sheet.names(name), **look | {"dashes": "", "linewidth": 0})
-    low, high = direct.get_xlim() if experiment.payoff else np.clip(direct.get_xlim(), 0, 1)
-    exact = np.linspace(low, high, 200)
-    band = 1.96 if experiment.payoff else 1.96 * np.sqrt(exact * (1 - exact) / experiment.games)
-    direct.plot(exact, exact, color=marks.GREY, linewidth=0.6, zorder=0)
-    sheet.legend["about 95% expected inside"] = residual.fill_between(
-        exact, -band, band, color=marks.PALE, linewidth=0, zorder=0
-    )
-    direct.set_ylabel(f"simulated {quantity}")
-    unit = ", in standard errors" * experiment.payoff
-    residual.set_ylabel(f"simulated − exact{unit}")
-    return Caption(
-        "Simulated against exact",
-        f"The {quantity} in {experiment.games:,} simulated games against the exact one, for every "
-        "game and strategy. The second panel shows the difference. Chance alone leaves about 19 "
-        "points in 20 inside the band.",
-        f"Scatter plots of the simulated {quantity}, and of its error, against the exact one.",
     )
