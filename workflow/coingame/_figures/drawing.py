@@ -13,7 +13,6 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from coingame._figures import (
-    boldness,
     endings,
     frames,
     grids,
@@ -28,7 +27,7 @@ from coingame._figures.style import save, styled
 _FUNCTIONS: list[Callable[..., Caption]] = [
     *(maps.policy, maps.value, maps.mistakes),
     *(endings.histogram, endings.scores, endings.strategies, endings.paths),
-    *(grids.by_name, grids.frontier, boldness.boldness),
+    *(grids.by_name, grids.frontier, sweeps.boldness),
     *(sweeps.curves, sweeps.gain, sweeps.win_or_score, sweeps.trade_off, grids.agreement),
 ]
 _OVER = "The game is over before the first move."

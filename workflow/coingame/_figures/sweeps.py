@@ -1,33 +1,46 @@
-"""How results change along a grid's parameters."""
+"""Line charts of how results, and optimal play, change along a grid's parameters."""
 
+import json
+from collections.abc import Iterable
+from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import seaborn as sns
 from pandas import DataFrame
 
-from coingame._figures import lines, marks, selection
+from coingame._figures import marks, selection
+from coingame._figures.experiment import ExperimentInfo
+from coingame._figures.frames import Policies
 from coingame._figures.grids import heatmaps, leading
+from coingame._figures.marks import Looks, each, semantics
 from coingame._figures.sheet import Caption, Sheet, sentences
 
 _MOST_LINES = 6
 _BAND = "equally optimal"
+_BOLD = {
+    "coins": "is nearer the coin cap than the fewest coins",
+    "named": "is in the later half of the list of moves",
+    "function": "comes after the lowest move that is ever best",
+}
 
 
 def curves(sheet: Sheet) -> Caption:
     experiment, (x, *rest) = sheet.experiment, sheet.experiment.varying
     is_one = rest or len(experiment.strategies) == 1
     title = f"The value {leading(sheet) if is_one else 'of each strategy'}"
-    each = f"values of {sheet.names.axis(1)}" if rest else "each strategy"
+    lines = f"values of {sheet.names.axis(1)}" if rest else "each strategy"
     if not rest:
         panels = _along(sheet, selection.findings(sheet, sheet.summary), "value", "value")
     else:
         rows = selection.findings(sheet, marks.rows_of(sheet.summary, experiment.leader))
-        looks = lines.shaded(sheet, rows, rest[0], _MOST_LINES)
+        looks = _shaded(sheet, rows, rest[0], _MOST_LINES)
         facets = selection.value_facets(sheet, rows[rows[rest[0]].isin(looks)], rest[1:])
         panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), "value")
         for axes, (_, part) in zip(panels, facets, strict=True):
-            lines.draw(sheet, axes, part, x, "value", rest[0], looks, markersize=2.6)
-        lines.scale(sheet, panels[0], rows[x])
+            _draw(sheet, axes, part, x, "value", rest[0], looks, markersize=2.6)
+        _scale(sheet, panels[0], rows[x])
     low, high = panels[0].get_ylim()
     for axes in panels if experiment.is_bounded and low < 0.5 < high else []:
         axes.axhline(0.5, color=marks.GREY, linewidth=0.4, zorder=0)
@@ -36,7 +49,7 @@ def curves(sheet: Sheet) -> Caption:
         title,
         f"{title}, against {sheet.names.axis(0)}. Each point is one game, and lines only join the "
         "points.",
-        f"A line chart of the value against {sheet.names.axis(0)}, with a line for {each}.",
+        f"A line chart of the value against {sheet.names.axis(0)}, with a line for {lines}.",
     )
 
 
@@ -44,9 +57,9 @@ def _along(sheet: Sheet, table: DataFrame, column: str, label: str) -> list[Any]
     x, facets = sheet.experiment.varying[0], selection.facets(sheet, table, [])
     panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), label)
     for axes, (_, rows) in zip(panels, facets, strict=True):
-        lines.strategy_lines(sheet, axes, rows, x, column)
-    lines.note_overlaps(sheet, [(rows, column) for _, rows in facets], x)
-    lines.scale(sheet, panels[0], table[x])
+        _strategy_lines(sheet, axes, rows, x, column)
+    _note_overlaps(sheet, [(rows, column) for _, rows in facets], x)
+    _scale(sheet, panels[0], table[x])
     return panels
 
 
@@ -92,8 +105,8 @@ def win_or_score(sheet: Sheet) -> Caption:
     titles = [title for title, _ in facets for _ in range(2)]
     panels = sheet.panels(titles, columns, shape * sheet.width, share="x", x=x)
     for (_, rows), value, score in zip(facets, panels[::2], panels[1::2], strict=True):
-        lines.strategy_lines(sheet, value, rows, "p_heads", "value")
-        lines.strategy_lines(sheet, score, rows, "p_heads", "mean_score")
+        _strategy_lines(sheet, value, rows, "p_heads", "value")
+        _strategy_lines(sheet, score, rows, "p_heads", "mean_score")
         value.set(ylabel="value", ylim=(-0.04, 1.04) if experiment.is_bounded else None)
         score.set_ylabel(mean)
         means = rows[rows["strategy"].isin(experiment.optimal)].groupby("p_heads")["mean_score"]
@@ -112,7 +125,7 @@ def win_or_score(sheet: Sheet) -> Caption:
                 "among any equally good moves."
             )
     pairs = [(rows, column) for _, rows in facets for column in ("value", "mean_score")]
-    lines.note_overlaps(sheet, pairs, "p_heads")
+    _note_overlaps(sheet, pairs, "p_heads")
     return Caption(
         "Playing to win against playing to score" if experiment.is_bounded else f"Value and {mean}",
         sentences(
@@ -156,3 +169,126 @@ def trade_off(sheet: Sheet) -> Caption:
         "to the worth of the result.",
         f"A curve of the chance of winning against the {mean}, labelled with values of {worth}.",
     )
+
+
+def boldness(sheet: Sheet, policies: Policies) -> Caption:
+    experiment, (first, *rest) = sheet.experiment, sheet.experiment.varying
+    looks = _shaded(sheet, sheet.summary, first, 6)
+    games = marks.rows_of(sheet.summary, experiment.leader)
+    facets = selection.facets(sheet, games, rest, min(9, sheet.most_panels))
+    y = f"highest {experiment.score} that calls for bold play"
+    panels = sheet.gallery([title for title, _ in facets], "turn", y)
+    wanted = {name: sorted({games[name].iloc[0] for _, games in facets}) for name in rest}
+    rows = policies(wanted | {first: list(looks), "strategy": ["optimal"]})
+    size = 1 if rows["turn"].nunique() * 0.05 > sheet.panel_width else 2.6
+    for axes, (_, games) in zip(panels, facets, strict=True):
+        edges = [_edge(experiment, g, rows) for _, g in games.iterrows() if g[first] in looks]
+        if edges:
+            points, style = pd.concat(edges).dropna(), {"units": "run", "markersize": size}
+            _draw(sheet, axes, points, "turn", "score", "hue", looks, markevery=1, **style)
+    if not any(axes.lines for axes in panels):
+        sheet.notes.append("On each turn, play is never bold, or is bold at the top.")
+    panels[0].set_xlim(0.5, rows["turn"].max() + 0.5)
+    sheet.whole_ticks(panels[0].xaxis)
+    sheet.whole_ticks(panels[0].yaxis)
+    in_some = f", for some value of the {experiment.state_name}" * experiment.state
+    sheet.notes.append(f"Bold: every best move {_BOLD[experiment.moves]}{in_some}.")
+    return Caption(
+        "Where play turns from cautious to bold",
+        f"On each turn, the highest {experiment.score} at which optimal play has to be bold, by "
+        f"{sheet.names.axis(0)}. Every best move must be bold, so ties play no part. A turn has no "
+        f"point if play is never bold then, or is still bold at the highest {experiment.score} in "
+        "reach.",
+        f"A line chart of that {experiment.score} against the turn, with lines for values of "
+        f"{sheet.names.axis(0)}.",
+    )
+
+
+def _middle(experiment: ExperimentInfo, game: DataFrame, rows: DataFrame) -> float:
+    """The move above which play is bold."""
+    if experiment.moves == "coins":
+        return float(game["min_coins"] + game["max_coins"]) / 2
+    if experiment.moves == "named":
+        return (len(json.loads(game["moves"])) - 1) / 2
+    return float(rows["first_best"].min())
+
+
+def _edge(experiment: ExperimentInfo, game: Any, positions: DataFrame) -> DataFrame:
+    """By turn, the highest bold score that has a score above it. A gap begins a new `run`."""
+    rows = positions[np.all([positions[name] == game[name] for name in experiment.varying], axis=0)]
+    top = rows.groupby("turn")["score"].max()
+    bold = rows[rows["first_best"] > _middle(experiment, game, rows)].groupby("turn")["score"].max()
+    edge = bold.reindex(top.index).where(lambda score: score < top).reset_index()
+    return edge.assign(hue=game[experiment.varying[0]], run=edge["score"].isna().cumsum())
+
+
+def _draw(
+    sheet: Sheet, axes: Any, rows: DataFrame, x: str, y: str, by: str, looks: Looks, **style: Any
+) -> None:
+    """With a marker on every point while they stand apart, and otherwise on a few."""
+    every = max(1, round(rows[x].nunique() * 0.06 / sheet.panel_width))
+    style = {"markevery": 1 if every == 1 else 2 * every + 1, "markersize": 4.2} | style
+    style["markeredgecolor"] = "auto"  # Seaborn's is white.
+    if x == "p_heads":  # max_score goes from the fewest coins to the most at once.
+        style["units"] = (rows["strategy"] == "max_score") & (rows[x] > 0.5)
+    if len(rows):
+        sns.lineplot(
+            rows, x=x, y=y, ax=axes, estimator=None, **semantics(by, looks), **style,
+            dashes=each(looks, "dashes"), size=by, sizes=each(looks, "linewidth"),
+            size_order=list(looks),
+        )  # fmt: skip
+
+
+def _strategy_lines(sheet: Sheet, axes: Any, table: DataFrame, x: str, y: str) -> None:
+    looks = sheet.looks(n for n in sheet.experiment.in_order if n in {*table["strategy"]})
+    for name, look in looks.items():  # Best play is heavier, so that it shows under an equal.
+        look["linewidth"] = 2 if name in sheet.experiment.optimal[:1] else 1.1
+        sheet.key(sheet.names(name), **look)
+    _draw(sheet, axes, table, x, y, "strategy", looks)
+    if y in ("value", "regret") and len(worst := selection.at_worst(sheet, table)):
+        dotted = {name: looks[name] | {"dashes": (1, 1.5)} for name in worst["strategy"].unique()}
+        _draw(sheet, axes, worst, x, y, "strategy", dotted, markerfacecolor="white")
+        for name, look in dotted.items():
+            sheet.key(f"{sheet.names(name)}, worst value", **look, markerfacecolor="white")
+
+
+def _note_overlaps(sheet: Sheet, panels: Iterable[tuple[DataFrame, str]], x: str) -> None:
+    """Says which lines run together for a third of a panel. Each is its rows, and its column."""
+    pairs = {}
+    for table, y in panels:
+        heights, near = table.pivot(index=x, columns="strategy", values=y), 0.015 * np.ptp(table[y])
+        for one, other in combinations([n for n in sheet.experiment.in_order if n in heights], 2):
+            if ((heights[one] - heights[other]).abs() <= near).sum() >= max(2, len(heights) / 3):
+                pairs[one, other] = f"{sheet.names(one)} under {sheet.names(other)}"
+    if pairs:
+        first = ", ".join(list(pairs.values())[:3]) + ", and others" * (len(pairs) > 3)
+        sheet.notes.append(f"Lines overlap: {first}.")
+
+
+def _scale(sheet: Sheet, axes: Any, values: Any) -> None:
+    """Whole ticks for whole values, and a log scale for values that crowd towards 0."""
+    values = np.unique(values)
+    positive = values[values > 0]
+    if values[0] >= 0 and len(positive) > 3 and np.median(positive) < 0.06 * positive[-1]:
+        if values[0] == 0:
+            axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(positive[0])))
+        else:
+            axes.set_xscale("log")
+        axes.minorticks_off()
+        axes.xaxis.set_major_formatter(lambda x, _: marks.number(x))
+    elif (values % 1 == 0).all():
+        sheet.whole_ticks(axes.xaxis)
+
+
+def _shaded(sheet: Sheet, table: DataFrame, parameter: str, most: int) -> Looks:
+    """For some of the parameter's values: darker as it grows, and thinner, so that none is hid."""
+    every = np.unique(table[parameter]).tolist()
+    shown, looks = marks.evenly(every, most), {}
+    sheet.legend_title = sheet.names.parameter(parameter)
+    if len(shown) < len(every):
+        sheet.legend_title += f" ({len(shown)} of {len(every):,} values)"
+    colours, widths = sns.color_palette("viridis_r", len(shown)), np.linspace(1.7, 0.8, len(shown))
+    for value, colour, width in zip(shown, colours, widths, strict=True):
+        looks[value] = {"color": colour, "marker": "o", "dashes": "", "linewidth": width}
+        sheet.key(marks.number(float(value)), **looks[value])
+    return looks
