@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 
 from coingame._figures import (
     endings,
-    frames,
     grids,
     maps,
+    selection,
     sweeps,
 )
 from coingame._figures.catalogue import figures_for
@@ -58,7 +58,7 @@ def drawn(
     experiment: ExperimentInfo, settings: Settings, tables: Mapping[str, Path], names: Sequence[str]
 ) -> Iterator[tuple[str, Figure, Caption]]:
     """Each figure, while the style that it is to be saved in holds."""
-    read = cache(lambda table: frames.read(table, tables[table]))
+    read = cache(lambda table: selection.read(table, tables[table]))
     functions, needs = {f.__name__: f for f in _FUNCTIONS}, figures_for(experiment)
     with styled(settings), mpl.rc_context(_FOR_SHEETS):
         for kind in DeprecationWarning, PendingDeprecationWarning:  # Not for our users to mend.
@@ -67,7 +67,7 @@ def drawn(
             summary, *others = map(read, needs[name])
             try:
                 caption = functions[name](sheet := Sheet(experiment, settings, summary), *others)
-            except frames.NoMovesError:
+            except selection.NoMovesError:
                 sheet, caption = Sheet(experiment, settings, summary), Caption(name, _OVER, _OVER)
                 sheet.panels([""], 1, 0)[0].set_axis_off()
                 sheet.notes.append(_OVER)

@@ -11,8 +11,8 @@ from pandas import DataFrame
 
 from coingame._figures import marks, selection
 from coingame._figures.experiment import ExperimentInfo
-from coingame._figures.frames import PATHS_DRAWN, NoMovesError, Policies
 from coingame._figures.marks import each
+from coingame._figures.selection import PATHS_DRAWN, NoMovesError, Policies
 from coingame._figures.sheet import Caption, Sheet, sentences
 
 _MOST_BARS = 90

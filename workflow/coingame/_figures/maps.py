@@ -8,7 +8,7 @@ from pandas import DataFrame
 
 from coingame._figures import marks, selection
 from coingame._figures.board import Board, Layers, layers, turns_of, visible, with_landmarks
-from coingame._figures.frames import Policies
+from coingame._figures.selection import Policies
 from coingame._figures.sheet import Caption, Sheet, sentences
 
 _CORNER = np.array([(0.43, 0.41), (0.43, 0.1), (0.28, 0.41)])

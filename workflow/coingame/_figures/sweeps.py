@@ -12,9 +12,9 @@ from pandas import DataFrame
 
 from coingame._figures import marks, selection
 from coingame._figures.experiment import ExperimentInfo
-from coingame._figures.frames import Policies
 from coingame._figures.grids import heatmaps, leading
 from coingame._figures.marks import Looks, each, semantics
+from coingame._figures.selection import Policies
 from coingame._figures.sheet import Caption, Sheet, sentences
 
 _MOST_LINES = 6
