@@ -19,9 +19,8 @@ from coingame import Game, solve
 from coingame._config.loader import load
 from coingame._figures.experiment import ExperimentInfo
 from coingame._game.game import spelled
-from coingame._pages.exhibits import picture
+from coingame._pages.exhibits import listing, picture
 from coingame._pages.explorer import explorer_page
-from coingame._pages.listing import listing
 from coingame._pages.report import report_page
 from coingame._pages.rules import Rules
 from coingame._pages.section import Section

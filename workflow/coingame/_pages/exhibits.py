@@ -1,9 +1,9 @@
-"""Figures, and the user's own outputs, made ready for the report."""
+"""The report's figures and tables, built in or the user's own, made ready for the page."""
 
 import base64
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,12 +12,13 @@ import pyarrow.parquet as pq
 from PIL import Image
 
 from coingame._analysis.quoting import read_macros
-from coingame._pages.listing import MOST_ROWS, Listing, listing
 from coingame._tables.listings import as_printed
-from coingame._tables.markup import unescaped
+from coingame._tables.markup import shown, unescaped
 
 _WIDEST = 2000  # Pixels: sharp on any screen, and at 280 to the inch across a printed page.
 _SCREEN_DPI = 130
+MOST_ROWS = 50
+_LONGEST_WORD = 20  # A longer one may be broken.
 
 
 class Picture(NamedTuple):
@@ -46,6 +47,73 @@ def picture(png: Path, **words: str) -> Picture:
     repeats_title = re.match(rf"{re.escape(title)}\b", caption)
     rest = caption.removeprefix(title) if repeats_title else f". {caption}"
     return Picture(title, rest, alt, source, width, height)
+
+
+class Listing(NamedTuple):
+    """A table. One that is too wide is set in parts, so that nothing is cut off."""
+
+    header: Sequence[str]
+    rows: list[list[str]]
+    texts: set[int]  # The columns that are set to the left.
+    note: str
+
+    def parts(self, width: int) -> list["Listing"]:
+        """Each at most `width` digits wide, and led by the columns that tell the rows apart."""
+        columns = range(len(self.header))
+        if self._width(columns) <= width:
+            return [self]
+        keys = list(range(next(filter(self._tell_apart, columns[1:]), len(columns))))
+        widest = max(self._width([column]) for column in columns[1:] or [0])
+        if self._width(keys) + widest > width:  # Too much to repeat, so the rows get numbers.
+            return self._numbered()._split([0], width)
+        return self._split(keys, width)
+
+    @staticmethod
+    def has_long_word(text: str) -> bool:
+        return any(len(word) > _LONGEST_WORD for word in text.split())
+
+    def _tell_apart(self, first_columns: int) -> bool:
+        return len({tuple(row[:first_columns]) for row in self.rows}) == len(self.rows)
+
+    def _split(self, keys: list[int], width: int) -> list["Listing"]:
+        groups: list[list[int]] = []
+        for column in range(len(keys), len(self.header)):
+            if not groups or self._width([*groups[-1], column]) > width:
+                groups.append(list(keys))
+            groups[-1].append(column)
+        return list(map(self._only, groups))
+
+    def _only(self, columns: list[int]) -> "Listing":
+        header, *rows = ([row[column] for column in columns] for row in (self.header, *self.rows))
+        texts = {place for place, column in enumerate(columns) if column in self.texts}
+        return Listing(header, rows, texts, self.note)
+
+    def _numbered(self) -> "Listing":
+        rows = [[str(number), *row] for number, row in enumerate(self.rows, start=1)]
+        return Listing(["row", *self.header], rows, {i + 1 for i in self.texts}, self.note)
+
+    def _width(self, columns: Iterable[int]) -> float:
+        """Lines break only at spaces. Headings are bold, and a column has a margin."""
+        return sum(
+            1.4 + max([1.1 * _longest(self.header[i]), *(_longest(row[i]) for row in self.rows)])
+            for i in columns
+        )
+
+
+def _longest(text: str) -> int:
+    return min(_LONGEST_WORD, max(map(len, text.split()), default=0))
+
+
+def listing(header: Sequence[str], rows: Iterable[Iterable[object]], note: str) -> Listing:
+    cells = [[cell(value) for value in row] for row in rows]
+    texts = {i for row in cells for i, text in enumerate(row) if text[:1] not in "-−0123456789"}
+    return Listing(header, cells, texts, note)
+
+
+def cell(value: object) -> str:
+    if isinstance(value, int | float):
+        return shown(value).replace("-", "−")
+    return "" if value is None else str(value)
 
 
 def own_output(path: Path, about: str, labels: Mapping[str, str]) -> Picture | Listing:

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from coingame._analysis.spreads import ABOVE_HALF
 from coingame._figures.experiment import Names
 from coingame._pages import words
-from coingame._pages.listing import cell
+from coingame._pages.exhibits import cell
 from coingame._tables.listings import decided_by_tie, figure_headings, parameter_columns
 
 

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from coingame._analysis.summary import FAMILY_ERROR_RATE
-from coingame._pages.exhibits import Picture
-from coingame._pages.listing import Listing
+from coingame._pages.exhibits import Listing, Picture
 from coingame._pages.rendering import render
 from coingame._pages.section import Section
 from coingame._pages.words import listed

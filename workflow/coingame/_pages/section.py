@@ -16,9 +16,8 @@ from coingame._figures.catalogue import FIGURES
 from coingame._figures.experiment import ExperimentInfo, Names
 from coingame._game.strategies import description
 from coingame._pages import words
-from coingame._pages.exhibits import picture
+from coingame._pages.exhibits import MOST_ROWS, Listing, listing, picture
 from coingame._pages.headline import Headline
-from coingame._pages.listing import MOST_ROWS, Listing, listing
 from coingame._pages.rules import Rules
 from coingame._tables.listings import decided_by_tie, main_columns, varying_columns
 from coingame._tables.schemas import ON_TIED_MEANS, ON_WORST_VALUES
