@@ -4,7 +4,7 @@ Each is a function of a Sheet and its tables, which returns a caption for what i
 """
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,24 +12,13 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-from coingame._figures import (
-    endings,
-    grids,
-    maps,
-    selection,
-    sweeps,
-)
+from coingame._figures import endings, grids, maps, selection, sweeps
 from coingame._figures.catalogue import figures_for
 from coingame._figures.experiment import ExperimentInfo, Settings
 from coingame._figures.sheet import Caption, Sheet
 from coingame._figures.style import save, styled
 
-_FUNCTIONS: list[Callable[..., Caption]] = [
-    *(maps.policy, maps.value, maps.mistakes),
-    *(endings.histogram, endings.scores, endings.strategies, endings.paths),
-    *(grids.by_name, grids.frontier, sweeps.boldness),
-    *(sweeps.curves, sweeps.gain, sweeps.win_or_score, sweeps.trade_off, grids.agreement),
-]
+_FUNCTIONS = vars(endings) | vars(grids) | vars(maps) | vars(sweeps)  # By the catalogue's names.
 _OVER = "The game is over before the first move."
 # Names are text, whatever signs they hold, and a Sheet does its own layout.
 _FOR_SHEETS: Any = {
@@ -59,14 +48,14 @@ def drawn(
 ) -> Iterator[tuple[str, Figure, Caption]]:
     """Each figure, while the style that it is to be saved in holds."""
     read = cache(lambda table: selection.read(table, tables[table]))
-    functions, needs = {f.__name__: f for f in _FUNCTIONS}, figures_for(experiment)
+    needs = figures_for(experiment)
     with styled(settings), mpl.rc_context(_FOR_SHEETS):
         for kind in DeprecationWarning, PendingDeprecationWarning:  # Not for our users to mend.
             warnings.filterwarnings("ignore", category=kind, module="seaborn")
         for name in dict.fromkeys(names):
             summary, *others = map(read, needs[name])
             try:
-                caption = functions[name](sheet := Sheet(experiment, settings, summary), *others)
+                caption = _FUNCTIONS[name](sheet := Sheet(experiment, settings, summary), *others)
             except selection.NoMovesError:
                 sheet, caption = Sheet(experiment, settings, summary), Caption(name, _OVER, _OVER)
                 sheet.panels([""], 1, 0)[0].set_axis_off()
