@@ -13,7 +13,7 @@ from coingame._figures import marks, selection
 from coingame._figures.experiment import ExperimentInfo
 from coingame._figures.marks import each
 from coingame._figures.selection import PATHS_DRAWN, NoMovesError, Policies
-from coingame._figures.sheet import Caption, Sheet, sentences
+from coingame._figures.sheet import Caption, Sheet
 
 _MOST_BARS = 90
 _TAIL = 2e-5
@@ -42,14 +42,12 @@ def histogram(sheet: Sheet, distributions: DataFrame, policies: Policies) -> Cap
             "This play meets equally good moves, and another choice among them may change the bars."
         )
     selection.note_unsettled(sheet, result)
-    return Caption(
+    return Caption.of(
         f"The final {experiment.score} under optimal play",
-        sentences(
-            f"The final {experiment.score} under optimal play.",
-            _bars_words(experiment),
-            not experiment.payoff and "The legend gives the exact chance of each result.",
-        ),
-        f"A histogram of the final {experiment.score}"
+        f"The final {experiment.score} under optimal play.",
+        _bars_words(experiment),
+        not experiment.payoff and "The legend gives the exact chance of each result.",
+        alt=f"A histogram of the final {experiment.score}"
         + ("." if experiment.payoff else ", with losses and wins in different shades."),
     )
 
@@ -84,15 +82,13 @@ def scores(sheet: Sheet, distributions: DataFrame) -> Caption:
         return _cumulative(sheet, panels[0], distributions, edges)
     for axes, (name, look) in zip(panels, looks.items(), strict=True):
         _bars(sheet, axes, marks.rows_of(distributions, name), edges, color=look["color"])
-    return Caption(
+    return Caption.of(
         f"The final {experiment.score} under each strategy",
-        sentences(
-            f"The final {experiment.score} under each strategy.",
-            _bars_words(experiment),
-            len(panels) > 1 and "Each panel has its own vertical scale.",
-            len(experiment.optimal) > 1 and _ALIKE,
-        ),
-        f"A histogram of the final {experiment.score} for each of "
+        f"The final {experiment.score} under each strategy.",
+        _bars_words(experiment),
+        len(panels) > 1 and "Each panel has its own vertical scale.",
+        len(experiment.optimal) > 1 and _ALIKE,
+        alt=f"A histogram of the final {experiment.score} for each of "
         f"{', '.join(map(sheet.names, looks))}.",
     )
 
@@ -215,20 +211,18 @@ def strategies(sheet: Sheet) -> Caption:
         _intervals(sheet, errors[0], rows)
     axes.set_yticks(places, labels)
     axes.set_ylim(len(rows) - 0.5, -0.5)
-    return Caption(
+    return Caption.of(
         "The strategies compared"
         if len(rows) > 1
         else f"The value of {sheet.names(rows.index[0])}",
-        sentences(
-            "A bar is a strategy's exact value.",
-            not experiment.payoff and "A ring marks its exact chance of winning.",
-            has_worst and "An upright stroke marks its worst value.",
-            len(experiment.optimal) > 1 and _ALIKE,
-            errors
-            and f"The second panel is the simulated {checked(experiment)[1]} minus the exact one, "
-            f"with the 95% interval from {experiment.games:,} games.",
-        ),
-        "A bar for each strategy's value, the best first.",
+        "A bar is a strategy's exact value.",
+        not experiment.payoff and "A ring marks its exact chance of winning.",
+        has_worst and "An upright stroke marks its worst value.",
+        len(experiment.optimal) > 1 and _ALIKE,
+        errors
+        and f"The second panel is the simulated {checked(experiment)[1]} minus the exact one, "
+        f"with the 95% interval from {experiment.games:,} games.",
+        alt="A bar for each strategy's value, the best first.",
     )
 
 
@@ -275,14 +269,12 @@ def paths(sheet: Sheet, paths: DataFrame) -> Caption:
     sheet.whole_ticks(panels[0].xaxis)
     sheet.whole_ticks(panels[0].yaxis)
     games = f"{count} simulated games" if count > 1 else "simulated game"
-    return Caption(
+    return Caption.of(
         "Whole games, turn by turn",
-        sentences(
-            f"The {experiment.score} after each turn, in the first {games} of each strategy.",
-            count > 1 and "Lines are shifted a little, so that games with the same score all show.",
-            not experiment.payoff and "P(win) is exact, and not the share of these games.",
-        ),
-        f"A line for each game's {experiment.score} against the turns played"
+        f"The {experiment.score} after each turn, in the first {games} of each strategy.",
+        count > 1 and "Lines are shifted a little, so that games with the same score all show.",
+        not experiment.payoff and "P(win) is exact, and not the share of these games.",
+        alt=f"A line for each game's {experiment.score} against the turns played"
         + ("." if experiment.payoff else ", with losses and wins in different shades."),
     )
 

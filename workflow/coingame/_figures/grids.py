@@ -11,7 +11,7 @@ from coingame._analysis.spreads import ABOVE_HALF
 from coingame._figures import marks, selection
 from coingame._figures.endings import checked
 from coingame._figures.marks import each
-from coingame._figures.sheet import Caption, Sheet, sentences
+from coingame._figures.sheet import Caption, Sheet
 
 _EDGE = "edge of the games worth more than 1/2"
 _MOST_NAMES = 32
@@ -53,13 +53,11 @@ def frontier(sheet: Sheet) -> Caption:
     for axes, values in heatmaps(sheet, facets, "value", "value", **scale):
         if experiment.is_bounded:
             _draw_edge(sheet, axes, np.where(np.isnan(values), np.nan, values > ABOVE_HALF))
-    return Caption(
+    return Caption.of(
         f"The value {leading(sheet)}",
-        sentences(
-            f"The value {leading(sheet)}, by {x} and {y}. Each cell is one game.",
-            _EDGE in sheet.legend and "A line parts the games worth more than 1/2 from the rest.",
-        ),
-        f"A grid of cells, {x} across and {y} upwards, {darker}.",
+        f"The value {leading(sheet)}, by {x} and {y}. Each cell is one game.",
+        _EDGE in sheet.legend and "A line parts the games worth more than 1/2 from the rest.",
+        alt=f"A grid of cells, {x} across and {y} upwards, {darker}.",
     )
 
 

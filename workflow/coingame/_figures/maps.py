@@ -9,7 +9,7 @@ from pandas import DataFrame
 from coingame._figures import marks, selection
 from coingame._figures.board import Board, Layers, layers, turns_of, visible, with_landmarks
 from coingame._figures.selection import Policies
-from coingame._figures.sheet import Caption, Sheet, sentences
+from coingame._figures.sheet import Caption, Sheet
 
 _CORNER = np.array([(0.43, 0.41), (0.43, 0.1), (0.28, 0.41)])
 _FRAME = np.array([(-0.43, -0.41), (0.43, -0.41), (0.43, 0.41), (-0.43, 0.41)])
@@ -56,19 +56,17 @@ def policy(sheet: Sheet, policies: Policies) -> Caption:
         unless = ", unless a win is sure" * experiment.is_bounded
         sheet.notes.append(f"Of equally good moves, the most coins is shown{unless}.")
     move = "number of coins to flip" if experiment.moves == "coins" else "move"
-    return Caption(
+    return Caption.of(
         f"The best {move}",
-        sentences(
-            f"The best {move}, by {flat.coordinates(sheet)}.",
-            _TIE in sheet.legend and "A cell is marked where several moves are equally good.",
-            _TIE in sheet.legend
-            and not is_scarce
-            and f"It shows the one that {sheet.names('optimal')} takes.",
-            not is_scarce
-            and rows["reach_probability"][rows["is_tied"]].any()
-            and "Where play goes can depend on the choice among equally good moves.",
-        ),
-        f"{flat.as_a_map(sheet)}, shaded by the best {move}.",
+        f"The best {move}, by {flat.coordinates(sheet)}.",
+        _TIE in sheet.legend and "A cell is marked where several moves are equally good.",
+        _TIE in sheet.legend
+        and not is_scarce
+        and f"It shows the one that {sheet.names('optimal')} takes.",
+        not is_scarce
+        and rows["reach_probability"][rows["is_tied"]].any()
+        and "Where play goes can depend on the choice among equally good moves.",
+        alt=f"{flat.as_a_map(sheet)}, shaded by the best {move}.",
     )
 
 

@@ -36,10 +36,10 @@ class Caption(NamedTuple):
     text: str
     alt: str
 
-
-def sentences(*parts: object) -> str:
-    """Joins the parts that are text, so that `condition and "Text."` can be one."""
-    return " ".join(part for part in parts if part and isinstance(part, str))
+    @classmethod
+    def of(cls, title: str, *sentences: object, alt: str) -> "Caption":
+        """From the sentences that are text, so that `condition and "Text."` can be one."""
+        return cls(title, " ".join(s for s in sentences if s and isinstance(s, str)), alt)
 
 
 class Sheet:

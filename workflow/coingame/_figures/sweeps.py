@@ -15,7 +15,7 @@ from coingame._figures.experiment import ExperimentInfo
 from coingame._figures.grids import heatmaps, leading
 from coingame._figures.marks import Looks, each, semantics
 from coingame._figures.selection import Policies
-from coingame._figures.sheet import Caption, Sheet, sentences
+from coingame._figures.sheet import Caption, Sheet
 
 _MOST_LINES = 6
 _BAND = "equally optimal"
@@ -84,13 +84,11 @@ def gain(sheet: Sheet) -> Caption:
             )
         ]
         heatmaps(sheet, facets, "regret", "value gained", cmap=marks.AMOUNTS, vmin=0, vmax=top)
-    return Caption(
+    return Caption.of(
         f"What optimal play gains over {over}",
-        sentences(
-            f"The value of optimal play minus that of {over}, by {by}.",
-            len(worst) and "The gain over the worst value is shown too.",
-        ),
-        alt,
+        f"The value of optimal play minus that of {over}, by {by}.",
+        len(worst) and "The gain over the worst value is shown too.",
+        alt=alt,
     )
 
 
@@ -126,15 +124,13 @@ def win_or_score(sheet: Sheet) -> Caption:
             )
     pairs = [(rows, column) for _, rows in facets for column in ("value", "mean_score")]
     _note_overlaps(sheet, pairs, "p_heads")
-    return Caption(
+    return Caption.of(
         "Playing to win against playing to score" if experiment.is_bounded else f"Value and {mean}",
-        sentences(
-            f"The value and the {mean} of each strategy, against {x}.",
-            _BAND in sheet.legend
-            and "The band spans the means of the optimal strategies shown, which differ only in "
-            "how they break ties.",
-        ),
-        f"Line charts against {x}: one of the value, and one of the {mean}.",
+        f"The value and the {mean} of each strategy, against {x}.",
+        _BAND in sheet.legend
+        and "The band spans the means of the optimal strategies shown, which differ only in "
+        "how they break ties.",
+        alt=f"Line charts against {x}: one of the value, and one of the {mean}.",
     )
 
 
