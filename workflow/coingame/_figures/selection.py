@@ -3,7 +3,7 @@
 What is left out gets a note on the sheet.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from coingame._figures.sheet import Sheet
 from coingame._tables.listings import decided_by_tie
 from coingame._tables.schemas import ON_WORST_VALUES
 
-Policies = Callable[[dict[str, Sequence[Any]]], DataFrame]  # See `_positions`.
+Policies = Callable[[dict[str, Sequence[Any]]], DataFrame]  # See `_selected`.
 PATHS_DRAWN = 40
 _BY_TIE = "decided by tie"  # No parameter can have this name.
 _OF_A_POSITION = [
@@ -34,60 +34,49 @@ class NoMovesError(Exception):
 
 
 def read(table: str, path: Path) -> DataFrame | Policies:
-    """Policies can run to a billion rows, so a figure gets a function that reads a selection."""
+    """Policies can run to a billion rows, so a figure gets a function that reads a selection.
+
+    The first release wrote neither `state` nor `ties_settled`, so they get defaults.
+    """
+    text = [field.name for field in pq.read_schema(path) if field.type == "string"]
+    file = pq.ParquetFile(path, read_dictionary=text)  # As categories, text takes little memory.
     if table == "policies":
-        return partial(_positions, path)
+        return partial(_selected, file, _OF_A_POSITION)
     if table == "paths":
-        return _first_paths(path)
-    frame = (file := _opened(path)).read(use_threads=False).to_pandas()
+        firsts = {"path": range(1, PATHS_DRAWN + 1)}
+        return _selected(file, ["strategy", "score", "next_score"], firsts)
+    frame = file.read(use_threads=False).to_pandas()
     if table == "summary":
         frame[_BY_TIE] = decided_by_tie(file)
-        return _completed(frame, ties_settled=True)
+        frame["ties_settled"] = frame.get("ties_settled", True)
     return frame
 
 
-def _completed(frame: DataFrame, **defaults: object) -> DataFrame:
-    """With the columns that the first release did not write."""
-    return frame.assign(**{name: v for name, v in defaults.items() if name not in frame})
-
-
-def _opened(path: Path) -> pq.ParquetFile:
-    text = [field.name for field in pq.read_schema(path) if field.type == "string"]
-    return pq.ParquetFile(path, read_dictionary=text)  # As categories, text takes little memory.
-
-
-def _first_paths(path: Path) -> DataFrame:
-    file, columns = _opened(path), ["strategy", "path", "score", "next_score"]
-    every = file.iter_batches(columns=columns, use_threads=False)
-    firsts = (batch.filter(pc.less_equal(batch["path"], PATHS_DRAWN)) for batch in every)
-    return _frame_of(firsts)
-
-
-def _positions(path: Path, wanted: dict[str, Sequence[Any]]) -> DataFrame:
+def _selected(file: pq.ParquetFile, columns: list[str], wanted: dict[str, Any]) -> DataFrame:
     """The rows that have one of the `wanted` values in each of those columns."""
-    return _completed(_frame_of(_batches(_opened(path), wanted)), state=None)
-
-
-def _frame_of(selected: Iterator[pa.RecordBatch]) -> DataFrame:
-    if not (batches := [batch for batch in selected if len(batch)]):
-        raise NoMovesError
-    return pa.Table.from_batches(batches).to_pandas()
-
-
-def _batches(file: pq.ParquetFile, wanted: dict[str, Sequence[Any]]) -> Iterator[pa.RecordBatch]:
-    columns = [name for name in file.schema_arrow.names if name in {*_OF_A_POSITION, *wanted}]
+    columns, batches = [name for name in file.schema_arrow.names if name in {*columns, *wanted}], []
     for batch in file.iter_batches(columns=columns, use_threads=False):
         for name, values in wanted.items():
             batch = batch.filter(pc.is_in(batch[name], pa.array(values)))
-        best = batch["best_moves"]
-        counts, moves = np.array(pc.list_value_length(best)), np.array(best.flatten())
-        starts = counts.cumsum() - counts
-        yield (
-            batch.drop_columns("best_moves")
-            .append_column("best_count", pa.array(counts))
-            .append_column("first_best", pa.array(np.minimum.reduceat(moves, starts)))
-            .append_column("last_best", pa.array(np.maximum.reduceat(moves, starts)))
-        )
+        if len(batch):
+            batches.append(_without_lists(batch) if "best_moves" in columns else batch)
+    if not batches:
+        raise NoMovesError
+    frame = pa.Table.from_batches(batches).to_pandas()
+    return frame.assign(state=frame.get("state"))
+
+
+def _without_lists(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """With the count, the first and the last of the best moves, in place of all of them."""
+    best = batch["best_moves"]
+    counts, moves = np.array(pc.list_value_length(best)), np.array(best.flatten())
+    starts = counts.cumsum() - counts
+    return (
+        batch.drop_columns("best_moves")
+        .append_column("best_count", pa.array(counts))
+        .append_column("first_best", pa.array(np.minimum.reduceat(moves, starts)))
+        .append_column("last_best", pa.array(np.maximum.reduceat(moves, starts)))
+    )
 
 
 def findings(sheet: Sheet, summary: DataFrame) -> DataFrame:
