@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from coingame._figures.sheet import Caption, Sheet
 
 _MOST_BARS = 90
 _TAIL = 2e-5
+_TIES = "This play meets equally good moves, and another choice among them may change the bars."
 _ALIKE = "The optimal strategies differ only in how they break ties."
 _FAN = 0.7  # Lines are spread over this much of a point, or those that meet would look like one.
 _LINE: dict[str, Any] = {"linewidth": 0.6, "marker": "o", "markersize": 2.2, "markeredgewidth": 0}
@@ -28,45 +30,28 @@ def histogram(sheet: Sheet, distributions: DataFrame, policies: Policies) -> Cap
     (axes,) = sheet.gallery([""], "", "")
     edges = _bar_edges(sheet, rows)
     if experiment.payoff:
-        _bars(sheet, axes, rows, edges, color=sheet.looks([name])[name]["color"])
+        colours = {"color": sheet.looks([name])[name]["color"]}
     else:
         chances = result[["p_loss", "p_draw", "p_win"]].iloc[0]
         for (ending, colour), chance in zip(marks.ENDINGS.items(), chances, strict=True):
             if chance:
                 sheet.swatch(f"{ending}: {marks.percent(chance)}", facecolor=colour, linewidth=0)
         endings = marks.endings(rows["score"], sheet.game)
-        _bars(sheet, axes, rows, edges, hue=endings, palette=marks.ENDINGS, multiple="stack")
+        colours = {"hue": endings, "palette": marks.ENDINGS, "multiple": "stack"}
+    bars = _bars(sheet, axes, rows, edges, **colours)
     _name_scores(sheet, axes, edges)
-    if _meets_ties(policies, name):
-        sheet.notes.append(
-            "This play meets equally good moves, and another choice among them may change the bars."
-        )
+    with suppress(NoMovesError):
+        if policies({"strategy": [name]}).query("best_count > 1")["reach_probability"].any():
+            sheet.notes.append(_TIES)
     selection.note_unsettled(sheet, result)
     return Caption.of(
         f"The final {experiment.score} under optimal play",
         f"The final {experiment.score} under optimal play.",
-        _bars_words(experiment),
+        bars,
         not experiment.payoff and "The legend gives the exact chance of each result.",
         alt=f"A histogram of the final {experiment.score}"
         + ("." if experiment.payoff else ", with losses and wins in different shades."),
     )
-
-
-def _meets_ties(policies: Policies, strategy: str) -> bool:
-    try:
-        return bool(
-            policies({"strategy": [strategy]}).query("best_count > 1")["reach_probability"].any()
-        )
-    except NoMovesError:
-        return False
-
-
-def _bars_words(experiment: ExperimentInfo) -> str:
-    if experiment.games:
-        return (
-            f"Bars count {experiment.games:,} simulated games, and dots are the exact expectation."
-        )
-    return "Bars are exact chances."
 
 
 def scores(sheet: Sheet, distributions: DataFrame) -> Caption:
@@ -81,11 +66,11 @@ def scores(sheet: Sheet, distributions: DataFrame) -> Caption:
     if experiment.strategies == [experiment.leader] == experiment.optimal:
         return _cumulative(sheet, panels[0], distributions, edges)
     for axes, (name, look) in zip(panels, looks.items(), strict=True):
-        _bars(sheet, axes, marks.rows_of(distributions, name), edges, color=look["color"])
+        bars = _bars(sheet, axes, marks.rows_of(distributions, name), edges, color=look["color"])
     return Caption.of(
         f"The final {experiment.score} under each strategy",
         f"The final {experiment.score} under each strategy.",
-        _bars_words(experiment),
+        bars,
         len(panels) > 1 and "Each panel has its own vertical scale.",
         len(experiment.optimal) > 1 and _ALIKE,
         alt=f"A histogram of the final {experiment.score} for each of "
@@ -140,14 +125,15 @@ def _bar_edges(sheet: Sheet, distributions: DataFrame) -> Any:
     return par + 0.5 + width * np.arange(first - 1, last + 3)
 
 
-def _bars(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any, **colours: Any) -> None:
-    """Of the simulated games, with dots for their exact expectation, or else of exact chances."""
-    games = sheet.experiment.games
+def _bars(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any, **colours: Any) -> str:
+    """Draws a histogram, and returns the sentence that says what its bars are."""
+    games, words = sheet.experiment.games, "Bars are exact chances."
     sns.histplot(
         rows, x="score", weights="count" if games else "probability", bins=edges.tolist(),
         shrink=0.88, alpha=1, linewidth=0, legend=False, ax=axes, **colours,
     )  # fmt: skip
     if games:
+        words = f"Bars count {games:,} simulated games, and dots are the exact expectation."
         exact = games * np.histogram(rows["score"], edges, weights=rows["probability"])[0]
         centres = (edges[1:] + edges[:-1]) / 2
         seen = exact > 1e-3 * exact.max()
@@ -160,6 +146,7 @@ def _bars(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any, **colours: Any) 
         axes.yaxis.set_major_formatter("{x:,.0f}")
     axes.set(ylim=(0, None), ylabel="games" if games else "chance")
     _frame(sheet, axes, edges)
+    return words
 
 
 def _frame(sheet: Sheet, axes: Any, edges: Any) -> None:
