@@ -1,7 +1,6 @@
 """How one game ends under each strategy: the final scores, their worth, and the paths to them."""
 
 import math
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -55,11 +54,9 @@ def histogram(sheet: Sheet, distributions: DataFrame, policies: Policies) -> Cap
 
 
 def scores(sheet: Sheet, distributions: DataFrame) -> Caption:
-    experiment, ranked = sheet.experiment, _ranked(sheet)
+    experiment, (ranked, values) = sheet.experiment, _ranked(sheet)
     edges, looks = _bar_edges(sheet, distributions), sheet.looks(ranked.index)
-    titles = [
-        f"{sheet.names(n)}: value {', '.join(values)}" for n, values in _values(sheet, ranked)
-    ]
+    titles = [f"{sheet.names(name)}: value {', '.join(values[name])}" for name in looks]
     height = 0.36 * sheet.width if len(ranked) == 1 else 8 * sheet.em
     panels = sheet.panels(titles, 1, height, share="x")
     _name_scores(sheet, panels[-1], edges)
@@ -94,20 +91,20 @@ def _cumulative(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any) -> Caption
     )
 
 
-def _ranked(sheet: Sheet) -> DataFrame:
-    """Best first, and the optimal ones before any that equal them."""
+def _ranked(sheet: Sheet) -> tuple[DataFrame, dict[str, list[str]]]:
+    """The strategies' rows, best first, and the optimal ones before any that equal them.
+
+    With them comes each one's value, and then its worst value if it has one, as text.
+    """
     selection.note_unsettled(sheet, sheet.summary)
     rows = selection.findings(sheet, sheet.summary).set_index("strategy")
     rivals = sorted(sheet.experiment.rivals, key=lambda name: rows["regret"][name])
-    return rows.loc[[*sheet.experiment.optimal, *rivals]]
-
-
-def _values(sheet: Sheet, ranked: DataFrame) -> Iterator[tuple[str, list[str]]]:
-    """Each strategy's value, and then its worst value if it has one, as text."""
+    rows = rows.loc[[*sheet.experiment.optimal, *rivals]]
+    texts = {name: [marks.rounded(value)] for name, value in rows["value"].items()}
     worst = selection.at_worst(sheet, sheet.summary).set_index("strategy")["value"].dropna()
-    for name, value in ranked["value"].items():
-        other = [f"worst value {marks.rounded(worst[name])}"] if name in worst else []
-        yield name, [marks.rounded(value), *other]
+    for name, value in worst.items():
+        texts[name].append(f"worst value {marks.rounded(value)}")
+    return rows, texts
 
 
 def _bar_edges(sheet: Sheet, distributions: DataFrame) -> Any:
@@ -170,11 +167,11 @@ def checked(experiment: ExperimentInfo) -> tuple[str, str]:
 
 
 def strategies(sheet: Sheet) -> Caption:
-    experiment, rows = sheet.experiment, _ranked(sheet)
-    places, looks = np.arange(len(rows)), sheet.looks(rows.index)
+    experiment, (rows, values) = sheet.experiment, _ranked(sheet)
+    places, looks, best = np.arange(len(rows)), sheet.looks(rows.index), rows.index[0]
     labels = [
-        "\n".join([sheet.wrapped(sheet.names(name), 0.3 * sheet.width), *values])
-        for name, values in _values(sheet, rows)
+        "\n".join([sheet.wrapped(sheet.names(name), 0.3 * sheet.width), *values[name]])
+        for name in looks
     ]
     height = (0.7 + 1.25 * max(label.count("\n") + 1 for label in labels)) * sheet.em * len(rows)
     titles = [""] * (2 if experiment.games else 1)
@@ -199,9 +196,7 @@ def strategies(sheet: Sheet) -> Caption:
     axes.set_yticks(places, labels)
     axes.set_ylim(len(rows) - 0.5, -0.5)
     return Caption.of(
-        "The strategies compared"
-        if len(rows) > 1
-        else f"The value of {sheet.names(rows.index[0])}",
+        "The strategies compared" if len(rows) > 1 else f"The value of {sheet.names(best)}",
         "A bar is a strategy's exact value.",
         not experiment.payoff and "A ring marks its exact chance of winning.",
         has_worst and "An upright stroke marks its worst value.",
