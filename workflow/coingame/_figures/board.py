@@ -109,8 +109,8 @@ def visible(rows: DataFrame, weight: str, by: str) -> tuple[int, int]:
 def with_landmarks(sheet: Sheet, low: int, high: int) -> tuple[int, int]:
     """Widened to the start and the target, unless they are so far off as to squash the map."""
     span, landmarks = max(high - low, 10), [int(sheet.game["head_start"])]
-    if not sheet.experiment.payoff:
-        landmarks += [par := math.floor(marks.target(sheet.game)), par + 1]
+    if sheet.target is not None:
+        landmarks += [par := math.floor(sheet.target), par + 1]
     for landmark in landmarks:
         if low - span < landmark < high + span:
             low, high = min(low, landmark), max(high, landmark)
@@ -199,15 +199,13 @@ class Board:
             pairs = [f"{marks.number(x)}|{marks.number(x + 1)}" for x in self.columns.tolist()]
             axes.set_xticks(self.columns + 0.5, pairs)
         sheet.whole_ticks(axes.yaxis, 14 if self._is_small else "auto")
-        if sheet.experiment.payoff:
+        if (goal := sheet.target) is None:
             return
         # Both follow the cells' edges, so that no number is struck through.
-        goal = marks.target(sheet.game)
         if low <= (level := math.floor(goal) + 0.5) <= high:
             words = f"above this, past the target of {marks.number(goal)}"
             sheet.outlined(axes, words, self._ends, [level, level], linestyle="--")
-        is_steady = "target" not in sheet.experiment.sizes and not sheet.experiment.opponent
-        if goal and is_steady and self._layers.by_turn:
+        if goal and sheet.experiment.has_steady_opponent and self._layers.by_turn:
             behind = [math.ceil(goal * played / turns) - 0.5 for played in range(turns)]
             if sum(low <= edge <= high for edge in behind) > 1:
                 edges = np.arange(turns + 1).repeat(2)[1:-1] + 0.5

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -28,14 +29,14 @@ def histogram(sheet: Sheet, distributions: DataFrame, policies: Policies) -> Cap
     rows, result = marks.rows_of(distributions, name), marks.rows_of(sheet.summary, name)
     (axes,) = sheet.gallery([""], "", "")
     edges = _bar_edges(sheet, rows)
-    if experiment.payoff:
+    if sheet.target is None:
         colours = {"color": sheet.looks([name])[name]["color"]}
     else:
         chances = result[["p_loss", "p_draw", "p_win"]].iloc[0]
         for (ending, colour), chance in zip(marks.ENDINGS.items(), chances, strict=True):
             if chance:
                 sheet.swatch(f"{ending}: {marks.percent(chance)}", facecolor=colour, linewidth=0)
-        endings = marks.endings(rows["score"], sheet.game)
+        endings = _endings(rows["score"], sheet.target)
         colours = {"hue": endings, "palette": marks.ENDINGS, "multiple": "stack"}
     bars = _bars(sheet, axes, rows, edges, **colours)
     _name_scores(sheet, axes, edges)
@@ -51,6 +52,10 @@ def histogram(sheet: Sheet, distributions: DataFrame, policies: Policies) -> Cap
         alt=f"A histogram of the final {experiment.score}"
         + ("." if experiment.payoff else ", with losses and wins in different shades."),
     )
+
+
+def _endings(scores: Any, target: Fraction) -> Any:
+    return np.array(list(marks.ENDINGS))[np.sign(scores - float(target)).astype(int) + 1]
 
 
 def scores(sheet: Sheet, distributions: DataFrame) -> Caption:
@@ -113,9 +118,8 @@ def _bar_edges(sheet: Sheet, distributions: DataFrame) -> Any:
     inside = (below > _TAIL) & (below - distributions["probability"] < 1 - _TAIL)
     seen = distributions["score"][inside | (distributions["count"] > 0)]
     low, high = int(seen.min()), int(seen.max())
-    par = 0 if sheet.experiment.payoff else math.floor(marks.target(sheet.game))
-    span = max(high - low, 20)
-    if low - span < par < high + span and not sheet.experiment.payoff:
+    par, span = math.floor(sheet.target or 0), max(high - low, 20)
+    if low - span < par < high + span and sheet.target is not None:
         low, high = min(low, par), max(high, par)
     width = 1 if high - low < _MOST_BARS else 2 * math.ceil((high - low) / _MOST_BARS / 2)
     first, last = (low - par - 1) // width, (high - par - 1) // width
@@ -148,7 +152,7 @@ def _bars(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any, **colours: Any) 
 
 def _frame(sheet: Sheet, axes: Any, edges: Any) -> None:
     axes.set_xlim(edges[0], edges[-1])
-    if not sheet.experiment.payoff and edges[0] <= (goal := marks.target(sheet.game)) <= edges[-1]:
+    if (goal := sheet.target) is not None and edges[0] <= goal <= edges[-1]:
         line = axes.axvline(float(goal), color=marks.INK, linestyle="--", linewidth=0.8)
         sheet.legend[f"target {marks.number(goal)}"] = line
 
@@ -234,8 +238,8 @@ def paths(sheet: Sheet, paths: DataFrame) -> Caption:
         points = _points(marks.rows_of(paths, name), count)
         colours: dict[str, Any] = {"color": look["color"]}
         tally = ""
-        if not experiment.payoff:
-            points["ending"] = marks.endings(points["final"], sheet.game)
+        if sheet.target is not None:
+            points["ending"] = _endings(points["final"], sheet.target)
             ends = points.groupby("path")["ending"].first()
             tally = f"\n{sum(ends == 'won')} of {count} won\nP(win) {marks.rounded(chances[name])}"
             colours = {"hue": "ending", "hue_order": list(marks.ENDINGS), "palette": marks.ENDINGS}
@@ -246,8 +250,14 @@ def paths(sheet: Sheet, paths: DataFrame) -> Caption:
             legend=False, ax=axes, **colours, **_LINE,
         )  # fmt: skip
         axes.set_title(sheet.names(name) + tally)
-    for axes in [] if experiment.payoff else panels:
-        _draw_opponent(sheet, axes)
+    if (goal := sheet.target) is not None:
+        is_steady = experiment.has_steady_opponent  # Otherwise the line is level.
+        label = "the opponent, who ends on" if is_steady else "target"
+        for axes in panels:
+            (sheet.legend[f"{label} {marks.number(goal)}"],) = axes.plot(
+                [0, sheet.game["turns"]], [0 if is_steady else float(goal), float(goal)],
+                "--", color=marks.INK, linewidth=1.1, label="opponent",
+            )  # fmt: skip
     sheet.whole_ticks(panels[0].xaxis)
     sheet.whole_ticks(panels[0].yaxis)
     games = f"{count} simulated games" if count > 1 else "simulated game"
@@ -271,14 +281,3 @@ def _points(moves: DataFrame, count: int) -> DataFrame:
         final=games.transform("last"),
         score=points["score"] + _FAN * ((points["path"] - 0.5) / count - 0.5),
     )
-
-
-def _draw_opponent(sheet: Sheet, axes: Any) -> None:
-    """A steady opponent's score. In other games that have a target, the line is level."""
-    experiment, goal = sheet.experiment, marks.target(sheet.game)
-    is_steady = not experiment.opponent and "target" not in experiment.sizes
-    label = "the opponent, who ends on" if is_steady else "target"
-    (sheet.legend[f"{label} {marks.number(goal)}"],) = axes.plot(
-        [0, sheet.game["turns"]], [0 if is_steady else float(goal), float(goal)],
-        "--", color=marks.INK, linewidth=1.1, label="opponent",
-    )  # fmt: skip

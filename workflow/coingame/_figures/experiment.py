@@ -93,6 +93,11 @@ class ExperimentInfo:
         return "lead" if self.opponent else "score"
 
     @property
+    def has_steady_opponent(self) -> bool:
+        """Whether the target is the final score of one who gains the same each turn."""
+        return not self.opponent and "target" not in self.sizes
+
+    @property
     def has_budget(self) -> bool:
         return "coin_budget" in {*self.sizes, *self.also_differing}
 

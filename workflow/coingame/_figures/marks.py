@@ -47,14 +47,6 @@ def rows_of(table: DataFrame, strategy: str) -> DataFrame:
     return table[table["strategy"] == strategy]
 
 
-def target(game: Any) -> Fraction:
-    return int(game["turns"]) * Fraction(game["opponent_rate_exact"])
-
-
-def endings(scores: Any, game: Any) -> Any:
-    return np.array(list(ENDINGS))[np.sign(scores - float(target(game))).astype(int) + 1]
-
-
 def semantics(by: str, looks: Looks) -> dict[str, Any]:
     """The arguments with which seaborn colours and marks rows by a column."""
     return {

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -66,6 +67,12 @@ class Sheet:
         self._optional: list[Any] = []
         self._bar: Any = None
         self._columns, self._panel_height = 1, 0.0
+
+    @property
+    def target(self) -> Fraction | None:
+        """That of the one game, or None if a payoff says what its endings are worth."""
+        turns, rate = self.game[["turns", "opponent_rate_exact"]]
+        return None if self.experiment.payoff else int(turns) * Fraction(rate)
 
     def panels(
         self, titles: Sequence[str], columns: int, height: float, share: str = "xy", **labels: str
