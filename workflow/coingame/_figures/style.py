@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -106,17 +107,15 @@ def _notes() -> Iterator[None]:
 
 def turn_grey(figure: Figure) -> None:
     """Turns a finished figure grey, keeping how light each colour is."""
-    artists: list[Any] = figure.findobj()
-    for artist in artists:
+    artist: Any
+    for artist in figure.findobj():
         if isinstance(artist, AxesImage | Collection) and (data := artist.get_array()) is not None:
             if isinstance(artist, AxesImage) and data.ndim == 3:
                 artist.set_data(_grey(artist.to_rgba(data)))
             else:
                 artist.set_cmap(ListedColormap(_grey(artist.cmap(np.arange(artist.cmap.N)))))
-    for artist in artists:
-        for name in (
-            n for kind, names in _COLOURED.items() if isinstance(artist, kind) for n in names
-        ):
+    for kind, names in _COLOURED.items():
+        for artist, name in product(figure.findobj(kind), names):
             colours = to_rgba_array(getattr(artist, f"get_{name}")())
             if np.ptp(colours[:, :3], axis=1).any():
                 grey = _grey(colours)
