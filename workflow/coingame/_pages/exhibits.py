@@ -65,7 +65,8 @@ class Listing(NamedTuple):
         keys = list(range(next(filter(self._tell_apart, columns[1:]), len(columns))))
         widest = max(self._width([column]) for column in columns[1:] or [0])
         if self._width(keys) + widest > width:  # Too much to repeat, so the rows get numbers.
-            return self._numbered()._split([0], width)
+            rows = [[number, *row] for number, row in enumerate(self.rows, start=1)]
+            return listing(["row", *self.header], rows, self.note)._split([0], width)
         return self._split(keys, width)
 
     @staticmethod
@@ -85,12 +86,7 @@ class Listing(NamedTuple):
 
     def _only(self, columns: list[int]) -> "Listing":
         header, *rows = ([row[column] for column in columns] for row in (self.header, *self.rows))
-        texts = {place for place, column in enumerate(columns) if column in self.texts}
-        return Listing(header, rows, texts, self.note)
-
-    def _numbered(self) -> "Listing":
-        rows = [[str(number), *row] for number, row in enumerate(self.rows, start=1)]
-        return Listing(["row", *self.header], rows, {i + 1 for i in self.texts}, self.note)
+        return listing(header, rows, self.note)
 
     def _width(self, columns: Iterable[int]) -> float:
         """Lines break only at spaces. Headings are bold, and a column has a margin."""
