@@ -26,63 +26,6 @@ _STRATEGY = re.compile(r"(?<=\()\w+(?=\))|\w+(?='s)")  # As a claim's findings n
 _REGRET = "Regret is how far a strategy’s value falls short of best play’s."
 
 
-class _Games:
-    """The rules of an experiment's games, and how they differ. `description` is the plan's."""
-
-    def __init__(
-        self, description: dict[str, Any], names: Names, docstrings: Mapping[str, str]
-    ) -> None:
-        self._info, self._names, self._docstrings = names.experiment, names, docstrings
-        self._axes, self._variants = description["grid"]["axes"], description["variants"]
-        as_drawn = [name for name in self._info.varying if name in self._info.crossed]
-        self._crossed = as_drawn or self._info.crossed  # Some lists get no figure with axes.
-
-    def paragraphs(self, count: int) -> Iterator[str]:
-        for named, rows, grid in self._variants:
-            first, second = Rules(grid, self._names.labels, self._docstrings).paragraphs()
-            if not named:
-                yield from (first, second)
-                continue
-            more = [f"{rows - len(named):,} more"] * (rows > len(named))
-            yield f"In {words.listed([*map(self._names, named), *more])}: {first} {second}"
-        if not self._variants:
-            yield "The rules differ from row to row."
-        axes = [f"{self._names.parameter(n)} ({words.axis(self._axes[n])})" for n in self._crossed]
-        how = "which differ in"
-        if self._info.rows > 1:
-            axes, how = [f"the {self._info.rows:,} rows of a list", *axes], "one for each of"
-        if axes:
-            how = "one for each combination of" if len(axes) > 1 else how
-            yield f"There are {count:,} games, {how} {words.listed(axes)}."
-
-    def named_rows(self, summary: Path) -> Listing | None:
-        """The parameters that the names stand for."""
-        info, file = self._info, pq.ParquetFile(summary)
-        differing = {name.replace("_", " ") for name in [*info.along, *info.also_differing]}
-        if differing >= (either := {"target", "opponent rate"}):  # Each row has only one fixed.
-            differing -= either
-        if not (info.named_by and differing):
-            return None
-        each = file.metadata.num_rows // info.rows
-        firsts = list(range(0, each * min(info.rows, MOST_ROWS), each))
-        table = file.read().take(firsts).to_pydict()
-        columns = {name.replace("_", " "): map(self._names, table[name]) for name in info.named_by}
-        numbers = {h: c for h, c in varying_columns(table, file.schema_arrow) if h in differing}
-        return listing(
-            self.headings([*columns, *numbers]),
-            zip(*columns.values(), *numbers.values(), strict=True),
-            f"How the {f'first {len(firsts)} ' * (len(firsts) < info.rows)}rows differ.",
-        )
-
-    def headings(self, columns: list[str]) -> list[str]:
-        """Those of a listing, with the user's labels."""
-        info, names = self._info, self._names
-        labels = {name: names.parameter(name) for name in [*info.sizes, *info.also_differing]}
-        labels |= {name: names(name) for name in info.named_by if name in names.labels}
-        by_heading = {name.replace("_", " "): label for name, label in labels.items()}
-        return [by_heading.get(heading, heading) for heading in columns]
-
-
 class Section:
     """`files` are the experiment's summary, claims, explorer and PNG figures, by their stems."""
 
@@ -95,8 +38,7 @@ class Section:
         docstrings: Mapping[str, str],
     ) -> None:
         self.name = info.name
-        self._info, self._files, self._docstrings = info, files, docstrings
-        self._strategies = spec["strategies"]
+        self._info, self._spec, self._files, self._docstrings = info, spec, files, docstrings
         self.sources = spec["sources"]
         self._seed = config["experiments"][self.name]["seed"]
         self._names = Names(info, config["figures"].get("labels") or {})
@@ -104,7 +46,6 @@ class Section:
         self._checks = pq.ParquetFile(files["summary"]).read(checks)
         self._spreads, self._on_ties = spreads(files["summary"], self._names("max_score"))
         self._size = len(self._checks) // len(self._spreads)
-        self._games = _Games(spec, self._names, docstrings)
         self.rules = Rules(spec["grid"], self._names.labels, docstrings)
         self.pictures = {name: picture(files[name]) for name in FIGURES if name in files}
         self.explorer = f"figures/{self.name}/explorer.html" if "explorer" in files else None
@@ -113,35 +54,73 @@ class Section:
         return str(Headline(self._files["summary"], self._names))
 
     def paragraphs(self) -> Iterator[str]:
-        return self._games.paragraphs(self._size)
+        """The rules of the games, and how they differ."""
+        for named, rows, grid in self._spec["variants"]:
+            first, second = Rules(grid, self._names.labels, self._docstrings).paragraphs()
+            if not named:
+                yield from (first, second)
+                continue
+            more = [f"{rows - len(named):,} more"] * (rows > len(named))
+            yield f"In {words.listed([*map(self._names, named), *more])}: {first} {second}"
+        if not self._spec["variants"]:
+            yield "The rules differ from row to row."
+        crossed, values = self._info.crossed, self._spec["grid"]["axes"]
+        # In the order of a figure's axes, though some lists get no such figure.
+        crossed = [name for name in self._info.varying if name in crossed] or crossed
+        axes = [f"{self._names.parameter(n)} ({words.axis(values[n])})" for n in crossed]
+        how = "which differ in"
+        if self._info.rows > 1:
+            axes, how = [f"the {self._info.rows:,} rows of a list", *axes], "one for each of"
+        if axes:
+            how = "one for each combination of" if len(axes) > 1 else how
+            yield f"There are {self._size:,} games, {how} {words.listed(axes)}."
 
     def named_rows(self) -> Listing | None:
-        return self._games.named_rows(self._files["summary"])
+        """The parameters that the names stand for."""
+        info, file = self._info, pq.ParquetFile(self._files["summary"])
+        differing = {name.replace("_", " ") for name in [*info.along, *info.also_differing]}
+        if differing >= (either := {"target", "opponent rate"}):  # Each row has only one fixed.
+            differing -= either
+        if not (info.named_by and differing):
+            return None
+        each = file.metadata.num_rows // info.rows
+        firsts = list(range(0, each * min(info.rows, MOST_ROWS), each))
+        table = file.read().take(firsts).to_pydict()
+        columns = {name.replace("_", " "): map(self._names, table[name]) for name in info.named_by}
+        numbers = {h: c for h, c in varying_columns(table, file.schema_arrow) if h in differing}
+        return listing(
+            self._headings([*columns, *numbers]),
+            zip(*columns.values(), *numbers.values(), strict=True),
+            f"How the {f'first {len(firsts)} ' * (len(firsts) < info.rows)}rows differ.",
+        )
+
+    def _headings(self, columns: list[str]) -> list[str]:
+        """Those of a listing, with the user's labels."""
+        info, names = self._info, self._names
+        labels = {name: names.parameter(name) for name in [*info.sizes, *info.also_differing]}
+        labels |= {name: names(name) for name in info.named_by if name in names.labels}
+        by_heading = {name.replace("_", " "): label for name, label in labels.items()}
+        return [by_heading.get(heading, heading) for heading in columns]
 
     def strategies(self) -> Iterator[tuple[str, str]]:
-        for strategy in self._strategies:
-            if isinstance(strategy, str):
-                yield (
-                    self._names(strategy),
-                    description(strategy, self.rules.has_coins, self.rules.aim),
-                )
-            elif "python" in strategy:
-                text = f"Plays as the function {strategy['python']} says."
-                yield (
-                    self._names(strategy["name"]),
-                    f"{text} {self._docstrings[strategy['python']]}",
-                )
-            elif "optimal_for" in strategy:
-                yield self._names(strategy["name"]), self.rules.as_if(strategy["optimal_for"])
-            else:
-                default = strategy.get("default")
-                otherwise = f", or else {self._names(default)}" if default else ""
-                text = f"Plays the move listed in {strategy['table']}{otherwise}."
-                yield self._names(strategy["name"]), text
+        for strategy in self._spec["strategies"]:
+            name = strategy if isinstance(strategy, str) else strategy["name"]
+            yield self._names(name), self._described(strategy)
+
+    def _described(self, strategy: str | dict[str, Any]) -> str:
+        if isinstance(strategy, str):
+            return description(strategy, self.rules.has_coins, self.rules.aim)
+        if function := strategy.get("python"):
+            return f"Plays as the function {function} says. {self._docstrings[function]}"
+        if "optimal_for" in strategy:
+            return self.rules.as_if(strategy["optimal_for"])
+        default = strategy.get("default")
+        otherwise = f", or else {self._names(default)}" if default else ""
+        return f"Plays the move listed in {strategy['table']}{otherwise}."
 
     def order(self) -> str | None:
         """What the descriptions of the built-in strategies leave open."""
-        if self.rules.has_coins or not any(isinstance(s, str) for s in self._strategies):
+        if self.rules.has_coins or not any(isinstance(s, str) for s in self._spec["strategies"]):
             return None
         order = "as above" if self._info.moves == "named" else "as the rules list them"
         return f"“First” and “last” go by the order of the moves, {order}."
@@ -163,21 +142,15 @@ class Section:
             return listing(header, [[self._names(str(name)), *row] for name, *row in spans], note)
         if self._info.games and self.rules.has_target:
             notes += ["“Sim.” is the same figure in simulated games."]
-        header, rows = self._rows()
+        header, cells = main_columns(self._files["summary"])
+        at = header.index("strategy")
+        header[:at], texts = self._headings(header[:at]), [*range(len(self._info.named_by)), at]
+        rows = [[self._names(str(c)) if i in texts else c for i, c in enumerate(r)] for r in cells]
         for row in compress(rows, decided_by_tie(pq.ParquetFile(self._files["summary"]))):
             row[header.index("strategy")] = f"{self._names('max_score')} †"
         if self._on_ties:
             notes += ["† " + ON_TIED_MEANS.replace("max_score", self._names("max_score"))]
         return listing(header, rows, " ".join([*notes, f"More columns are in {source}."]))
-
-    def _rows(self) -> tuple[list[str], list[list[object]]]:
-        header, rows = main_columns(self._files["summary"])
-        at = header.index("strategy")
-        header[:at] = self._games.headings(header[:at])
-        texts = [*range(len(self._info.named_by)), at]
-        return header, [
-            [self._names(str(c)) if i in texts else c for i, c in enumerate(row)] for row in rows
-        ]
 
     def unsettled(self) -> str | None:
         rows = self._checks.filter(pc.invert(self._checks["ties_settled"]))
