@@ -4,7 +4,7 @@ import pytest
 
 from coingame._config.loader import load
 from coingame._figures.experiment import Names
-from coingame._pages.headline import Headline
+from coingame._pages.section import Headline
 from coingame._plan.plan import Plan
 from gallery import TABLES, write_tables
 from support import configured
