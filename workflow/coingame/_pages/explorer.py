@@ -1,11 +1,12 @@
 """The explorer: one game's rules, and the solver's answer for every position."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from fractions import Fraction
+from itertools import count
 from typing import Any
 
-from coingame._game.game import Game
 from coingame._game.moves import Move
 from coingame._game.states import State, state_text
 from coingame._pages import EXPLORER_CELLS
@@ -29,19 +30,13 @@ def explorer_page(name: str, solver: Solver, rules: Rules) -> str:
     )
 
 
-class _Numbering(dict[Any, int]):
-    """Numbers things in the order met, so that the page holds each only once."""
-
-    def __missing__(self, thing: Hashable) -> int:
-        return self.setdefault(thing, len(self))
-
-
 def _data(solver: Solver, rules: Rules) -> dict[str, Any]:
     """What positions.js reads. States, moves and lists of moves are referred to by number."""
     game, turns = solver.mdp.game, whole_game(solver)
     found = {advice.state for on_turn in turns for advice in on_turn}
     states = {state: i for i, state in enumerate(sorted(found, key=_natural_order))}
-    moves, move_lists = _Numbering(), _Numbering()
+    # These number things in the order met, so that the page holds each only once.
+    moves, move_lists = (defaultdict[Any, int](count().__next__) for _ in range(2))
     list_of: dict[int, int] = {}  # Positions with the same moves share one list of their outcomes.
 
     def move(label: Move | None, outcomes: Sequence[tuple[int, State, Any]]) -> int:
@@ -68,12 +63,13 @@ def _data(solver: Solver, rules: Rules) -> dict[str, Any]:
         for (turn, score, state), mix in replies(solver).items()
     }
     values = [advice.value for on_turn in turns for advice in on_turn]
+    state_name = "State" if game.coin_budget is None else "Coins left"
     return {
         "pHeads": None if game.p_heads is None else float(game.p_heads),
         "target": _target(game.target) if rules.has_wins else None,
         "isChance": rules.value_is_chance,
         "range": [_short(min(values)), _short(max(values))],
-        "stateName": _state_name(game) if len(states) > 1 else None,
+        "stateName": state_name if len(states) > 1 else None,
         "states": [s if isinstance(s, str) else state_text(s) or "none" for s in states],
         "moves": list(map(dict, moves)),
         "moveLists": list(move_lists),
@@ -86,10 +82,6 @@ def _target(target: Fraction) -> dict[str, Any]:
     near = round(target, 2)
     label = f"target {number(near if near.denominator > 1 else target)}"
     return {"score": float(target), "label": label, "toWin": math.floor(target) + 1}
-
-
-def _state_name(game: Game) -> str:
-    return "State" if game.coin_budget is None else "Coins left"
 
 
 def _natural_order(state: State) -> tuple[str, Any]:
