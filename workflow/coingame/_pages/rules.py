@@ -11,6 +11,7 @@ from coingame._game.states import state_text
 from coingame._pages.words import counted, listed, number, percent, signed
 
 _MOST_SPELLED_OUT = 12  # Moves, or one move's outcomes.
+_REPLY = "After each of your moves, an opponent sees how it went, and makes one of the same moves"
 
 
 class Rules:
@@ -30,27 +31,21 @@ class Rules:
         self.has_target = not self._spec.keys().isdisjoint(["target", "opponent_rate"])
         self.aim = "win" if self.has_wins else "end above the target" if self.has_target else None
         self.value_is_chance = self.has_wins and self._fixed("point_value") == 0
-
-    @property
-    def target(self) -> Fraction | None:
-        """None if it varies."""
-        if "target" in self._spec:
-            return self._fixed("target")
         turns, rate = self._fixed("turns"), self._fixed("opponent_rate")
-        return rate and (turns and turns * rate)
+        steady = rate and (turns and turns * rate)  # Like them, the target is None if it varies.
+        self._target = self._fixed("target") if "target" in self._spec else steady
+        self._can_draw = self._target is None or self._target.denominator == 1
 
     def paragraphs(self) -> list[str]:
-        parts = (
-            [*self._moves(), *self._opponent(), *self._own_numbers()],
-            [*self._ending(), *self._value()],
-        )
-        return [" ".join(filter(None, sentences)) for sentences in parts]
+        play = [*self._moves(), *self._opponent(), *self._own_numbers()]
+        result = [*self._ending(), *self._value()]
+        return [" ".join(filter(None, sentences)) for sentences in (play, result)]
 
     def meaning(self) -> str:
         """Of “value”."""
         if not self.value_is_chance:
             return "the average worth of the ending"
-        if not self._can_draw() or self._fixed("draw_value") == 0:
+        if not self._can_draw or self._fixed("draw_value") == 0:
             return "the chance of winning"
         share = self._say("draw_value", "a set share") + " of"
         share = {"0.5 of": "half a win", "1 of": "a win"}.get(share, f"{share} a win")
@@ -72,9 +67,6 @@ class Rules:
         differences = listed(said(*pair) for pair in flat.items() if pair[0] != "parameters")
         optimal = self.labels.get("optimal", "optimal")
         return f"Plays as {optimal} would, ties and all, in the same game with {differences}."
-
-    def _can_draw(self) -> bool:
-        return self.target is None or self.target.denominator == 1
 
     def _fixed(self, name: str) -> Fraction | None:
         """None if the parameter varies, and 0 if it is absent."""
@@ -128,17 +120,11 @@ class Rules:
     def _opponent(self) -> Iterator[str]:
         opponent = self._spec.get("opponent")
         if opponent == "optimal":
-            yield (
-                "After each of your moves, an opponent sees how it went, and makes one of the "
-                "same moves: the one that is worst for you if you play your best from then on."
-            )
+            yield f"{_REPLY}: the one that is worst for you if you play your best from then on."
             first = "fewest coins" if self.has_coins else "first listed"
             yield f"Of several such moves, they take the {first}."
         elif isinstance(opponent, str):
-            yield (
-                "After each of your moves, an opponent sees how it went, and makes one of the "
-                f"same moves, as the function {opponent} says. It is told their own lead."
-            )
+            yield f"{_REPLY}, as the function {opponent} says. It is told their own lead."
             yield self._docstrings[opponent]
         elif opponent:
             yield f"After each of your moves, an opponent gains {_chances(opponent, number)}."
@@ -157,14 +143,14 @@ class Rules:
             rival = "A second rival" if "opponent" in self._spec else "Your opponent"
             yield f"{rival} gains {rate} a turn, and their final score is the target to beat."
         if not self.has_wins:
-            if self.has_target and self.target is not None:
-                yield f"The target is {number(self.target)}."
+            if self.has_target and self._target is not None:
+                yield f"The target is {number(self._target)}."
             yield f"The function {self._spec['payoff']} says what each ending is worth."
             yield self._docstrings[self._spec["payoff"]]
-        elif (target := self.target) is None:
+        elif (target := self._target) is None:
             yield "You win if you end above the target, draw on it, and lose below it."
         else:
-            draw = f", draw on {number(target)}," if self._can_draw() else ""
+            draw = f", draw on {number(target)}," if self._can_draw else ""
             yield (
                 f"You win if you end on {number(math.floor(target) + 1)} or more{draw} "
                 f"and lose on {number(math.ceil(target) - 1)} or less."
@@ -172,7 +158,7 @@ class Rules:
 
     def _value(self) -> Iterator[str]:
         if self.has_wins and not self.value_is_chance:
-            draw = f", a draw {self._say('draw_value', 'a set share')}" * self._can_draw()
+            draw = f", a draw {self._say('draw_value', 'a set share')}" * self._can_draw
             yield f"A win is worth 1{draw} and a loss 0."
         if self._fixed("point_value") != 0:
             each = self._say("point_value", "a set amount")
