@@ -48,11 +48,7 @@ class Page(Figure):
 
 
 def save(
-    figure: Figure,
-    settings: Settings,
-    paths: Sequence[Path],
-    area: Bbox | None = None,
-    **words: str,
+    figure: Figure, settings: Settings, paths: Sequence[Path], area: Bbox | None, **words: str
 ) -> None:
     """A PNG keeps the `words`, so that its caption can never be that of another picture."""
     if settings.greyscale:
