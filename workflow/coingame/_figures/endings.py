@@ -39,7 +39,6 @@ def histogram(sheet: Sheet, distributions: DataFrame, policies: Policies) -> Cap
         endings = _endings(rows["score"], sheet.target)
         colours = {"hue": endings, "palette": marks.ENDINGS, "multiple": "stack"}
     bars = _bars(sheet, axes, rows, edges, **colours)
-    _name_scores(sheet, axes, edges)
     with suppress(NoMovesError):
         if policies({"strategy": [name]}).query("best_count > 1")["reach_probability"].any():
             sheet.notes.append(_TIES)
@@ -64,7 +63,6 @@ def scores(sheet: Sheet, distributions: DataFrame) -> Caption:
     titles = [f"{sheet.names(name)}: value {', '.join(values[name])}" for name in looks]
     height = 0.36 * sheet.width if len(ranked) == 1 else 8 * sheet.em
     panels = sheet.panels(titles, 1, height, share="x")
-    _name_scores(sheet, panels[-1], edges)
     if experiment.strategies == [experiment.leader] == experiment.optimal:
         return _cumulative(sheet, panels[0], distributions, edges)
     for axes, (name, look) in zip(panels, looks.items(), strict=True):
@@ -86,8 +84,8 @@ def _cumulative(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any) -> Caption
     sns.ecdfplot(
         rows, x="score", weights="probability", complementary=True, color=look["color"], ax=axes
     )
-    axes.set(xlabel=f"final {score}", ylabel="chance of ending higher", ylim=(0, 1.02))
     _frame(sheet, axes, edges)
+    axes.set(xlabel=f"final {score}", ylabel="chance of ending higher", ylim=(0, 1.02))
     title = f"The chance of ending above each {score}"
     return Caption(
         title,
@@ -151,18 +149,13 @@ def _bars(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any, **colours: Any) 
 
 
 def _frame(sheet: Sheet, axes: Any, edges: Any) -> None:
-    axes.set_xlim(edges[0], edges[-1])
+    """Names and bounds the axis of final scores, and marks the target on it."""
+    bins = f", in bins of {width:.0f}" if (width := edges[1] - edges[0]) > 1 else ""
+    axes.set(xlabel=f"final {sheet.experiment.score}{bins}", xlim=(edges[0], edges[-1]))
+    sheet.whole_ticks(axes.xaxis, 10)
     if (goal := sheet.target) is not None and edges[0] <= goal <= edges[-1]:
         line = axes.axvline(float(goal), color=marks.INK, linestyle="--", linewidth=0.8)
         sheet.legend[f"target {marks.number(goal)}"] = line
-
-
-def _name_scores(sheet: Sheet, axes: Any, edges: Any) -> None:
-    width = edges[1] - edges[0]
-    axes.set_xlabel(
-        f"final {sheet.experiment.score}" + f", in bins of {width:.0f}" * bool(width > 1)
-    )
-    sheet.whole_ticks(axes.xaxis, 10)
 
 
 def checked(experiment: ExperimentInfo) -> tuple[str, str]:
