@@ -12,6 +12,7 @@ from matplotlib.transforms import Affine2D
 from pandas import DataFrame
 
 from coingame._figures import marks
+from coingame._figures.selection import evenly
 from coingame._figures.sheet import Sheet
 
 _MOST_STATES = 6
@@ -78,7 +79,7 @@ def turns_of(rows: pd.DataFrame) -> Any:
 
 def _by_number(sheet: Sheet, rows: pd.DataFrame) -> Layers:
     name, turns = sheet.experiment.state_name, sorted(rows["turn"].unique())
-    shown = marks.evenly(turns, 4)[-3:]  # The first turn has only one position.
+    shown = evenly(turns, 4)[-3:]  # The first turn has only one position.
     rows = rows[rows["turn"].isin(shown)]
     numbers = rows["state"].astype(str).astype(int)
     # Flipping an odd number of coins moves the score by an odd amount, which would leave every

@@ -11,9 +11,7 @@ import seaborn as sns
 from pandas import DataFrame
 
 from coingame._figures import marks, selection
-from coingame._figures.experiment import ExperimentInfo
-from coingame._figures.marks import each
-from coingame._figures.selection import PATHS_DRAWN, NoMovesError, Policies
+from coingame._figures.selection import PATHS_DRAWN, NoMovesError, Policies, rows_of
 from coingame._figures.sheet import Caption, Sheet
 
 _MOST_BARS = 90
@@ -26,7 +24,7 @@ _LINE: dict[str, Any] = {"linewidth": 0.6, "marker": "o", "markersize": 2.2, "ma
 
 def histogram(sheet: Sheet, distributions: DataFrame, policies: Policies) -> Caption:
     experiment, name = sheet.experiment, sheet.experiment.leader
-    rows, result = marks.rows_of(distributions, name), marks.rows_of(sheet.summary, name)
+    rows, result = rows_of(distributions, name), rows_of(sheet.summary, name)
     (axes,) = sheet.gallery([""], "", "")
     edges = _bar_edges(sheet, rows)
     if sheet.target is None:
@@ -66,7 +64,7 @@ def scores(sheet: Sheet, distributions: DataFrame) -> Caption:
     if experiment.strategies == [experiment.leader] == experiment.optimal:
         return _cumulative(sheet, panels[0], distributions, edges)
     for axes, (name, look) in zip(panels, looks.items(), strict=True):
-        bars = _bars(sheet, axes, marks.rows_of(distributions, name), edges, color=look["color"])
+        bars = _bars(sheet, axes, rows_of(distributions, name), edges, color=look["color"])
     return Caption.of(
         f"The final {experiment.score} under each strategy",
         f"The final {experiment.score} under each strategy.",
@@ -158,11 +156,6 @@ def _frame(sheet: Sheet, axes: Any, edges: Any) -> None:
         sheet.legend[f"target {marks.number(goal)}"] = line
 
 
-def checked(experiment: ExperimentInfo) -> tuple[str, str]:
-    """The column in which simulation is compared with the exact result, and its words."""
-    return ("mean_score", f"mean {experiment.score}") if experiment.payoff else ("p_win", "P(win)")
-
-
 def strategies(sheet: Sheet) -> Caption:
     experiment, (rows, values) = sheet.experiment, _ranked(sheet)
     places, looks, best = np.arange(len(rows)), sheet.looks(rows.index), rows.index[0]
@@ -174,8 +167,8 @@ def strategies(sheet: Sheet) -> Caption:
     titles = [""] * (2 if experiment.games else 1)
     axes, *errors = sheet.panels(titles, 1 if sheet.is_narrow else 2, height, share="y")
     sns.barplot(
-        x=rows["value"].to_numpy(), y=list(looks), hue=list(looks), palette=each(looks, "color"),
-        orient="y", width=0.6, saturation=1, errorbar=None, legend=False, ax=axes,
+        x=rows["value"].to_numpy(), y=list(looks), hue=list(looks), orient="y", width=0.6,
+        palette=marks.each(looks, "color"), saturation=1, errorbar=None, legend=False, ax=axes,
     )  # fmt: skip
     axes.set_xlabel("value")
     if has_worst := len(selection.at_worst(sheet, sheet.summary)):
@@ -199,14 +192,14 @@ def strategies(sheet: Sheet) -> Caption:
         has_worst and "An upright stroke marks its worst value.",
         len(experiment.optimal) > 1 and _ALIKE,
         errors
-        and f"The second panel is the simulated {checked(experiment)[1]} minus the exact one, "
+        and f"The second panel is the simulated {experiment.checked[1]} minus the exact one, "
         f"with the 95% interval from {experiment.games:,} games.",
         alt="A bar for each strategy's value, the best first.",
     )
 
 
 def _intervals(sheet: Sheet, axes: Any, rows: DataFrame) -> None:
-    column, quantity = checked(sheet.experiment)
+    column, quantity = sheet.experiment.checked
     simulated = rows[f"sim_{column}"]
     gaps = (simulated - rows[column]).to_numpy()
     reach = np.array([simulated - rows["sim_p_win_low"], rows["sim_p_win_high"] - simulated])
@@ -228,7 +221,7 @@ def paths(sheet: Sheet, paths: DataFrame) -> Caption:
     height = 0 if len(looks) == 1 or sheet.is_narrow else 0.3 * sheet.width
     panels = sheet.gallery([""] * len(looks), "turns played", experiment.score, height)
     for axes, (name, look) in zip(panels, looks.items(), strict=True):
-        points = _points(marks.rows_of(paths, name), count)
+        points = _points(rows_of(paths, name), count)
         colours: dict[str, Any] = {"color": look["color"]}
         tally = ""
         if sheet.target is not None:

@@ -93,6 +93,11 @@ class ExperimentInfo:
         return "lead" if self.opponent else "score"
 
     @property
+    def checked(self) -> tuple[str, str]:
+        """The column in which simulation is compared with the exact result, and its words."""
+        return ("mean_score", f"mean {self.score}") if self.payoff else ("p_win", "P(win)")
+
+    @property
     def has_steady_opponent(self) -> bool:
         """Whether the target is the final score of one who gains the same each turn."""
         return not self.opponent and "target" not in self.sizes

@@ -9,8 +9,7 @@ from pandas import DataFrame
 
 from coingame._analysis.spreads import ABOVE_HALF
 from coingame._figures import marks, selection
-from coingame._figures.endings import checked
-from coingame._figures.marks import each
+from coingame._figures.selection import evenly, rows_of
 from coingame._figures.sheet import Caption, Sheet
 
 _EDGE = "edge of the games worth more than 1/2"
@@ -43,7 +42,7 @@ def leading(sheet: Sheet) -> str:
 
 def frontier(sheet: Sheet) -> Caption:
     experiment, x, y = sheet.experiment, sheet.names.axis(0), sheet.names.axis(1)
-    rows = selection.findings(sheet, marks.rows_of(sheet.summary, experiment.leader))
+    rows = selection.findings(sheet, rows_of(sheet.summary, experiment.leader))
     facets = selection.value_facets(sheet, rows, experiment.varying[2:])
     shown = np.concatenate([part["value"] for _, part in facets])
     low, high = np.nanmin(shown), np.nanmax(shown)
@@ -76,7 +75,7 @@ def by_name(sheet: Sheet) -> Caption:
     experiment, heading = sheet.experiment, sheet.names.row_heading
     looks = sheet.looks(experiment.in_order)
     numbers = sheet.summary.groupby(experiment.named_by, sort=False, observed=True).ngroup()
-    shown = marks.evenly(range(experiment.rows), _MOST_NAMES)
+    shown = evenly(range(experiment.rows), _MOST_NAMES)
     if len(shown) < experiment.rows:
         sheet.notes.append(f"{len(shown)} of the {experiment.rows:,} rows are shown.")
     table = sheet.summary.assign(**{"row number": numbers})[numbers.isin(shown)]
@@ -94,9 +93,9 @@ def by_name(sheet: Sheet) -> Caption:
             dots = {"linewidth": 0, "fillstyle": fill, "markersize": 4.5, "markeredgewidth": 0.9}
             sns.pointplot(
                 rows, x="value", y="row number", order=shown, orient="y", ax=axes,
-                hue="strategy", hue_order=list(looks), palette=each(looks, "color"),
-                markers=list(each(looks, "marker").values()), dodge=_BAND * (1 - 1 / len(looks)),
-                errorbar=None, legend=False, **dots,
+                hue="strategy", hue_order=list(looks), palette=marks.each(looks, "color"),
+                markers=[look["marker"] for look in looks.values()],
+                dodge=_BAND * (1 - 1 / len(looks)), errorbar=None, legend=False, **dots,
             )  # fmt: skip
             for name in (name for name in looks if name in {*rows["strategy"]}):
                 sheet.key(sheet.names(name) + suffix, **looks[name] | dots | {"dashes": ""})
@@ -113,7 +112,7 @@ def by_name(sheet: Sheet) -> Caption:
 
 def agreement(sheet: Sheet) -> Caption:
     experiment, rows = sheet.experiment, sheet.summary
-    column, quantity = checked(experiment)
+    column, quantity = experiment.checked
     columns = 1 if sheet.is_narrow else 2
     height = 0.55 * sheet.width / columns**0.7
     direct, residual = sheet.panels(["", ""], columns, height, share="x", x=f"exact {quantity}")

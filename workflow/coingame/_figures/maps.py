@@ -8,7 +8,7 @@ from pandas import DataFrame
 
 from coingame._figures import marks, selection
 from coingame._figures.board import Board, Layers, layers, turns_of, visible, with_landmarks
-from coingame._figures.selection import Policies
+from coingame._figures.selection import Policies, evenly, rows_of
 from coingame._figures.sheet import Caption, Sheet
 
 _CORNER = np.array([(0.43, 0.41), (0.43, 0.1), (0.28, 0.41)])
@@ -91,7 +91,7 @@ def _move_bar(sheet: Sheet, image: Any, words: dict[int, str]) -> None:
     bar = sheet.colour_bar(image, "coins to flip" if sheet.experiment.moves == "coins" else "move")
     sheet.whole_ticks(bar.long_axis)
     if not _are_numbers(words):
-        ticks = marks.evenly(sorted(words), _MOST_SWATCHES)
+        ticks = evenly(sorted(words), _MOST_SWATCHES)
         bar.set_ticks(ticks, labels=[words[move] for move in ticks])
 
 
@@ -212,7 +212,7 @@ def mistakes(sheet: Sheet, policies: Policies) -> Caption:
     rows = policies({"strategy": names}).groupby(["strategy", "turn", "score"], observed=True)
     rows = rows[["regret", "reach_probability"]].sum().reset_index()
     top, rows = rows["regret"].max(), rows.assign(x=rows["turn"])
-    parts = [marks.rows_of(rows, name) for name in names]
+    parts = [rows_of(rows, name) for name in names]
     span = (
         visible(rows, "regret", "strategy") if top else visible(rows, "reach_probability", "turn")
     )

@@ -1,12 +1,10 @@
-"""Colours, numbers and selections that every figure shares."""
+"""How every figure shows a value: as a colour, a marker or a number."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 import seaborn as sns
-from pandas import DataFrame
 
 Looks = dict[Any, dict[str, Any]]  # By the value of a column, the properties of its line.
 INK, GREY, PALE = "#1a1a1a", "#767676", "#e4e4e4"
@@ -35,16 +33,6 @@ def percent(chance: float) -> str:
     if 0 < chance < 0.001:
         return "under 0.1%"
     return "over 99.9%" if 0.999 < chance < 1 - 1e-12 else f"{chance:.1%}"
-
-
-def evenly(items: Sequence[Any], most: int) -> list[Any]:
-    """At most `most` items, evenly spread and with both ends."""
-    indices = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
-    return [items[index] for index in indices]
-
-
-def rows_of(table: DataFrame, strategy: str) -> DataFrame:
-    return table[table["strategy"] == strategy]
 
 
 def semantics(by: str, looks: Looks) -> dict[str, Any]:

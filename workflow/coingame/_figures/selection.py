@@ -15,7 +15,6 @@ import pyarrow.parquet as pq
 from pandas import DataFrame
 
 from coingame._analysis import spreads
-from coingame._figures import marks
 from coingame._figures.sheet import Sheet
 from coingame._tables.listings import decided_by_tie
 from coingame._tables.schemas import ON_WORST_VALUES
@@ -79,6 +78,16 @@ def _without_lists(batch: pa.RecordBatch) -> pa.RecordBatch:
     )
 
 
+def evenly(items: Sequence[Any], most: int) -> list[Any]:
+    """At most `most` items, evenly spread and with both ends."""
+    indices = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
+    return [items[index] for index in indices]
+
+
+def rows_of(table: DataFrame, strategy: str) -> DataFrame:
+    return table[table["strategy"] == strategy]
+
+
 def findings(sheet: Sheet, summary: DataFrame) -> DataFrame:
     """Less the rows that max_score's tie rule decided, with a note if there are any."""
     is_greedy, name = summary["strategy"] == "max_score", sheet.names("max_score")
@@ -104,7 +113,7 @@ def facets(
         return [("", table)]
     numbers = table.groupby([*names, *by], observed=True).ngroup()
     total = int(numbers.max()) + 1
-    parts = [table[numbers == n] for n in marks.evenly(range(total), most or sheet.most_panels)]
+    parts = [table[numbers == n] for n in evenly(range(total), most or sheet.most_panels)]
     if len(parts) < total:
         which = [*[sheet.names.row_heading] * bool(names), *map(sheet.names.parameter, by)]
         which_ones = f"{total:,} settings of {' and '.join(which)}"

@@ -14,7 +14,7 @@ from coingame._figures import marks, selection
 from coingame._figures.experiment import ExperimentInfo
 from coingame._figures.grids import heatmaps, leading
 from coingame._figures.marks import Looks, each, semantics
-from coingame._figures.selection import Policies
+from coingame._figures.selection import Policies, evenly, rows_of
 from coingame._figures.sheet import Caption, Sheet
 
 _MOST_LINES = 6
@@ -34,7 +34,7 @@ def curves(sheet: Sheet) -> Caption:
     if not rest:
         panels = _along(sheet, selection.findings(sheet, sheet.summary), "value", "value")
     else:
-        rows = selection.findings(sheet, marks.rows_of(sheet.summary, experiment.leader))
+        rows = selection.findings(sheet, rows_of(sheet.summary, experiment.leader))
         looks = _shaded(sheet, rows, rest[0], _MOST_LINES)
         facets = selection.value_facets(sheet, rows[rows[rest[0]].isin(looks)], rest[1:])
         panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), "value")
@@ -79,9 +79,7 @@ def gain(sheet: Sheet) -> Caption:
         facets = [
             (f"over {sheet.names(name)}\n{title}".strip() if is_named else title, part)
             for name in rivals
-            for title, part in selection.value_facets(
-                sheet, marks.rows_of(rows, name), varying[2:], most
-            )
+            for title, part in selection.value_facets(sheet, rows_of(rows, name), varying[2:], most)
         ]
         heatmaps(sheet, facets, "regret", "value gained", cmap=marks.AMOUNTS, vmin=0, vmax=top)
     return Caption.of(
@@ -113,7 +111,7 @@ def win_or_score(sheet: Sheet) -> Caption:
                 means.min().index, means.min(), means.max(), color=marks.PALE, linewidth=0
             )
         # Unless it is playing for the score, best play's ties are free to move its mean.
-        best = marks.rows_of(rows, experiment.leader)
+        best = rows_of(rows, experiment.leader)
         points_count = experiment.point_value and best["point_value"].all()
         plays_to_score = points_count or np.allclose(best["value"], best["mean_score"])
         if len(experiment.optimal) == 1 and not plays_to_score:
@@ -137,7 +135,7 @@ def win_or_score(sheet: Sheet) -> Caption:
 def trade_off(sheet: Sheet) -> Caption:
     experiment, name = sheet.experiment, sheet.experiment.leader
     worth, mean = sheet.names.parameter("point_value"), f"mean final {experiment.score}"
-    selection.note_unsettled(sheet, rows := marks.rows_of(sheet.summary, name))
+    selection.note_unsettled(sheet, rows := rows_of(sheet.summary, name))
     rest = [parameter for parameter in experiment.varying if parameter != "point_value"]
     facets = selection.facets(sheet, rows, rest, most=4)
     columns = 1 if sheet.is_narrow or len(facets) == 1 else 2
@@ -170,7 +168,7 @@ def trade_off(sheet: Sheet) -> Caption:
 def boldness(sheet: Sheet, policies: Policies) -> Caption:
     experiment, (first, *rest) = sheet.experiment, sheet.experiment.varying
     looks = _shaded(sheet, sheet.summary, first, 6)
-    games = marks.rows_of(sheet.summary, experiment.leader)
+    games = rows_of(sheet.summary, experiment.leader)
     facets = selection.facets(sheet, games, rest, min(9, sheet.most_panels))
     y = f"highest {experiment.score} that calls for bold play"
     panels = sheet.gallery([title for title, _ in facets], "turn", y)
@@ -279,7 +277,7 @@ def _scale(sheet: Sheet, axes: Any, values: Any) -> None:
 def _shaded(sheet: Sheet, table: DataFrame, parameter: str, most: int) -> Looks:
     """For some of the parameter's values: darker as it grows, and thinner, so that none is hid."""
     every = np.unique(table[parameter]).tolist()
-    shown, looks = marks.evenly(every, most), {}
+    shown, looks = evenly(every, most), {}
     sheet.legend_title = sheet.names.parameter(parameter)
     if len(shown) < len(every):
         sheet.legend_title += f" ({len(shown)} of {len(every):,} values)"
