@@ -90,9 +90,8 @@ def _by_number(sheet: Sheet, rows: pd.DataFrame) -> Layers:
     rows = rows.assign(x=numbers - numbers % 2 * is_chequered)
     titles = [f"turn {turn} of {sheet.game['turns']}" for turn in shown]
     parts, width = [rows[rows["turn"] == turn] for turn in shown], 1 + is_chequered
-    return Layers(
-        titles, parts, np.arange(rows["x"].min(), rows["x"].max() + 1, width), name, width
-    )
+    columns = np.arange(rows["x"].min(), rows["x"].max() + 1, width)
+    return Layers(titles, parts, columns, name, width)
 
 
 def _plain(state: str) -> str:
@@ -123,7 +122,8 @@ class Board:
 
     def __init__(self, sheet: Sheet, layers: Layers, low: int, high: int) -> None:
         self._sheet, self._layers, self.columns = sheet, layers, layers.columns
-        self.scores = np.arange(low, high + 1, (high - low) // _MOST_CELLS | 1)
+        self._stride = (high - low) // _MOST_CELLS | 1
+        self.scores = np.arange(low, high + 1, self._stride)
         first, last = (1, int(sheet.game["turns"])) if layers.by_turn else self.columns[[0, -1]]
         self._ends = first - 0.5, last + layers.cell_width - 0.5
         self._across = (last - first) // layers.cell_width + 1
@@ -155,8 +155,8 @@ class Board:
     @property
     def _placing(self) -> Affine2D:
         """From a heat map's cells, counted from its corner, to the game's coordinates."""
-        width = self._layers.cell_width
-        across, up = _stride(self.columns, width), _stride(self.scores, 1)
+        width, up = self._layers.cell_width, self._stride
+        across = int(self.columns[1] - self.columns[0]) if len(self.columns) > 1 else width
         left = self.columns[0] + (width - 1 - across) / 2
         return Affine2D().scale(across, up).translate(left, self.scores[0] - up / 2)
 
@@ -211,7 +211,3 @@ class Board:
             if sum(low <= edge <= high for edge in behind) > 1:
                 edges = np.arange(turns + 1).repeat(2)[1:-1] + 0.5
                 sheet.outlined(axes, "below this, behind the opponent", edges, np.repeat(behind, 2))
-
-
-def _stride(places: Any, alone: int) -> int:
-    return int(places[1] - places[0]) if len(places) > 1 else alone

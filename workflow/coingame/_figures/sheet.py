@@ -66,12 +66,12 @@ class Sheet:
         self._panels: list[Any] = []
         self._optional: list[Any] = []
         self._bar: Any = None
-        self._columns, self._panel_height = 1, 0.0
+        self._rows, self._columns, self._panel_height = 1, 1, 0.0
 
     @property
     def target(self) -> Fraction | None:
         """That of the one game, or None if a payoff says what its endings are worth."""
-        turns, rate = self.game[["turns", "opponent_rate_exact"]]
+        turns, rate = self.game["turns"], self.game["opponent_rate_exact"]
         return None if self.experiment.payoff else int(turns) * Fraction(rate)
 
     def panels(
@@ -79,6 +79,7 @@ class Sheet:
     ) -> list[Any]:
         """One for each title, about `height` tall. The `labels` x and y go on the outer edges."""
         self._columns, self._panel_height = min(columns, len(titles)), height
+        self._rows = math.ceil(len(titles) / self._columns)
         grid = so.Plot().facet(list(range(len(titles))), wrap=self._columns)
         grid = grid.share(x="x" in share, y="y" in share)
         grid = grid.label(title=lambda place: titles[int(place)], **labels)
@@ -154,11 +155,11 @@ class Sheet:
         """Beside the panels, or under them where width is scarce."""
         height = self._rows * self._panel_height
         place: dict[str, Any] = {"pad": 0.02, "shrink": min(1, 3 / height)}
+        length = min(height, 3)
         if self.is_narrow:
             place = {"pad": 0.03 / self._rows, "location": "bottom"}
-        label = self.wrapped(
-            label, self.panel_width * self._columns if self.is_narrow else min(height, 3)
-        )
+            length = self.panel_width * self._columns
+        label = self.wrapped(label, length)
         self._bar = self.figure.colorbar(image, ax=self._panels, label=label, aspect=28, **place)
         return self._bar
 
@@ -226,10 +227,6 @@ class Sheet:
                 label.remove()
             else:
                 taken.append(box)
-
-    @property
-    def _rows(self) -> int:
-        return -(-len(self._panels) // self._columns)
 
     def wrapped(self, text: str, width: float, **font: Any) -> str:
         lines = []
