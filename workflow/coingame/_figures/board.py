@@ -99,7 +99,9 @@ def _plain(state: str) -> str:
     return text if isinstance(text := json.loads(state), str) else state
 
 
-def visible(rows: DataFrame, weight: str, by: str) -> tuple[int, int]:
+def visible(
+    rows: DataFrame, weight: str = "reach_probability", by: str = "turn"
+) -> tuple[int, int]:
     """The scores whose weight is not negligible beside the largest in their group."""
     peak = rows.groupby(by, observed=True)[weight].transform("max")
     seen = rows["score"][(rows[weight] >= _VISIBLE_SHARE * peak) & (peak > 0)]

@@ -34,7 +34,7 @@ def policy(sheet: Sheet, policies: Policies) -> Caption:
         is_won = (rows["value"] == 1) & experiment.is_bounded
         rows["move"] = rows["last_best"].where(~is_won, rows["move"])
     flat, words = layers(sheet, rows), _move_words(sheet, rows[~rows["is_lost"]])
-    low, high = with_landmarks(sheet, *visible(rows, "reach_probability", "turn"))
+    low, high = with_landmarks(sheet, *visible(rows))
     if not by_name:
         live = rows[rows["value"] > _NEAR_UNDERFLOW] if experiment.is_bounded else rows
         low, high = _cropped(sheet, live, words, low, high) if len(live) else (low, high)
@@ -52,20 +52,20 @@ def policy(sheet: Sheet, policies: Policies) -> Caption:
         board.finish(axes)
     if not _has_swatches(sheet, words):
         _move_bar(sheet, image, words)
-    if is_scarce and _TIE in sheet.legend:
+    has_ties, meets_ties = _TIE in sheet.legend, rows["reach_probability"][rows["is_tied"]].any()
+    ties = ["A cell is marked where several moves are equally good."] if has_ties else []
+    if has_ties and is_scarce:
         unless = ", unless a win is sure" * experiment.is_bounded
         sheet.notes.append(f"Of equally good moves, the most coins is shown{unless}.")
+    elif has_ties:
+        ties.append(f"It shows the one that {sheet.names('optimal')} takes.")
+    if meets_ties and not is_scarce:
+        ties.append("Where play goes can depend on the choice among equally good moves.")
     move = "number of coins to flip" if experiment.moves == "coins" else "move"
     return Caption.of(
         f"The best {move}",
         f"The best {move}, by {flat.coordinates(sheet)}.",
-        _TIE in sheet.legend and "A cell is marked where several moves are equally good.",
-        _TIE in sheet.legend
-        and not is_scarce
-        and f"It shows the one that {sheet.names('optimal')} takes.",
-        not is_scarce
-        and rows["reach_probability"][rows["is_tied"]].any()
-        and "Where play goes can depend on the choice among equally good moves.",
+        *ties,
         alt=f"{flat.as_a_map(sheet)}, shaded by the best {move}.",
     )
 
@@ -171,7 +171,7 @@ def _likely_play(sheet: Sheet, axes: Any, rows: DataFrame, where: str) -> None:
 def value(sheet: Sheet, policies: Policies) -> Caption:
     rows = policies({"strategy": ["optimal"]})
     flat, is_bounded = layers(sheet, rows), sheet.experiment.is_bounded
-    low, high = visible(rows, "reach_probability", "turn")
+    low, high = visible(rows)
     if is_bounded:  # Leave out the scores at which the game is all but lost on every turn.
         alive = rows["score"][rows["value"] >= 0.1 * rows["value"][rows["turn"] == 1].min()]
         low = max(low, min(int(alive.min()) - 1, high))
@@ -213,9 +213,7 @@ def mistakes(sheet: Sheet, policies: Policies) -> Caption:
     rows = rows[["regret", "reach_probability"]].sum().reset_index()
     top, rows = rows["regret"].max(), rows.assign(x=rows["turn"])
     parts = [rows_of(rows, name) for name in names]
-    span = (
-        visible(rows, "regret", "strategy") if top else visible(rows, "reach_probability", "turn")
-    )
+    span = visible(rows, "regret", "strategy") if top else visible(rows)
     titles = [f"{sheet.names(name)}\nregret {marks.rounded(regrets[name], 3)}" for name in names]
     board = Board(sheet, Layers(titles, parts, turns_of(rows)), *with_landmarks(sheet, *span))
     colours = {"cmap": marks.AMOUNTS, "norm": PowerNorm(0.5, 0, top or 1), "vmin": 0, "vmax": top}

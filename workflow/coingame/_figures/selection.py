@@ -145,11 +145,7 @@ def value_facets(
     """As `facets`, but each is followed by one of its worst values, if it has any."""
     if at_worst(sheet, table).empty:
         return facets(sheet, table, by, most)
-    return [
-        facet
-        for title, part in facets(sheet, table, by, max(1, (most or sheet.most_panels) // 2))
-        for facet in [
-            (title, part),
-            (f"{title}\nat its worst value".strip(), at_worst(sheet, part)),
-        ]
-    ]
+    pairs = []
+    for title, part in facets(sheet, table, by, max(1, (most or sheet.most_panels) // 2)):
+        pairs += [(title, part), (f"{title}\nat its worst value".strip(), at_worst(sheet, part))]
+    return pairs
