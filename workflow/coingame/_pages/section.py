@@ -30,6 +30,9 @@ from coingame._tables.schemas import ON_TIED_MEANS, ON_WORST_VALUES
 
 _STRATEGY = re.compile(r"(?<=\()\w+(?=\))|\w+(?='s)")  # As a claim's findings name one.
 _REGRET = "Regret is how far a strategy’s value falls short of best play’s."
+_BLANK = (
+    "It is blank in a game with no such opponent, or if one could leave the strategy with no move."
+)
 
 
 class Section:
@@ -43,9 +46,8 @@ class Section:
         files: Mapping[str, Path],
         docstrings: Mapping[str, str],
     ) -> None:
-        self.name = info.name
-        self._info, self._spec, self._files, self._docstrings = info, spec, files, docstrings
-        self.sources = spec["sources"]
+        self.name, self.moves, self.spec = info.name, info.moves, spec
+        self._info, self._files, self._docstrings = info, files, docstrings
         self._seed = config["experiments"][self.name]["seed"]
         self._names = Names(info, config["figures"].get("labels") or {})
         checks = ["strategy", "fit_p_value", "ties_settled"]
@@ -61,16 +63,16 @@ class Section:
 
     def paragraphs(self) -> Iterator[str]:
         """The rules of the games, and how they differ."""
-        for named, rows, grid in self._spec["variants"]:
+        for named, rows, grid in self.spec["variants"]:
             first, second = Rules(grid, self._names.labels, self._docstrings).paragraphs()
             if not named:
                 yield from (first, second)
                 continue
             more = [f"{rows - len(named):,} more"] * (rows > len(named))
             yield f"In {words.listed([*map(self._names, named), *more])}: {first} {second}"
-        if not self._spec["variants"]:
+        if not self.spec["variants"]:
             yield "The rules differ from row to row."
-        crossed, values = self._info.crossed, self._spec["grid"]["axes"]
+        crossed, values = self._info.crossed, self.spec["grid"]["axes"]
         # In the order of a figure's axes, though some lists get no such figure.
         crossed = [name for name in self._info.varying if name in crossed] or crossed
         axes = [f"{self._names.parameter(n)} ({words.axis(values[n])})" for n in crossed]
@@ -109,7 +111,7 @@ class Section:
         return [by_heading.get(heading, heading) for heading in columns]
 
     def strategies(self) -> Iterator[tuple[str, str]]:
-        for strategy in self._spec["strategies"]:
+        for strategy in self.spec["strategies"]:
             name = strategy if isinstance(strategy, str) else strategy["name"]
             yield self._names(name), self._described(strategy)
 
@@ -124,23 +126,13 @@ class Section:
         otherwise = f", or else {self._names(default)}" if default else ""
         return f"Plays the move listed in {strategy['table']}{otherwise}."
 
-    def order(self) -> str | None:
-        """What the descriptions of the built-in strategies leave open."""
-        if self.rules.has_coins or not any(isinstance(s, str) for s in self._spec["strategies"]):
-            return None
-        order = "as above" if self._info.moves == "named" else "as the rules list them"
-        return f"“First” and “last” go by the order of the moves, {order}."
-
     def table(self) -> Listing:
         source = f"results/{self.name}/summary.parquet"
         notes = [_REGRET]
         if self._info.has_worst_values:
             notes += [ON_WORST_VALUES]
             if any(spread.min_worst_value is None for spread in self._spreads.values()):
-                notes += [
-                    "It is blank in a game with no such opponent, or if one could leave the "
-                    "strategy with no move."
-                ]
+                notes += [_BLANK]
         if len(self._checks) > MOST_ROWS:
             notes += self._on_ties
             note = " ".join([f"A digest of the {len(self._checks):,} rows of {source}.", *notes])
@@ -175,11 +167,9 @@ class Section:
     def claims(self) -> list[dict[str, str]]:
         path = self._files.get("claims")
         claims = pq.ParquetFile(path).read().to_pylist() if path else []
-        return [
-            claim
-            | {"computed": _STRATEGY.sub(lambda name: self._names(name[0]), claim["computed"])}
-            for claim in claims
-        ]
+        for claim in claims:
+            claim["computed"] = _STRATEGY.sub(lambda name: self._names(name[0]), claim["computed"])
+        return claims
 
     def check(self) -> str | None:
         if not self._info.games:
