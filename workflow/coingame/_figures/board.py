@@ -51,10 +51,10 @@ def layers(sheet: Sheet, rows: pd.DataFrame) -> Layers:
     # Where the result is settled, only a tie rule says which states play goes on to.
     is_open = ~rows["value"].isin([0, 1]) | (not sheet.experiment.is_bounded)
     visits = (rows["reach_probability"] * is_open).groupby(rows["state"], observed=True).sum()
-    if visits.empty:
-        return Layers([""], [rows], turns_of(rows))
-    if len(visits) > _MOST_STATES and not rows.duplicated(["turn", "score"]).any():
+    follows = len(visits) > _MOST_STATES and not rows.duplicated(["turn", "score"]).any()
+    if follows:
         sheet.notes.append(f"The {name} follows from the turn and {sheet.experiment.score}.")
+    if follows or visits.empty:
         return Layers([""], [rows], turns_of(rows))
     states = visits.index.astype(str)
     if states.str.fullmatch(r"-?\d{1,15}").all():

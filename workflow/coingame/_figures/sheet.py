@@ -52,7 +52,7 @@ class Sheet:
         self.width = settings.width or WIDTH
         self.em: float = mpl.rcParams["font.size"] / 72
         self.is_narrow = self.width < 45 * self.em
-        self.is_grey = settings.greyscale
+        self.is_grey, self._has_title = settings.greyscale, settings.titles
         self.legend: dict[str, Any] = {}
         self.legend_title = ""
         self.notes: list[str] = []
@@ -62,7 +62,6 @@ class Sheet:
         # Hidden until it is finished, or seaborn would render all of it for each heat map.
         self.figure = Page(figsize=(self.width, self.width), visible=False)
         self._renderer = FigureCanvasAgg(self.figure).get_renderer()
-        self._settings = settings
         self._panels: list[Any] = []
         self._optional: list[Any] = []
         self._bar: Any = None
@@ -179,9 +178,8 @@ class Sheet:
             self._optional.append(label)
 
     def measure(self, text: str, **font: Any) -> float:
-        width, _, _ = self._renderer.get_text_width_height_descent(
-            text, FontProperties(**font), ismath=False
-        )
+        properties = FontProperties(**font)
+        width, _, _ = self._renderer.get_text_width_height_descent(text, properties, ismath=False)
         return float(width / self.figure.dpi)
 
     def finish(self, title: str) -> Figure:
@@ -189,10 +187,10 @@ class Sheet:
         figure, gap = self.figure, self.em / 2
         figure.set_visible(True)
         body = self._fit_labels()
-        head = figure.suptitle(self._heading(title) if self._settings.titles else "", va="top")
+        head = figure.suptitle(self._heading(title) if self._has_title else "", va="top")
         notes = self.wrapped(" ".join(dict.fromkeys(self.notes)), self.width - 2 * self.em)
         foot = figure.text(0.5, 0, notes, ha="center", va="bottom")
-        legend = self._legend()
+        legend: Any = self._legend() if self.legend else None
         top, under, key = (
             gap + artist.get_window_extent(self._renderer).height / figure.dpi if shown else 0
             for artist, shown in ((head, head.get_text()), (foot, notes), (legend, self.legend))
@@ -277,8 +275,6 @@ class Sheet:
         return self.wrapped(text, self.width - 2 * self.em, size=size)
 
     def _legend(self) -> Any:
-        if not self.legend:
-            return None
         labels = [self.wrapped(label, self.width - 6 * self.em) for label in self.legend]
         widths = [max(map(self.measure, label.splitlines())) + 4 * self.em for label in labels]
         for rows in range(1, len(labels) + 1):

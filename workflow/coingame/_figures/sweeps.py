@@ -35,7 +35,7 @@ def curves(sheet: Sheet) -> Caption:
         panels = _along(sheet, selection.findings(sheet, sheet.summary), "value", "value")
     else:
         rows = selection.findings(sheet, rows_of(sheet.summary, experiment.leader))
-        looks = _shaded(sheet, rows, rest[0], _MOST_LINES)
+        looks = _shaded(sheet, rows, rest[0])
         facets = selection.value_facets(sheet, rows[rows[rest[0]].isin(looks)], rest[1:])
         panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), "value")
         for axes, (_, part) in zip(panels, facets, strict=True):
@@ -167,7 +167,7 @@ def trade_off(sheet: Sheet) -> Caption:
 
 def boldness(sheet: Sheet, policies: Policies) -> Caption:
     experiment, (first, *rest) = sheet.experiment, sheet.experiment.varying
-    looks = _shaded(sheet, sheet.summary, first, 6)
+    looks = _shaded(sheet, sheet.summary, first)
     games = rows_of(sheet.summary, experiment.leader)
     facets = selection.facets(sheet, games, rest, min(9, sheet.most_panels))
     y = f"highest {experiment.score} that calls for bold play"
@@ -274,10 +274,10 @@ def _scale(sheet: Sheet, axes: Any, values: Any) -> None:
         sheet.whole_ticks(axes.xaxis)
 
 
-def _shaded(sheet: Sheet, table: DataFrame, parameter: str, most: int) -> Looks:
+def _shaded(sheet: Sheet, table: DataFrame, parameter: str) -> Looks:
     """For some of the parameter's values: darker as it grows, and thinner, so that none is hid."""
     every = np.unique(table[parameter]).tolist()
-    shown, looks = evenly(every, most), {}
+    shown, looks = evenly(every, _MOST_LINES), {}
     sheet.legend_title = sheet.names.parameter(parameter)
     if len(shown) < len(every):
         sheet.legend_title += f" ({len(shown)} of {len(every):,} values)"

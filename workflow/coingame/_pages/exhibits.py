@@ -116,9 +116,8 @@ def own_output(path: Path, about: str, labels: Mapping[str, str]) -> Picture | L
     """One of the user's outputs, from its PNG, parquet or LaTeX file."""
     name, source = path.stem, f"results/{path.name}"
     if path.suffix == ".png":
-        return picture(
-            path, title=name, text=about, alt=f"The figure {name}. {about}".replace("`", "")
-        )
+        alt = f"The figure {name}. {about}".replace("`", "")
+        return picture(path, title=name, text=about, alt=alt)
     if path.suffix == ".tex":
         macros = read_macros(path.read_text(encoding="utf-8"))
         rows = [(f"\\{macro}", unescaped(text)) for macro, text in macros.items()]
