@@ -198,20 +198,16 @@ def boldness(sheet: Sheet, policies: Policies) -> Caption:
     )
 
 
-def _middle(experiment: ExperimentInfo, game: DataFrame, rows: DataFrame) -> float:
-    """The move above which play is bold."""
-    if experiment.moves == "coins":
-        return float(game["min_coins"] + game["max_coins"]) / 2
-    if experiment.moves == "named":
-        return (len(json.loads(game["moves"])) - 1) / 2
-    return float(rows["first_best"].min())
-
-
 def _edge(experiment: ExperimentInfo, game: Any, positions: DataFrame) -> DataFrame:
     """By turn, the highest bold score that has a score above it. A gap begins a new `run`."""
     rows = positions[np.all([positions[name] == game[name] for name in experiment.varying], axis=0)]
+    middle = rows["first_best"].min()  # The move above which play is bold, as `_BOLD` says.
+    if experiment.moves == "coins":
+        middle = float(game["min_coins"] + game["max_coins"]) / 2
+    elif experiment.moves == "named":
+        middle = (len(json.loads(game["moves"])) - 1) / 2
     top = rows.groupby("turn")["score"].max()
-    bold = rows[rows["first_best"] > _middle(experiment, game, rows)].groupby("turn")["score"].max()
+    bold = rows[rows["first_best"] > middle].groupby("turn")["score"].max()
     edge = bold.reindex(top.index).where(lambda score: score < top).reset_index()
     return edge.assign(hue=game[experiment.varying[0]], run=edge["score"].isna().cumsum())
 
