@@ -5,9 +5,8 @@ from contextlib import chdir
 from functools import cache
 
 from coingame._config.loader import load
-from coingame._figures.catalogue import figures_for
 from coingame._figures.drawing import drawn
-from coingame._figures.experiment import Settings
+from coingame._figures.experiment import Settings, figures_for
 from coingame._jobs import simulate, solve, summarise
 from coingame._plan.plan import Plan
 from support import configured, table

@@ -12,9 +12,8 @@ from matplotlib.figure import Figure
 import pictures
 from coingame import InputError
 from coingame._config.loader import load
-from coingame._figures.catalogue import FIGURES, figures_for
 from coingame._figures.drawing import draw_experiment
-from coingame._figures.experiment import Settings
+from coingame._figures.experiment import FIGURES, Settings, figures_for
 from coingame._figures.style import turn_grey
 from gallery import CONFIG, Run
 from pictures import key, words

@@ -6,8 +6,7 @@ from pydantic import Field, model_validator
 
 from coingame._config import fields
 from coingame._config.fields import listed, text
-from coingame._figures.catalogue import FIGURES
-from coingame._figures.experiment import Settings
+from coingame._figures.experiment import FIGURES, Settings
 from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._reading.names import folded, label
 from coingame._reading.numerals import rational, whole

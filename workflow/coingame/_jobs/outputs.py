@@ -34,7 +34,7 @@ def own_figure(
     root = Folder.of_this_job().root
 
     def draw(experiment: str, name: str) -> Any:
-        from coingame._figures.redrawing import redraw  # Seaborn is slow to load.
+        from coingame._figures.drawing import redraw  # Seaborn is slow to load.
 
         return redraw(figures, lambda file: (root / file).read_bytes(), experiment, name)
 

@@ -13,8 +13,7 @@ import pyarrow.parquet as pq
 
 from coingame._analysis.spreads import ABOVE_HALF, extremes, spreads
 from coingame._analysis.summary import FAMILY_ERROR_RATE
-from coingame._figures.catalogue import FIGURES
-from coingame._figures.experiment import ExperimentInfo, Names
+from coingame._figures.experiment import FIGURES, ExperimentInfo, Names
 from coingame._game.strategies import description
 from coingame._pages import words
 from coingame._pages.exhibits import MOST_ROWS, Listing, cell, listing, picture

@@ -21,7 +21,7 @@ from coingame._config.user_files import sources
 from coingame._disk.folder import FIGURE_TABLES, STORE, digest_of
 from coingame._disk.processes import scratch
 from coingame._disk.worker import Worker
-from coingame._figures.catalogue import figures_for
+from coingame._figures.experiment import figures_for
 from coingame._game.changes import idle_changes
 from coingame._game.game import notes_on
 from coingame._game.strategies import TIE_RULES

@@ -42,7 +42,7 @@ def load(path: str | os.PathLike[str] = ".") -> Results:
         return data
 
     def draw(experiment: str, name: str) -> "Figure":
-        from coingame._figures.redrawing import redraw
+        from coingame._figures.drawing import redraw
         from coingame._results.earlier import figure_record
 
         return redraw(run.figure_record or figure_record(run), source, experiment, name)
