@@ -144,7 +144,7 @@ class Section:
         header[:at], texts = self._headings(header[:at]), [*range(len(self._info.named_by)), at]
         rows = [[self._names(str(c)) if i in texts else c for i, c in enumerate(r)] for r in cells]
         for row in compress(rows, decided_by_tie(pq.ParquetFile(self._files["summary"]))):
-            row[header.index("strategy")] = f"{self._names('max_score')} †"
+            row[at] = f"{self._names('max_score')} †"
         if self._on_ties:
             notes += ["† " + ON_TIED_MEANS.replace("max_score", self._names("max_score"))]
         return listing(header, rows, " ".join([*notes, f"More columns are in {source}."]))
