@@ -3,13 +3,7 @@
 import json
 from pathlib import Path
 
-from coingame._config import (
-    archive_settings,
-    experiment_settings,
-    figure_settings,
-    model,
-    strategy_settings,
-)
+from coingame._config import archive_settings, experiment_settings, figure_settings, model
 from coingame._game.parameters import PARAMETERS, as_json
 from coingame._reading import limits
 from coingame._tables.schemas import data_dictionary
@@ -18,7 +12,7 @@ DOCS = Path(__file__).parent
 SECTIONS = {
     "Top level": model.Config,
     "An experiment": experiment_settings.ExperimentSettings,
-    "A strategy of your own": strategy_settings.OwnStrategy,
+    "A strategy of your own": experiment_settings.OwnStrategy,
     "An output of your own": model.Output,
     "`figures`": figure_settings.FigureSettings,
     "`archive`": archive_settings.ArchiveSettings,
