@@ -12,6 +12,7 @@ from coingame._disk.folder import LOGS, STORE, TIDIED, WORK
 from coingame._disk.project import environment_file
 from coingame._plan.staleness import job
 from coingame._plan.startup import check_rule_names, start
+from coingame._tables.listings import is_listed
 
 # There is no `configfile:`, as Snakemake would merge it into the user's config.
 PLAN = start(workflow, config)
@@ -55,8 +56,6 @@ def own_function(wildcards):
 
 
 def listings_of_short_tables(wildcards):
-    from coingame._tables.listings import is_listed
-
     tables = {name: checkpoints.own_table.get(name=name).output.table for name in OWN["table"]}
     short = [name for name in tables if is_listed(tables[name])]
     return expand("results/{name}.{kind}", name=short, kind=TEXT_FORMATS)
@@ -70,9 +69,9 @@ def one_of(names):
 # What runs on the login node would get nothing more, so it has `retries: 0`.
 
 
-def memory(cost):
-    return lambda w, attempt: (cost(w) if callable(cost) else cost).memory_request(attempt)
-
-
-def minutes(cost):
-    return lambda w, attempt: (cost(w) if callable(cost) else cost).minutes_request(attempt)
+def requests(cost):
+    estimate = cost if callable(cost) else lambda _: cost
+    return {
+        "mem_mb": lambda w, attempt: estimate(w).memory_request(attempt),
+        "runtime": lambda w, attempt: estimate(w).minutes_request(attempt),
+    }

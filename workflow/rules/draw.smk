@@ -16,8 +16,7 @@ for e in (e for e in EXPERIMENTS if e.draws):
         conda:
             ENVIRONMENT
         resources:
-            mem_mb=memory(e.work.drawing()),
-            runtime=minutes(e.work.drawing()),
+            **requests(e.work.drawing()),
         params:
             experiment=asdict(e.info),
             grid=e.grid.spec() if e.has_explorer else None,

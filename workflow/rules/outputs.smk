@@ -20,8 +20,7 @@ rule own_figure:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(PLAN.own_output_cost),
-        runtime=minutes(PLAN.own_output_cost),
+        **requests(PLAN.own_output_cost),
     params:
         function=lambda w: own_function(w).reference,
         figures=PLAN.figure_record,
@@ -42,8 +41,7 @@ rule own_numbers:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(PLAN.own_output_cost),
-        runtime=minutes(PLAN.own_output_cost),
+        **requests(PLAN.own_output_cost),
     params:
         function=lambda w: own_function(w).reference,
         names=OWN["numbers"],
@@ -65,8 +63,7 @@ checkpoint own_table:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(PLAN.own_output_cost),
-        runtime=minutes(PLAN.own_output_cost),
+        **requests(PLAN.own_output_cost),
     params:
         function=lambda w: own_function(w).reference,
         checksums=lambda w: checksums([own_function(w)], CONFIG),

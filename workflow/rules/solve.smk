@@ -18,8 +18,7 @@ rule solve:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(lambda w: shard(w).work.solving()),
-        runtime=minutes(lambda w: shard(w).work.solving()),
+        **requests(lambda w: shard(w).work.solving()),
     params:
         shard=lambda w: shard(w).spec,
         checksums=lambda w: shard(w).checksums,
@@ -38,8 +37,7 @@ rule simulate:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(lambda w: shard(w).work.simulating()),
-        runtime=minutes(lambda w: shard(w).work.simulating()),
+        **requests(lambda w: shard(w).work.simulating()),
     params:
         shard=lambda w: shard(w).spec,
         games=lambda w: int(w.games),

@@ -27,8 +27,7 @@ for e in EXPERIMENTS:
         conda:
             ENVIRONMENT
         resources:
-            mem_mb=memory(e.summarising()),
-            runtime=minutes(e.summarising()),
+            **requests(e.summarising()),
         params:
             name=e.name,
             grid=e.grid.spec(),
