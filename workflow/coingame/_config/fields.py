@@ -121,9 +121,8 @@ def reads(read: Callable[..., Any], schema: dict[str, Any]) -> tuple[Any, Any]:
 
 
 def names_a_file(read: Callable[[Reader, str], Any]) -> tuple[Any, Any]:
-    def validate(written: object, info: ValidationInfo) -> Any:
+    def validate(written: object, info: ValidationInfo[Reader]) -> Any:
         text(written)  # For its checks only, as the spaces in a path must stay as they are.
-        assert isinstance(info.context, Reader)
         return read(info.context, str(written).strip())
 
     return PlainValidator(validate), WithJsonSchema(TEXT)
@@ -138,8 +137,7 @@ def parameter(row: Parameter) -> Any:
     if row.kind != "other":
         return Annotated[Any, *reads(partial(read_axis, parameter=row.name), _AXIS)]
 
-    def validate(written: object, info: ValidationInfo) -> Any:
-        assert isinstance(info.context, Reader)
+    def validate(written: object, info: ValidationInfo[Reader]) -> Any:
         if row.is_reference(written):
             return info.context.function(written)
         if row.takes_function and isinstance(written, list) and written:
@@ -158,8 +156,7 @@ def plain(value: object) -> Any:
     return json.loads(json.dumps(as_json(value)))
 
 
-def _changes(written: object, info: ValidationInfo) -> dict[str, Any]:
-    assert isinstance(info.context, Reader)
+def _changes(written: object, info: ValidationInfo[Reader]) -> dict[str, Any]:
     return read_changes(written, info.context.function)
 
 

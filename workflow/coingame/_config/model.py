@@ -85,8 +85,7 @@ class Config(fields.Section):
     _source: tuple[Path, Sequence[str]] | None = None  # Its file and overrides, if it has a file.
 
     @model_validator(mode="after")
-    def _check(self, info: ValidationInfo) -> Self:
-        assert isinstance(info.context, Reader)
+    def _check(self, info: ValidationInfo[Reader]) -> Self:
         self._folder = absolute(info.context.home)
         limits.GRID_POINTS.check(sum(e.grid.size for e in self.experiments.values()))
         for experiment in self.experiments.values():

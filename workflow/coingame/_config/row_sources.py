@@ -127,9 +127,8 @@ def _functions_in(
     return {cell: read(cell) for cell in dict.fromkeys(cells)}
 
 
-def _source(written: object, info: ValidationInfo) -> RowSource:
+def _source(written: object, info: ValidationInfo[Reader]) -> RowSource:
     reader = info.context
-    assert isinstance(reader, Reader)
     if isinstance(written, list) and written and all(isinstance(row, dict) for row in written):
         return RowSource(listed=written, functions=_functions_in(written, reader.function))
     if not isinstance(written, str) or not (path := written.strip()):
