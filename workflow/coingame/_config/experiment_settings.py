@@ -68,15 +68,7 @@ class OwnStrategy(fields.Section):
 
     def spec(self, resolved: bool = False) -> dict[str, Any]:
         """As JSON, for a job or else for a resolved config."""
-
-        def plain(value: Any) -> Any:
-            if isinstance(value, UserFile):
-                return value.resolved if resolved else value.reference
-            if isinstance(value, dict):
-                return {key: plain(part) for key, part in value.items()}
-            return fields.plain(value)
-
-        return {key: plain(value) for key, value in vars(self).items() if value is not None}
+        return {key: fields.plain(v, resolved) for key, v in vars(self).items() if v is not None}
 
 
 def _strategy(written: object, info: ValidationInfo) -> str | OwnStrategy:
@@ -170,11 +162,7 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     def grid(self) -> Grid:
         """Without the rows. If there are any, it has no defaults, as those depend on the row."""
         given = {name: value for name in PARAMETERS if (value := getattr(self, name)) is not None}
-        fixed = {
-            name: value.reference if isinstance(value, UserFile) else value
-            for name, value in given.items()
-            if PARAMETERS[name].kind == "other"
-        }
+        fixed = {n: fields.plain(v) for n, v in given.items() if PARAMETERS[n].kind == "other"}
         swept = {name: axis for name, axis in given.items() if name not in fixed}
         if self.rows:
             return Grid(swept | self.parameters, fixed)
@@ -217,14 +205,13 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     def resolved(self) -> dict[str, Any]:
         axes = self.grid.spec()["axes"]
         own = {name: axes.pop(name) for name in self.parameters}
-        functions = {name: file.resolved for name, file in self.functions.items()}
         strategies = [s if isinstance(s, str) else s.spec(resolved=True) for s in self.strategies]
         settings = ("games", "seed", "claims", "distributions", "policies")
         optional = {"parameters": own, "exact": self.exact, "paths": self.paths, "axes": self.axes}
         optional |= {"named_by": self.named_by, "rows": self.rows and self.rows.resolved()}
         return {
             **axes,
-            **self.grid.fixed | functions,
+            **self.grid.fixed | fields.plain(self.functions, resolved=True),
             "strategies": strategies,
             **{key: getattr(self, key) for key in settings},
             **{key: value for key, value in optional.items() if value},

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import partial
+from operator import attrgetter
 from typing import Annotated, Any
 
 from pydantic import (
@@ -151,9 +152,10 @@ def parameter(row: Parameter) -> Any:
     return Annotated[Any, PlainValidator(validate), WithJsonSchema(schema)]
 
 
-def plain(value: object) -> Any:
-    """A parameter's value in nothing but JSON's types."""
-    return json.loads(json.dumps(as_json(value)))
+def plain(value: object, resolved: bool = False) -> Any:
+    """In nothing but JSON's types. A file is named as for a job, or as in a resolved config."""
+    name = attrgetter("resolved" if resolved else "reference")
+    return json.loads(json.dumps(as_json(value), default=name))
 
 
 def _changes(written: object, info: ValidationInfo[Reader]) -> dict[str, Any]:

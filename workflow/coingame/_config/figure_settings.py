@@ -88,5 +88,5 @@ class FigureSettings(fields.Section):
         return settings | {"style": self.style and self.style.name}
 
     def resolved(self) -> dict[str, Any]:
-        values = vars(self) | {"style": self.style and self.style.resolved}
+        values = fields.plain(vars(self), resolved=True)
         return {key: value for key, value in values.items() if value not in (None, {})}

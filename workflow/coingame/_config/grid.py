@@ -153,7 +153,7 @@ def _spelled_rows(rows: list[Row]) -> dict[str, Any]:
     names = dict.fromkeys(name for row in rows for name in row)
     return {
         "count": len(rows),
-        "columns": {name: [_plain(row.get(name)) for row in rows] for name in names},
+        "columns": {name: [_spelled(row.get(name)) for row in rows] for name in names},
         "texts": [name for name, value in rows[0].items() if isinstance(value, Name)],
     }
 
@@ -164,7 +164,7 @@ def _rows_from(count: int, columns: dict[str, list[Any]], texts: list[str]) -> l
     return [{n: c[i] for n, c in columns.items() if c[i] is not None} for i in range(count)]
 
 
-def _plain(value: Any) -> Any:
+def _spelled(value: Any) -> Any:
     if not isinstance(value, Fraction):
         return value
     return int(value) if value.denominator == 1 else str(value)
@@ -197,10 +197,10 @@ def read_axis(written: object, parameter: str) -> Axis:
 
 def spelled_axis(axis: Axis) -> Any:
     if len(axis) == 1:
-        return _plain(axis[0])
+        return _spelled(axis[0])
     if isinstance(axis, Range):
-        return {"from": _plain(axis[0]), "to": _plain(axis[-1]), "step": _plain(axis.step)}
-    return [_plain(value) for value in axis]
+        return {"from": _spelled(axis[0]), "to": _spelled(axis[-1]), "step": _spelled(axis.step)}
+    return [_spelled(value) for value in axis]
 
 
 def _read_range(written: dict[str, Any], parameter: str) -> Range:
