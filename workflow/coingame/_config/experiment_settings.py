@@ -3,16 +3,7 @@
 from functools import cached_property
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    PlainValidator,
-    ValidationInfo,
-    WithJsonSchema,
-    create_model,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, ValidationInfo, create_model, model_validator
 
 from coingame._config import fields
 from coingame._config.figure_settings import Drawings
@@ -95,13 +86,9 @@ def name_of(strategy: str | OwnStrategy) -> str:
     return strategy if isinstance(strategy, str) else strategy.name
 
 
-_STRATEGY_SCHEMA = {"anyOf": [{"enum": list(STRATEGIES)}, OwnStrategy.model_json_schema()]}
-Strategies = Annotated[
-    list[Annotated[str | OwnStrategy, PlainValidator(_strategy)]],
-    BeforeValidator(fields.listed),
-    AfterValidator(_distinct),
-    WithJsonSchema(fields.one_or_list(_STRATEGY_SCHEMA)),
-]
+_SCHEMA = {"anyOf": [{"enum": list(STRATEGIES)}, OwnStrategy.model_json_schema()]}
+_Strategy = Annotated[str | OwnStrategy, *fields.reads(_strategy, _SCHEMA)]
+Strategies = Annotated[list[_Strategy], *fields.one_or_more(_SCHEMA), AfterValidator(_distinct)]
 
 
 class ExperimentSettings(_GameKeys):  # type: ignore[misc]

@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import Annotated, Any
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -82,7 +83,11 @@ def listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def by_name(value: object, example: str) -> object:
+def by_name(example: str) -> BeforeValidator:
+    return BeforeValidator(partial(_by_name, example=example))
+
+
+def _by_name(value: object, example: str) -> object:
     if not isinstance(value, dict) or not value:
         raise InputError(f"expected them by name; write one like `{example}`")
     limits.EXPERIMENTS.check(len(value))
@@ -96,7 +101,7 @@ def by_name(value: object, example: str) -> object:
     return value
 
 
-def file_name(name: str) -> str:
+def _file_name(name: str) -> str:
     if not re.fullmatch(r"[^\W_]([\w.-]{0,58}\w)?", name) or name.casefold() in _RESERVED_NAMES:
         raise InputError(
             f"{quoted(name)} cannot name a file or folder; use up to 60 letters and digits, "
@@ -126,11 +131,11 @@ def names_a_file(read: Callable[[Reader, str], Any]) -> tuple[Any, Any]:
         text(written)  # For its checks only, as the spaces in a path must stay as they are.
         return read(info.context, str(written).strip())
 
-    return PlainValidator(validate), WithJsonSchema(TEXT)
+    return reads(validate, TEXT)
 
 
-def list_of(item: Any, schema: dict[str, Any] = TEXT) -> Any:
-    return Annotated[list[item], BeforeValidator(listed), WithJsonSchema(one_or_list(schema))]
+def one_or_more(schema: dict[str, Any]) -> tuple[Any, Any]:
+    return BeforeValidator(listed), WithJsonSchema(one_or_list(schema))
 
 
 def parameter(row: Parameter) -> Any:
@@ -148,8 +153,7 @@ def parameter(row: Parameter) -> Any:
             )
         return plain(row.read(listed(written) and written))
 
-    schema = {"type": ["object", "array", "string", "integer"]}
-    return Annotated[Any, PlainValidator(validate), WithJsonSchema(schema)]
+    return Annotated[Any, *reads(validate, {"type": ["object", "array", "string", "integer"]})]
 
 
 def plain(value: object, resolved: bool = False) -> Any:
@@ -198,17 +202,18 @@ def _own_parameters(written: object) -> dict[str, Axis]:
 
 
 Text = Annotated[str, *reads(text, TEXT)]
+Name = Annotated[str, AfterValidator(_file_name)]
 Label = Annotated[str, *reads(label, NUMBER)]
 Switch = Annotated[bool, *reads(_switch, {"type": "boolean"})]
 Games = Annotated[int, *reads(_games, NUMBER)]
 Count = Annotated[int, *reads(partial(whole, least=0), NUMBER)]
 Seed = Annotated[int, *reads(_seed, NUMBER)]
 Naming = Annotated[list[str], *reads(_naming, one_or_list(TEXT))]
-Texts = list_of(Text)
+Texts = Annotated[list[Text], *one_or_more(TEXT)]
 File = Annotated[UserFile | None, *names_a_file(Reader.file)]
 Function = Annotated[UserFile | None, *names_a_file(Reader.function)]
 Changes = Annotated[dict[str, Any] | None, *reads(_changes, {"type": "object"})]
-Data = list_of(Annotated[list[UserFile], *names_a_file(Reader.data)])
+Data = Annotated[list[Annotated[list[UserFile], *names_a_file(Reader.data)]], *one_or_more(TEXT)]
 OwnParameters = Annotated[
     dict[str, Axis], *reads(_own_parameters, {"type": "object", "additionalProperties": _AXIS})
 ]

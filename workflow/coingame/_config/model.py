@@ -2,22 +2,15 @@
 
 import shutil
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    PrivateAttr,
-    ValidationInfo,
-    model_validator,
-)
+from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
 from coingame._config import fields
 from coingame._config.archive_settings import ArchiveSettings
 from coingame._config.experiment_settings import ExperimentSettings
+from coingame._config.fields import Name, by_name
 from coingame._config.figure_settings import Drawings, FigureSettings
 from coingame._config.user_files import Reader, UserFile, contents_of
 from coingame._disk.folder import INPUTS
@@ -25,12 +18,6 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.files import absolute
 from coingame._reading.user_code import Home
-
-_Name = Annotated[str, AfterValidator(fields.file_name)]
-
-
-def _by_name(example: str) -> BeforeValidator:
-    return BeforeValidator(partial(fields.by_name, example=example))
 
 
 class Output(fields.Section):
@@ -62,13 +49,13 @@ class Output(fields.Section):
 class Config(fields.Section):
     """A coingame config."""
 
-    experiments: Annotated[dict[_Name, ExperimentSettings], _by_name("article: {turns: 10}")]
+    experiments: Annotated[dict[Name, ExperimentSettings], by_name("article: {turns: 10}")]
     """Experiments by name. Each gets a folder in results/ and in figures/."""
     games: fields.Games = 100_000
     """Games simulated for each game and strategy. 0 skips simulation."""
     seed: fields.Seed = 2017
     """Fixes every random stream."""
-    outputs: Annotated[dict[_Name, Output], _by_name('mine: {table: "paper.py:mine"}')] = Field({})
+    outputs: Annotated[dict[Name, Output], by_name('mine: {table: "paper.py:mine"}')] = Field({})
     """Figures, tables and numbers of your own, by name."""
     files: fields.Data = Field(default=[])
     """Files or folders that your functions read. They are watched and archived."""
