@@ -100,16 +100,10 @@ class Grid:
 
     def places_of(self, parts: Iterable["Grid"]) -> list[Array]:
         """For each part of this grid, the numbers of its games among this grid's."""
-        indices = [
-            {value: index for index, value in enumerate(axis)} for axis in self.axes.values()
-        ]
-        shape = list(map(len, indices))
+        indices = {name: {v: i for i, v in enumerate(axis)} for name, axis in self.axes.items()}
+        shape = list(map(len, indices.values()))
         boxes = (
-            [
-                [index[value] for value in axis]
-                for index, axis in zip(indices, part.axes.values(), strict=True)
-            ]
-            for part in parts
+            [[at[v] for v in part.axes[name]] for name, at in indices.items()] for part in parts
         )
         return [np.ravel_multi_index(np.ix_(*box), shape).ravel() for box in boxes]
 
