@@ -164,7 +164,7 @@ def _spelled(value: Any) -> Any:
     return int(value) if value.denominator == 1 else str(value)
 
 
-def _reader(parameter: str) -> Callable[[object], Any]:
+def reader_of(parameter: str) -> Callable[[object], Any]:
     return PARAMETERS[parameter].read if parameter in PARAMETERS else own_number
 
 
@@ -173,7 +173,7 @@ def _is_whole(parameter: str) -> bool:
 
 
 def read_axis(written: object, parameter: str) -> Axis:
-    read = _reader(parameter)
+    read = reader_of(parameter)
     if isinstance(written, dict):
         return _read_range(written, parameter)
     if written in ("", []):
@@ -204,7 +204,7 @@ def _read_range(written: dict[str, Any], parameter: str) -> Range:
         raise InputError(f"unknown key {quoted(key)} in a range; {fix}")
     if len(given) < len(written) or not {"from", "to"} <= given.keys():
         raise InputError(f"a range needs one `from` and one `to`; {_RANGE_FORM}")
-    first, last = (_reader(parameter)(given[end]) for end in ("from", "to"))
+    first, last = (reader_of(parameter)(given[end]) for end in ("from", "to"))
     with located("step"):
         step = (whole if _is_whole(parameter) else rational)(given.get("step", 1))
     if last < first and step >= 0:

@@ -1,7 +1,7 @@
 """Read an experiment's rows into its grid, and check each game."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from coingame._config import fields
 from coingame._config.experiment_settings import ExperimentSettings
-from coingame._config.grid import ROW, Grid, Row, stand_in
+from coingame._config.grid import ROW, Grid, Row, reader_of, stand_in
 from coingame._config.row_sources import RowSource
 from coingame._config.user_files import UserFile, keywords
 from coingame._disk.worker import Worker
 from coingame._game.functions import named
 from coingame._game.game import Game
-from coingame._game.parameters import PARAMETERS, Name, own_number
+from coingame._game.parameters import PARAMETERS, Name
 from coingame._reading import limits
 from coingame._reading.document import parse
 from coingame._reading.errors import InputError, located, quoted, suggestion
@@ -148,8 +148,7 @@ class _Columns:
             return self._rule(name, cell)
         if isinstance(cell, list | dict):
             raise InputError("a row is one game; give one number, or sweep this beside `rows`")
-        read: Callable[[Any], int | Fraction] = own_number
-        return (PARAMETERS[name].read if name in PARAMETERS else read)(cell)
+        return reader_of(name)(cell)
 
     def _rule(self, name: str, cell: Any) -> Any:
         """A parameter that is not a number, as a Grid holds it."""
