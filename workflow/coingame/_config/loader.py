@@ -36,7 +36,14 @@ def load(path: Path, overrides: Sequence[str] = (), confined: bool = False) -> C
 
     A `confined` config, which comes from a stranger, may name no file outside its own folder.
     """
-    config = from_tree(*read_tree(path), path, overrides, confined)
+    tree, problems = read_tree(path)
+    for override in overrides:
+        key, equals, text = override.partition("=")
+        if not equals:
+            raise InputError(f"--config {quoted(override)}: expected key=value, like games=1000")
+        value, more = parse(text, place := f"--config {key}")
+        tree, problems = _merged(tree, Map({key: value}, {key: place})), problems + more
+    config = from_tree(tree, problems, path, confined)
     config._source = absolute(path), overrides
     return config
 
@@ -56,22 +63,7 @@ def read_tree(path: Path) -> tuple[Map, list[str]]:
     return tree, problems
 
 
-def from_tree(
-    tree: Map,
-    problems: list[str],
-    path: Path,
-    overrides: Sequence[str] = (),
-    confined: bool = False,
-) -> Config:
-    for override in overrides:
-        key, equals, value = override.partition("=")
-        if not equals:
-            raise InputError(f"--config {quoted(override)}: expected key=value, like games=1000")
-        place = f"--config {key}"
-        change = Map()
-        change[key], more = parse(value, place)
-        change.places[key] = place
-        tree, problems = _merged(tree, change), problems + more
+def from_tree(tree: Map, problems: list[str], path: Path, confined: bool = False) -> Config:
     home = path.parent / str(tree.get(_key_in(tree, "home") or "home") or ".")
     try:
         config = Config.model_validate(tree, context=Reader(path.parent, home, confined))
@@ -95,9 +87,7 @@ def _key_in(node: Map, name: str) -> str | None:
 def _merged(base: Map, change: Map, depth: int = 1) -> Map:
     """A new Map, since aliases may share `base`."""
     is_setting = depth == 3  # An experiment's range or moves are replaced whole.
-    merged = Map()
-    merged.update(base)
-    merged.places.update(base.places)
+    merged = Map(base, base.places)
     for written, value in change.items():
         key = _key_in(base, written) or written
         nested = isinstance(base.get(key), Map) and isinstance(value, Map) and not is_setting

@@ -17,8 +17,9 @@ _EMPTY = {"", "~", "null", "Null", "NULL"}
 
 
 class Map(dict[str, Any]):
-    def __init__(self) -> None:
-        self.places: dict[Any, str] = {}
+    def __init__(self, values: dict[str, Any], places: dict[Any, str]) -> None:
+        super().__init__(values)
+        self.places = dict(places)
 
 
 class Items(list[Any]):
@@ -151,7 +152,7 @@ class _Builder:
         return items
 
     def _map(self, depth: int) -> Map:
-        node, written, previous = Map(), set(), None
+        node, written, previous = Map({}, {}), set(), None
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             place = self._place(event)
             key = self._node(event, depth + 1)
