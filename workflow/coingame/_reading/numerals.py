@@ -83,10 +83,11 @@ def _unrounded(number: Fraction, written: str) -> Fraction:
     top, bottom = number.as_integer_ratio()
     slack, unit = 2 * max(abs(top), bottom), 10**15 * bottom
     # Only with a small denominator is so near a miss more than chance.
-    above, below = _last_convergent(top, bottom, max(1, math.isqrt(unit // (400 * slack))))
+    simple = number.limit_denominator(max(1, math.isqrt(unit // (400 * slack))))
+    above, below = simple.as_integer_ratio()
     miss = abs(above * bottom - below * top)
     is_near = miss * 10**15 <= below * slack and miss * 10**11 <= below * abs(top)
-    return Fraction(above, below) if is_near else number
+    return simple if is_near else number
 
 
 def near_simple_fractions(floats: NDArray[np.float64]) -> set[float]:
@@ -107,18 +108,6 @@ def near_simple_fractions(floats: NDArray[np.float64]) -> set[float]:
         near.update(floats[is_simple & is_near].tolist())
         rows = np.array([floats, divisor, rest, last_below, below])[:, is_simple & ~is_near]
     return near
-
-
-def _last_convergent(top: int, bottom: int, largest_denominator: int) -> tuple[int, int]:
-    """Of the continued fraction of top / bottom. Any very near fraction is a convergent."""
-    (last_above, above), (last_below, below) = (0, 1), (1, 0)
-    while bottom:
-        term, top, bottom = top // bottom, bottom, top % bottom
-        if last_below + term * below > largest_denominator:
-            break
-        last_above, above = above, last_above + term * above
-        last_below, below = below, last_below + term * below
-    return above, below
 
 
 def _kind(value: object) -> str:
