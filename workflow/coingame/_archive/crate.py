@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
-from rocrate.model import ComputerLanguage, ContextEntity, Person
+from rocrate.model import ContextEntity, Person
 from rocrate.rocrate import ROCrate
 
 from coingame._disk.folder import digest_of
@@ -61,7 +61,8 @@ def crate_metadata(
     workflow = crate.add_workflow(
         dest_path="Snakefile",
         main=True,
-        lang=_snakemake(crate, versions["snakemake"]),
+        lang="snakemake",
+        lang_version=versions["snakemake"],
         properties=_described("Snakefile", sizes["Snakefile"])
         | {"name": "coingame", "version": versions["coingame"]},
     )
@@ -127,14 +128,3 @@ def _described(name: str, size: int) -> dict[str, str]:
     unknown = "application/octet-stream" if name.startswith(USERS_FILES) else "text/plain"
     media_type = _MEDIA_TYPES.get(PurePosixPath(name).suffix.lower(), unknown)
     return {"name": name, "contentSize": str(size), "encodingFormat": media_type}
-
-
-def _snakemake(crate: ROCrate, version: str) -> Any:
-    properties = {
-        "name": "Snakemake",
-        "version": version,
-        "identifier": {"@id": "https://doi.org/10.1093/bioinformatics/bts480"},
-        "url": {"@id": "https://snakemake.readthedocs.io"},
-    }
-    identifier = "https://w3id.org/workflowhub/workflow-ro-crate#snakemake"
-    return crate.add(ComputerLanguage(crate, identifier, properties))
