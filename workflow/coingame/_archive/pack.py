@@ -1,6 +1,7 @@
 """Write the archive. Its bytes depend only on the files, the software and the date."""
 
 import datetime
+import io
 import json
 import re
 import shutil
@@ -24,7 +25,7 @@ from coingame._tables.schemas import FORMAT_VERSION, data_dictionary
 
 Members = dict[str, Path | bytes]
 _SCRIPTS = ("reproduce", "envs/install", "envs/relock")
-_ZIP_YEARS = 1980, 2107
+_ZIP_YEARS = range(1980, 2108)
 _ZENODO_BYTES = 50e9
 _CFF_DOI = re.compile(r"[\w:/;.()\[\]\\-]+", re.ASCII)
 
@@ -98,15 +99,12 @@ def pack(
         "CITATION.cff": _citation(about),
     }
     members = dict(sorted(members.items()))
-    sizes = {
-        name: len(m) if isinstance(m, bytes) else m.stat().st_size for name, m in members.items()
-    }
+    sizes = {name: _size(member) for name, member in members.items()}
     members[layout.CRATE_METADATA] = crate_metadata(
         about, sizes, sorted(outputs), versions, config_text
     )
-    members[layout.SUMS] = "".join(
-        f"{_digest(m)}  {name}\n" for name, m in members.items()
-    ).encode()
+    sums = (f"{_digest(member)}  {name}\n" for name, member in members.items())
+    members[layout.SUMS] = "".join(sums).encode()
     _write_zip(path, members, datetime.date.fromisoformat(about["date"]))
     if (size := path.stat().st_size) > _ZENODO_BYTES:
         warnings.warn(
@@ -114,6 +112,10 @@ def pack(
             f"{_ZENODO_BYTES / 1e9:g} GB; ask Zenodo for more, or archive the experiments apart.",
             stacklevel=1,
         )
+
+
+def _size(member: Path | bytes) -> int:
+    return len(member) if isinstance(member, bytes) else member.stat().st_size
 
 
 def _digest(member: Path | bytes) -> str:
@@ -151,19 +153,13 @@ def _citation(about: dict[str, Any]) -> bytes:
 
 
 def _write_zip(path: Path, members: Members, date: datetime.date) -> None:
-    stamp = (
-        (date.year, date.month, date.day)
-        if _ZIP_YEARS[0] <= date.year <= _ZIP_YEARS[1]
-        else (1980, 1, 1)
-    )
+    stamp = (date.year, date.month, date.day) if date.year in _ZIP_YEARS else (1980, 1, 1)
     with zipfile.ZipFile(path, "w") as archive:
         for name, member in members.items():
             entry = zipfile.ZipInfo(name, (*stamp, 0, 0, 0))
             entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
             entry.compress_type = zipfile.ZIP_DEFLATED
-            if isinstance(member, bytes):
-                archive.writestr(entry, member)
-                continue
-            entry.file_size = member.stat().st_size  # Tells zipfile when it needs 64-bit sizes.
-            with member.open("rb") as source, archive.open(entry, "w") as target:
+            entry.file_size = _size(member)  # Tells zipfile when it needs 64-bit sizes.
+            source = io.BytesIO(member) if isinstance(member, bytes) else member.open("rb")
+            with source, archive.open(entry, "w") as target:
                 shutil.copyfileobj(source, target)
