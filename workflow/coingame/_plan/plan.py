@@ -151,23 +151,19 @@ class ExperimentPlan:
     @property
     def unpublished_tables(self) -> list[str]:
         """Those that a figure draws, but the user does not want, or wants without optimal play."""
-        return [table for table in self.drawn_tables if table not in self._published_for_figures]
+        return [name for name, path in self.figure_tables.items() if path.startswith(FIGURE_TABLES)]
 
-    @property
-    def _published_for_figures(self) -> list[str]:
-        published = {
+    @cached_property
+    def figure_tables(self) -> dict[str, str]:
+        """The path of each table that a figure can be drawn from."""
+        is_published = {
             "summary": True,
             "distributions": self.settings.distributions,
             "paths": self.settings.paths,
             "policies": self.settings.policies and "optimal" in self.work.strategies,
         }
-        return [table for table, is_published in published.items() if is_published]
-
-    @property
-    def figure_tables(self) -> dict[str, str]:
-        """The path of each table that a figure can be drawn from."""
-        folders = dict.fromkeys(self._published_for_figures, "results")
-        folders |= dict.fromkeys(self.unpublished_tables, FIGURE_TABLES)
+        folders = {table: "results" for table in is_published if is_published[table]}
+        folders |= {table: FIGURE_TABLES for table in self.drawn_tables if table not in folders}
         return {table: f"{top}/{self.name}/{table}.parquet" for table, top in folders.items()}
 
     def summarising(self) -> Cost:
