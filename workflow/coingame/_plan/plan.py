@@ -192,24 +192,16 @@ class ExperimentPlan:
     def possible_macros(self, prefix: str) -> set[str]:
         info, names = self.info, zip(*self.listing.names.values(), strict=True)
         constants = [name for name, size in info.sizes.items() if size == 1]
-        groups = [(prefix, constants, info.is_grid)]
-        groups += [
-            (prefix + w, self.outline.differing, bool(info.crossed)) for w in row_words(names)
-        ]
-        return {
-            macro
-            for start, parameters, is_grid in groups
-            for macro in possible_macros(
-                start, parameters, info.strategies, is_grid, info.games > 0
-            )
-        }
+        own = possible_macros(prefix, constants, info.strategies, info.is_grid, info.games > 0)
+        each_row = self.outline.differing, info.strategies, bool(info.crossed), info.games > 0
+        return set(own).union(*(possible_macros(prefix + w, *each_row) for w in row_words(names)))
 
     def notes(self) -> Iterator[str]:
-        counts = {
-            name: len(self.grid.axes.get(name, [0])) for name in (ROW, "opponent_rate", "turns")
-        }
-        for row, rate in islice(product(range(counts[ROW]), range(counts["opponent_rate"])), 100):
-            ends = ({ROW: row, "opponent_rate": rate, "turns": n} for n in range(counts["turns"]))
+        rows, rates, turns = (
+            range(len(self.grid.axes.get(name, [0]))) for name in (ROW, "opponent_rate", "turns")
+        )
+        for row, rate in islice(product(rows, rates), 100):
+            ends = ({ROW: row, "opponent_rate": rate, "turns": n} for n in turns)
             games = (self.grid.corner(stand_in, **end) for end in islice(ends, 12))
             yield from next(filter(None, map(notes_on, games)), [])
         if repeats := self.listing.repeats:
