@@ -6,6 +6,9 @@ import shutil
 import sys
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
+from coingame._analysis.spreads import extremes, spreads
 from coingame._cli.display import print_table
 from coingame._cli.planning import checked_plan, make_folder
 from coingame._disk import project
@@ -15,11 +18,13 @@ from coingame._pages.words import counted
 from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.numerals import whole
+from coingame._tables.listings import figure_headings, main_columns
 from coingame._tables.schemas import ON_TIED_MEANS, ON_WORST_VALUES
 
 _TARGETS = ("all", "figures", "check", "report", "archive", "clean")
 _ARCHIVE, _REPORT = "results/archive.crate.zip", "results/report.html"
 _NAMED_ROWS_SHOWN = 30
+_VERDICTS = {"holds": "hold", "depends_on_ties": "depend on ties", "fails": "fail"}
 _CONFIG_FLAGS = ("--config", "-C", "--configfile", "--configfiles")
 
 
@@ -117,9 +122,6 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
 
 
 def _print_summary(summary: Path, info: ExperimentInfo, rows: int) -> None:
-    from coingame._analysis.spreads import extremes, spreads
-    from coingame._tables.listings import main_columns
-
     by_strategy, on_ties = spreads(summary)
     notes = [ON_TIED_MEANS] * bool(on_ties)
     if info.named_by and rows <= _NAMED_ROWS_SHOWN:
@@ -135,10 +137,6 @@ def _print_summary(summary: Path, info: ExperimentInfo, rows: int) -> None:
 
 
 def _print_strategies(summary: Path) -> None:
-    import pyarrow.parquet as pq
-
-    from coingame._tables.listings import figure_headings
-
     file = pq.ParquetFile(summary)
     shown = {n: h for n, h in figure_headings(file).items() if n not in ("mean_score", "regret")}
 
@@ -151,14 +149,8 @@ def _print_strategies(summary: Path) -> None:
 
 
 def _print_claims(path: Path) -> None:
-    import pyarrow.parquet as pq
-
     claims = pq.ParquetFile(path).read().to_pylist()
-    for verdict, words in (
-        ("holds", "hold"),
-        ("depends_on_ties", "depend on ties"),
-        ("fails", "fail"),
-    ):
+    for verdict, words in _VERDICTS.items():
         if names := [claim["claim"] for claim in claims if claim["verdict"] == verdict]:
             which = "" if verdict == "holds" else f": {', '.join(names)}"
             print(f"  {len(names)} of the article's {len(claims)} claims {words}{which}.")

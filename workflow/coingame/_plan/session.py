@@ -1,6 +1,7 @@
 """What a real run does to its folder before any job starts, and says when it ends."""
 
 import atexit
+import fcntl
 import functools
 import json
 import os
@@ -135,8 +136,6 @@ def _list(heading: str, files: Iterable[str]) -> None:
 
 def lock(path: Path) -> bool:
     """Hold `path` until this process ends, however it ends. False if the disk has no locks."""
-    import fcntl  # Windows has none, and needs none for the commands that work there.
-
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
     deadline = time.monotonic() + _PATIENCE_SECONDS
