@@ -4,7 +4,6 @@ import contextlib
 import posixpath
 import tempfile
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -52,13 +51,10 @@ def _rerun(archive: Archive, scratch: Path, trust_python: bool) -> int:
     # Checking the sums needs none of these, and has to work where the workflow cannot run.
     from coingame._archive.redone import Redone
     from coingame._cli import launcher
-    from coingame._config.loader import load_stored
     from coingame._plan.plan import Plan
+    from coingame._results.earlier import config_to_rerun
 
-    config = load_stored(archive.extract_config(scratch / "archive"))
-    for experiment in config.experiments.values():
-        if experiment.rows and "made_with" not in archive.manifest:
-            experiment.rows = replace(experiment.rows, implies_target=True)
+    config = config_to_rerun(archive, scratch / "archive")
     if (python := config.python_files) and not trust_python:
         raise InputError(
             f"a rerun would run the archive's own Python ({', '.join(python)}); "

@@ -48,11 +48,6 @@ def load(path: Path, overrides: Sequence[str] = (), confined: bool = False) -> C
     return config
 
 
-def load_stored(path: Path) -> Config:
-    """An archive's. The licence changes no result, and the first release took ones now refused."""
-    return load(path, ["archive={license: MIT}"], confined=True)
-
-
 def read_tree(path: Path) -> tuple[Map, list[str]]:
     data = read_bytes(path, limits.CONFIG_BYTES)
     with located(str(path)):

@@ -18,7 +18,6 @@ from typing import IO, Any
 
 from coingame._disk.folder import digest
 from coingame._reading import limits
-from coingame._reading.document import parse
 from coingame._reading.errors import InputError, located, quoted
 from coingame._results import layout
 from coingame._tables.schemas import FORMAT_VERSION
@@ -123,17 +122,6 @@ def listed_sums(lines: Iterable[str]) -> dict[str, str]:
     return {plain_name(line[2]): line[1] for line in map(_SUM.fullmatch, lines) if line}
 
 
-def _in_old_encoding(data: bytes) -> str | None:
-    """Up to 0.2.0, UTF-16 needed no mark, and bytes that are not UTF-8 were Windows-1252."""
-    if data.startswith((b"PK\x03\x04", b"PAR1", b"\xff\xfe", b"\xfe\xff", b"\0\0")):
-        return None
-    if 0 in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-    strays = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
-    text = data.decode(errors="surrogateescape").translate(strays)
-    return None if text.encode() == data else text
-
-
 class Archive:
     def __init__(self, path: Path) -> None:
         with located(str(path)):
@@ -153,20 +141,7 @@ class Archive:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             with self._members[name]() as source, (folder / name).open("wb") as target:
                 shutil.copyfileobj(source, target)
-        with suppress(KeyError, TypeError, AttributeError):  # The loader says what is malformed.
-            self._recode_tables(folder, wanted)
         return folder / layout.CONFIG
-
-    def _recode_tables(self, folder: Path, names: list[str]) -> None:
-        """Point the config at copies in UTF-8. The user's functions may open the originals."""
-        config = parse(self._index(layout.CONFIG), layout.CONFIG)[0]
-        for experiment in config["experiments"].values():
-            for owner in experiment, *(s for s in experiment["strategies"] if isinstance(s, dict)):
-                name = owner.get(key := "rows" if owner is experiment else "table")
-                if name in names and (text := _in_old_encoding(self.read(name))):
-                    owner[key], config["files"] = f"{name}.txt", [*config.get("files", []), name]
-                    (folder / owner[key]).write_bytes(text.encode())
-                    (folder / layout.CONFIG).write_text(json.dumps(config))
 
     def is_intact(self, name: str) -> bool:
         try:
@@ -194,13 +169,13 @@ class Archive:
 
     @cached_property
     def _lines(self) -> list[str]:
-        return list(filter(None, self._index(layout.SUMS).split("\n")))
+        return list(filter(None, self.text(layout.SUMS).split("\n")))
 
     @cached_property
     def _digests(self) -> dict[str, str]:
         return listed_sums(self._lines)
 
-    def _index(self, name: str) -> str:
+    def text(self, name: str) -> str:
         """Empty if it is missing or damaged, which `differences` then reports."""
         try:
             with self._members[name]() as file:
@@ -210,7 +185,7 @@ class Archive:
 
     def _manifest(self) -> dict[str, Any]:
         try:
-            manifest = json.loads(self._index(layout.MANIFEST))
+            manifest = json.loads(self.text(layout.MANIFEST))
             version, versions = int(manifest["format_version"]), dict(manifest.get("versions", {}))
         except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
             return {}
