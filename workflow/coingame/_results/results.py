@@ -15,49 +15,35 @@ Draw = Callable[[str, str], "Figure"]  # From an experiment's name, and a figure
 Item = TypeVar("Item")
 
 
+def _table(table: str, docstring: str) -> "cached_property[DataFrame]":
+    def read(self: "Experiment") -> "DataFrame":
+        if table not in self._readers:
+            setting = f"{table}: {200 if table == 'paths' else 'true'}"
+            fix = "run" if table == "summary" else f"give it `{setting}`, and run"
+            raise InputError(f"the experiment {self._name!r} has no {table} table; {fix} again")
+        return self._readers[table]()
+
+    read.__doc__ = docstring
+    return cached_property(read)
+
+
 class Experiment:
     """An experiment's tables, as DataFrames. Each is read on first use."""
 
+    summary = _table("summary", "A row for each game and strategy.")
+    distributions = _table("distributions", "A row for each game, strategy and final score.")
+    policies = _table("policies", "A row for each game, strategy and position.")
+    paths = _table("paths", "A row for each turn of each game that was kept whole.")
+    claims = _table("claims", "A row for each of the article's claims.")
+
     def __init__(self, name: str, readers: Readers, draw: Draw | None = None) -> None:
         self._name, self._readers, self._draw = name, readers, draw
-
-    @cached_property
-    def summary(self) -> "DataFrame":
-        """A row for each game and strategy."""
-        return self._read("summary")
-
-    @cached_property
-    def distributions(self) -> "DataFrame":
-        """A row for each game, strategy and final score."""
-        return self._read("distributions")
-
-    @cached_property
-    def policies(self) -> "DataFrame":
-        """A row for each game, strategy and position."""
-        return self._read("policies")
-
-    @cached_property
-    def paths(self) -> "DataFrame":
-        """A row for each turn of each game that was kept whole."""
-        return self._read("paths")
-
-    @cached_property
-    def claims(self) -> "DataFrame":
-        """A row for each of the article's claims."""
-        return self._read("claims")
 
     def figure(self, name: str) -> "Figure":
         """A built-in figure, like "policy", drawn afresh with the run's settings."""
         if not self._draw:
             raise InputError("only a `figure` output can draw; move this call to one")
         return self._draw(self._name, name)
-
-    def _read(self, table: str) -> "DataFrame":
-        if table not in self._readers:
-            setting = f"{table}: {200 if table == 'paths' else 'true'}"
-            fix = "run" if table == "summary" else f"give it `{setting}`, and run"
-            raise InputError(f"the experiment {self._name!r} has no {table} table; {fix} again")
-        return self._readers[table]()
 
     def __repr__(self) -> str:
         return f"<Experiment {self._name!r}: {', '.join(self._readers)}>"
