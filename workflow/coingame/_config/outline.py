@@ -33,6 +33,8 @@ class Outline:
         self._columns = self._by_row() if listing.games else {}
         self._counts = {name: len(set(column)) for name, column in self._columns.items()}
         self.differing = [name for name, count in self._counts.items() if count > 1]
+        self._is_uniform = not any(n in _RULES or None in self._columns[n] for n in self.differing)
+        self.hull = self._hull(range(len(listing.games))) if self._columns else self._grid
         self.axes = known_axes(axes, self.hull)
 
     def _by_row(self) -> dict[str, list[Any]]:
@@ -58,12 +60,8 @@ class Outline:
             columns[name] = [row[name] for row in grid.rows]
         return {name: column for name, column in columns.items() if set(column) != {None}}
 
-    @cached_property
-    def hull(self) -> Grid:
-        """A grid with no rows that has each value in use, and one of each rule."""
-        return self._hull(range(len(self._listing.games))) if self._columns else self._grid
-
     def _hull(self, rows: Sequence[int]) -> Grid:
+        """A grid with no rows that has each value that these use, and one of each rule."""
         axes, fixed = {name: a for name, a in self._grid.axes.items() if name != ROW}, {}
         for name, column in self._columns.items():
             if values := sorted({column[row] for row in rows} - {None}):
@@ -83,10 +81,6 @@ class Outline:
             cells = ((name, self._columns[name][row]) for name in self.differing)
             groups[tuple(c if name in _RULES else c is None for name, c in cells)].append(row)
         return [(rows, self._hull(rows)) for rows in groups.values() if len(groups) <= most]
-
-    @cached_property
-    def _is_uniform(self) -> bool:
-        return not any(name in _RULES or None in self._columns[name] for name in self.differing)
 
     @cached_property
     def along(self) -> list[str]:

@@ -72,6 +72,7 @@ class ExperimentPlan:
         self.has_policy_csv = self.grid.size == 1 and fits_spreadsheet(self.work)
         self._wants_explorer = self.grid.size == 1 and self.settings.wants("explorer")
         self.has_explorer = self._wants_explorer and fits_page(self.work)
+        self.draws = bool(self.figures) or self.has_explorer
 
     def _work(self, grid: Grid, sizes: Sizes, families: list[str]) -> Work:
         settings = self.settings
@@ -139,10 +140,6 @@ class ExperimentPlan:
         """The tables that each figure draws."""
         every = figures_for(self.info)
         return {name: tables for name, tables in every.items() if self.settings.wants(name)}
-
-    @property
-    def draws(self) -> bool:
-        return bool(self.figures) or self.has_explorer
 
     @property
     def drawn_tables(self) -> list[str]:

@@ -12,7 +12,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -44,15 +44,11 @@ def members(path: Path) -> dict[str, Opener]:
     for written, opener in _unpacked(path.resolve()) if path.is_dir() else _zipped(path):
         if found.setdefault(plain_name(written), opener) is not opener:
             raise InputError(f"it holds {quoted(written)} twice, so it is altered; get a new copy")
-    kept = [name for name in found if not is_litter(name)]
+    kept = [name for name in found if not _LITTER.search(name)]
     top = posixpath.join(posixpath.commonpath([*map(posixpath.dirname, kept)] or [""]), "")
     if not any(top + name in found for name in _MARKERS):
         raise _not_an_archive(kept)
     return {name.removeprefix(top): opener for name, opener in found.items()}
-
-
-def is_litter(name: str) -> bool:
-    return bool(_LITTER.search(name))
 
 
 def plain_name(name: str) -> str:
@@ -80,7 +76,7 @@ def _unpacked(folder: Path) -> Iterator[tuple[str, Opener]]:
         name = path.relative_to(folder).as_posix()
         leaves = path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(folder)
         if leaves or ".." in plain_name(name).split("/"):
-            if not is_litter(name):
+            if not _LITTER.search(name):
                 raise _escape(name)
         elif path.is_file():
             yield name, partial(io.FileIO, path)
@@ -101,7 +97,7 @@ def _zipped(path: Path) -> Iterator[tuple[str, Opener]]:
         if not entry.flag_bits & _UTF8_FLAG:  # Many tools write UTF-8 without saying so.
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode()
-        is_link = stat.S_ISLNK(entry.external_attr >> 16) and not is_litter(name)
+        is_link = stat.S_ISLNK(entry.external_attr >> 16) and not _LITTER.search(name)
         if is_link or re.match(r"/|(\./)*[A-Za-z]:", name) or ".." in name.split("/"):
             raise _escape(name)
         if not name.endswith("/"):
@@ -127,7 +123,9 @@ class Archive:
         with located(str(path)):
             self._members = members(path)
             self.manifest = self._manifest()
-        self.ignored = sorted(filter(is_litter, self._members.keys() - self._digests.keys()))
+        self._lines = list(filter(None, self.text(layout.SUMS).split("\n")))
+        self._digests = listed_sums(self._lines)
+        self.ignored = sorted(filter(_LITTER.search, self._members.keys() - self._digests.keys()))
         self.names = sorted(self._members.keys() - self.ignored)
 
     def read(self, name: str) -> bytes:
@@ -166,14 +164,6 @@ class Archive:
                 yield f"changed: {name}"
             elif name == layout.MANIFEST and not self.manifest:
                 yield f"changed: {name} gives no format version"
-
-    @cached_property
-    def _lines(self) -> list[str]:
-        return list(filter(None, self.text(layout.SUMS).split("\n")))
-
-    @cached_property
-    def _digests(self) -> dict[str, str]:
-        return listed_sums(self._lines)
 
     def text(self, name: str) -> str:
         """Empty if it is missing or damaged, which `differences` then reports."""
