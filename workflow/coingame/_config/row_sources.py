@@ -44,12 +44,11 @@ class RowSource:
         return [*filter(None, [self.file]), *self.functions.values()]
 
     def resolved(self) -> Any:
-        def plain(cell: Any) -> Any:
-            is_function = isinstance(cell, str) and cell in self.functions
-            return self.functions[cell].resolved if is_function else fields.plain(cell)
+        def named(cell: Any) -> Any:
+            return self.functions.get(cell, cell) if isinstance(cell, str) else cell
 
-        rows = [{heading: plain(cell) for heading, cell in row.items()} for row in self.listed]
-        return self.file.resolved if self.file else rows
+        rows = [{heading: named(cell) for heading, cell in row.items()} for row in self.listed]
+        return fields.plain(self.file or rows, resolved=True)
 
     def called(self, worker: Worker) -> "RowSource":
         """With a function's rows listed."""
