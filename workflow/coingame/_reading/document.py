@@ -32,8 +32,7 @@ class Items(list[Any]):
 def parse(text: str, source: str) -> tuple[Any, list[str]]:
     """The tree, and the problems that did not stop the reading. An empty value is None."""
     text = text.replace("\N{NO-BREAK SPACE}", " ")  # Text pasted from a web page is full of them.
-    is_json = _is_json(text)
-    if is_json:
+    if is_json := _is_json(text):
         text = _json_as_yaml(text)
     builder = _Builder(yaml.parse(text, _PARSER), source, is_json)
     try:
@@ -60,16 +59,16 @@ def _syntax_message(error: Exception, text: str, source: str) -> str:
     mark = getattr(error, "problem_mark", None)
     if mark is None:
         return f"{source}: it holds characters that are not text; save it as plain UTF-8"
-    if "nesting depth" in str(error):  # The scanner reads ahead, and has a limit of its own.
-        return f"{source}, line {mark.line + 1}: {limits.NESTING.error()}"
-    lines = text.splitlines()
+    lines, place = text.splitlines(), f"{source}, line {mark.line + 1}"
     line = lines[mark.line] if mark.line < len(lines) else ""
+    if "nesting depth" in str(error):  # The scanner reads ahead, and has a limit of its own.
+        return f"{place}: {limits.NESTING.error()}"
     if line.startswith("```"):
-        return f"{source}, line {mark.line + 1}: ``` is Markdown, not YAML; remove those lines"
+        return f"{place}: ``` is Markdown, not YAML; remove those lines"
     if re.match(r" *\t", line):
-        return f"{source}, line {mark.line + 1}: a tab is used as indentation; use spaces"
+        return f"{place}: a tab is used as indentation; use spaces"
     return (
-        f"{source}, line {mark.line + 1}: not valid YAML ({getattr(error, 'problem', '')}); "
+        f"{place}: not valid YAML ({getattr(error, 'problem', '')}); "
         "check the indentation and brackets here and just above, and quote text that holds : or #"
     )
 
