@@ -6,7 +6,6 @@ import os
 import shutil
 import signal
 import sys
-from collections import Counter
 from contextlib import redirect_stderr, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -43,7 +42,7 @@ class ProgressHandler(logging.Handler):
 
     def __init__(self) -> None:
         super().__init__()
-        self.started: Counter[str] = Counter()
+        self.started: set[str] = set()
         self.failures: dict[int, Failure] = {}
         self.errors: list[tuple[str, str]] = []  # The exception's name, and its message.
         self._console = Console(file=sys.stderr)
@@ -63,7 +62,7 @@ class ProgressHandler(logging.Handler):
             case LogEvent.RUN_INFO:
                 self.bar.update(self._task, total=record.stats["total"])
             case LogEvent.JOB_INFO:
-                self.started[record.rule_name] += 1
+                self.started.add(record.rule_name)
             case LogEvent.JOB_FINISHED:
                 self.failures.pop(record.job_id, None)  # A later attempt succeeded.
             case LogEvent.PROGRESS:
@@ -119,19 +118,18 @@ def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
         return _explain(progress), set()
     if not progress.started and not options.delete_all_output:
         print("Nothing to be done: the results are up to date.")
-    return 0, set(progress.started)
+    return 0, progress.started
 
 
-def _parsed(arguments: list[str]) -> tuple[Any, Any]:
+def _parsed(arguments: list[str]) -> Any:
     with redirect_stderr(io.StringIO()) as usage:
         try:
-            parser, options = parse_args([*project.SNAKEMAKE_OPTIONS, "--nocolor", *arguments])
+            return parse_args([*project.SNAKEMAKE_OPTIONS, "--nocolor", *arguments])
         except SystemExit as error:
             if not error.code:
                 raise
             cause = usage.getvalue().rpartition("error: ")[2].strip()
             raise InputError(f"after --: {cause}; `snakemake --help` lists what it takes") from None
-    return parser, options
 
 
 def _can_fork(options: Any) -> bool:

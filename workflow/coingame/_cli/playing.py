@@ -1,6 +1,5 @@
 """`solve`, `advise` and `evaluate`: one game, at once, with no workflow."""
 
-import itertools
 import json
 import sys
 from contextlib import redirect_stdout
@@ -220,4 +219,4 @@ def _strategy(game: Game, written: str, default: str | None) -> tuple[str, Strat
 
 
 def _listed(moves: tuple[Move, ...]) -> str:
-    return ", ".join(map(str, itertools.islice(moves, 5))) + (", ..." if len(moves) > 5 else "")
+    return ", ".join(map(str, moves[:5])) + (", ..." if len(moves) > 5 else "")

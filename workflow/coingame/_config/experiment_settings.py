@@ -53,10 +53,6 @@ class OwnStrategy(fields.Section):
         """By what each serves as: the strategy, or a parameter of the game that it is best in."""
         return functions_among(self.optimal_for or {"strategy": self.python})
 
-    @property
-    def files(self) -> list[UserFile]:
-        return [self.table] if self.table else list(self.functions.values())
-
     def spec(self, resolved: bool = False) -> dict[str, Any]:
         """As JSON, for a job or else for a resolved config."""
         return {key: fields.plain(v, resolved) for key, v in vars(self).items() if v is not None}
@@ -179,7 +175,8 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
 
     @property
     def strategy_files(self) -> list[UserFile]:
-        return [file for strategy in self.own_strategies for file in strategy.files]
+        each = ([own.table] if own.table else own.functions.values() for own in self.own_strategies)
+        return [file for files in each for file in files]
 
     @property
     def user_files(self) -> list[UserFile]:

@@ -19,7 +19,6 @@ from coingame._pages import EXPLORER_CELLS
 # Plain games that differ only in these share a backward pass.
 SHARING = ("opponent_rate", "target", "head_start", "turns")
 _MEGABYTE = 10**6
-_SPREADSHEET_ROWS = 10**6
 _EXACT_SLOWDOWN = 100
 
 
@@ -160,10 +159,6 @@ class Work:
 
 def family_of(row: Row) -> str:
     return repr([cell for cell in row.items() if cell[0] not in SHARING and cell[0] in PARAMETERS])
-
-
-def fits_spreadsheet(work: Work) -> bool:
-    return work.positions() <= _SPREADSHEET_ROWS
 
 
 def fits_page(work: Work) -> bool:

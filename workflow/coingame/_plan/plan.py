@@ -25,7 +25,7 @@ from coingame._figures.experiment import figures_for
 from coingame._game.changes import idle_changes
 from coingame._game.game import notes_on
 from coingame._game.strategies import TIE_RULES
-from coingame._plan.cost import Cost, Work, family_of, fits_page, fits_spreadsheet
+from coingame._plan.cost import Cost, Work, family_of, fits_page
 from coingame._plan.shards import kinds, split
 from coingame._plan.sizing import Sizes, check_parameters
 from coingame._reading import limits
@@ -36,6 +36,7 @@ from coingame._tables.schemas import LATER_COLUMNS
 
 _MOST_VARIANTS = 8  # The report spells out this many sets of rules for one experiment,
 _ROWS_NAMED = 5  # and names this many of the rows that have each.
+_SPREADSHEET_ROWS = 10**6
 _OWN_SECONDS = 200  # A guess at the longest that an output of the user's takes.
 
 
@@ -69,7 +70,7 @@ class ExperimentPlan:
         turns = self.grid.values("turns")[-1]
         limits.PATH_ROWS.check(self.work.rows * self.settings.paths * turns)
         self.has_listings = self.work.rows <= READABLE_ROWS
-        self.has_policy_csv = self.grid.size == 1 and fits_spreadsheet(self.work)
+        self.has_policy_csv = self.grid.size == 1 and self.work.positions() <= _SPREADSHEET_ROWS
         self._wants_explorer = self.grid.size == 1 and self.settings.wants("explorer")
         self.has_explorer = self._wants_explorer and fits_page(self.work)
         self.draws = bool(self.figures) or self.has_explorer
