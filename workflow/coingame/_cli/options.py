@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import re
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -86,11 +85,3 @@ def load(reference: str) -> Callable[..., Any]:
     enter(Home(Path(), scratch(), {}))
     with redirect_stdout(sys.stderr):  # A user's file may print.
         return load_function(reference)
-
-
-def file_and_overrides(configs: list[str]) -> tuple[Path | None, list[str]]:
-    overrides = [c for c in configs if re.match(r"[\w-]+=", c) and not Path(c[:200]).is_file()]
-    files = [Path(config) for config in configs if config not in overrides]
-    if len(files) > 1:
-        raise InputError(f"configs are not merged; give only one of {', '.join(map(str, files))}")
-    return (files[0] if files else None), overrides

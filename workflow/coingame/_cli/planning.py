@@ -1,10 +1,10 @@
 """`init` and `plan`, and the checks that come before any run."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
-from coingame._cli.options import file_and_overrides
 from coingame._config.loader import as_yaml, default_config, load
 from coingame._disk import project
 from coingame._pages.words import counted
@@ -35,9 +35,12 @@ def make_folder(directory: Path) -> None:
 
 def checked_plan(configs: list[str], directory: Path) -> tuple[Plan, bool]:
     """The plan, and whether it fell back on the built-in config."""
-    file, overrides = file_and_overrides(configs)
-    is_built_in = file is None and not (directory / "config.yaml").exists()
-    file = file or default_config(directory)
+    overrides = [c for c in configs if re.match(r"[\w-]+=", c) and not Path(c[:200]).is_file()]
+    files = [Path(config) for config in configs if config not in overrides]
+    if len(files) > 1:
+        raise InputError(f"configs are not merged; give only one of {', '.join(map(str, files))}")
+    is_built_in = not files and not (directory / "config.yaml").exists()
+    file = files[0] if files else default_config(directory)
     config = load(file, overrides)
     with located(str(file)):
         checked = Plan(config, directory)
