@@ -4,10 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import PurePosixPath
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,8 +33,7 @@ _NUMBER = "\0row"  # Each row's number. No column of the user's has this name.
 Row = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Sides:
+class Sides(NamedTuple):
     """What to call the two, and how much to say."""
 
     old: str
@@ -103,7 +101,7 @@ class _Comparison:
                 yield f"columns only in {side}: {', '.join(own)}"
 
         # These hold the rows that have no partner so far.
-        before, after = _numbered(self.old.empty()), _numbered(self.new.empty())
+        before, after = _numbered(self.old.empty), _numbered(self.new.empty)
         matched: set[str] = set()
         for more in zip_longest(_batches(self.old), _batches(self.new)):
             before, after = (

@@ -35,11 +35,9 @@ class StoredTable:
         # The first release wrote no game_id.
         names = set(self.schema.names)
         self._lacks_ids = bool(version) and "game_id" not in names and names >= set(_FIRST_KEYS)
-        self.columns: list[str] = self.empty().column_names
-
-    def empty(self) -> pa.Table:
         with _readable():
-            return self._completed(self.schema.empty_table())
+            self.empty = self._completed(self.schema.empty_table())
+        self.columns: list[str] = self.empty.column_names
 
     def whole(self) -> pa.Table:
         with _readable():
