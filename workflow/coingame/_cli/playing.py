@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from coingame._cli.display import print_table
 from coingame._cli.options import CHANGES, load, read_option
 from coingame._game.changes import idle_changes
 from coingame._game.game import Game, first_state, notes_on, position, spelled, target_of
@@ -28,6 +27,7 @@ from coingame._solving.profiles import OptimalFor, Strategy
 from coingame._solving.protocol import Solver, player_stages
 from coingame._solving.strategy_table import StrategyTable
 from coingame._solving.values import UNSETTLED, game_value
+from coingame._tables.markup import print_table
 from coingame._tables.schemas import ON_WORST_VALUES, headings
 
 _TURNS_SHOWN = 15

@@ -9,7 +9,6 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from coingame._analysis.spreads import extremes, spreads
-from coingame._cli.display import print_table
 from coingame._cli.planning import checked_plan, make_folder
 from coingame._disk import project
 from coingame._disk.folder import Folder
@@ -19,6 +18,7 @@ from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.numerals import whole
 from coingame._tables.listings import figure_headings, main_columns
+from coingame._tables.markup import print_table
 from coingame._tables.schemas import ON_TIED_MEANS, ON_WORST_VALUES
 
 _TARGETS = ("all", "figures", "check", "report", "archive", "clean")

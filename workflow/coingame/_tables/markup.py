@@ -130,3 +130,15 @@ def in_each_format(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> dic
 
 def _text_columns(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> list[bool]:
     return [any(isinstance(row[i], str) for row in rows) for i in range(len(header))]
+
+
+def print_table(header: Sequence[Cell], rows: Sequence[Sequence[Cell]], left: int = 0) -> None:
+    """The first `left` columns are aligned left, and the rest right."""
+    lines = [[shown(cell) for cell in row] for row in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = (
+            c.ljust(w) if i < left else c.rjust(w)
+            for i, (c, w) in enumerate(zip(line, widths, strict=True))
+        )
+        print(f"  {'  '.join(cells)}".rstrip())
