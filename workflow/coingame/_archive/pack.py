@@ -25,8 +25,7 @@ from coingame._config.model import Config
 from coingame._disk import project
 from coingame._disk.folder import digest_of, sha256
 from coingame._disk.versions import installed_versions
-from coingame._results import layout
-from coingame._results.layout import CONFIG, USERS_FILES
+from coingame._results.layout import CONFIG, CRATE_METADATA, MANIFEST, SUMS, USERS_FILES
 from coingame._tables.markup import markdown
 from coingame._tables.schemas import FORMAT_VERSION, data_dictionary
 
@@ -100,7 +99,7 @@ _MEDIA_TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     ".yaml": "application/yaml",
 }
-DESCRIPTION = (
+_DESCRIPTION = (
     "Exact and simulated results for the Chalkdust coin game, with the config, workflow and "
     "source code that made them."
 )
@@ -112,28 +111,24 @@ def pack(
     resolved = config.resolved()
     about = resolved["archive"]
     about["date"] = date or datetime.datetime.now(datetime.UTC).date().isoformat()
-    config_text, versions = as_yaml(resolved).encode(), installed_versions()
     manifest = {"format_version": FORMAT_VERSION, **manifest}
     readme = _README.format(
-        title=markdown(about["title"]), description=DESCRIPTION, license=about["license"]
+        title=markdown(about["title"]), description=_DESCRIPTION, license=about["license"]
     )
     members: Members = {
         **project.checkout_files(),
         **outputs,
         **config.copies(),
-        layout.CONFIG: config_text,
-        layout.MANIFEST: json.dumps(manifest, indent=1).encode(),
+        CONFIG: as_yaml(resolved).encode(),
+        MANIFEST: json.dumps(manifest, indent=1).encode(),
         "README.md": readme.encode(),
         "DICTIONARY.md": f"# Data dictionary\n\n## Tables\n\n{data_dictionary()}".encode(),
         "CITATION.cff": _citation(about),
     }
     members = dict(sorted(members.items()))
-    sizes = {name: _size(member) for name, member in members.items()}
-    members[layout.CRATE_METADATA] = crate_metadata(
-        about, sizes, sorted(outputs), versions, config_text
-    )
+    members[CRATE_METADATA] = _crate_metadata(about, members, sorted(outputs))
     sums = (f"{_digest(member)}  {name}\n" for name, member in members.items())
-    members[layout.SUMS] = "".join(sums).encode()
+    members[SUMS] = "".join(sums).encode()
     _write_zip(path, members, datetime.date.fromisoformat(about["date"]))
     if (size := path.stat().st_size) > _ZENODO_BYTES:
         warnings.warn(
@@ -173,10 +168,10 @@ def _citation(about: dict[str, Any]) -> bytes:
     # The format allows only the licences of 2021, and not every character that a DOI may hold.
     if (licence := about["license"]) in COMMON_LICENCES:
         citation["license"] = licence
-    elif url := licence_url(licence):
+    elif url := _licence_url(licence):
         citation["license-url"] = url
     if doi := about.get("doi"):
-        citation |= {"doi": doi} if _CFF_DOI.fullmatch(doi) else {"url": doi_url(doi)}
+        citation |= {"doi": doi} if _CFF_DOI.fullmatch(doi) else {"url": _doi_url(doi)}
     citation["references"] = references
     return yaml.safe_dump(citation, sort_keys=False, allow_unicode=True).encode()
 
@@ -194,26 +189,21 @@ def _write_zip(path: Path, members: Members, date: datetime.date) -> None:
                 shutil.copyfileobj(source, target)
 
 
-def crate_metadata(
-    about: dict[str, Any],
-    sizes: dict[str, int],
-    outputs: list[str],
-    versions: dict[str, str],
-    config: bytes,
-) -> bytes:
-    """`about` is the config's archive section, and `sizes` has every other file's size."""
+def _crate_metadata(about: dict[str, Any], members: Members, outputs: list[str]) -> bytes:
+    """`about` is the config's archive section, and `members` are all the other files."""
+    versions = installed_versions()
     crate = ROCrate(version=_RO_CRATE)
 
     def add(identifier: str, kind: str, **properties: Any) -> Any:
         return crate.add(ContextEntity(crate, identifier, {"@type": kind, **properties}))
 
     def licence(name: str) -> Any:
-        identifier = licence_url(name) or f"#{name}"
+        identifier = _licence_url(name) or f"#{name}"
         return add(identifier, "CreativeWork", name=name, description=f"The licence {name}")
 
     files = {
-        name: crate.add_file(dest_path=name, properties=_described(name, size))
-        for name, size in sizes.items()
+        name: crate.add_file(dest_path=name, properties=_described(name, member))
+        for name, member in members.items()
         if name != "Snakefile"
     }
     workflow = crate.add_workflow(
@@ -221,7 +211,7 @@ def crate_metadata(
         main=True,
         lang="snakemake",
         lang_version=versions["snakemake"],
-        properties=_described("Snakefile", sizes["Snakefile"])
+        properties=_described("Snakefile", members["Snakefile"])
         | {"name": "coingame", "version": versions["coingame"]},
     )
     parameters = {
@@ -230,13 +220,13 @@ def crate_metadata(
     }
     workflow["input"] = [parameters["config"], parameters["inputs"]]
     workflow["output"] = [parameters["results"], parameters["figures"]]
-    inputs = [CONFIG, *(name for name in sizes if name.startswith(USERS_FILES))]
+    inputs = [CONFIG, *(name for name in members if name.startswith(USERS_FILES))]
     for name in [*inputs, *outputs]:
         slot = "config" if name == CONFIG else "inputs" if name in inputs else name.split("/")[0]
         files[name]["exampleOfWork"] = parameters[slot]
         files[name]["license"] = licence(about["license"])
     run = add(
-        f"#run-{digest_of(config)[:16]}",
+        f"#run-{_digest(members[CONFIG])[:16]}",
         "CreateAction",
         name="The run of coingame that made these results",
         description=f"coingame run archive --config {CONFIG}",
@@ -247,7 +237,7 @@ def crate_metadata(
     run["object"], run["result"] = [files[n] for n in inputs], [files[n] for n in outputs]
 
     root = crate.root_dataset
-    root["name"], root["description"] = about["title"], DESCRIPTION
+    root["name"], root["description"] = about["title"], _DESCRIPTION
     root["datePublished"], root["mentions"] = about["date"], run
     # WorkflowHub gives the code the crate's own licence, so each result carries the study's.
     root["license"] = workflow["license"] = licence(_CODE_LICENCE)
@@ -261,19 +251,19 @@ def crate_metadata(
             for number, name in enumerate(dict.fromkeys(authors), start=1)
         ]
     if doi := about.get("doi"):
-        root["identifier"] = workflow["url"] = doi_url(doi)
+        root["identifier"] = workflow["url"] = _doi_url(doi)
     files["README.md"]["about"] = root
     metadata = crate.metadata.generate()
     metadata["@graph"] = [_compacted(entity) for entity in metadata["@graph"]]
     return json.dumps(metadata, indent=1, sort_keys=True).encode()
 
 
-def licence_url(licence: str) -> str | None:
+def _licence_url(licence: str) -> str | None:
     """SPDX also lets people name licences of their own, which have none."""
     return None if licence.startswith("LicenseRef-") else f"https://spdx.org/licenses/{licence}"
 
 
-def doi_url(doi: str) -> str:
+def _doi_url(doi: str) -> str:
     return f"https://doi.org/{quote(doi, safe='/:;()')}"
 
 
@@ -282,7 +272,7 @@ def _compacted(entity: dict[str, Any]) -> dict[str, Any]:
     return {k: v[0] if isinstance(v, list) and len(v) == 1 else v for k, v in entity.items()}
 
 
-def _described(name: str, size: int) -> dict[str, str]:
+def _described(name: str, member: Path | bytes) -> dict[str, str]:
     unknown = "application/octet-stream" if name.startswith(USERS_FILES) else "text/plain"
     media_type = _MEDIA_TYPES.get(PurePosixPath(name).suffix.lower(), unknown)
-    return {"name": name, "contentSize": str(size), "encodingFormat": media_type}
+    return {"name": name, "contentSize": str(_size(member)), "encodingFormat": media_type}
