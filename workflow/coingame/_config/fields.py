@@ -19,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from coingame._config.grid import Axis, read_axis
+from coingame._config.grid import Axis, listed, read_axis
 from coingame._config.user_files import Reader, UserFile
 from coingame._game.changes import read_changes
 from coingame._game.parameters import PARAMETERS, Parameter, as_json, parameter_name
@@ -75,12 +75,6 @@ def text(value: object) -> str:
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in line):
         raise InputError("the text holds control characters; remove them")
     return line
-
-
-def listed(value: object) -> list[Any]:
-    if value in ("", []):
-        raise InputError("the value is empty; give one, or remove the key to use the default")
-    return value if isinstance(value, list) else [value]
 
 
 def by_name(example: str) -> BeforeValidator:

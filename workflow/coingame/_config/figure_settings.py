@@ -5,7 +5,8 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from coingame._config import fields
-from coingame._config.fields import listed, text
+from coingame._config.fields import text
+from coingame._config.grid import listed
 from coingame._figures.experiment import FIGURES, Settings
 from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._reading.names import folded, label

@@ -172,12 +172,16 @@ def _is_whole(parameter: str) -> bool:
     return parameter in PARAMETERS and PARAMETERS[parameter].kind == "whole"
 
 
+def listed(value: object) -> list[Any]:
+    if value in ("", []):
+        raise InputError("the value is empty; give one, or remove the key to use the default")
+    return value if isinstance(value, list) else [value]
+
+
 def read_axis(written: object, parameter: str) -> Axis:
     read = reader_of(parameter)
     if isinstance(written, dict):
         return _read_range(written, parameter)
-    if written in ("", []):
-        raise InputError("the value is empty; give one, or remove the key to use the default")
     if isinstance(written, str) and PARAMETERS.keys() & re.findall(r"\w+", written):
         raise InputError(
             f"{quoted(written)} is not a number, and nothing in a config is evaluated; to tie one "
@@ -185,8 +189,7 @@ def read_axis(written: object, parameter: str) -> Axis:
         )
     if isinstance(written, list):
         _refuse_split_numbers(written, parameter)
-        return tuple(sorted({read(item) for item in written}))
-    return (read(written),)
+    return tuple(sorted({read(item) for item in listed(written)}))
 
 
 def spelled_axis(axis: Axis) -> Any:
