@@ -92,18 +92,18 @@ def init(
     directory: Annotated[Path, Argument(metavar="DIR", help="The folder to write it in.")] = Path(),
 ) -> None:
     """Write a commented config.yaml to edit. Never overwrites one."""
-    from coingame._cli import planning
+    from coingame._cli import running
 
-    planning.init(directory)
+    running.init(directory)
 
 
 @app.command()
 @interruptible()
 def plan(config: Configs = None, json: Json = False) -> None:
     """Check a config, and print its experiments, games, jobs and estimated cost."""
-    from coingame._cli import planning
+    from coingame._cli import running
 
-    planning.plan(config or [], json)
+    running.plan(config or [], json)
 
 
 @app.command()
