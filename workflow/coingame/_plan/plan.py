@@ -15,8 +15,7 @@ from coingame._config.checksums import checksums, is_self_contained
 from coingame._config.experiment_settings import name_of
 from coingame._config.grid import ROW, Grid, stand_in
 from coingame._config.model import Config
-from coingame._config.outline import Outline, info_of
-from coingame._config.rows import listing_of
+from coingame._config.rows import Outline, info_of, listing_of
 from coingame._config.user_files import sources
 from coingame._disk.folder import FIGURE_TABLES, STORE, digest_of
 from coingame._disk.processes import scratch

@@ -8,8 +8,7 @@ from typing import Any
 
 from coingame._config.loader import load
 from coingame._config.model import Config
-from coingame._config.outline import Outline, info_of
-from coingame._config.rows import listing_of
+from coingame._config.rows import Outline, info_of, listing_of
 from coingame._reading.document import parse
 from coingame._reading.errors import InputError
 from coingame._results.archive import Archive
