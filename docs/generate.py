@@ -3,17 +3,17 @@
 import json
 from pathlib import Path
 
-from coingame._config import archive_settings, experiment_settings, figure_settings, model
+from coingame._config import archive_settings, experiment_settings, figure_settings, loader
 from coingame._game.parameters import PARAMETERS, as_json
 from coingame._reading import limits
 from coingame._tables.schemas import data_dictionary
 
 DOCS = Path(__file__).parent
 SECTIONS = {
-    "Top level": model.Config,
+    "Top level": loader.Config,
     "An experiment": experiment_settings.ExperimentSettings,
     "A strategy of your own": experiment_settings.OwnStrategy,
-    "An output of your own": model.Output,
+    "An output of your own": loader.Output,
     "`figures`": figure_settings.FigureSettings,
     "`archive`": archive_settings.ArchiveSettings,
 }
@@ -54,7 +54,7 @@ def filled(page: str, **parts: str) -> str:
 def pages() -> dict[str, str]:
     schema = {
         "$schema": "https://json-schema.org/draft/2020-12/schema"
-    } | model.Config.model_json_schema()
+    } | loader.Config.model_json_schema()
     return {
         "config.schema.json": json.dumps(schema, indent=1) + "\n",
         "config.md": filled("config.md", keys=keys(), limits=limit_table()),

@@ -20,8 +20,7 @@ from rocrate.model import ContextEntity, Person
 from rocrate.rocrate import ROCrate
 
 from coingame._config.archive_settings import COMMON_LICENCES
-from coingame._config.loader import as_yaml
-from coingame._config.model import Config
+from coingame._config.loader import Config, as_yaml
 from coingame._disk import project
 from coingame._disk.folder import digest_of, sha256
 from coingame._disk.versions import installed_versions

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from coingame._config.loader import load
-from coingame._config.model import Config
+from coingame._config.loader import Config, load
 from coingame._config.user_files import UserFile, contents_of
 from coingame._disk.folder import digest_of, sha256
 from coingame._disk.project import checkout_files, code_used_by

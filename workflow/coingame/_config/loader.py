@@ -1,26 +1,158 @@
-"""The one way in for a config: a file and overrides to a Config, or every problem at once."""
+"""The config, and the one way in for it: from a file and overrides, or every problem at once.
 
+Its model is the source of validation, the JSON Schema and the reference page.
+"""
+
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Self
 
 import yaml
-from pydantic import ValidationError
+from pydantic import Field, PrivateAttr, ValidationError, ValidationInfo, model_validator
 
+from coingame._config import fields
 from coingame._config.archive_settings import ArchiveSettings
 from coingame._config.experiment_settings import ExperimentSettings, OwnStrategy
-from coingame._config.fields import Section
-from coingame._config.figure_settings import FigureSettings
-from coingame._config.model import Config, Output
-from coingame._config.user_files import Reader
+from coingame._config.fields import Name, Section, by_name
+from coingame._config.figure_settings import Drawings, FigureSettings
+from coingame._config.user_files import Reader, UserFile, contents_of
 from coingame._disk import project
+from coingame._disk.folder import INPUTS
 from coingame._reading import limits
 from coingame._reading.document import Map, parse
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.files import absolute, decode, read_bytes
 from coingame._reading.names import folded
+from coingame._reading.user_code import Home
 
 _MOST_PROBLEMS = 50
+
+
+class Output(fields.Section):
+    """An item of `outputs`: one `file.py:function`, which takes what `coingame.load` returns."""
+
+    figure: fields.Function = None
+    """Returns a Matplotlib figure, or axes or a seaborn grid that has one."""
+    table: fields.Function = None
+    """Returns a DataFrame, or a Styler."""
+    numbers: fields.Function = None
+    """Returns a dict of numbers."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len(self.model_fields_set) != 1:
+            raise InputError("an output is of one kind; give one of figure, table and numbers")
+        return self
+
+    @property
+    def kind(self) -> str:
+        return next(iter(self.model_fields_set))
+
+    @property
+    def file(self) -> UserFile:
+        file: UserFile = getattr(self, self.kind)
+        return file
+
+
+class Config(fields.Section):
+    """A coingame config."""
+
+    experiments: Annotated[dict[Name, ExperimentSettings], by_name("article: {turns: 10}")]
+    """Experiments by name. Each gets a folder in results/ and in figures/."""
+    games: fields.Games = 100_000
+    """Games simulated for each game and strategy. 0 skips simulation."""
+    seed: fields.Seed = 2017
+    """Fixes every random stream."""
+    outputs: Annotated[dict[Name, Output], by_name('mine: {table: "paper.py:mine"}')] = Field({})
+    """Figures, tables and numbers of your own, by name."""
+    files: fields.Data = Field(default=[])
+    """Files or folders that your functions read. They are watched and archived."""
+    home: fields.Text = "."
+    """The folder in which your functions run, relative to the config. An archive's is `inputs`."""
+    draw: Drawings = None
+    """The built-in figures to draw where they apply, and `explorer`. The default is all of them."""
+    figures: FigureSettings = Field(default_factory=FigureSettings)
+    """How figures are drawn and saved."""
+    archive: ArchiveSettings = Field(default_factory=ArchiveSettings)
+    """What the archive says about itself."""
+
+    _folder: Path = PrivateAttr()
+    _source: tuple[Path, Sequence[str]] | None = None  # Its file and overrides, if it has a file.
+
+    @model_validator(mode="after")
+    def _check(self, info: ValidationInfo[Reader]) -> Self:
+        self._folder = absolute(info.context.home)
+        limits.GRID_POINTS.check(sum(e.grid.size for e in self.experiments.values()))
+        for experiment in self.experiments.values():
+            experiment.games = self.games if experiment.games is None else experiment.games
+            experiment.seed = self.seed if experiment.seed is None else experiment.seed
+            experiment.draw = self.draw if experiment.draw is None else experiment.draw
+        for name in self.experiments:
+            if name.rpartition(".")[0] in self.outputs:
+                raise InputError(f"the experiment {quoted(name)} is an output's file; rename it")
+        return self
+
+    @property
+    def data_files(self) -> list[UserFile]:
+        return [file for group in self.files for file in group]
+
+    @property
+    def user_files(self) -> list[UserFile]:
+        return [
+            *(file for experiment in self.experiments.values() for file in experiment.user_files),
+            *(output.file for output in self.outputs.values()),
+            *self.data_files,
+            *filter(None, [self.figures.style]),
+        ]
+
+    @property
+    def python_files(self) -> list[str]:
+        """The user's Python that a run would execute."""
+        return list(contents_of(file for file in self.user_files if file.function))
+
+    def copies(self) -> dict[str, bytes]:
+        """The user's files, by their paths from the resolved config."""
+        return {f"{INPUTS}/{name}": data for name, data in contents_of(self.user_files).items()}
+
+    @property
+    def folder(self) -> Path:
+        """`home`, on this machine."""
+        return self._folder
+
+    def freeze(self, copies: Path) -> Home:
+        """Copy the user's files to that folder, in place of all that it holds."""
+        shutil.rmtree(copies, ignore_errors=True)
+        copies.mkdir(parents=True, exist_ok=True)
+        for name, content in contents_of(self.user_files).items():
+            (copies / name).parent.mkdir(parents=True, exist_ok=True)
+            (copies / name).write_bytes(content)
+        pairs = (pair for f in self.user_files for pair in zip(f.contents, f.paths, strict=True))
+        listed = frozenset(file.name for file in self.data_files)
+        return Home(self._folder, copies.absolute(), dict(pairs), listed)
+
+    def resolved(self) -> dict[str, Any]:
+        """Plain data with every default filled in. It reads back beside `copies`."""
+        optional = {
+            "outputs": {name: {o.kind: o.file.resolved} for name, o in self.outputs.items()},
+            "files": [file.resolved for file in self.data_files],
+            "home": self.user_files and INPUTS,
+        }
+        return {
+            "seed": self.seed,
+            "games": self.games,
+            **({} if self.draw is None else {"draw": self.draw}),
+            "experiments": {name: e.resolved() for name, e in self.experiments.items()},
+            **{key: value for key, value in optional.items() if value},
+            "figures": self.figures.resolved(),
+            "archive": {key: value for key, value in vars(self.archive).items() if value},
+        }
+
+    def undated(self) -> dict[str, Any]:
+        """For the report. An archive fills its date in, and redoing it must give the same page."""
+        resolved = self.resolved()
+        resolved["archive"].pop("date", None)
+        return resolved
 
 
 def default_config(folder: Path) -> Path:

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from coingame._config import fields
 from coingame._config.experiment_settings import ExperimentSettings, name_of
 from coingame._config.grid import ROW, Grid, Row, known_axes, reader_of, stand_in
-from coingame._config.model import Config
+from coingame._config.loader import Config
 from coingame._config.row_sources import RowSource
 from coingame._config.user_files import UserFile, keywords
 from coingame._disk.worker import Worker

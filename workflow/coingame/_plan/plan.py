@@ -14,7 +14,7 @@ from coingame._config.answers import changed_in
 from coingame._config.checksums import checksums, is_self_contained
 from coingame._config.experiment_settings import name_of
 from coingame._config.grid import ROW, Grid, stand_in
-from coingame._config.model import Config
+from coingame._config.loader import Config
 from coingame._config.rows import Outline, info_of, listing_of
 from coingame._config.user_files import sources
 from coingame._disk.folder import FIGURE_TABLES, STORE, digest_of

@@ -12,7 +12,7 @@ from typing import Any
 from coingame._config.checksums import checksums
 from coingame._config.experiment_settings import ExperimentSettings
 from coingame._config.grid import ROW, Grid, stand_in
-from coingame._config.model import Config
+from coingame._config.loader import Config
 from coingame._config.rows import Listing
 from coingame._config.user_files import UserFile, keywords
 from coingame._disk.folder import WORK, digest_of, write

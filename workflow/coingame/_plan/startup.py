@@ -9,8 +9,7 @@ from typing import Any
 
 from snakemake.common.configfile import load_configfile
 
-from coingame._config.loader import default_config, from_tree, load, read_tree
-from coingame._config.model import Config
+from coingame._config.loader import Config, default_config, from_tree, load, read_tree
 from coingame._disk.folder import FROZEN_CONFIG, Folder
 from coingame._disk.jobs import recorded_home
 from coingame._disk.processes import ENTRY

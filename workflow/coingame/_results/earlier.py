@@ -6,8 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from coingame._config.loader import load
-from coingame._config.model import Config
+from coingame._config.loader import Config, load
 from coingame._config.rows import Outline, info_of, listing_of
 from coingame._reading.document import parse
 from coingame._reading.errors import InputError
