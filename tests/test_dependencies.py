@@ -1,6 +1,7 @@
 """A result follows all that the user's functions read, and nothing else around them."""
 
 import json
+import shutil
 import sqlite3
 import sysconfig
 from contextlib import closing
@@ -101,6 +102,7 @@ HEARD = {
         "sqlite3",
         "next(sqlite3.connect('DATA/p.db').execute('select p from t'))[0]",
     ),
+    "a pattern": (in_parquet, "polars", "polars.read_parquet('DATA/set/*.parquet')['p'][0]"),
     "a glob": (in_a_name, "glob", "max(glob.glob('*.chance', root_dir='DATA'))[:-7]"),
     "a program": (in_text, "subprocess", "subprocess.check_output(['cat', 'DATA/p.txt'])"),
     "a variable": (in_the_environment, "os", "os.environ['CHANCE']"),
@@ -109,7 +111,7 @@ HEARD = {
 }
 UNHEARD = {
     "duckdb": (in_parquet, "duckdb", "duckdb.sql(\"from 'DATA/set/p.parquet'\").df().p[0]"),
-    "a shell": (in_text, "os", "os.popen('cat < DATA/p.txt').read()"),
+    "a shell": (in_text, "os", "os.popen('cat DATA/p.t*').read()"),
     "a made name": (in_the_environment, "os", "os.getenv('chance'.upper())"),
 }
 
@@ -304,3 +306,41 @@ def test_loading_a_folder_warns_of_an_edit_since_the_run(tmp_path, file, old, ne
     with pytest.warns(UserWarning, match=words):
         assert load(tmp_path)["g"].summary.value[0] == 0.25
     assert new == "turns: [" or len(load(tmp_path)["h"].summary) == 2
+
+
+@pytest.mark.parametrize("path", ["parent", "parent.parent"])
+def test_a_copy_of_a_project_follows_its_own_data(tmp_path, path):
+    rules = giving(f"(pathlib.Path(__file__).resolve().{path} / 'p.txt').read_text()", "pathlib")
+    study(tmp_path / "a/study", f"{rules}# Run it with ~/bin/coingame.", "turns: 1", OWN)
+    file = "p.txt" if "parent.parent" in path else "study/p.txt"
+    (tmp_path / "a" / file).write_text("0.75")
+    coingame("run", MACROS, cwd=tmp_path / "a/study")
+    folder = shutil.copytree(tmp_path / "a", tmp_path / "b") / "study"
+    assert is_up_to_date(folder, MACROS)
+    (tmp_path / "b" / file).write_text("0.25")
+    coingame("run", MACROS, cwd=folder)
+    assert "{0.2500}" in (folder / MACROS).read_text()
+
+
+def test_a_file_that_is_read_and_then_written_back_is_watched(tmp_path):
+    study(tmp_path, "P = open('p').read()\nopen('p', 'w').write(P)\n" + giving("P", "csv"))
+    for p in 0.75, 0.25:
+        (tmp_path / "p").write_text(str(p))
+        assert values(tmp_path) == [p]
+    assert is_up_to_date(tmp_path)
+
+
+def test_a_file_that_is_only_saved_is_not_taken_for_a_read(tmp_path):
+    rules = """\
+import sqlite3, tempfile
+def numbers(results):
+    (summary := results["g"].summary[["value"]]).to_parquet("s.parquet")
+    summary.to_sql("s", sqlite3.connect("s.db"), if_exists="append")
+    with tempfile.TemporaryDirectory() as folder:
+        summary.to_parquet(f"{folder}/s")
+        return {"size": len(open(f"{folder}/s", "rb").read())}
+"""
+    study(tmp_path, rules, "turns: 1", OWN)
+    coingame("run", MACROS, cwd=tmp_path)
+    assert "not archived" not in coingame("run", "archive", cwd=tmp_path).stderr
+    assert is_up_to_date(tmp_path, MACROS)

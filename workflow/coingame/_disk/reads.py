@@ -1,15 +1,18 @@
 """Notice what a user's code reads, so that a result is redone when that changes.
 
 A read is named `$NAME` for an environment variable, `path/` for the list of a folder's files, or
-by a file's path. A path is from the user's folder, unless their code spells it from the root.
+by a file's path. A path is from the user's folder, or absolute. In that case `./path` may
+stand beside it, for what the same code would read in a copy of the project.
 """
 
 import functools
+import glob
 import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from importlib.util import source_from_cache
 from itertools import takewhile
 from pathlib import Path
@@ -26,13 +29,14 @@ _ABSENT = ""
 _WRITES = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
 _EVENTS = {
     *("open", "import", "ctypes.dlopen", "sqlite3.connect", "os.listdir", "os.scandir"),
-    *("subprocess.Popen", "stat", "expanduser", "__getitem__"),
+    *("subprocess.Popen", "stat", "lstat", "expanduser", "__getitem__"),
 }
 # What libraries read for themselves: the system's files, fonts, and caches of code and of TeX.
 _SOFTWARE = re.compile(
     rf"(/private)?/etc/|/(proc|sys|System|usr/lib|usr/share)/|{re.escape(sys.base_prefix)}/share/"
     r"|.*(/tex\.cache/|\.(?i:ttf|ttc|otf|afm|nbi|nbc)$)"
 )
+_FINDS_ITS_FOLDER = re.compile(r"__file__|cwd|resolve|absolute|(abs|real)path")
 _SET_FOR_EACH_JOB = re.compile(r"SLURM_|TMPDIR")
 
 
@@ -51,7 +55,7 @@ def fingerprint(name: str, folder: Path, environment: Mapping[str, str] = os.env
 
 def unlisted(names: Iterable[str], home: Home) -> set[str]:
     """The files among these reads that the config does not name, and an archive would lack."""
-    files = (name for name in set(names) if (home.folder / name).is_file())
+    files = (n for n in set(names) if not n.startswith("./") and (home.folder / n).is_file())
     listed = {path.resolve() for path in home.originals.values()}
     return {name for name in files if (home.folder / name).resolve() not in listed}
 
@@ -64,7 +68,12 @@ def listening(home: Home, known: Iterable[Path] = ()) -> Iterator[dict[str, str]
     """
     listener, found = _Listener(home, known), dict[str, str]()
     # These raise no audit event. Arrow and Polars pass each path that they read to expanduser.
-    silent = [(os, "stat"), (os.path, "expanduser"), (type(os.environ), "__getitem__")]
+    silent = [
+        (os, "stat"),
+        (os, "lstat"),
+        (os.path, "expanduser"),
+        (type(os.environ), "__getitem__"),
+    ]
     with ExitStack() as stack:
         for owner, name in silent:
             stack.callback(setattr, owner, name, function := getattr(owner, name))
@@ -75,12 +84,19 @@ def listening(home: Home, known: Iterable[Path] = ()) -> Iterator[dict[str, str]
     found.update(listener.reads())
 
 
+@dataclass
+class _Heard:
+    found: str  # Its fingerprint.
+    date: int | None  # When it had last been changed, if it existed.
+    is_sure: bool = False  # That it was read as it then stood.
+
+
 class _Listener:
     def __init__(self, home: Home, known: Iterable[Path]) -> None:
         self.is_on = True
         self._home, self._environment = home.folder, dict(os.environ)
         self._known = {path.resolve() for path in [home.copies, *known]}
-        self._heard: dict[tuple[Path, str], str] = {}  # By path, and "/" if it was listed.
+        self._heard: dict[tuple[Path, str], _Heard] = {}  # By path, and "/" if it was listed.
         self._variables: set[str] = set()
         self._busy: set[int] = set()  # Threads in `on_event`, whose own reads are no news.
 
@@ -91,13 +107,20 @@ class _Listener:
             if not _SET_FOR_EACH_JOB.match(name):
                 yield f"${name}", fingerprint(f"${name}", self._home, self._environment)
                 code += self._environment.get(name, "")
-        homes = [self._home, self._home.resolve()]
-        is_spelled = any(str(start) in code for start in [*homes, "~/"])
-        for (path, slash), found in sorted(self._heard.items()):
-            now = (self._home / path).resolve()
-            if now not in self._known and now.exists() == (found != _ABSENT):  # Or the job made it.
-                inside = (path.relative_to(home) for home in homes if path.is_relative_to(home))
-                yield f"{path if is_spelled else next(inside, path)}{slash}", found
+        for (path, slash), heard in sorted(self._heard.items()):
+            now = _date(self._home / path)
+            if now == heard.date or (now and heard.is_sure):  # Or the job wrote or removed it.
+                yield from ((f"{name}{slash}", heard.found) for name in self._names(path, code))
+
+    def _names(self, path: Path, code: str) -> list[str]:
+        """An absolute path may be spelled out, or follow the project when that is copied."""
+        if not path.is_absolute():
+            return [str(path)]
+        for home in self._home, self._home.resolve():
+            if path.is_relative_to(home) and not re.search(f"{re.escape(str(home))}|['\"]~/", code):
+                return [str(path.relative_to(home))]
+        in_a_copy = f"./{os.path.relpath(path.resolve(), self._home.resolve())}"
+        return [str(path), in_a_copy] if _FINDS_ITS_FOLDER.search(code) else [str(path)]
 
     def on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in _EVENTS and self.is_on and loaded_files and get_ident() not in self._busy:
@@ -113,40 +136,58 @@ class _Listener:
             case "open" if rest[1] & _WRITES:
                 self._known.add(Path(os.fsdecode(first)).resolve())
             case "open" | "ctypes.dlopen":
-                self._hear(first)
+                self._hear(first, is_read=True)
             case "import":  # It names a file only for a compiled module.
                 self._hear(rest[0])
             case "sqlite3.connect":
                 self._hear(database := re.sub(r"^file:(//)?|\?.*", "", os.fsdecode(first)))
                 self._hear(f"{database}-wal")
-            case "expanduser":  # A folder is a dataset, but libraries look in ~ for settings.
-                parts = [] if str(first).startswith("~") else list(Path(first).rglob("*"))
-                for path in Path(first).expanduser(), *parts:
-                    if parts or path.is_file():
-                        self._hear(path, "/" if path.is_dir() else "")
+            case "expanduser":
+                for file in _dataset(Path(first).expanduser(), self._home.resolve()):
+                    self._hear(file, "/" if file.is_dir() else "")
             case "__getitem__":
                 self._variables.add(rest[0])
-            case "stat" if _is_called_by_the_user():
+            case "stat" | "lstat" if not Path(first).is_dir() and _is_called_by_the_user():
                 self._hear(first)
             case "os.listdir" | "os.scandir" if _is_called_by_the_user():
-                self._hear(first or ".", "/")
+                self._hear(first or ".", "/", is_read=True)
             case "subprocess.Popen" if _is_called_by_the_user():
-                for word in filter(os.path.isfile, rest[0][1:]):
+                words = list(map(os.fsdecode, rest[0][1:]))
+                for word in filter(os.path.isfile, words + " ".join(words).split()):
                     self._hear(word)
 
-    def _hear(self, given: Any, slash: str = "") -> None:
+    def _hear(self, given: Any, slash: str = "", is_read: bool = False) -> None:
+        """Unless it `is_read`, the path may have been named only to be written."""
         path = Path(os.fsdecode(given))
         if path.parent.name == "__pycache__" and path.suffix == ".pyc":
             path = Path(source_from_cache(path))  # Bytecode stands for its source.
         if not self._home.samefile("."):
             path = path.absolute()
-        if (path, slash) not in self._heard and self._is_news(path.resolve()):
-            self._heard[path, slash] = fingerprint(f"{path}{slash}", self._home)
+        if (key := (path, slash)) not in self._heard and self._is_news(path.resolve()):
+            self._heard[key] = _Heard(fingerprint(f"{path}{slash}", self._home), _date(path))
+        if is_read and (heard := self._heard.get(key)) and heard.date and heard.date == _date(path):
+            heard.is_sure = True
 
     def _is_news(self, path: Path) -> bool:
         if is_installed(str(path)) or not self._known.isdisjoint([path, *path.parents]):
             return False
         return _is_called_by_the_user() or not (_SOFTWARE.match(str(path)) or _is_library_loading())
+
+
+def _date(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if os.path.exists(path) else None  # noqa: PTH110
+
+
+def _dataset(path: Path, home: Path) -> list[Path]:
+    """What a library reads if it is given this file, this pattern, or this folder of parts."""
+    if "*" in str(path):
+        parts = list(map(Path, glob.iglob(str(path), recursive=True)))  # noqa: PTH207
+        return parts + [part.parent for part in parts]
+    if path.is_file():
+        return [path]
+    # Libraries also look in hidden folders for their settings, and in ~ and . for anything.
+    is_data = path.is_dir() and "/." not in str(path) and not home.is_relative_to(path.resolve())
+    return [path, *path.rglob("*")] if is_data else []
 
 
 def _announced(function: Callable[..., Any], listener: _Listener) -> Callable[..., Any]:
