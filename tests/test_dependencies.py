@@ -344,3 +344,26 @@ def numbers(results):
     coingame("run", MACROS, cwd=tmp_path)
     assert "not archived" not in coingame("run", "archive", cwd=tmp_path).stderr
     assert is_up_to_date(tmp_path, MACROS)
+
+
+@pytest.mark.parametrize("source", ["np.random.default_rng(1).random", "iter([0.2, 0.9]).__next__"])
+def test_neighbours_do_not_show_though_only_one_early_turn_depends_on_them(tmp_path, source):
+    rules = f"""\
+import functools, numpy as np
+estimate = functools.cache(lambda k, draw={source}: float(draw()))
+def moves(turn, score, k):
+    p = estimate(k) if turn == 2 else 0.5
+    return {{"go": {{1: p, 0: 1 - p}}}}
+"""
+    game = "turns: 40, target: 20.5, moves: 'rules.py:moves', parameters: {k: %s}"
+    in_grid = values(study(tmp_path, rules, game % "[1, 2]"))
+    assert in_grid[1:] == values(study(tmp_path, rules, game % 2))
+
+
+def test_a_file_need_not_bear_being_imported_twice(tmp_path):
+    once = "import sys\nassert not hasattr(sys, 'was_here')\nsys.was_here = True\n"
+    rules = f"{once}moves = lambda p: {{'go': {{1: p, 0: 1 - p}}}}\nf = lambda *_: 'go'\n"
+    rules += "rows = lambda: [{'head_start': 0}]"
+    settings = CHANCE.replace("optimal", "optimal, {name: f, python: 'rules.py:f'}")
+    study(tmp_path, rules, f"{settings}, parameters: {{p: [0.25, 0.5]}}, rows: 'rules.py:rows'")
+    assert values(tmp_path) == [0.25, 0.5] and is_up_to_date(tmp_path)

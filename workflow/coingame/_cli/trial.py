@@ -12,7 +12,6 @@ from coingame._config.grid import Grid, stand_in
 from coingame._jobs.solve import strategy_from
 from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError
-from coingame._reading.user_code import start_afresh
 from coingame._solving.engines import solver_for
 from coingame._solving.profiles import profile_of
 
@@ -44,7 +43,6 @@ def _say(line: str) -> None:
 
 
 def _try_one(spec: dict[str, Any], whole: Grid, last: Grid) -> None:
-    start_afresh()
     game, strategy = last.corner(), strategy_from(spec)[1]
     profile_of(solver_for(game), strategy, spec["name"])
     if "table" in spec and (note := strategy.note(whole.corner(stand_in))):

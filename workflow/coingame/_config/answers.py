@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import product
 from pathlib import Path
+from secrets import token_hex
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ from coingame._reading.user_code import load_function, start_afresh
 
 _RULES = "moves", "payoff", "opponent"
 _FEWEST = 6  # Questions kept for each function of a game. There are more if the answers are short:
-_CHARACTERS, _CHARACTERS_IN_A_SHARD = 10_000, 300_000
+_CHARACTERS, _CHARACTERS_IN_A_SHARD = 10_000, 1_000_000
 _CHARACTERS_IN_A_QUESTION = 20
 
 
@@ -60,9 +61,12 @@ class Examiner:
         seen: dict[tuple[str, str, str], Kept] = {}
         room = min(_CHARACTERS, _CHARACTERS_IN_A_SHARD // len(self.numbers))
 
-        def witness(function: Function, role: str, game: Game, sample: Sample) -> None:
+        def witness(
+            function: Function, role: str, game: Game, early: Sample, sample: Sample
+        ) -> None:
             each = _CHARACTERS_IN_A_QUESTION + len(repr(sample[len(sample) // 2 :][:1]))
-            few = sample[: -1 : max(1, len(sample) // max(_FEWEST, room // each))] + sample[-1:]
+            stride = max(1, len(sample) // max(_FEWEST, room // each))
+            few = list(dict(early + sample[::stride] + sample[-1:]).items())
             kept = Kept(as_json(function), [p for p, _ in few], _digest([a for _, a in few]))
             seen.setdefault((kept.function, role, repr(game)), kept)
 
@@ -79,8 +83,8 @@ class Examiner:
         try:
             askers = (Asker(*about) for about in self._functions(self.game(number)))
             return [_asked(*pair) for pair in zip(askers, kept, strict=True)]
-        except InputError:  # Whoever solves the game meets the same fault.
-            return [each._replace(digest="") for each in kept]
+        except InputError:  # That equals no answer. Whoever solves the game meets the fault.
+            return [each._replace(digest=token_hex()) for each in kept]
 
     def _functions(self, game: Game) -> list[tuple[Function, str, Game]]:
         """With what each serves as, and in which game. They are loaded in a job's order."""
@@ -92,6 +96,12 @@ class Examiner:
                 games.append(changed(game, read_changes(own["optimal_for"], self._load)))
         rules = ((getattr(each, role), role, each) for each in games for role in _RULES)
         return [about for about in rules if callable(about[0])] + found
+
+
+def all_asked_again(spec: dict[str, Any], kept: list[list[Kept]], alone: bool) -> list[list[Kept]]:
+    """By game. The last is asked first."""
+    examiner = Examiner(spec)
+    return [examiner.asked_again(n, kept[n], alone) for n in reversed(examiner.numbers)][::-1]
 
 
 def changed_in(spec: dict[str, Any], stored: Path) -> set[str]:

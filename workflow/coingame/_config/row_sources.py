@@ -21,7 +21,7 @@ from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.layouts import Records, has_header, records_in
 from coingame._reading.names import folded
 from coingame._reading.sheets import Sheet, cells_of, readings
-from coingame._reading.user_code import home, load_function, split_reference, start_afresh
+from coingame._reading.user_code import home, load_function, split_reference
 from coingame._reading.user_errors import explained
 
 _REFERENCE = re.compile(r"[^{]+\.py\s*:\s*\w+")
@@ -54,6 +54,7 @@ class RowSource:
         """With a function's rows listed."""
         if not (self.file and self.file.function):
             return self
+        worker.stop()  # What was imported before could change a random draw.
         listed, reads = worker.call(self.file.reference, _rows_and_reads, self.file.reference)
         functions = _functions_in(listed, self._beside_the_function)
         return replace(self, listed=listed, functions=functions, reads=reads)
@@ -79,7 +80,6 @@ class RowSource:
 
 
 def _rows_and_reads(reference: str) -> tuple[list[dict[str, Any]], list[str]]:
-    start_afresh()
     with listening(home()) as reads:
         function = load_function(reference)
         rows = _returned(function)

@@ -20,7 +20,7 @@ _OFFERED = {"moves": ARGUMENTS, "payoff": ("game", "score", "state")}
 _BY_POSITION = inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD
 
 Sample = list[tuple[Place, object]]  # Positions, with what a function answered there.
-witnesses: list[Callable[[Function, str, Game, Sample], None]] = []  # Each is shown every sample.
+witnesses: list[Callable[..., None]] = []  # Each is shown what every Asker has kept.
 
 
 def _signature(function: Function) -> list[inspect.Parameter]:
@@ -69,10 +69,13 @@ class Asker:
         self._function = partial(function, *[game] * self._is_strategy, **fixed)
         self._varying = [(name, i) for i, name in enumerate(ARGUMENTS[1:]) if name in self.names]
         self._sample: Sample = []
+        self._early: Sample = []  # Answers 0, 1, 2, 4, 8..., as the first turns have few positions.
         self._asked, self._stride, self._cost = 0, 1, 0.0
 
     def ask(self, turn: int, score: int, state: State) -> Any:
         answer = self._call((turn, score, state))
+        if self._asked.bit_count() < 2:
+            self._early.append(((turn, score, state), as_it_stands(answer)))
         if self._asked % self._stride == 0:
             self._sample.append(((turn, score, state), as_it_stands(answer)))
             self._cost += 1 + (len(answer) / _MOVES_PER_REPEAT if isinstance(answer, dict) else 0)
@@ -85,7 +88,7 @@ class Asker:
     def check_repeatable(self) -> None:
         """Last first, so that a count which restarts on turn 1 does not repeat itself."""
         for witness in witnesses:
-            witness(*self._about, self._sample)
+            witness(*self._about, self._early, self._sample)
         repeats = max(len(self._sample), _FEWEST_REPEATS)
         for where, answer in islice(cycle(reversed(self._sample)), repeats):
             if (again := as_it_stands(self._call(where))) != answer:

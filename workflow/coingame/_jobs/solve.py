@@ -4,9 +4,10 @@ import json
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from coingame._config.answers import Examiner, Kept
+from coingame._config.answers import Examiner, Kept, all_asked_again
+from coingame._disk.worker import Worker
 from coingame._game.changes import read_changes
 from coingame._game.game import Game, keys_of
 from coingame._jobs import store
@@ -17,12 +18,7 @@ from coingame._solving.profiles import OptimalFor
 from coingame._solving.strategy_table import StrategyTable
 from coingame._tables import shards
 
-
-class _Solved(NamedTuple):
-    games: list[Game]
-    results: list[GameResult]
-    kept: list[list[Kept]]  # By game.
-    drew: bool  # From a generator that the games share.
+_Solved = tuple[list[Game], list[GameResult], list[list[Kept]]]  # Each list is by game.
 
 
 def main(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
@@ -40,26 +36,30 @@ def main(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
     shards.save(exact, arrays)
 
 
-def _each_as_if_alone(shard: dict[str, Any]) -> tuple[list[Game], list[GameResult], list[Any]]:
+def _each_as_if_alone(shard: dict[str, Any]) -> _Solved:
     """Games share one import of the user's files, and so their caches, unless that shows.
 
-    It shows if they draw at random, or answer otherwise when asked last game first.
+    It shows if they draw at random, or answer otherwise in a new process, asked last game first.
     """
-    examiner = Examiner(shard)
-    games, results, kept, drew = _solved(shard, examiner, examiner.numbers)
-    examiner.start_afresh()
-    backwards = (n for n in reversed(examiner.numbers) if kept[n])
-    if (drew and len(games) > 1) or any(
-        examiner.asked_again(n, kept[n]) != kept[n] for n in backwards
-    ):
-        for n in examiner.numbers:
-            [games[n]], [results[n]], [asked], _ = _solved(shard, examiner, [n])
-            kept[n] = examiner.asked_again(n, asked, alone=True)  # As a later run will ask.
-    return games, results, kept
+    examiner, worker = Examiner(shard), Worker(home)
+    (games, results, kept), drew = _solved(shard, examiner, examiner.numbers)
+    if not any(kept) or (len(games) == 1 and not drew):
+        return games, results, kept
+    if len(games) > 1:
+        if not drew and worker.call("asking again", all_asked_again, shard, kept, False) == kept:
+            return games, results, kept
+        with located("each game imports your files afresh, as they affect one another"):
+            for n in examiner.numbers:
+                examiner.start_afresh()
+                ([games[n]], [results[n]], [kept[n]]), _ = _solved(shard, examiner, [n])
+    # A draw depends on the questions before it, so keep the answers that a later run will get.
+    return games, results, worker.call("asking again", all_asked_again, shard, kept, True)
 
 
-def _solved(shard: dict[str, Any], examiner: Examiner, numbers: Iterable[int]) -> _Solved:
-    examiner.start_afresh()
+def _solved(
+    shard: dict[str, Any], examiner: Examiner, numbers: Iterable[int]
+) -> tuple[_Solved, bool]:
+    """And whether their functions drew from a generator that they share."""
     games = list(map(examiner.game, numbers))
     listed = dict(map(strategy_from, shard["strategies"]))
     before = generator_states()
@@ -71,7 +71,7 @@ def _solved(shard: dict[str, Any], examiner: Examiner, numbers: Iterable[int]) -
         faults = (result.strategies[name].profile.why_incomplete for result in results)
         if fault := next(filter(None, faults), None):
             warnings.warn(f"strategy {name!r}: {fault}", stacklevel=1)
-    return _Solved(games, results, list(map(kept_of, games)), generator_states() != before)
+    return (games, results, list(map(kept_of, games))), generator_states() != before
 
 
 def strategy_from(spec: str | dict[str, Any]) -> tuple[str, Any]:

@@ -1,6 +1,7 @@
 """A user's `file.py:function`."""
 
 import functools
+import gc
 import os
 import pickle
 import random
@@ -17,7 +18,7 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.files import read_bytes
 from coingame._reading.user_errors import explained
-from coingame._reading.user_modules import UserModule, forget_modules, frozen, users_modules
+from coingame._reading.user_modules import UserModule, forget_modules, frozen
 
 
 def split_reference(reference: str) -> tuple[str, str]:
@@ -67,11 +68,10 @@ def start_afresh() -> None:
 
 
 def generator_states() -> bytes:
-    """These change with any draw from a shared generator: Python's, NumPy's or a file's own."""
-    kinds = random.Random, np.random.RandomState, np.random.Generator
-    values = (value for module in users_modules().values() for value in vars(module).values())
-    own = [value for value in values if type(value) in kinds]
-    return pickle.dumps([random.getstate(), np.random.get_state(), _seeds, own])
+    """These change with any draw from a generator that outlives it, wherever that is kept."""
+    kinds = {random.Random, np.random.RandomState, np.random.Generator}
+    every = sorted((thing for thing in gc.get_objects() if type(thing) in kinds), key=id)
+    return pickle.dumps([random.getstate(), np.random.get_state(), _seeds, every])
 
 
 def load_function(reference: str) -> Callable[..., Any]:

@@ -39,20 +39,12 @@ def is_installed(file: str) -> bool:
     return file.startswith((*_STANDARD, *_OURS)) or bool(re.search("/(site|dist)-packages/", file))
 
 
-def users_modules() -> dict[str, ModuleType]:
-    """Those loaded since the first of the user's files, less libraries."""
-    names = sys.modules.keys() - _FINDER.loaded_before if _FINDER.current else set()
-    files = {name: getattr(sys.modules[name], "__file__", None) or "<" for name in names}
-    return {
-        name: sys.modules[name]
-        for name, file in sorted(files.items())
-        if name.partition(".")[0] in _FINDER.meanings or not is_installed(file)
-    }
-
-
 def forget_modules() -> None:
-    for name in users_modules():
-        del sys.modules[name]
+    """Those that were loaded since the first of the user's files, less libraries."""
+    for name in sys.modules.keys() - _FINDER.loaded_before if _FINDER.current else []:
+        file = getattr(sys.modules[name], "__file__", None)
+        if name.partition(".")[0] in _FINDER.meanings or (file and not is_installed(file)):
+            del sys.modules[name]
     _FINDER.shelved.clear()
 
 
