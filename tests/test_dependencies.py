@@ -367,3 +367,12 @@ def test_a_file_need_not_bear_being_imported_twice(tmp_path):
     settings = CHANCE.replace("optimal", "optimal, {name: f, python: 'rules.py:f'}")
     study(tmp_path, rules, f"{settings}, parameters: {{p: [0.25, 0.5]}}, rows: 'rules.py:rows'")
     assert values(tmp_path) == [0.25, 0.5] and is_up_to_date(tmp_path)
+
+
+def test_loading_a_folder_warns_of_an_edit_to_what_its_rows_were_made_from(tmp_path):
+    study(tmp_path, "rows = lambda: [{'turns': open('t').read()}]", "rows: 'rules.py:rows'")
+    (tmp_path / "t").write_text("1")
+    coingame("run", SUMMARY, cwd=tmp_path)
+    (tmp_path / "t").write_text("2")
+    with pytest.warns(UserWarning, match="has changed"):
+        assert set(load(tmp_path)["g"].summary.turns) == {1}

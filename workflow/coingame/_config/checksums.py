@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -11,6 +11,7 @@ from coingame._config.loader import Config, load
 from coingame._config.user_files import UserFile, contents_of
 from coingame._disk.folder import digest_of, sha256
 from coingame._disk.project import checkout_files, code_used_by
+from coingame._disk.reads import fingerprint
 from coingame._disk.versions import versions_behind
 from coingame._reading.errors import InputError
 from coingame._reading.reachable import pruned, top_level_imports
@@ -21,6 +22,8 @@ _SELF_CONTAINED = frozenset(
     "functools heapq itertools math operator re statistics string typing".split()
 )
 _LOOKS = {"draw": None, "axes": None}  # An experiment's settings that change no table.
+
+Reads = Mapping[str, Collection[str]]  # By experiment, what the function of its rows read.
 
 
 def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
@@ -57,7 +60,7 @@ def _imports(sources: Iterable[bytes]) -> set[str]:
     return {name for source in sources for name in top_level_imports(source)}
 
 
-def source_record(config: Config, root: Path) -> dict[str, Any]:
+def source_record(config: Config, reads: Reads, root: Path) -> dict[str, Any]:
     """What tells, later, whether the config or the user's files have changed since this run."""
     if not config._source:
         return {}
@@ -65,7 +68,8 @@ def source_record(config: Config, root: Path) -> dict[str, Any]:
     return {
         "config": os.path.relpath(path, root),
         "overrides": overrides,
-        "digests": _digests(config),
+        "reads": reads,
+        "digests": _digests(config, reads),
     }
 
 
@@ -74,18 +78,19 @@ def changed_since(record: dict[str, Any], root: Path) -> set[str]:
     if not record or not (root / record["config"]).is_file():
         return set()
     try:
-        now = _digests(load(root / record["config"], record["overrides"]))
+        now = _digests(load(root / record["config"], record["overrides"]), record["reads"])
     except InputError:
         now = {}
     return {name for name, digest in record["digests"].items() if now.get(name) != digest}
 
 
-def _digests(config: Config) -> dict[str, str]:
+def _digests(config: Config, reads: Reads) -> dict[str, str]:
     """By the name of an experiment's folder in results/, or of an own table's file."""
-    experiments = {
-        name: digest_of([sorted((e.resolved() | _LOOKS).items()), checksums(e.user_files, config)])
-        for name, e in config.experiments.items()
-    }
+    experiments = {}
+    for name, settings in config.experiments.items():
+        data = [fingerprint(r, config.folder) for r in reads.get(name, []) if not r.startswith("$")]
+        shape = sorted((settings.resolved() | _LOOKS).items())
+        experiments[name] = digest_of([shape, checksums(settings.user_files, config), data])
     return experiments | {
         f"{name}.parquet": digest_of([experiments, o.file.reference, checksums([o.file], config)])
         for name, o in config.outputs.items()

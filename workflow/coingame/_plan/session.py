@@ -111,7 +111,8 @@ class Session:
             # The last config may have left files, so tidying is due again.
             self.folder.give_receipt(TIDIED, Receipt(digest_of(b"")))
         self.plan.sizes.save()
-        source = source_record(config, self.folder.root.resolve())
+        reads = {name: e.listing.reads for name, e in self.plan.experiments.items()}
+        source = source_record(config, reads, self.folder.root.resolve())
         manifest = {"figures": self.plan.figure_record, "source": source}
         write(work / MANIFEST, json.dumps(manifest).encode())
 

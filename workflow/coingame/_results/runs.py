@@ -98,7 +98,7 @@ class _WorkingFolder(Run):
         if not self._source:
             return None
         if name.split("/")[1] in self._changed:
-            return "its config, or a file or library that this names, has changed since the run"
+            return "its config, or a file or library behind it, has changed since the run"
         home = recorded_home(folder := Folder(self._folder)).folder
         reads = (read for read in sorted(folder.reads([name])) if not read[0].startswith("$"))
         changed = [file for file, found in reads if fingerprint(file, home) != found]
