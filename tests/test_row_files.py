@@ -147,6 +147,8 @@ def test_a_line_that_may_be_no_game_is_refused(games, line, cause):
     ("text", "message"),
     [
         (csv(after="Average,3,6"), "row 5: 'Average'"),
+        (csv(after="League average,3,6\nMax,4,6\nMin,2,5"), "row 5: 'League average'"),
+        (csv(after="Total of all teams,6,1"), "row 5: 'Total of all teams'"),
         ("turns,team\n2,Owls\n,North\n4,Foxes\n", "row 3: .* heading"),
         *((f"team\nOwls\n{line}\nFoxes\n", "row 3") for line in ["```", "team", "Total"]),
         ("team,turns\nHens,3\n\n" + csv(), "row 4: it has more cells"),

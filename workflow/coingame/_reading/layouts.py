@@ -25,7 +25,9 @@ Records = dict[int, dict[str, Any]]  # Cells by heading, by the number that the 
 _INDEX_HEADING = re.compile(r"|index|Unnamed: 0")  # What pandas and R put over their row numbers.
 # A comment or a spreadsheet's error, a Markdown fence or rule, or the label of a total.
 _NO_GAME = re.compile(r"(?i)#\D.*|```.*|[-=*_]{3,}|((\w+ )?(sub)?total[es]?|sum|summe)\W*(\(.*)?")
-_AVERAGE = re.compile(r"(?i)(average|avg|mean|median|overall)\W*")  # A fair name, unless last.
+# Fair names, but not in the rows that close a table. There a spread may follow an average.
+_AVERAGE = re.compile(r"(?i)(\w+ )?(average|avg|mean|median|overall)\W*|totals? (of|for) .*")
+_SPREAD = re.compile(r"(?i)(m(ax|in)(imum)?|range|count|s\.?d|std\W*(dev)?)\W*")
 _LETTER = re.compile(r"[^\W\d_eE]")  # Other than an exponent's.
 
 
@@ -192,7 +194,10 @@ def _check_games(records: Records, sheet: Sheet) -> None:
     pairs = {pair for cells in records.values() for pair in cells.items() if pair[1] not in MISSING}
     worded = {heading for heading, cell in pairs if _LETTER.search(cell)}
     odd = {cell for heading, cell in pairs if cell == heading or _NO_GAME.fullmatch(cell)}
-    odd |= set(filter(_AVERAGE.fullmatch, records[max(records)].values() if records else ()))
+    for cells in reversed(records.values()):
+        odd |= set(filter(_AVERAGE.fullmatch, cells.values()))
+        if not any(map(_SPREAD.fullmatch, cells.values())):
+            break
     for number, cells in records.items():
         filled = [heading for heading, cell in cells.items() if cell]
         if isinstance(sheet[number - 1], Aside):
