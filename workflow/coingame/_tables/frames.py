@@ -25,10 +25,12 @@ _ROW_NUMBER = "q"
 _XCOLORS = "black blue brown cyan darkgray gray green lightgray lime magenta olive orange pink "
 _XCOLORS += "purple red teal violet white yellow"
 _FIELD = re.compile(r"([{}])\1|\{\w*([:!][^{}]*)?\}|%[-+.\d]*[sdfeg]")  # As in "{:.2f}" or "%d".
-_NUMBER = r"[-+]?\d+([.,]\d+)*(e[-+]?\d+)?%?"
-_MONEY = r"\$\d[^$]*\$\d|(?<=\S)\$[\s,.;:)}]"  # As in "$5 to $10", "5$ to 10$" or "($)".
+_NUMBER = r"[-+]?(\d+([.,/]\d+)*(e[-+]?\d+)?|\bnan\b|\binf\b)%?"
+# A dollar that opens no mathematics: "$5 to $10", "5$ to 10$" or "($)", and "in $ at $x$".
+_MONEY = r"\$\d[^$]*\$\d|(?<=\S)\$[\s,.;:)}]|\$\s[^$]*\s\$[\\\w]"
 # Tokens are sought in a mask of the text, with \0 for each character that the code did not spell.
-# Mathematics may hold those only after a brace or an equals sign.
+# A token is `math` between dollars or \( \), a `command`, a sign that is `syntax` beside those, or
+# any one character. Mathematics may hold unspelled text only after a brace or an equals sign.
 _TOKEN = re.compile(
     rf"(?P<math>(?!{_MONEY})\$(?=[^$\0]+\$|[^$\0]*[{{=])[^$]+\$|\\\(.*?\\\))"
     r"|(?P<command>\\([a-zA-Z]++(?!\0)|[^a-zA-Z\0]))|(?P<syntax>(?<=\S)[][*~])|(?s:.)"
@@ -168,6 +170,7 @@ class AuthorsLatex:
         return re.sub(r"[\r\n]+", " ", latex), " ".join(plain.split())
 
     def _latex(self, text: str, mask: str) -> str:
+        """Escape all but mathematics, commands, and the paired braces and signs that serve them."""
         tokens = list(_TOKEN.finditer(mask))
         is_latex = any(token["math"] or token["command"] for token in tokens)
         parts, open_braces, command = list[str](), list[int](), 0
