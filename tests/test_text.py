@@ -181,6 +181,7 @@ def test_bins_are_kept_beside_the_column_that_they_are_of():
         ("pd.concat([theirs, theirs])", None),
         ("theirs[theirs.v > 1]", [0, 2]),
         ("pd.DataFrame({'v': [1, 2, 3]}, index=[10, 20, 30])", [10, 20, 30]),
+        ("pd.Series({2: 0.7, 0: 0.1, 1: 0.2})", [2, 0, 1]),
         ("ours.set_axis(range(1, 4))", [1, 2, 3]),
         ("ours.set_index('v').rename_axis(None)", [3, 1, 2]),
         ("ours.groupby('k').sum().rename_axis(None)", [5, 6]),

@@ -65,7 +65,7 @@ def _flat(frame: object) -> pd.DataFrame:
     ]
     flat = frame.set_axis(names, axis="columns")
     index = frame.index
-    for level in reversed(range(0 if _are_row_numbers(index) else index.nlevels)):
+    for level in reversed(range(0 if _has_row_numbers(frame) else index.nlevels)):
         labels = index.get_level_values(level)
         unnamed = f"level_{level}" if index.nlevels > 1 else "index"
         name = unnamed if labels.name is None else str(labels.name)
@@ -80,11 +80,16 @@ def _flat(frame: object) -> pd.DataFrame:
     return flat
 
 
-def _are_row_numbers(index: pd.Index) -> bool:
-    """Those of one of our tables, or any others that count from 0 with no gap, in any order."""
-    if index.names != [None] or not pd.api.types.is_integer_dtype(index):
+def _has_row_numbers(frame: pd.DataFrame) -> bool:
+    """Those of one of our tables, or any others that count from 0 with no gap.
+
+    Sorting shuffles those. But a lone column in another order means nothing without its labels.
+    """
+    if (index := frame.index).names != [None] or not pd.api.types.is_integer_dtype(index):
         return False
-    return index.to_numpy().dtype.char == _ROW_NUMBER or set(index) == set(range(index.nunique()))
+    is_count = set(index) == set(range(index.nunique()))
+    may_go = len(frame.columns) > 1 or index.is_monotonic_increasing
+    return index.to_numpy().dtype.char == _ROW_NUMBER or (is_count and may_go)
 
 
 def _array(column: pd.Series) -> pa.Array:
