@@ -1,10 +1,12 @@
 """Users' Python is imported as Python would import it."""
 
 import json
+import random
 
 import numpy as np
 import pytest
 
+from coingame._reading.user_code import watch_generators
 from support import SNAKEMAKE, call, coingame, configured, edit, outputs, table
 
 TARGET = "results/g/summary.parquet"
@@ -279,3 +281,12 @@ def test_a_comment_in_a_file_outside_the_folder_redoes_nothing_and_keeps_the_key
     edit(rules / "common/rules.py", "\n", "  # Why.\n")
     assert "Nothing to be done" in coingame("run", TARGET, cwd=folder).stdout
     assert table(folder, "g").moves[0].endswith("/rules.py:moves")
+
+
+@pytest.mark.parametrize("make", [random.Random, np.random.RandomState, np.random.default_rng])
+def test_a_draw_is_noticed_wherever_its_generator_is_kept(make):
+    hidden = [{"generator": make(1)}]
+    drew = watch_generators()
+    assert not drew()
+    hidden[0]["generator"].random()
+    assert drew()

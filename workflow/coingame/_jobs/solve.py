@@ -12,7 +12,7 @@ from coingame._game.changes import read_changes
 from coingame._game.game import Game, keys_of
 from coingame._jobs import store
 from coingame._reading.errors import located
-from coingame._reading.user_code import generator_states, home, load_function
+from coingame._reading.user_code import home, load_function, watch_generators
 from coingame._solving.batch import GameResult, results_of
 from coingame._solving.profiles import OptimalFor
 from coingame._solving.strategy_table import StrategyTable
@@ -62,7 +62,7 @@ def _solved(
     """And whether their functions drew from a generator that they share."""
     games = list(map(examiner.game, numbers))
     listed = dict(map(strategy_from, shard["strategies"]))
-    before = generator_states()
+    drew = watch_generators()
     with examiner.watching() as kept_of:
         results = results_of(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
     for name, strategy in listed.items():
@@ -71,7 +71,7 @@ def _solved(
         faults = (result.strategies[name].profile.why_incomplete for result in results)
         if fault := next(filter(None, faults), None):
             warnings.warn(f"strategy {name!r}: {fault}", stacklevel=1)
-    return (games, results, list(map(kept_of, games))), generator_states() != before
+    return (games, results, list(map(kept_of, games))), drew()
 
 
 def strategy_from(spec: str | dict[str, Any]) -> tuple[str, Any]:

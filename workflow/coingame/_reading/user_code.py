@@ -67,11 +67,16 @@ def start_afresh() -> None:
     forget_modules()
 
 
-def generator_states() -> bytes:
-    """These change with any draw from a generator that outlives it, wherever that is kept."""
+def watch_generators() -> Callable[[], bool]:
+    """The function that it gives tells whether any that exists now has been drawn from since."""
     kinds = {random.Random, np.random.RandomState, np.random.Generator}
-    every = sorted((thing for thing in gc.get_objects() if type(thing) in kinds), key=id)
-    return pickle.dumps([random.getstate(), np.random.get_state(), _seeds, every])
+    every = [thing for thing in gc.get_objects() if type(thing) in kinds]
+
+    def states() -> bytes:
+        return pickle.dumps([random.getstate(), np.random.get_state(), _seeds, every])
+
+    before = states()
+    return lambda: states() != before
 
 
 def load_function(reference: str) -> Callable[..., Any]:
