@@ -1,10 +1,10 @@
 """A process in which planning calls the user's functions. They meet there what a job gives them,
 and whatever they do, the run goes on to say so."""
 
-import atexit
 import os
 import subprocess
 import sys
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
@@ -47,7 +47,7 @@ class Worker:
         process, self._process = self._process, None
         if process is None:
             return 0
-        process.communicate()
+        self._end()
         return process.returncode
 
     def _start(self) -> None:
@@ -55,7 +55,7 @@ class Worker:
         self._link, theirs = Pipe()
         with theirs:
             self._process = processes.start("worker", stdout=theirs.fileno())
-        atexit.register(self.stop)
+        self._end = weakref.finalize(self, self._process.communicate)  # At exit, if not before.
         self._link.send(home)
 
 
