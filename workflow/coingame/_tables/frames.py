@@ -26,6 +26,7 @@ _XCOLORS = "black blue brown cyan darkgray gray green lightgray lime magenta oli
 _XCOLORS += "purple red teal violet white yellow"
 _FIELD = re.compile(r"([{}])\1|\{\w*([:!][^{}]*)?\}|%[-+.\d]*[sdfeg]")  # As in "{:.2f}" or "%d".
 _NUMBER = r"[-+]?(\d+([.,/]\d+)*(e[-+]?\d+)?|\bnan\b|\binf\b)%?"
+_BY_A_NUMBER = r"\$((?![a-zA-Z])|(?=(nan|inf)\$))"
 # A dollar that opens no mathematics: "$5 to $10", "5$ to 10$" or "($)", and "in $ at $x$".
 _MONEY = r"\$\d[^$]*\$\d|(?<=\S)\$[\s,.;:)}]|\$\s[^$]*\s\$[\\\w]"
 # Tokens are sought in a mask of the text, with \0 for each character that the code did not spell.
@@ -158,7 +159,7 @@ class AuthorsLatex:
         strings |= {p for s in strings for p in _FIELD.sub(lambda m: m[1] or "\0", s).split("\0")}
         patterns = [re.escape(string) for string in sorted(strings, key=len, reverse=True)]
         if not re.search(r"\$(\{[^{}:]*\}|%s)\$|'\$'", code):  # It puts only numbers in dollars.
-            patterns = [r"\$(?![a-zA-Z])" if pattern == r"\$" else pattern for pattern in patterns]
+            patterns = [_BY_A_NUMBER if pattern == r"\$" else pattern for pattern in patterns]
         self._strings = "\n".join(sorted(strings))
         self._spelled = [re.compile(f"(?=({p}))") for p in ("|".join(patterns), _NUMBER)]
 
