@@ -73,7 +73,14 @@ def test_each_kind_is_written_and_archived_with_all_that_it_uses(finished):
 
 
 def test_a_second_run_does_nothing(study):
-    assert not study.run("archive") and "stale" not in study.said
+    assert not study.run() and "stale" not in study.said
+
+
+def test_a_second_archive_makes_own_outputs_afresh_and_is_the_same(study):
+    before = (study / "results/archive.crate.zip").read_bytes()
+    ran = study.run("archive").keys()
+    assert ran >= {"own_figure", "own_numbers", "own_table"} and not ran & {"solve", "draw"}
+    assert (study / "results/archive.crate.zip").read_bytes() == before
 
 
 def test_a_listed_file_is_watched_and_a_table_that_becomes_short_is_listed(study):
@@ -102,6 +109,7 @@ def test_a_neighbour_and_the_style_sheet_are_watched(study, name, change, redone
 
 def test_a_failure_shows_the_users_own_file_and_line(study):
     edit(study.config, "files: [data]\n", "")
+    (study / "data/scale.txt").unlink()
     study.run("results/quoted.tex", status=2)
-    assert "(scaling.py, line 2)" in study.said and "lists under `files`" in study.said
+    assert "(scaling.py, line 2)" in study.said and "check the path" in study.said
     assert not (study / "results/quoted.tex").exists()

@@ -88,7 +88,7 @@ def test_it_shows_progress_then_headlines_and_runs_the_planned_jobs(run):
         assert words in done.stdout
 
 
-def test_jobs_are_forks_of_one_server_and_write_what_separate_processes_do(tmp_path):
+def test_jobs_are_forks_of_a_server_and_write_what_separate_processes_do(tmp_path):
     config = "games: 99\nfigures: {dpi: 30}\nexperiments: {a: {turns: 2}, b: {turns: [2, 3]}}\n"
     forked, plain = (configured(tmp_path / name, config) for name in ("forked", "plain"))
     for folder, command in (forked, [*COINGAME, "run"]), (plain, [*SNAKEMAKE, "--cores", 2]):
@@ -96,7 +96,7 @@ def test_jobs_are_forks_of_one_server_and_write_what_separate_processes_do(tmp_p
         (folder / "own.py").write_text(OWN)
         call(command, folder)
         log = (folder / "results/_work/logs/outputs/mine.log").read_text()
-        assert ("--serve" in log) == (folder == forked and sys.platform == "linux")
+        assert ("'server'" in log) == (folder == forked and sys.platform == "linux")
         assert "and to stderr" in log
     assert outputs(forked) == outputs(plain)
 

@@ -33,6 +33,7 @@ from coingame._reading.document import parse
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.layouts import MISSING
 from coingame._reading.names import folded, label
+from coingame._reading.user_code import home
 
 _RULES = [name for name, row in PARAMETERS.items() if row.kind == "other"]
 
@@ -63,12 +64,12 @@ class Listing(NamedTuple):
 
 
 def listing_of(settings: ExperimentSettings, worker: Worker | None = None) -> Listing:
-    """Only rows need a `worker`."""
+    """The `worker` is for the functions of rows. By default they are in the current folder."""
     functions = {file.reference: file for file in settings.functions.values()}
     if settings.rows is None:
         return Listing(settings.grid, functions, {}, [])
     with located(f"rows ({settings.rows.file.reference})" if settings.rows.file else "rows"):
-        assert worker
+        worker = worker or Worker(home)
         source = settings.rows.called(worker)
         columns = _Columns(settings, source, worker)
         records = source.records(columns.name_of)
