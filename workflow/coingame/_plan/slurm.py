@@ -6,6 +6,7 @@ import re
 import shlex
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import AsyncIterator
@@ -16,6 +17,7 @@ from typing import Any
 
 import psutil
 import snakemake_executor_plugin_slurm as plugin
+import snakemake_executor_plugin_slurm_jobstep as jobstep
 from snakemake_interface_common.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
@@ -50,6 +52,8 @@ _ERROR_LINE = re.compile(r"(\w+Error: |slurmstepd.*error: |died with|\S+: not fo
 def install() -> None:
     """Make `--executor slurm` mean the executor below. Call it before any job is scheduled."""
     ExecutorPluginRegistry().get_plugin("slurm").executor = _Executor
+    # On a node, this starts Python once more, and does not quote its path either.
+    jobstep.Executor.get_python_executable = lambda _: shlex.quote(sys.executable)
 
 
 class _Executor(plugin.Executor):  # type: ignore[misc]
@@ -68,6 +72,9 @@ class _Executor(plugin.Executor):  # type: ignore[misc]
         plugin.query_job_status = self._states
         plugin.subprocess = SimpleNamespace(**vars(subprocess) | {"Popen": _Submission})
         super().__init__(workflow, logger)
+
+    def get_python_executable(self) -> str:
+        return shlex.quote(super().get_python_executable())
 
     def run_jobs(self, jobs: list[Any]) -> None:
         # By itself, Snakemake dies of SIGHUP, and meets SIGTERM by waiting for the whole queue.
