@@ -376,3 +376,11 @@ def test_loading_a_folder_warns_of_an_edit_to_what_its_rows_were_made_from(tmp_p
     (tmp_path / "t").write_text("2")
     with pytest.warns(UserWarning, match="has changed"):
         assert set(load(tmp_path)["g"].summary.turns) == {1}
+
+
+def test_a_folder_that_is_only_named_is_not_read(tmp_path):
+    (tmp_path / "home").mkdir()
+    (tmp_path / "home/diary.csv").write_text("private")
+    folder = study(tmp_path / "study", giving("len(os.path.expanduser('~'))"), "turns: 1", OWN)
+    said = coingame("run", MACROS, cwd=folder, env={"HOME": str(tmp_path / "home")}).stderr
+    assert "diary" not in said and "not archived" not in said

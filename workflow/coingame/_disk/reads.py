@@ -143,7 +143,7 @@ class _Listener:
                 self._hear(database := re.sub(r"^file:(//)?|\?.*", "", os.fsdecode(first)))
                 self._hear(f"{database}-wal")
             case "expanduser":
-                for file in _dataset(Path(first).expanduser(), self._home.resolve()):
+                for file in _dataset(Path(first).expanduser()):
                     self._hear(file, "/" if file.is_dir() else "")
             case "__getitem__":
                 self._variables.add(rest[0])
@@ -178,16 +178,16 @@ def _date(path: Path) -> int | None:
     return path.stat().st_mtime_ns if os.path.exists(path) else None  # noqa: PTH110
 
 
-def _dataset(path: Path, home: Path) -> list[Path]:
+def _dataset(path: Path) -> list[Path]:
     """What a library reads if it is given this file, this pattern, or this folder of parts."""
     if "*" in str(path):
         parts = list(map(Path, glob.iglob(str(path), recursive=True)))  # noqa: PTH207
         return parts + [part.parent for part in parts]
     if path.is_file():
         return [path]
-    # Libraries also look in hidden folders for their settings, and in ~ and . for anything.
-    is_data = path.is_dir() and "/." not in str(path) and not home.is_relative_to(path.resolve())
-    return [path, *path.rglob("*")] if is_data else []
+    parts = [part.name for part in path.glob("[!._]*")]  # Partitions are named like year=2017.
+    is_dataset = parts and all(part.endswith(".parquet") or "=" in part for part in parts)
+    return [path, *path.rglob("*")] if is_dataset else []
 
 
 def _announced(function: Callable[..., Any], listener: _Listener) -> Callable[..., Any]:
