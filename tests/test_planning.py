@@ -1,8 +1,9 @@
 """Shards, resource requests and names."""
 
+import ast
 import errno
 import itertools
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
 import pytest
 
@@ -10,6 +11,7 @@ from coingame import InputError
 from coingame._analysis.quoting import macro_words
 from coingame._cli.running import run
 from coingame._config.loader import load
+from coingame._config.user_files import docstrings
 from coingame._plan.plan import Plan
 from coingame._plan.session import lock
 from support import coingame, configured
@@ -177,3 +179,16 @@ def test_memory_is_asked_for_the_largest_game_wherever_it_stands(games, tmp_path
     wide = "{'go': {change: 1 / 1000 for change in range(1000)}}"
     (tmp_path / "r.py").write_text(f"moves = lambda n: {wide} if n == 2 else {{'go': {{0: 1}}}}")
     assert all(shard.work.positions() > 2000 for shard in shards(tmp_path, games).values())
+
+
+def test_a_file_is_parsed_no_more_often_for_more_rows_that_name_its_functions(tmp_path):
+    def parses(count):
+        rules = "".join(f"def m{n}():\n    return {{0: {{{n}: 1}}}}\n" for n in range(count))
+        (configured(tmp_path / str(count), "") / "r.py").write_text(rules)
+        rows = ", ".join(f"{{moves: 'r.py:m{n}'}}" for n in range(count))
+        with patch("ast.parse", side_effect=ast.parse) as parse:
+            plan = planned(tmp_path / str(count), f"turns: 1, rows: [{rows}]")
+            assert len(plan.shards) == len(docstrings(plan.config.user_files)) == count
+        return [call.args[0] for call in parse.call_args_list].count(rules.encode())
+
+    assert 0 < parses(30) == parses(3)
