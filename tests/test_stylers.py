@@ -222,3 +222,8 @@ def out_of_reach():
     _, *rows = typeset((folder / "results/theirs.tex").read_text())
     assert rows == [f"{squeezed(name)}{coins}.0" for coins, name in enumerate(names, 1)]
     assert (folder / "results/filtered.csv").read_text() == "max_coins\n3\n4\n5\n"
+
+
+def test_a_long_table_of_percentages_is_whole():
+    table = printed("pd.DataFrame({'p': np.arange(20_000) / 100}).style.hide().format('{:.0%}')")
+    assert table["latex"].splitlines()[4:-2] == [rf"{n}\% \\" for n in range(20_000)]
