@@ -185,8 +185,8 @@ def _dataset(path: Path) -> list[Path]:
         return parts + [part.parent for part in parts]
     if path.is_file():
         return [path]
-    parts = [part.name for part in path.glob("[!._]*")]  # Partitions are named like year=2017.
-    is_dataset = parts and all(part.endswith(".parquet") or "=" in part for part in parts)
+    names = [part.name for part in path.glob("[!._]*")]  # Partitions are named like year=2017.
+    is_dataset = names and all(name.endswith(".parquet") or "=" in name for name in names)
     return [path, *path.rglob("*")] if is_dataset else []
 
 
