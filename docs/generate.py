@@ -3,10 +3,11 @@
 import json
 from pathlib import Path
 
-from coingame._config import archive_settings, experiment_settings, figure_settings, loader
 from coingame._game.parameters import PARAMETERS, as_json
 from coingame._reading import limits
-from coingame._tables.schemas import data_dictionary
+from coingame._results.columns import data_dictionary
+from coingame._study import archive_settings, experiment_settings, figure_settings
+from coingame._study import config as loader
 
 DOCS = Path(__file__).parent
 SECTIONS = {

@@ -4,11 +4,11 @@ import dataclasses
 from contextlib import chdir
 from functools import cache
 
-from coingame._config.loader import load
-from coingame._figures.drawing import drawn
-from coingame._figures.experiment import Settings, figures_for
-from coingame._jobs import simulate, solve, summarise
-from coingame._plan.plan import Plan
+from coingame._publish.figures.drawing import drawn
+from coingame._run.jobs import simulate, solve, summarise
+from coingame._run.plan import Plan
+from coingame._study.config import load
+from coingame._study.description import Settings, figures_for
 from support import configured, table
 
 CONFIG = """\

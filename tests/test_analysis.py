@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 import oracle
 from coingame import Game, evaluate, solve
-from coingame._analysis.claims import check_claims
 from coingame._game.strategies import TIE_RULES
-from coingame._solving import endings
-from coingame._solving.batch import results_of
-from coingame._solving.engines import best_play, solver_for
-from coingame._solving.positions import costliest_mistakes, listed_decisions
-from coingame._solving.values import game_value
+from coingame._results.claims import check_claims
+from coingame._solve import endings
+from coingame._solve.batch import results_of
+from coingame._solve.engines import best_play, solver_for
+from coingame._solve.positions import costliest_mistakes, listed_decisions
+from coingame._solve.values import game_value
 
 
 def verdicts(game):

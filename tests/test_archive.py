@@ -18,10 +18,10 @@ from rocrate.rocrate import ROCrate
 
 from archives import members_of, repacked
 from coingame import InputError
-from coingame._archive import pack
 from coingame._cli.verifying import verify
-from coingame._config.archive_settings import COMMON_LICENCES
-from coingame._config.loader import load
+from coingame._publish import crate as pack
+from coingame._study.archive_settings import COMMON_LICENCES
+from coingame._study.config import load
 from support import ROOT, call, coingame, configured, outputs
 
 CONFIG = """\
@@ -69,7 +69,7 @@ def test_it_holds_the_results_and_all_that_made_them(folder, members):
     assert outputs(folder).items() - members.items() == {(ARCHIVE, (folder / ARCHIVE).read_bytes())}
     assert {
         "Snakefile",
-        "workflow/coingame/_solving/engines.py",
+        "workflow/coingame/_solve/engines.py",
         "envs/requirements.txt",
     } <= members.keys()
     config = yaml.safe_load(members["config.yaml"])

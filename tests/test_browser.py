@@ -11,9 +11,9 @@ from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 import browsers
 from coingame import Game, solve
 from coingame._game.game import spelled
-from coingame._pages.explorer import explorer_page
-from coingame._pages.rules import Rules
-from coingame._solving.engines import solver_for
+from coingame._publish.pages.explorer import explorer_page
+from coingame._publish.pages.rules import Rules
+from coingame._solve.engines import solver_for
 
 pytestmark = pytest.mark.browser
 

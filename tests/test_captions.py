@@ -4,8 +4,8 @@ import dataclasses
 
 import pytest
 
-from coingame._figures.drawing import drawn
-from coingame._figures.experiment import Settings
+from coingame._publish.figures.drawing import drawn
+from coingame._study.description import Settings
 from gallery import Run
 from pictures import words
 

@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coingame import InputError
-from coingame._config.grid import read_axis
-from coingame._config.loader import as_yaml, load
-from coingame._plan.plan import Plan
+from coingame._run.plan import Plan
+from coingame._study.config import as_yaml, load
+from coingame._study.grid import read_axis
 
 HALF = Fraction(1, 2)
 CLEAN = "archive:\n  authors: [Société d’essai]\nexperiments:\n  a:\n    turns: [3, 4] # é\n"

@@ -15,7 +15,7 @@ import pytest
 import yaml
 
 import coingame as package
-from coingame._config.loader import load
+from coingame._study.config import load
 from support import ROOT, SNAKEMAKE, call, coingame, configured
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 import oracle
 from coingame import Game, evaluate, solve
 from coingame._reading import limits
-from coingame._solving.batch import results_of
-from coingame._solving.general.solver import PRIME
+from coingame._solve.batch import results_of
+from coingame._solve.general.solver import PRIME
 from support import coingame, configured, table
 
 HALF = Fraction(1, 2)

@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 
 import pictures
 from coingame import InputError
-from coingame._config.loader import load
-from coingame._figures.drawing import draw_experiment
-from coingame._figures.experiment import FIGURES, Settings, figures_for
-from coingame._figures.style import turn_grey
+from coingame._publish.figures.drawing import draw_experiment
+from coingame._publish.figures.style import turn_grey
+from coingame._study.config import load
+from coingame._study.description import FIGURES, Settings, figures_for
 from gallery import CONFIG, Run
 from pictures import key, words
 from support import ROOT, call, configured
@@ -95,6 +95,6 @@ def test_bytes_depend_on_neither_the_version_nor_what_else_is_drawn(run, tmp_pat
 
 def test_only_drawing_imports_the_plotting_libraries():
     others = {path.stem for path in ROOT.glob("workflow/coingame/_jobs/[a-z]*.py")} - {"draw"}
-    modules = ["coingame._plan.plan", *(f"coingame._jobs.{job}" for job in others)]
+    modules = ["coingame._run.plan", *(f"coingame._run.jobs.{job}" for job in others)]
     code = f"import sys, {', '.join(modules)}; print(*sys.modules)"
     assert not {"matplotlib", "seaborn"} & set(call([sys.executable, "-c", code]).stdout.split())

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_hex
 
-from coingame._figures.experiment import Settings
-from coingame._figures.sheet import Sheet
-from coingame._figures.style import styled
+from coingame._publish.figures.sheet import Sheet
+from coingame._publish.figures.style import styled
+from coingame._study.description import Settings
 from gallery import Run
 from pictures import bars, cells, key, lines, marked, mesh, panels, points, tick, words, written
 from support import table

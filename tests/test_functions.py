@@ -12,7 +12,7 @@ import pytest
 import oracle
 from coingame import Game, InputError, evaluate, solve
 from coingame._game.size import size_of
-from coingame._solving.strategy_table import StrategyTable
+from coingame._solve.strategy_table import StrategyTable
 
 TOSS = {1: 0.5, -1: 0.5}
 

@@ -15,18 +15,18 @@ from hypothesis import strategies as st
 import oracle
 from coingame import Game, evaluate, simulate, solve
 from coingame._game.game import is_plain
-from coingame._solving import advice
-from coingame._solving.batch import results_of
-from coingame._solving.engines import solver_for
-from coingame._solving.general.explore import explore
-from coingame._solving.general.solver import GraphSolver
-from coingame._solving.positions import policy_csv_rows, policy_rows
-from coingame._solving.protocol import player_stages
-from coingame._solving.simulation import simulate as sample
-from coingame._solving.solution import Solution
-from coingame._solving.strategy_table import StrategyTable
-from coingame._tables.markup import csv_table
-from coingame._tables.parquet import schema
+from coingame._results.markup import csv_table
+from coingame._results.parquet import schema
+from coingame._solve import advice
+from coingame._solve.batch import results_of
+from coingame._solve.engines import solver_for
+from coingame._solve.general.explore import explore
+from coingame._solve.general.solver import GraphSolver
+from coingame._solve.positions import policy_csv_rows, policy_rows
+from coingame._solve.protocol import player_stages
+from coingame._solve.simulation import simulate as sample
+from coingame._solve.solution import Solution
+from coingame._solve.strategy_table import StrategyTable
 
 HALF = Fraction(1, 2)
 TIES = st.sampled_from(["win", "fewest", "most"])

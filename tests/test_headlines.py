@@ -2,10 +2,10 @@
 
 import pytest
 
-from coingame._config.loader import load
-from coingame._figures.experiment import Names
-from coingame._pages.section import Headline
-from coingame._plan.plan import Plan
+from coingame._publish.pages.section import Headline
+from coingame._run.plan import Plan
+from coingame._study.config import load
+from coingame._study.description import Names
 from gallery import TABLES, write_tables
 from support import configured
 

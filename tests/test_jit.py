@@ -7,7 +7,7 @@ from unittest.mock import patch
 import pytest
 
 MODULE = """
-from coingame._solving.jit import Kernel
+from coingame._solve.jit import Kernel
 STEP = 1
 def helper(number):
     return number + STEP

@@ -16,16 +16,16 @@ import pytest
 from PIL import Image
 
 from coingame import Game, solve
-from coingame._config.loader import load
-from coingame._figures.experiment import ExperimentInfo
 from coingame._game.game import spelled
-from coingame._pages.exhibits import listing, picture
-from coingame._pages.explorer import explorer_page
-from coingame._pages.report import report_page
-from coingame._pages.rules import Rules
-from coingame._pages.section import Section
-from coingame._plan.plan import Plan
-from coingame._solving.engines import solver_for
+from coingame._publish.pages.exhibits import listing, picture
+from coingame._publish.pages.explorer import explorer_page
+from coingame._publish.pages.report import report_page
+from coingame._publish.pages.rules import Rules
+from coingame._publish.pages.section import Section
+from coingame._run.plan import Plan
+from coingame._solve.engines import solver_for
+from coingame._study.config import load
+from coingame._study.description import ExperimentInfo
 from gallery import TABLES, write_tables
 from support import CHESS, ROOT, coingame, configured, table
 

@@ -12,10 +12,10 @@ import pytest
 import oracle
 from archives import members_of, repacked
 from coingame import Game, load
-from coingame._analysis.quoting import read_macros
-from coingame._archive.redone import Redone
 from coingame._cli.diffing import diff
+from coingame._publish.macros import read_macros
 from coingame._results.archive import Archive
+from coingame._results.redone import Redone
 from support import ROOT, call, coingame, edit
 
 ARCHIVE = "results/archive.crate.zip"

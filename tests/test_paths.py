@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import oracle
 from coingame import Game, InputError, simulate, solve
-from coingame._solving import simulation
-from coingame._solving.engines import solver_for
-from coingame._solving.profiles import profile_of
+from coingame._solve import simulation
+from coingame._solve.engines import solver_for
+from coingame._solve.profiles import profile_of
 
 
 def kept(game, strategy, paths, **rest):

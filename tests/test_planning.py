@@ -8,12 +8,12 @@ from unittest.mock import Mock, patch
 import pytest
 
 from coingame import InputError
-from coingame._analysis.quoting import macro_words
 from coingame._cli.running import run
-from coingame._config.loader import load
-from coingame._config.user_files import docstrings
-from coingame._plan.plan import Plan
-from coingame._plan.session import lock
+from coingame._publish.macros import macro_words
+from coingame._run.plan import Plan
+from coingame._run.session import lock
+from coingame._study.config import load
+from coingame._study.user_files import docstrings
 from support import coingame, configured
 
 SWEEP = "turns: {from: 1, to: 50}, opponent_rate: {from: 0, to: 0.9, step: 0.1}"

@@ -11,12 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oracle
-from coingame._solving import bellman
-from coingame._solving.endings import evaluate
-from coingame._solving.engines import solver_for
-from coingame._solving.positions import decisions
-from coingame._solving.protocol import player_stages
-from coingame._solving.vectors import MOVE, Profile, TabularPolicy, Vector, VectorByTurn
+from coingame._solve import bellman
+from coingame._solve.endings import evaluate
+from coingame._solve.engines import solver_for
+from coingame._solve.positions import decisions
+from coingame._solve.protocol import player_stages
+from coingame._solve.vectors import MOVE, Profile, TabularPolicy, Vector, VectorByTurn
 
 BRANCHES = 3
 

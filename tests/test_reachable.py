@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from coingame._reading.reachable import reachable
+from coingame._study.reachable import reachable
 from support import call
 
 HELPER = "def g():\n    return 111\n"

@@ -16,8 +16,8 @@ from archives import members_of, repacked
 from coingame import InputError, load
 from coingame._cli.diffing import diff
 from coingame._cli.verifying import verify
-from coingame._disk.folder import Folder
 from coingame._results import stored
+from coingame._results.folder import Folder
 from support import ROOT, call, edit
 
 CRATE = ROOT / "tests/data/format-1.crate.zip"

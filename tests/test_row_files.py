@@ -10,8 +10,8 @@ from openpyxl.styles import Font
 
 from archives import members_of, repacked
 from coingame import InputError
-from coingame._config.loader import load
-from coingame._config.rows import listing_of
+from coingame._study.config import load
+from coingame._study.rows import listing_of
 from support import configured
 
 HEADER, OWLS, FOXES = ["team", "turns", "max_coins"], ["Owls", 2, 5], ["Foxes", 4, 7]

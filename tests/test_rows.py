@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from coingame import Game, InputError
-from coingame._config.loader import load
-from coingame._plan.plan import Plan
+from coingame._run.plan import Plan
+from coingame._study.config import load
 from support import configured
 
 RULES = """\

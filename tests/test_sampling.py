@@ -8,7 +8,7 @@ from scipy import stats
 
 import oracle
 from coingame import Game, evaluate, simulate
-from coingame._analysis.summary import disagreements, fit_p_value, interval
+from coingame._results.summary import disagreements, fit_p_value, interval
 from support import CHESS
 
 

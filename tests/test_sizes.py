@@ -11,8 +11,8 @@ import oracle
 from coingame import Game, InputError, evaluate, solve
 from coingame._game.size import size_of
 from coingame._reading import limits
-from coingame._solving.general.explore import explore
-from coingame._solving.protocol import player_stages
+from coingame._solve.general.explore import explore
+from coingame._solve.protocol import player_stages
 
 
 @settings(max_examples=200)

@@ -9,7 +9,7 @@ CONFIG = "games: 0\nexperiments: {g: {turns: 1}}"
 OPTIONS = "--profile slurm -- --slurm-init-seconds-before-status-checks 1 --retries 0"
 LAUNCH = """\
 from coingame._cli.app import main
-from coingame._plan import slurm
+from coingame._run import slurm
 slurm._SUBMISSION_TIMEOUT = 2
 main()
 """

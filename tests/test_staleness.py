@@ -120,7 +120,7 @@ def test_what_a_partial_run_leaves_stale_is_named(study):
 
 @both_ways
 def test_nothing_is_made_from_a_simulation_that_disagrees(study):
-    study.edit_code("_solving/dice.py", "return start - below,", "return start - below + 2,")
+    study.edit_code("_solve/dice.py", "return start - below,", "return start - below + 2,")
     for target, jobs in (SUMMARY, {"simulate", "summarise"}), (NUMBERS, {"summarise"}):
         assert study.run(target, status=1).keys() == jobs
         assert "simulated and exact results disagree" in study.said
@@ -158,10 +158,10 @@ def test_work_outlives_another_config_and_a_new_name_until_clean(study):
 @pytest.mark.parametrize(
     ("source", "redone", "kept"),
     [
-        ("_tables/markup.py", "summarise_g", {"solve", "simulate"}),
-        ("_figures/coingame.mplstyle", "draw_g", {"solve", "simulate", "summarise_g"}),
-        ("_figures/sweeps.py", "draw_g", {"solve", "simulate", "summarise_g"}),
-        ("_solving/dice.py", "simulate", {"solve"}),
+        ("_results/markup.py", "summarise_g", {"solve", "simulate"}),
+        ("_publish/figures/coingame.mplstyle", "draw_g", {"solve", "simulate", "summarise_g"}),
+        ("_publish/figures/sweeps.py", "draw_g", {"solve", "simulate", "summarise_g"}),
+        ("_solve/dice.py", "simulate", {"solve"}),
         ("_reading/sheets.py", "solve", set()),
     ],
 )
@@ -233,7 +233,7 @@ def test_once_a_game_is_solved_its_self_contained_python_is_not_run(study):
         ("config.yaml", "seed: 1", "seed: 2", "draw_g", f"updated by another job: {SUMMARY}"),
         ("config.yaml", "dpi: 30", "dpi: 40", "draw_g", "Changed settings: figures.dpi"),
         (NUMBERS, "0.", "1.", "summarise_g", f"Edited output files: {NUMBERS}"),
-        (f"{CODE}/_solving/dice.py", "\n", "\n\n", "simulate", "code: coingame/_solving/dice.py"),
+        (f"{CODE}/_solve/dice.py", "\n", "\n\n", "simulate", "code: coingame/_solve/dice.py"),
         ("rule.py", "\n", "  # Why.\n", "pack_archive", "Changed files: inputs/rule.py"),
     ],
 )

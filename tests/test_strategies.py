@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 
 import oracle
 from coingame import Game, InputError, evaluate, simulate, solve
-from coingame._analysis.summary import fit_p_value
-from coingame._solving.batch import results_of
-from coingame._solving.positions import keyed_frame, policy_rows
-from coingame._solving.profiles import OptimalFor
-from coingame._solving.strategy_table import StrategyTable
+from coingame._results.summary import fit_p_value
+from coingame._solve.batch import results_of
+from coingame._solve.positions import keyed_frame, policy_rows
+from coingame._solve.profiles import OptimalFor
+from coingame._solve.strategy_table import StrategyTable
 from support import CHESS
 
 HALF = Fraction(1, 2)

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coingame import Game, InputError, evaluate
-from coingame._solving.strategy_table import StrategyTable
+from coingame._solve.strategy_table import StrategyTable
 from support import CHESS, coingame, configured
 
 GAME = Game(turns=2, max_coins=2, opponent_rate=0)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from coingame._tables.frames import as_table
+from coingame._publish.own_tables import as_table
 from support import call, coingame, configured
 
 pytestmark = pytest.mark.skipif(

@@ -8,7 +8,7 @@ import pytest
 
 from archives import members_of
 from coingame import load
-from coingame._analysis.quoting import read_macros
+from coingame._publish.macros import read_macros
 from support import ROOT, coingame, configured, edit, outputs, table
 
 ARCHIVE = "results/archive.crate.zip"

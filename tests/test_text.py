@@ -14,18 +14,13 @@ import pyarrow.parquet as pq
 import pytest
 
 from coingame import InputError
-from coingame._analysis.quoting import (
-    experiment_macros,
-    output_macros,
-    possible_macros,
-    read_macros,
-)
-from coingame._archive.compare import Remark, Sides, table_differences
-from coingame._archive.compare_text import text_differences
+from coingame._publish.macros import experiment_macros, output_macros, possible_macros, read_macros
+from coingame._publish.own_tables import as_table, with_row_numbers
 from coingame._reading.names import from_spreadsheet
-from coingame._tables.frames import as_table, with_row_numbers
-from coingame._tables.listings import summary_texts, table_texts
-from coingame._tables.markup import latex, latex_table
+from coingame._results.compare import Remark, Sides, table_differences
+from coingame._results.compare_text import text_differences
+from coingame._results.listings import summary_texts, table_texts
+from coingame._results.markup import latex, latex_table
 from support import ROOT, call
 
 SIDES = Sides("old", "new", rows_named=10)

@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from coingame._reading.user_code import watch_generators
+from coingame._study.user_code import watch_generators
 from support import SNAKEMAKE, call, coingame, configured, edit, outputs, table
 
 TARGET = "results/g/summary.parquet"

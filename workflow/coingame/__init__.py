@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from coingame._game.game import Game
+    from coingame._publish.loading import load
+    from coingame._publish.results import Results
     from coingame._reading.errors import InputError
-    from coingame._results.loading import load
-    from coingame._results.results import Results
-    from coingame._solving.outcomes import Outcomes, evaluate, simulate
-    from coingame._solving.solution import Policy, Solution, solve
+    from coingame._solve.outcomes import Outcomes, evaluate, simulate
+    from coingame._solve.solution import Policy, Solution, solve
     from coingame._version import __version__ as __version__
 
 __all__ = [
@@ -29,15 +29,15 @@ __all__ = [
 _HOMES = {
     "Game": "coingame._game.game",
     "InputError": "coingame._reading.errors",
-    "Outcomes": "coingame._solving.outcomes",
-    "Policy": "coingame._solving.solution",
-    "Results": "coingame._results.results",
-    "Solution": "coingame._solving.solution",
+    "Outcomes": "coingame._solve.outcomes",
+    "Policy": "coingame._solve.solution",
+    "Results": "coingame._publish.results",
+    "Solution": "coingame._solve.solution",
     "__version__": "coingame._version",
-    "evaluate": "coingame._solving.outcomes",
-    "load": "coingame._results.loading",
-    "simulate": "coingame._solving.outcomes",
-    "solve": "coingame._solving.solution",
+    "evaluate": "coingame._solve.outcomes",
+    "load": "coingame._publish.loading",
+    "simulate": "coingame._solve.outcomes",
+    "solve": "coingame._solve.solution",
 }
 
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from coingame._disk.processes import ENVIRONMENT
+from coingame._study.processes import ENVIRONMENT
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-# `job("solve:main")` is a shell command that calls `main` in coingame/_jobs/solve.py, with the
+# `job("solve:main")` is a shell command that calls `main` in coingame/_run/jobs/solve.py, with the
 # rule's input, output and params as keyword arguments. They reach it in a JSON file beside the
 # job's log. An input or output that names no file, as after a false `branch`, is left out. Nor is
 # the param `checksums` passed on: it only decides whether the job is stale.
@@ -6,13 +6,13 @@ import os
 import re
 from dataclasses import asdict
 
-from coingame._config.checksums import archive_checksums, checksums
-from coingame._config.user_files import docstrings
-from coingame._disk.folder import LOGS, STORE, TIDIED, WORK
-from coingame._disk.project import environment_file
-from coingame._plan.staleness import job
-from coingame._plan.startup import check_rule_names, start
-from coingame._tables.listings import is_listed
+from coingame._study.dependencies import archive_checksums, checksums
+from coingame._study.user_files import docstrings
+from coingame._results.folder import LOGS, STORE, TIDIED, WORK
+from coingame._results.project import environment_file
+from coingame._run.staleness import job
+from coingame._run.startup import check_rule_names, start
+from coingame._results.listings import is_listed
 
 # There is no `configfile:`, as Snakemake would merge it into the user's config.
 PLAN = start(workflow, config)

@@ -6,10 +6,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from coingame._archive.compare import TOLERANCE, Sides, every_game, in_file, table_differences
-from coingame._archive.compare_text import text_differences
 from coingame._cli.verifying import report, report_differences
-from coingame._pages.words import counted
+from coingame._publish.pages.words import counted
+from coingame._results.compare import TOLERANCE, Sides, every_game, in_file, table_differences
+from coingame._results.compare_text import text_differences
 from coingame._results.layout import is_the_users
 from coingame._results.runs import Run, open_run
 from coingame._results.stored import DamagedTableError, StoredTable

@@ -64,7 +64,7 @@ def game_from(options: dict[str, str | None]) -> Game:
 
 
 def read_option(flag: str, text: str, row: Parameter) -> Any:
-    from coingame._reading.document import parse
+    from coingame._reading.yaml_tree import parse
 
     if row.takes_function and not text.lstrip().startswith("{") and ".py" in text:
         with located(flag):
@@ -79,8 +79,8 @@ def read_option(flag: str, text: str, row: Parameter) -> Any:
 
 
 def load(reference: str) -> Callable[..., Any]:
-    from coingame._disk.processes import scratch
-    from coingame._reading.user_code import Home, enter, load_function
+    from coingame._study.processes import scratch
+    from coingame._study.user_code import Home, enter, load_function
 
     enter(Home(Path(), scratch(), {}))
     with redirect_stdout(sys.stderr):  # A user's file may print.

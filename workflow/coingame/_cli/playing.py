@@ -19,16 +19,16 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, located
 from coingame._reading.files import read_bytes
 from coingame._reading.names import folded
-from coingame._solving.advice import Advice, advice_on, positions_of
-from coingame._solving.batch import StrategyResult, results_of
-from coingame._solving.engines import solver_for
-from coingame._solving.positions import Mistake, costliest_mistakes
-from coingame._solving.profiles import OptimalFor, Strategy
-from coingame._solving.protocol import Solver, player_stages
-from coingame._solving.strategy_table import StrategyTable
-from coingame._solving.values import UNSETTLED, game_value
-from coingame._tables.markup import print_table
-from coingame._tables.schemas import ON_WORST_VALUES, headings
+from coingame._results.columns import ON_WORST_VALUES, headings
+from coingame._results.markup import print_table
+from coingame._solve.advice import Advice, advice_on, positions_of
+from coingame._solve.batch import StrategyResult, results_of
+from coingame._solve.engines import solver_for
+from coingame._solve.positions import Mistake, costliest_mistakes
+from coingame._solve.profiles import OptimalFor, Strategy
+from coingame._solve.protocol import Solver, player_stages
+from coingame._solve.strategy_table import StrategyTable
+from coingame._solve.values import UNSETTLED, game_value
 
 _TURNS_SHOWN = 15
 _SCORES_SHOWN = 25

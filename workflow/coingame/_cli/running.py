@@ -10,19 +10,19 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from coingame._analysis.spreads import extremes, spreads
-from coingame._config.loader import as_yaml, default_config, load
-from coingame._disk import project
-from coingame._disk.folder import Folder
-from coingame._figures.experiment import ExperimentInfo
-from coingame._pages.words import counted
-from coingame._plan.cost import Cost
-from coingame._plan.plan import Plan
+from coingame._publish.pages.words import counted
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.numerals import whole
-from coingame._tables.listings import figure_headings, main_columns
-from coingame._tables.markup import print_table
-from coingame._tables.schemas import ON_TIED_MEANS, ON_WORST_VALUES
+from coingame._results import project
+from coingame._results.columns import ON_TIED_MEANS, ON_WORST_VALUES
+from coingame._results.folder import Folder
+from coingame._results.listings import figure_headings, main_columns
+from coingame._results.markup import print_table
+from coingame._results.spreads import extremes, spreads
+from coingame._run.cost import Cost
+from coingame._run.plan import Plan
+from coingame._study.config import as_yaml, default_config, load
+from coingame._study.description import ExperimentInfo
 
 _CONTROLLER = Cost(3)
 _JOB = Cost(0.15, disk_bytes=20_000)  # Starting a job, or all of a small one.
@@ -131,7 +131,7 @@ def run(
                 "this folder has no config.yaml, and the built-in one would replace its results "
                 f"for {', '.join(others)}; pass their --config, or use another --directory"
             )
-        from coingame._cli.launcher import launch  # Snakemake is slow to load.
+        from coingame._run.launcher import launch  # Snakemake is slow to load.
 
         status, rules = launch(plan, arguments)
         # Arguments such as --until or --dry-run can leave the targets unmade.

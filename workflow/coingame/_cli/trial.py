@@ -8,12 +8,12 @@ from itertools import pairwise
 from threading import Timer
 from typing import Any
 
-from coingame._config.grid import Grid, stand_in
-from coingame._jobs.solve import strategy_from
-from coingame._plan.plan import Plan
 from coingame._reading.errors import InputError
-from coingame._solving.engines import solver_for
-from coingame._solving.profiles import profile_of
+from coingame._run.jobs.solve import strategy_from
+from coingame._run.plan import Plan
+from coingame._solve.engines import solver_for
+from coingame._solve.profiles import profile_of
+from coingame._study.grid import Grid, stand_in
 
 _SECONDS = 5
 _QUIET_SECONDS = 2

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
-from coingame._cli.interrupts import interruptible
-from coingame._disk.versions import installed_versions
-from coingame._pages.words import counted
+from coingame._publish.pages.words import counted
 from coingame._reading.errors import InputError
 from coingame._results.archive import Archive
+from coingame._run.interrupts import interruptible
+from coingame._study.versions import installed_versions
 
 
 def verify(path: Path, rerun: bool, trust_python: bool) -> int:
@@ -37,7 +37,7 @@ def report(lines: Iterable[str], if_none: str = "") -> bool:
 
 def report_differences(lines: Iterable[str], agreement: str) -> bool:
     """Whether any is more than a remark."""
-    from coingame._archive.compare import Remark
+    from coingame._results.compare import Remark
 
     report(found := list(lines), agreement)
     differs = not all(isinstance(line, Remark) for line in found)
@@ -49,10 +49,10 @@ def report_differences(lines: Iterable[str], agreement: str) -> bool:
 @interruptible()
 def _rerun(archive: Archive, scratch: Path, trust_python: bool) -> int:
     # Checking the sums needs none of these, and has to work where the workflow cannot run.
-    from coingame._archive.redone import Redone
-    from coingame._cli import launcher
-    from coingame._plan.plan import Plan
-    from coingame._results.earlier import config_to_rerun
+    from coingame._results.migrate import config_to_rerun
+    from coingame._results.redone import Redone
+    from coingame._run import launcher
+    from coingame._run.plan import Plan
 
     config = config_to_rerun(archive, scratch / "archive")
     if (python := config.python_files) and not trust_python:

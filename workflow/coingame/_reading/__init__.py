@@ -1,1 +1,1 @@
-"""Numbers, names, YAML and spreadsheets as people write them. Off the main reading path."""
+"""Numbers, names, YAML and spreadsheets, read as people write them."""

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Mapping
 from pathlib import Path
 
-from coingame._reading.user_modules import loaded_files
+from coingame._study.user_modules import loaded_files
 
 _PACKAGE = Path(__file__).parents[1]
 # By a pattern that matches the start of "TypeError: its message".

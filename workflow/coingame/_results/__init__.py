@@ -1,1 +1,1 @@
-"""Reading results back, from a working folder or an archive."""
+"""What a run stores: its tables and receipts, and opening and comparing runs of any release."""

@@ -16,11 +16,11 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from coingame._disk.folder import digest
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._results import layout
-from coingame._tables.schemas import FORMAT_VERSION
+from coingame._results.columns import FORMAT_VERSION
+from coingame._results.folder import digest
 
 Opener = Callable[[], IO[bytes]]
 

@@ -2,7 +2,7 @@
 
 import re
 
-from coingame._disk.folder import FIGURE_TABLES, INPUTS, WORK
+from coingame._results.folder import FIGURE_TABLES, INPUTS, WORK
 
 MANIFEST = "coingame.json"  # The format version, the software, and what figures are drawn from.
 SUMS = "SHA256SUMS"

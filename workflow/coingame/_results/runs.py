@@ -9,15 +9,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from coingame._disk.folder import FIGURE_TABLES, FROZEN_CONFIG, WORK, Folder
-from coingame._disk.jobs import recorded_home
-from coingame._disk.processes import scratch
-from coingame._disk.reads import fingerprint
-from coingame._disk.versions import made_with
-from coingame._reading.document import parse
 from coingame._reading.errors import InputError
+from coingame._reading.yaml_tree import parse
 from coingame._results import layout
 from coingame._results.archive import DAMAGE, Archive
+from coingame._results.folder import FIGURE_TABLES, FROZEN_CONFIG, WORK, Folder
+from coingame._run.job_files import recorded_home
+from coingame._study.processes import scratch
+from coingame._study.reads import fingerprint
+from coingame._study.versions import made_with
 
 # An experiment's table, or a table or the numbers from a function of the user's.
 _RESULT = re.compile(
@@ -106,7 +106,7 @@ class _WorkingFolder(Run):
 
     @cached_property
     def _changed(self) -> set[str]:
-        from coingame._config.checksums import changed_since  # Archives have no need of it.
+        from coingame._study.dependencies import changed_since  # Archives have no need of it.
 
         return changed_since(self._source, self._folder)
 

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from coingame._game.game import Game, game_id
 from coingame._reading.errors import InputError
-from coingame._tables.schemas import FORMAT_KEY, FORMAT_VERSION
+from coingame._results.columns import FORMAT_KEY, FORMAT_VERSION
 
 _BATCH_ROWS = 500_000
 _FIRST_KEYS = (

@@ -1,1 +1,0 @@
-"""The archive: pack it, and verify it."""

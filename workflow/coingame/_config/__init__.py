@@ -1,1 +1,0 @@
-"""The config: its model, its loader, and the files that it names."""

@@ -1,1 +1,0 @@
-"""From the text of a config to experiments, shards and paths. Every Snakemake start runs this."""

@@ -1,0 +1,277 @@
+"""Write the archive, a Workflow Run RO-Crate.
+
+Its bytes depend only on the files, the software and the date.
+"""
+
+import datetime
+import io
+import json
+import mimetypes
+import re
+import shutil
+import warnings
+import zipfile
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import quote
+
+import yaml
+from rocrate.model import ContextEntity, Person
+from rocrate.rocrate import ROCrate
+
+from coingame._results import project
+from coingame._results.columns import FORMAT_VERSION, data_dictionary
+from coingame._results.folder import digest_of, sha256
+from coingame._results.layout import CONFIG, CRATE_METADATA, MANIFEST, SUMS, USERS_FILES
+from coingame._results.markup import markdown
+from coingame._study.archive_settings import COMMON_LICENCES
+from coingame._study.config import Config, as_yaml
+from coingame._study.versions import installed_versions
+
+Members = dict[str, Path | bytes]
+_SCRIPTS = ("reproduce", "envs/install", "envs/relock")
+_ZIP_YEARS = range(1980, 2108)
+_ZENODO_BYTES = 50e9
+_CFF_DOI = re.compile(r"[\w:/;.()\[\]\\-]+", re.ASCII)
+
+_README = """\
+# {title}
+
+{description} The game is from Alex Bolton, "Winning the Chalkdust coin game", Chalkdust,
+3 August 2017. Cite these results as in CITATION.cff. They are under the licence {license}, and the
+code is under the one in LICENSE.
+
+| path | holds |
+|---|---|
+| `results/`, `figures/` | the tables and figures; `results/report.html` shows them all |
+| `figures/*/data/` | any table that a figure is drawn from, and that `results/` lacks |
+| `DICTIONARY.md` | what each column means |
+| `config.yaml`, `inputs/` | the config as resolved, with every override, and the files it names |
+| `Snakefile`, `workflow/`, `profiles/` | the workflow and source code that ran |
+| `envs/`, `coingame.json` | the locked environment, and the versions that made the results |
+| `ro-crate-metadata.json` | all of this, as a Workflow Run RO-Crate |
+
+## Check it
+
+```sh
+sha256sum -c SHA256SUMS
+```
+
+## Redo it
+
+This needs Python 3.11 or later. It installs the locked packages, runs the code in this folder, and
+writes new results/ and figures/ under redo/.
+
+```sh
+sh reproduce --config config.yaml --directory redo
+```
+
+With coingame installed, `coingame verify . --rerun` redoes the results and compares them.
+If `inputs/` holds Python, read it first, and add `--trust-python`.
+
+## Extend it
+
+Work in a copy of this folder, as a run replaces results/ and figures/.
+
+1. Add an experiment under `experiments` in `config.yaml`. Put its Python and its data in `inputs/`,
+   and name them as the config names the others, like `inputs/rules.py:moves`.
+2. Under `archive`, give your own title and authors, and remove the date and any DOI.
+3. Run `sh reproduce`, or `coingame run` if it is installed. The first run computes everything.
+
+`coingame diff ARCHIVE .` then shows what you added, and `coingame run archive` packs the whole.
+"""
+# One matching set: each of these builds on RO-Crate 1.1.
+_RO_CRATE = "1.1"
+_PROFILES = {
+    "https://w3id.org/ro/wfrun/process/0.5": ("Process Run Crate", "0.5"),
+    "https://w3id.org/ro/wfrun/workflow/0.5": ("Workflow Run Crate", "0.5"),
+    "https://w3id.org/workflowhub/workflow-ro-crate/1.0": ("Workflow RO-Crate", "1.0"),
+}
+_CODE_LICENCE = "MIT"
+# Python's own table, without what this machine adds to it.
+_MEDIA_TYPES = mimetypes.MimeTypes().types_map[True] | {
+    ".gz": "application/gzip",
+    ".md": "text/markdown",
+    ".npy": "application/x-npy",
+    ".npz": "application/zip",
+    ".parquet": "application/vnd.apache.parquet",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".yaml": "application/yaml",
+}
+_DESCRIPTION = (
+    "Exact and simulated results for the Chalkdust coin game, with the config, workflow and "
+    "source code that made them."
+)
+
+
+def pack(
+    path: Path, config: Config, outputs: dict[str, Path], date: str | None, manifest: dict[str, Any]
+) -> None:
+    resolved = config.resolved()
+    about = resolved["archive"]
+    about["date"] = date or datetime.datetime.now(datetime.UTC).date().isoformat()
+    manifest = {"format_version": FORMAT_VERSION, **manifest}
+    readme = _README.format(
+        title=markdown(about["title"]), description=_DESCRIPTION, license=about["license"]
+    )
+    members: Members = {
+        **project.checkout_files(),
+        **outputs,
+        **config.copies(),
+        CONFIG: as_yaml(resolved).encode(),
+        MANIFEST: json.dumps(manifest, indent=1).encode(),
+        "README.md": readme.encode(),
+        "DICTIONARY.md": f"# Data dictionary\n\n## Tables\n\n{data_dictionary()}".encode(),
+        "CITATION.cff": _citation(about),
+    }
+    members = dict(sorted(members.items()))
+    members[CRATE_METADATA] = _crate_metadata(about, members, sorted(outputs))
+    sums = (f"{_digest(member)}  {name}\n" for name, member in members.items())
+    members[SUMS] = "".join(sums).encode()
+    _write_zip(path, members, datetime.date.fromisoformat(about["date"]))
+    if (size := path.stat().st_size) > _ZENODO_BYTES:
+        warnings.warn(
+            f"The archive is {size / 1e9:,.1f} GB, and a Zenodo record takes "
+            f"{_ZENODO_BYTES / 1e9:g} GB; ask Zenodo for more, or archive the experiments apart.",
+            stacklevel=1,
+        )
+
+
+def _size(member: Path | bytes) -> int:
+    return len(member) if isinstance(member, bytes) else member.stat().st_size
+
+
+def _digest(member: Path | bytes) -> str:
+    return digest_of(member) if isinstance(member, bytes) else sha256(member)
+
+
+def _citation(about: dict[str, Any]) -> bytes:
+    software = yaml.safe_load((project.ROOT / "CITATION.cff").read_bytes())
+    references = software["references"]
+    if software["type"] == "software":  # In an unpacked archive, it is among the references.
+        references = [
+            {k: software[k] for k in ("type", "title", "authors", "version")},
+            *references,
+        ]
+    citation = {
+        "cff-version": software["cff-version"],
+        "message": "If you use these results, please cite them as below.",
+        "type": "dataset",
+        "title": about["title"],
+        # Splitting a name would be a guess. Under `name` it would be an organisation's, and
+        # WorkflowHub would list it again beside the crate's person.
+        "authors": [{"family-names": name} for name in dict.fromkeys(about.get("authors", []))]
+        or [{"name": "anonymous"}],
+        "date-released": about["date"],
+    }
+    # The format allows only the licences of 2021, and not every character that a DOI may hold.
+    if (licence := about["license"]) in COMMON_LICENCES:
+        citation["license"] = licence
+    elif url := _licence_url(licence):
+        citation["license-url"] = url
+    if doi := about.get("doi"):
+        citation |= {"doi": doi} if _CFF_DOI.fullmatch(doi) else {"url": _doi_url(doi)}
+    citation["references"] = references
+    return yaml.safe_dump(citation, sort_keys=False, allow_unicode=True).encode()
+
+
+def _write_zip(path: Path, members: Members, date: datetime.date) -> None:
+    stamp = (date.year, date.month, date.day) if date.year in _ZIP_YEARS else (1980, 1, 1)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, member in members.items():
+            entry = zipfile.ZipInfo(name, (*stamp, 0, 0, 0))
+            entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            entry.file_size = _size(member)  # Tells zipfile when it needs 64-bit sizes.
+            source = io.BytesIO(member) if isinstance(member, bytes) else member.open("rb")
+            with source, archive.open(entry, "w") as target:
+                shutil.copyfileobj(source, target)
+
+
+def _crate_metadata(about: dict[str, Any], members: Members, outputs: list[str]) -> bytes:
+    """`about` is the config's archive section, and `members` are all the other files."""
+    versions = installed_versions()
+    crate = ROCrate(version=_RO_CRATE)
+
+    def add(identifier: str, kind: str, **properties: Any) -> Any:
+        return crate.add(ContextEntity(crate, identifier, {"@type": kind, **properties}))
+
+    def licence(name: str) -> Any:
+        identifier = _licence_url(name) or f"#{name}"
+        return add(identifier, "CreativeWork", name=name, description=f"The licence {name}")
+
+    files = {
+        name: crate.add_file(dest_path=name, properties=_described(name, member))
+        for name, member in members.items()
+        if name != "Snakefile"
+    }
+    workflow = crate.add_workflow(
+        dest_path="Snakefile",
+        main=True,
+        lang="snakemake",
+        lang_version=versions["snakemake"],
+        properties=_described("Snakefile", members["Snakefile"])
+        | {"name": "coingame", "version": versions["coingame"]},
+    )
+    parameters = {
+        name: add(f"#{name}", "FormalParameter", name=name, additionalType="File")
+        for name in ("config", "inputs", "results", "figures")
+    }
+    workflow["input"] = [parameters["config"], parameters["inputs"]]
+    workflow["output"] = [parameters["results"], parameters["figures"]]
+    inputs = [CONFIG, *(name for name in members if name.startswith(USERS_FILES))]
+    for name in [*inputs, *outputs]:
+        slot = "config" if name == CONFIG else "inputs" if name in inputs else name.split("/")[0]
+        files[name]["exampleOfWork"] = parameters[slot]
+        files[name]["license"] = licence(about["license"])
+    run = add(
+        f"#run-{_digest(members[CONFIG])[:16]}",
+        "CreateAction",
+        name="The run of coingame that made these results",
+        description=f"coingame run archive --config {CONFIG}",
+        endTime=about["date"],
+        actionStatus="http://schema.org/CompletedActionStatus",
+    )
+    run["instrument"] = workflow
+    run["object"], run["result"] = [files[n] for n in inputs], [files[n] for n in outputs]
+
+    root = crate.root_dataset
+    root["name"], root["description"] = about["title"], _DESCRIPTION
+    root["datePublished"], root["mentions"] = about["date"], run
+    # WorkflowHub gives the code the crate's own licence, so each result carries the study's.
+    root["license"] = workflow["license"] = licence(_CODE_LICENCE)
+    root["conformsTo"] = [
+        add(url, "CreativeWork", name=name, version=version)
+        for url, (name, version) in _PROFILES.items()
+    ]
+    if authors := about.get("authors"):
+        root["author"] = run["agent"] = [
+            crate.add(Person(crate, f"#author-{number}", {"name": name}))
+            for number, name in enumerate(dict.fromkeys(authors), start=1)
+        ]
+    if doi := about.get("doi"):
+        root["identifier"] = workflow["url"] = _doi_url(doi)
+    files["README.md"]["about"] = root
+    metadata = crate.metadata.generate()
+    metadata["@graph"] = [_compacted(entity) for entity in metadata["@graph"]]
+    return json.dumps(metadata, indent=1, sort_keys=True).encode()
+
+
+def _licence_url(licence: str) -> str | None:
+    """SPDX also lets people name licences of their own, which have none."""
+    return None if licence.startswith("LicenseRef-") else f"https://spdx.org/licenses/{licence}"
+
+
+def _doi_url(doi: str) -> str:
+    return f"https://doi.org/{quote(doi, safe='/:;()')}"
+
+
+def _compacted(entity: dict[str, Any]) -> dict[str, Any]:
+    """RO-Crate asks that a list of one be written as its item."""
+    return {k: v[0] if isinstance(v, list) and len(v) == 1 else v for k, v in entity.items()}
+
+
+def _described(name: str, member: Path | bytes) -> dict[str, str]:
+    unknown = "application/octet-stream" if name.startswith(USERS_FILES) else "text/plain"
+    media_type = _MEDIA_TYPES.get(PurePosixPath(name).suffix.lower(), unknown)
+    return {"name": name, "contentSize": str(_size(member)), "encodingFormat": media_type}

@@ -1,0 +1,95 @@
+"""Draw the built-in figures, in a run or afterwards from what it recorded.
+
+Each is a function of a Sheet and its tables, which returns a caption for what it has drawn.
+"""
+
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+from coingame._publish.figures import endings, grids, maps, selection, sweeps
+from coingame._publish.figures.sheet import Caption, Sheet
+from coingame._publish.figures.style import save, styled, turn_grey
+from coingame._reading.errors import InputError, quoted, suggestion
+from coingame._results.folder import INPUTS, WORK
+from coingame._study.description import FIGURES, ExperimentInfo, Settings, figures_for
+
+_FUNCTIONS = vars(endings) | vars(grids) | vars(maps) | vars(sweeps)  # By the names in FIGURES.
+_OVER = "The game is over before the first move."
+# Names are text, whatever signs they hold, and a Sheet does its own layout.
+_FOR_SHEETS: Any = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "axes.formatter.use_mathtext": False,
+    "axes.formatter.useoffset": False,
+    "axes.titlelocation": "center",
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+}
+
+
+def draw_experiment(
+    experiment: ExperimentInfo,
+    settings: Settings,
+    tables: Mapping[str, Path],
+    outputs: Sequence[Path],
+) -> None:
+    """An output's stem names its figure, and its suffix the format."""
+    for name, figure, caption in drawn(experiment, settings, tables, [p.stem for p in outputs]):
+        save(figure, settings, [p for p in outputs if p.stem == name], None, **caption._asdict())
+
+
+def drawn(
+    experiment: ExperimentInfo, settings: Settings, tables: Mapping[str, Path], names: Sequence[str]
+) -> Iterator[tuple[str, Figure, Caption]]:
+    """Each figure, while the style that it is to be saved in holds."""
+    read = cache(lambda table: selection.read(table, tables[table]))
+    needs = figures_for(experiment)
+    with styled(settings), mpl.rc_context(_FOR_SHEETS):
+        for kind in DeprecationWarning, PendingDeprecationWarning:  # Not for our users to mend.
+            warnings.filterwarnings("ignore", category=kind, module="seaborn")
+        for name in dict.fromkeys(names):
+            summary, *others = map(read, needs[name])
+            try:
+                caption = _FUNCTIONS[name](sheet := Sheet(experiment, settings, summary), *others)
+            except selection.NoMovesError:
+                sheet, caption = Sheet(experiment, settings, summary), Caption(name, _OVER, _OVER)
+                sheet.panels([""], 1, 0)[0].set_axis_off()
+                sheet.notes.append(_OVER)
+            yield name, sheet.finish(caption.title), caption
+
+
+def redraw(
+    record: dict[str, Any], read: Callable[[str], bytes], experiment: str, name: str
+) -> Figure:
+    """`record` is `Plan.figure_record`, and `read` gives a file by its path in a working folder."""
+    about, settings = record["experiments"][experiment], Settings(**record["settings"])
+    info = ExperimentInfo(**about["info"])
+    if name not in (offered := figures_for(info)):
+        fix = f"it has {', '.join(offered) or 'none'}"
+        fix = fix if name in FIGURES or not offered else suggestion(str(name), offered)
+        raise InputError(f"the experiment {experiment!r} has no figure {quoted(name)}; {fix}")
+    if missing := [table for table in offered[name] if table not in about["tables"]]:
+        raise InputError(
+            f"{name} is drawn from {missing[0]} that this run did not keep; "
+            f"add {name} to `draw` for the experiment {experiment!r}, and run again"
+        )
+    with tempfile.TemporaryDirectory() as scratch:  # An archive's files have no paths.
+
+        def copied(source: str) -> Path:
+            (path := Path(scratch, Path(source).name)).write_bytes(read(source))
+            return path
+
+        tables = {table: copied(about["tables"][table]) for table in offered[name]}
+        style = settings.style and str(copied(f"{WORK}/{INPUTS}/{settings.style}"))
+        [(_, figure, _)] = drawn(info, replace(settings, style=style), tables, [name])
+    if settings.greyscale:
+        turn_grey(figure)
+    return figure

@@ -1,0 +1,269 @@
+"""How one game ends under each strategy: the final scores, their worth, and the paths to them."""
+
+import math
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from pandas import DataFrame
+
+from coingame._publish.figures import marks, selection
+from coingame._publish.figures.selection import PATHS_DRAWN, NoMovesError, Policies, rows_of
+from coingame._publish.figures.sheet import Caption, Sheet
+
+_MOST_BARS = 90
+_TAIL = 2e-5
+_TIES = "This play meets equally good moves, and another choice among them may change the bars."
+_ALIKE = "The optimal strategies differ only in how they break ties."
+_FAN = 0.7  # Lines are spread over this much of a point, or those that meet would look like one.
+_LINE: dict[str, Any] = {"linewidth": 0.6, "marker": "o", "markersize": 2.2, "markeredgewidth": 0}
+
+
+def histogram(sheet: Sheet, distributions: DataFrame, policies: Policies) -> Caption:
+    experiment, name = sheet.experiment, sheet.experiment.leader
+    rows, result = rows_of(distributions, name), rows_of(sheet.summary, name)
+    (axes,) = sheet.gallery([""], "", "")
+    edges = _bar_edges(sheet, rows)
+    if sheet.target is None:
+        colours = {"color": sheet.looks([name])[name]["color"]}
+    else:
+        chances = result[["p_loss", "p_draw", "p_win"]].iloc[0]
+        for (ending, colour), chance in zip(marks.ENDINGS.items(), chances, strict=True):
+            if chance:
+                sheet.swatch(f"{ending}: {marks.percent(chance)}", facecolor=colour, linewidth=0)
+        endings = _endings(rows["score"], sheet.target)
+        colours = {"hue": endings, "palette": marks.ENDINGS, "multiple": "stack"}
+    bars = _bars(sheet, axes, rows, edges, **colours)
+    with suppress(NoMovesError):
+        if policies({"strategy": [name]}).query("best_count > 1")["reach_probability"].any():
+            sheet.notes.append(_TIES)
+    selection.note_unsettled(sheet, result)
+    return Caption.of(
+        f"The final {experiment.score} under optimal play",
+        f"The final {experiment.score} under optimal play.",
+        bars,
+        not experiment.payoff and "The legend gives the exact chance of each result.",
+        alt=f"A histogram of the final {experiment.score}"
+        + ("." if experiment.payoff else ", with losses and wins in different shades."),
+    )
+
+
+def _endings(scores: Any, target: Fraction) -> Any:
+    return np.array(list(marks.ENDINGS))[np.sign(scores - float(target)).astype(int) + 1]
+
+
+def scores(sheet: Sheet, distributions: DataFrame) -> Caption:
+    experiment, (ranked, values) = sheet.experiment, _ranked(sheet)
+    edges, looks = _bar_edges(sheet, distributions), sheet.looks(ranked.index)
+    titles = [f"{sheet.names(name)}: value {', '.join(values[name])}" for name in looks]
+    height = 0.36 * sheet.width if len(ranked) == 1 else 8 * sheet.em
+    panels = sheet.panels(titles, 1, height, share="x")
+    if experiment.strategies == [experiment.leader] == experiment.optimal:
+        return _cumulative(sheet, panels[0], distributions, edges)
+    for axes, (name, look) in zip(panels, looks.items(), strict=True):
+        bars = _bars(sheet, axes, rows_of(distributions, name), edges, color=look["color"])
+    return Caption.of(
+        f"The final {experiment.score} under each strategy",
+        f"The final {experiment.score} under each strategy.",
+        bars,
+        len(panels) > 1 and "Each panel has its own vertical scale.",
+        len(experiment.optimal) > 1 and _ALIKE,
+        alt=f"A histogram of the final {experiment.score} for each of "
+        f"{', '.join(map(sheet.names, looks))}.",
+    )
+
+
+def _cumulative(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any) -> Caption:
+    """Where best play is the only strategy, its bars would only repeat `histogram`."""
+    (look,), score = sheet.looks(sheet.experiment.optimal).values(), sheet.experiment.score
+    sns.ecdfplot(
+        rows, x="score", weights="probability", complementary=True, color=look["color"], ax=axes
+    )
+    _frame(sheet, axes, edges)
+    axes.set(xlabel=f"final {score}", ylabel="chance of ending higher", ylim=(0, 1.02))
+    title = f"The chance of ending above each {score}"
+    return Caption(
+        title,
+        f"{title}, computed exactly for {sheet.names(sheet.experiment.leader)}.",
+        f"A line that steps down as the final {score} grows.",
+    )
+
+
+def _ranked(sheet: Sheet) -> tuple[DataFrame, dict[str, list[str]]]:
+    """The strategies' rows, best first, and the optimal ones before any that equal them.
+
+    With them comes each one's value, and then its worst value if it has one, as text.
+    """
+    selection.note_unsettled(sheet, sheet.summary)
+    rows = selection.findings(sheet, sheet.summary).set_index("strategy")
+    rivals = sorted(sheet.experiment.rivals, key=lambda name: rows["regret"][name])
+    rows = rows.loc[[*sheet.experiment.optimal, *rivals]]
+    texts = {name: [marks.rounded(value)] for name, value in rows["value"].items()}
+    worst = selection.at_worst(sheet, sheet.summary).set_index("strategy")["value"].dropna()
+    for name, value in worst.items():
+        texts[name].append(f"worst value {marks.rounded(value)}")
+    return rows, texts
+
+
+def _bar_edges(sheet: Sheet, distributions: DataFrame) -> Any:
+    """No bar mixes wins with losses. Wide bars are even, or parity would make them alternate."""
+    below = distributions.groupby("strategy", observed=True)["probability"].cumsum()
+    inside = (below > _TAIL) & (below - distributions["probability"] < 1 - _TAIL)
+    seen = distributions["score"][inside | (distributions["count"] > 0)]
+    low, high = int(seen.min()), int(seen.max())
+    par, span = math.floor(sheet.target or 0), max(high - low, 20)
+    if low - span < par < high + span and sheet.target is not None:
+        low, high = min(low, par), max(high, par)
+    width = 1 if high - low < _MOST_BARS else 2 * math.ceil((high - low) / _MOST_BARS / 2)
+    first, last = (low - par - 1) // width, (high - par - 1) // width
+    return par + 0.5 + width * np.arange(first - 1, last + 3)
+
+
+def _bars(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any, **colours: Any) -> str:
+    """Draws a histogram, and returns the sentence that says what its bars are."""
+    games, words = sheet.experiment.games, "Bars are exact chances."
+    sns.histplot(
+        rows, x="score", weights="count" if games else "probability", bins=edges.tolist(),
+        shrink=0.88, alpha=1, linewidth=0, legend=False, ax=axes, **colours,
+    )  # fmt: skip
+    if games:
+        words = f"Bars count {games:,} simulated games, and dots are the exact expectation."
+        exact = games * np.histogram(rows["score"], edges, weights=rows["probability"])[0]
+        centres = (edges[1:] + edges[:-1]) / 2
+        seen = exact > 1e-3 * exact.max()
+        (sheet.legend["exact expectation"],) = axes.plot(
+            centres[seen], exact[seen], "o", color=marks.INK, markeredgecolor="white",
+            markeredgewidth=0.6, markersize=3 if sheet.is_narrow else 4, clip_on=False,
+            label="exact expectation",
+        )  # fmt: skip
+        sheet.whole_ticks(axes.yaxis)
+        axes.yaxis.set_major_formatter("{x:,.0f}")
+    axes.set(ylim=(0, None), ylabel="games" if games else "chance")
+    _frame(sheet, axes, edges)
+    return words
+
+
+def _frame(sheet: Sheet, axes: Any, edges: Any) -> None:
+    """Names and bounds the axis of final scores, and marks the target on it."""
+    bins = f", in bins of {width:.0f}" if (width := edges[1] - edges[0]) > 1 else ""
+    axes.set(xlabel=f"final {sheet.experiment.score}{bins}", xlim=(edges[0], edges[-1]))
+    sheet.whole_ticks(axes.xaxis, 10)
+    if (goal := sheet.target) is not None and edges[0] <= goal <= edges[-1]:
+        line = axes.axvline(float(goal), color=marks.INK, linestyle="--", linewidth=0.8)
+        sheet.legend[f"target {marks.number(goal)}"] = line
+
+
+def strategies(sheet: Sheet) -> Caption:
+    experiment, (rows, values) = sheet.experiment, _ranked(sheet)
+    places, looks, best = np.arange(len(rows)), sheet.looks(rows.index), rows.index[0]
+    labels = [
+        "\n".join([sheet.wrapped(sheet.names(name), 0.3 * sheet.width), *values[name]])
+        for name in looks
+    ]
+    height = (0.7 + 1.25 * max(label.count("\n") + 1 for label in labels)) * sheet.em * len(rows)
+    titles = [""] * (2 if experiment.games else 1)
+    axes, *errors = sheet.panels(titles, 1 if sheet.is_narrow else 2, height, share="y")
+    sns.barplot(
+        x=rows["value"].to_numpy(), y=list(looks), hue=list(looks), orient="y", width=0.6,
+        palette=marks.each(looks, "color"), saturation=1, errorbar=None, legend=False, ax=axes,
+    )  # fmt: skip
+    axes.set_xlabel("value")
+    if has_worst := len(selection.at_worst(sheet, sheet.summary)):
+        (sheet.legend["worst value"],) = axes.plot(
+            rows["worst_value"], places, "|", color=marks.INK, markersize=14, label="worst value"
+        )
+    if not experiment.payoff:
+        (sheet.legend["P(win)"],) = axes.plot(
+            rows["p_win"], places, "o", color="white", markeredgecolor=marks.INK, clip_on=False
+        )
+    if experiment.is_bounded:
+        axes.set_xlim(0, min(1, axes.get_xlim()[1]))
+    if errors:
+        _intervals(sheet, errors[0], rows)
+    axes.set_yticks(places, labels)
+    axes.set_ylim(len(rows) - 0.5, -0.5)
+    return Caption.of(
+        "The strategies compared" if len(rows) > 1 else f"The value of {sheet.names(best)}",
+        "A bar is a strategy's exact value.",
+        not experiment.payoff and "A ring marks its exact chance of winning.",
+        has_worst and "An upright stroke marks its worst value.",
+        len(experiment.optimal) > 1 and _ALIKE,
+        errors
+        and f"The second panel is the simulated {experiment.checked[1]} minus the exact one, "
+        f"with the 95% interval from {experiment.games:,} games.",
+        alt="A bar for each strategy's value, the best first.",
+    )
+
+
+def _intervals(sheet: Sheet, axes: Any, rows: DataFrame) -> None:
+    column, quantity = sheet.experiment.checked
+    simulated = rows[f"sim_{column}"]
+    gaps = (simulated - rows[column]).to_numpy()
+    reach = np.array([simulated - rows["sim_p_win_low"], rows["sim_p_win_high"] - simulated])
+    if sheet.experiment.payoff:
+        reach[:] = 1.96 * rows["sd_score"] / math.sqrt(sheet.experiment.games)
+    axes.axvline(0, color=marks.GREY, linewidth=0.8)
+    for place, look in enumerate(sheet.looks(rows.index).values()):
+        axes.errorbar(gaps[place], place, xerr=reach[:, [place]], **look, linestyle="")
+    axes.set_xlabel(f"{quantity}, simulated − exact\n(95% interval)")
+    if np.any((gaps - reach[0] > 1e-9) | (gaps + reach[1] < -1e-9)):
+        sheet.notes.append("Chance alone makes about 1 interval in 20 miss 0.")
+
+
+def paths(sheet: Sheet, paths: DataFrame) -> Caption:
+    experiment, looks = sheet.experiment, sheet.looks(sheet.experiment.in_order)
+    selection.note_unsettled(sheet, sheet.summary)
+    chances = selection.findings(sheet, sheet.summary).set_index("strategy")["p_win"]
+    count = min(experiment.paths, PATHS_DRAWN)
+    height = 0 if len(looks) == 1 or sheet.is_narrow else 0.3 * sheet.width
+    panels = sheet.gallery([""] * len(looks), "turns played", experiment.score, height)
+    for axes, (name, look) in zip(panels, looks.items(), strict=True):
+        points = _points(rows_of(paths, name), count)
+        colours: dict[str, Any] = {"color": look["color"]}
+        tally = ""
+        if sheet.target is not None:
+            points["ending"] = _endings(points["final"], sheet.target)
+            ends = points.groupby("path")["ending"].first()
+            tally = f"\n{sum(ends == 'won')} of {count} won\nP(win) {marks.rounded(chances[name])}"
+            colours = {"hue": "ending", "hue_order": list(marks.ENDINGS), "palette": marks.ENDINGS}
+            for ending in (ending for ending in reversed(marks.ENDINGS) if ending in {*ends}):
+                sheet.key(ending, color=marks.ENDINGS[ending], **_LINE)
+        sns.lineplot(
+            points, x="played", y="score", units="path", estimator=None, markevery=[-1],
+            legend=False, ax=axes, **colours, **_LINE,
+        )  # fmt: skip
+        axes.set_title(sheet.names(name) + tally)
+    if (goal := sheet.target) is not None:
+        is_steady = experiment.has_steady_opponent  # Otherwise the line is level.
+        label = "the opponent, who ends on" if is_steady else "target"
+        for axes in panels:
+            (sheet.legend[f"{label} {marks.number(goal)}"],) = axes.plot(
+                [0, sheet.game["turns"]], [0 if is_steady else float(goal), float(goal)],
+                "--", color=marks.INK, linewidth=1.1, label="opponent",
+            )  # fmt: skip
+    sheet.whole_ticks(panels[0].xaxis)
+    sheet.whole_ticks(panels[0].yaxis)
+    games = f"{count} simulated games" if count > 1 else "simulated game"
+    return Caption.of(
+        "Whole games, turn by turn",
+        f"The {experiment.score} after each turn, in the first {games} of each strategy.",
+        count > 1 and "Lines are shifted a little, so that games with the same score all show.",
+        not experiment.payoff and "P(win) is exact, and not the share of these games.",
+        alt=f"A line for each game's {experiment.score} against the turns played"
+        + ("." if experiment.payoff else ", with losses and wins in different shades."),
+    )
+
+
+def _points(moves: DataFrame, count: int) -> DataFrame:
+    """Each game's score at the start and after each move, with its final score."""
+    after = moves.assign(score=moves["next_score"])
+    points = pd.concat([moves.drop_duplicates("path"), after], ignore_index=True)
+    games = points.groupby("path")["score"]
+    return points.assign(
+        played=games.cumcount(),
+        final=games.transform("last"),
+        score=points["score"] + _FAN * ((points["path"] - 0.5) / count - 0.5),
+    )

@@ -1,0 +1,241 @@
+"""One game by position: the best moves, what each is worth, and where strategies give value up."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import PowerNorm
+from pandas import DataFrame
+
+from coingame._publish.figures import marks, selection
+from coingame._publish.figures.board import Board, Layers, layers, turns_of, visible, with_landmarks
+from coingame._publish.figures.selection import Policies, evenly, rows_of
+from coingame._publish.figures.sheet import Caption, Sheet
+
+_CORNER = np.array([(0.43, 0.41), (0.43, 0.1), (0.28, 0.41)])
+_FRAME = np.array([(-0.43, -0.41), (0.43, -0.41), (0.43, 0.41), (-0.43, 0.41)])
+_CORNER_KEY = {"marker": [(1, 1), (1, -1), (-1, 1)], "ms": 5, "color": marks.INK, "linewidth": 0}
+_HATCHED: Any = {"fill": False, "linewidth": 0}
+_OUTLINED: Any = {"fill": False, "linewidth": 0.5, "edgecolor": marks.INK}
+_TIE = "another move is as good"
+_MOST_SWATCHES = 12
+_NEAR_UNDERFLOW = 1e-280  # Below this, floats misjudge which move is best.
+
+
+def policy(sheet: Sheet, policies: Policies) -> Caption:
+    experiment, rows = sheet.experiment, policies({"strategy": ["optimal"]})
+    by_name = experiment.moves == "function" and rows["move_name"].notna().any()
+    if by_name:  # Such a move's number is its place among those allowed there, so it varies.
+        order = rows.groupby("move_name", observed=True)["move"].min().sort_values(kind="stable")
+        rows["move"] = order.index.get_indexer(rows["move_name"])
+    rows["is_lost"] = (rows["value"] == 0) & experiment.is_bounded
+    rows["is_tied"] = (rows["best_count"] > 1) & ~rows["is_lost"]
+    # With more turns than it needs, best play may as well wait. That 0 would hide the real move.
+    if is_scarce := experiment.has_budget:
+        is_won = (rows["value"] == 1) & experiment.is_bounded
+        rows["move"] = rows["last_best"].where(~is_won, rows["move"])
+    flat, words = layers(sheet, rows), _move_words(sheet, rows[~rows["is_lost"]])
+    low, high = with_landmarks(sheet, *visible(rows))
+    if not by_name:
+        live = rows[rows["value"] > _NEAR_UNDERFLOW] if experiment.is_bounded else rows
+        low, high = _cropped(sheet, live, words, low, high) if len(live) else (low, high)
+    if not flat.by_turn and not (start := rows.loc[rows["turn"].idxmin()])["is_lost"]:
+        sheet.notes.append(f"On the first turn, {_is_best(sheet, words[start['move']])}.")
+    board = Board(sheet, flat, low, high)
+    colours, short = _move_key(sheet, board, words)
+    for axes, part in zip(board.panels, flat.parts, strict=True):
+        image = _paint_moves(sheet, board, axes, part, short, colours)
+        if short and not is_scarce:
+            reached = board.cells(part[~part["is_lost"]], "reach_probability") > 0
+            board.mark(axes, reached, "reached by these moves", _FRAME, **_OUTLINED)
+        elif flat.by_turn and not is_scarce:
+            _likely_play(sheet, axes, part, " in that state" * any(flat.titles))
+        board.finish(axes)
+    if not _has_swatches(sheet, words):
+        _move_bar(sheet, image, words)
+    has_ties, meets_ties = _TIE in sheet.legend, rows["reach_probability"][rows["is_tied"]].any()
+    ties = ["A cell is marked where several moves are equally good."] if has_ties else []
+    if has_ties and is_scarce:
+        unless = ", unless a win is sure" * experiment.is_bounded
+        sheet.notes.append(f"Of equally good moves, the most coins is shown{unless}.")
+    elif has_ties:
+        ties.append(f"It shows the one that {sheet.names('optimal')} takes.")
+    if meets_ties and not is_scarce:
+        ties.append("Where play goes can depend on the choice among equally good moves.")
+    move = "number of coins to flip" if experiment.moves == "coins" else "move"
+    return Caption.of(
+        f"The best {move}",
+        f"The best {move}, by {flat.coordinates(sheet)}.",
+        *ties,
+        alt=f"{flat.as_a_map(sheet)}, shaded by the best {move}.",
+    )
+
+
+def _paint_moves(
+    sheet: Sheet, board: Board, axes: Any, rows: DataFrame, short: dict[int, str], colours: Any
+) -> Any:
+    moves, lost, tied = (board.cells(rows, column) for column in ("move", "is_lost", "is_tied"))
+    board.blank(axes, moves)
+    moves[lost == 1] = np.nan
+    texts = np.vectorize(short.get, otypes=[object])(moves) if short else None
+    image = board.paint(axes, moves, texts, **colours)
+    board.mark(axes, lost == 1, "cannot win", hatch="xxx", edgecolor=marks.GREY, **_HATCHED)
+    if not short:
+        board.mark(axes, tied == 1, _TIE, hatch="////", edgecolor=marks.INK, **_HATCHED)
+    elif (tied == 1).any():
+        board.mark(axes, tied == 1, _TIE, _CORNER, facecolor=marks.INK, linewidth=0)
+        sheet.key(_TIE, **_CORNER_KEY)
+    return image
+
+
+def _move_bar(sheet: Sheet, image: Any, words: dict[int, str]) -> None:
+    bar = sheet.colour_bar(image, "coins to flip" if sheet.experiment.moves == "coins" else "move")
+    sheet.whole_ticks(bar.long_axis)
+    if not _are_numbers(words):
+        ticks = evenly(sorted(words), _MOST_SWATCHES)
+        bar.set_ticks(ticks, labels=[words[move] for move in ticks])
+
+
+def _move_words(sheet: Sheet, rows: DataFrame) -> dict[int, str]:
+    pairs = rows[["move", "move_name"]].drop_duplicates().sort_values("move")
+    return {
+        int(move): sheet.names(name) if isinstance(name, str) else marks.number(int(move))
+        for move, name in pairs.itertuples(index=False)
+    }
+
+
+def _are_numbers(words: dict[int, str]) -> bool:
+    return all(word == marks.number(move) for move, word in words.items())
+
+
+def _has_swatches(sheet: Sheet, words: dict[int, str]) -> bool:
+    is_named = sheet.experiment.moves == "named" or not _are_numbers(words)
+    return not words or (is_named and len(words) <= _MOST_SWATCHES)
+
+
+def _move_key(
+    sheet: Sheet, board: Board, words: dict[int, str]
+) -> tuple[dict[str, Any], dict[int, str]]:
+    """The moves' colours, and what to write for each in a cell if there is room."""
+    first, last = min(words, default=0), max(words, default=0)
+    shades = marks.MOVES.resampled(min(last - first + 1, 256))
+    short = words
+    if not _are_numbers(words) and not all(map(board.fits, words.values())):
+        initials = {move: word[0] for move, word in words.items()}
+        is_clear = len(set(initials.values())) == len(words) and _has_swatches(sheet, words)
+        short = initials if is_clear and not any(map(str.isdigit, initials.values())) else {}
+    short = short if all(map(board.fits, short.values())) else {}
+    if _has_swatches(sheet, words):
+        for move, word in words.items():
+            label = word if short.get(move, word) == word else f"{short[move]}: {word}"
+            sheet.swatch(label, facecolor=shades((move - first + 0.5) / (last - first + 1)))
+    colours = {"cmap": shades, "vmin": first - 0.5, "vmax": last + 0.5}
+    if sheet.experiment.moves == "function" and len(words) > 30:  # Such as bets, mostly small.
+        colours["norm"] = PowerNorm(0.5, first, last)
+    return colours, short
+
+
+def _cropped(
+    sheet: Sheet, live: DataFrame, words: dict[int, str], low: int, high: int
+) -> list[int]:
+    """Leaves out the scores at either end where one move is always among the best, and says so."""
+    margin, start = max(3, (high - low) // 12), int(sheet.game["head_start"])
+    ends, kept = [low, high], with_landmarks(sheet, start, start)
+    for end, (sign, side) in enumerate([(-1, "Below"), (1, "Above")]):
+        outward = sign * live["score"]
+        for column in "first_best", "last_best":
+            move = live[column].iloc[outward.argmax()]
+            others = outward[live[column] != move]
+            cut = max(others.max(), sign * kept[end]) + margin
+            if len(others) and move in words and sign * ends[1 - end] < cut < sign * ends[end]:
+                ends[end] = sign * int(cut)
+                there = _is_best(sheet, words[move]) if outward.max() > cut else "the game is lost"
+                sheet.notes.append(f"{side} {marks.number(ends[end])}, {there}.")
+                break
+    return ends
+
+
+def _is_best(sheet: Sheet, move: str) -> str:
+    return f"no move beats {'flipping ' * (sheet.experiment.moves == 'coins')}{move}"
+
+
+def _likely_play(sheet: Sheet, axes: Any, rows: DataFrame, where: str) -> None:
+    chances = rows.groupby(["turn", "score"])["reach_probability"].sum()
+    by_turn = chances.groupby("turn")
+    share = by_turn.cumsum() / by_turn.transform("sum")
+    label = f"middle 90% of the games in play{where}"
+    for level in 0.05, 0.95:
+        edge = share[share >= level].reset_index().groupby("turn")["score"].first()
+        sheet.outlined(axes, label, edge.index, edge, linestyle=":")
+
+
+def value(sheet: Sheet, policies: Policies) -> Caption:
+    rows = policies({"strategy": ["optimal"]})
+    flat, is_bounded = layers(sheet, rows), sheet.experiment.is_bounded
+    low, high = visible(rows)
+    if is_bounded:  # Leave out the scores at which the game is all but lost on every turn.
+        alive = rows["score"][rows["value"] >= 0.1 * rows["value"][rows["turn"] == 1].min()]
+        low = max(low, min(int(alive.min()) - 1, high))
+    board = Board(sheet, flat, *with_landmarks(sheet, low, high))
+    grids = [board.cells(part, "value") for part in flat.parts]
+    least, most = (0, 1) if is_bounded else (np.nanmin(grids), np.nanmax(grids))
+    spell = np.vectorize(_as_chance if is_bounded else _as_amount, otypes=[str])
+    is_written = board.fits("0") and board.fits(max(spell(grids).flat, key=len))
+    shades = marks.VALUES if is_written else marks.LEVELS
+    for axes, values in zip(board.panels, grids, strict=True):
+        board.blank(axes, values)
+        texts = spell(values) if is_written else None
+        image = board.paint(axes, values, texts, cmap=shades, vmin=least, vmax=most)
+        board.finish(axes)
+    sheet.colour_bar(image, "value")
+    return Caption(
+        "The value under optimal play",
+        f"What the game is worth under optimal play, by {flat.coordinates(sheet)}.",
+        f"{flat.as_a_map(sheet)}, darker for a higher value.",
+    )
+
+
+def _as_chance(value: float) -> str:
+    """0 and 1 are kept for games that are decided."""
+    if value in (0, 1):
+        return f"{value:.0f}"
+    return "<.01" if value < 0.005 else ">.99" if value >= 0.995 else _as_amount(value)
+
+
+def _as_amount(value: float) -> str:
+    decimals = 2 if abs(value) < 10 else 1 if abs(value) < 100 else 0
+    return "" if np.isnan(value) else f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def mistakes(sheet: Sheet, policies: Policies) -> Caption:
+    experiment, names = sheet.experiment, sheet.experiment.rivals
+    regrets = selection.findings(sheet, sheet.summary).set_index("strategy")["regret"]
+    rows = policies({"strategy": names}).groupby(["strategy", "turn", "score"], observed=True)
+    rows = rows[["regret", "reach_probability"]].sum().reset_index()
+    top, rows = rows["regret"].max(), rows.assign(x=rows["turn"])
+    parts = [rows_of(rows, name) for name in names]
+    span = visible(rows, "regret", "strategy") if top else visible(rows)
+    titles = [f"{sheet.names(name)}\nregret {marks.rounded(regrets[name], 3)}" for name in names]
+    board = Board(sheet, Layers(titles, parts, turns_of(rows)), *with_landmarks(sheet, *span))
+    colours = {"cmap": marks.AMOUNTS, "norm": PowerNorm(0.5, 0, top or 1), "vmin": 0, "vmax": top}
+    for axes, part in zip(board.panels, parts, strict=True):
+        board.columns = turns_of(part)  # Each strategy's table may list other turns.
+        image = board.paint(axes, board.cells(part[part["regret"] > 0], "regret"), **colours)
+        board.finish(axes)
+    sheet.swatch("nothing given up", facecolor="white", edgecolor=marks.GREY)
+    bar = sheet.colour_bar(image, "chance of reaching × value given up")
+    ticks = [float(f"{image.norm.inverse(place):.1g}") for place in (0, 0.3, 0.6, 0.85)]
+    bar.set_ticks(ticks, labels=list(map(marks.number, ticks)))
+    if experiment.state:
+        sheet.notes.append(f"Each cell is a sum over the {experiment.state_name}.")
+    shown = rows[rows["score"].between(*board.scores[[0, -1]])]
+    share = shown.groupby("strategy", observed=True)["regret"].sum() / regrets[regrets > 1e-12]
+    if share.min() < 0.99:
+        sheet.notes.append(f"The rows shown hold {int(100 * share.min())}% or more of each regret.")
+    return Caption(
+        "Where each strategy gives up value",
+        f"A cell is the chance that the strategy reaches that turn and {experiment.score}, times "
+        "the value that its move there gives up against the best, on average. Over the whole "
+        "game, these add up to the strategy's regret.",
+        f"A map of turn and {experiment.score} for each of {', '.join(map(sheet.names, names))}, "
+        "darker where more value is given up.",
+    )

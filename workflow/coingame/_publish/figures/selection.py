@@ -1,0 +1,151 @@
+"""The rows that a figure shows: read to fit in memory, and split into panels.
+
+What is left out gets a note on the sheet.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from pandas import DataFrame
+
+from coingame._publish.figures.sheet import Sheet
+from coingame._results import spreads
+from coingame._results.columns import ON_WORST_VALUES
+from coingame._results.listings import decided_by_tie
+
+Policies = Callable[[dict[str, Sequence[Any]]], DataFrame]  # See `_selected`.
+PATHS_DRAWN = 40
+_BY_TIE = "decided by tie"  # No parameter can have this name.
+_OF_A_POSITION = [
+    "strategy", "turn", "score", "state", "move", "move_name", "value", "reach_probability",
+    "regret", "best_moves",
+]  # fmt: skip
+
+
+class NoMovesError(Exception):
+    """A `moves` function can end a game at its start, which leaves no position to draw."""
+
+
+def read(table: str, path: Path) -> DataFrame | Policies:
+    """Policies can run to a billion rows, so a figure gets a function that reads a selection.
+
+    The first release wrote neither `state` nor `ties_settled`, so they get defaults.
+    """
+    text = [field.name for field in pq.read_schema(path) if field.type == "string"]
+    file = pq.ParquetFile(path, read_dictionary=text)  # As categories, text takes little memory.
+    if table == "policies":
+        return partial(_selected, file, _OF_A_POSITION)
+    if table == "paths":
+        firsts = {"path": range(1, PATHS_DRAWN + 1)}
+        return _selected(file, ["strategy", "score", "next_score"], firsts)
+    frame = file.read(use_threads=False).to_pandas()
+    if table == "summary":
+        frame[_BY_TIE] = decided_by_tie(file)
+        frame["ties_settled"] = frame.get("ties_settled", True)
+    return frame
+
+
+def _selected(file: pq.ParquetFile, columns: list[str], wanted: dict[str, Any]) -> DataFrame:
+    """The rows that have one of the `wanted` values in each of those columns."""
+    columns, batches = [name for name in file.schema_arrow.names if name in {*columns, *wanted}], []
+    for batch in file.iter_batches(columns=columns, use_threads=False):
+        for name, values in wanted.items():
+            batch = batch.filter(pc.is_in(batch[name], pa.array(values)))
+        if len(batch):
+            batches.append(_without_lists(batch) if "best_moves" in columns else batch)
+    if not batches:
+        raise NoMovesError
+    frame = pa.Table.from_batches(batches).to_pandas()
+    return frame.assign(state=frame.get("state"))
+
+
+def _without_lists(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """With the count, the first and the last of the best moves, in place of all of them."""
+    best = batch["best_moves"]
+    counts, moves = np.array(pc.list_value_length(best)), np.array(best.flatten())
+    starts = counts.cumsum() - counts
+    return (
+        batch.drop_columns("best_moves")
+        .append_column("best_count", pa.array(counts))
+        .append_column("first_best", pa.array(np.minimum.reduceat(moves, starts)))
+        .append_column("last_best", pa.array(np.maximum.reduceat(moves, starts)))
+    )
+
+
+def evenly(items: Sequence[Any], most: int) -> list[Any]:
+    """At most `most` items, evenly spread and with both ends."""
+    indices = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
+    return [items[index] for index in indices]
+
+
+def rows_of(table: DataFrame, strategy: str) -> DataFrame:
+    return table[table["strategy"] == strategy]
+
+
+def findings(sheet: Sheet, summary: DataFrame) -> DataFrame:
+    """Less the rows that max_score's tie rule decided, with a note if there are any."""
+    is_greedy, name = summary["strategy"] == "max_score", sheet.names("max_score")
+    shown, notes = spreads.findings(is_greedy, summary[_BY_TIE], name)
+    sheet.notes += notes
+    return summary[shown]
+
+
+def note_unsettled(sheet: Sheet, summary: DataFrame) -> None:
+    if not summary["ties_settled"].all():
+        sheet.notes.append("Rounding may have decided a tie here; exact: true settles it.")
+
+
+def facets(
+    sheet: Sheet, table: DataFrame, by: Sequence[str], most: int = 0, by_name: bool = True
+) -> list[tuple[str, DataFrame]]:
+    """The table's parts with their titles: an even selection, if they would not fit a page.
+
+    Rows that only their names tell apart get parts of their own.
+    """
+    names = sheet.experiment.named_by if by_name and sheet.experiment.are_rows_apart else []
+    if not by and not names:
+        return [("", table)]
+    numbers = table.groupby([*names, *by], observed=True).ngroup()
+    total = int(numbers.max()) + 1
+    parts = [table[numbers == n] for n in evenly(range(total), most or sheet.most_panels)]
+    if len(parts) < total:
+        which = [*[sheet.names.row_heading] * bool(names), *map(sheet.names.parameter, by)]
+        which_ones = f"{total:,} settings of {' and '.join(which)}"
+        sheet.notes.append(f"{len(parts)} of the {which_ones} are shown.")
+
+    def title(game: Any) -> str:
+        return "\n".join([*[sheet.names.row(game)] * bool(names), *sheet.settings(game, by)])
+
+    return [(title(part.iloc[0]), part) for part in parts]
+
+
+def at_worst(sheet: Sheet, rows: DataFrame) -> DataFrame:
+    """The rows of strategies that can be exploited, with their value and regret if they are.
+
+    If there are any, the figure gets a note on what that means.
+    """
+    if not sheet.experiment.has_worst_values:
+        return rows[:0]
+    rows = rows[rows["strategy"].isin(sheet.experiment.rivals)]
+    if len(rows):
+        sheet.notes.append(ON_WORST_VALUES)
+    best, worst = rows["value"] + rows["regret"], rows["worst_value"]
+    return rows.assign(value=worst, regret=best - worst) if worst.notna().any() else rows[:0]
+
+
+def value_facets(
+    sheet: Sheet, table: DataFrame, by: Sequence[str], most: int = 0
+) -> list[tuple[str, DataFrame]]:
+    """As `facets`, but each is followed by one of its worst values, if it has any."""
+    if at_worst(sheet, table).empty:
+        return facets(sheet, table, by, most)
+    pairs = []
+    for title, part in facets(sheet, table, by, max(1, (most or sheet.most_panels) // 2)):
+        pairs += [(title, part), (f"{title}\nat its worst value".strip(), at_worst(sheet, part))]
+    return pairs

@@ -1,0 +1,219 @@
+"""A LaTeX macro for each number that an author might quote, with its own name of letters only."""
+
+import hashlib
+import math
+import re
+import unicodedata
+import warnings
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Integral, Real
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from coingame._reading.errors import InputError, located, quoted
+from coingame._reading.numerals import rational
+from coingame._results.columns import EXACT, SIMULATED
+from coingame._results.listings import parameter_columns
+from coingame._results.markup import Cell, exactly, from_latex, latex
+from coingame._results.parquet import name_columns
+from coingame._results.spreads import Spread, spreads_in
+
+_LONGEST_FRACTION = 14
+_MOST_NAMES = 200
+_DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
+
+
+def experiment_macros(prefix: str, summary: Path, shared: Collection[str] = ()) -> str:
+    """numbers.tex. `shared` are the names that another experiment could use too.
+
+    Those go to neither, so that adding one experiment never changes which number a paper prints.
+    """
+    macros = {
+        name + suffix(prefix) if name in shared else name: number
+        for name, number in _named(prefix, _quotable(summary)).items()
+    }
+    lines = ["% Written by coingame from summary.parquet.", *_definitions(macros)]
+    return "\n".join([*lines, *_cautions(prefix, summary), ""])
+
+
+def possible_macros(
+    prefix: str,
+    parameters: Iterable[str],
+    strategies: Collection[str],
+    is_grid: bool,
+    is_simulated: bool,
+) -> set[str]:
+    """Every name that may be used for some games of an experiment, as known before solving them."""
+    columns = ["games", *(name for name, _, _ in (EXACT + SIMULATED if is_simulated else EXACT))]
+    figures = Spread._fields if is_grid else columns
+    constants = [*parameters, "target", "opponent_rate"]  # Either follows from the other.
+    keys = [
+        *(f"{name} {form}" for name in constants for form in ("", "decimal")),
+        *(f"{strategy} {figure}" for strategy in strategies for figure in figures),
+    ]
+    return {prefix + macro_words([key])[key] for key in keys}
+
+
+def row_words(names: Iterable[Sequence[str]]) -> list[str]:
+    """What each named row adds to its macros' names. Nothing if there are too many to quote."""
+    texts = ["\n".join(name) for name in names]
+    return list(macro_words(texts).values()) if len(texts) <= _MOST_NAMES else []
+
+
+def output_macros(
+    name: str, numbers: object, outputs: Collection[str], summaries: Mapping[str, Path]
+) -> str:
+    """The file for one of the user's `outputs` of numbers. `summaries` is by experiment."""
+    if not isinstance(numbers, Mapping):
+        raise InputError(f"it returned {quoted(numbers)}; return a dict, like {{'rate': 0.5}}")
+    prefixes = macro_words(outputs)
+    prefix, cells = prefixes[name], {}
+    for key, number in numbers.items():
+        with located(quoted(key)):
+            if str(key) in cells:
+                raise InputError("two keys are spelled alike; rename one")
+            cells[str(key)] = _cell(number)
+    by_prefix = {word: summaries[key] for key, word in macro_words(summaries).items()}
+    rivals = [*overlapping(prefix, by_prefix), *by_prefix.keys() & {prefix}]
+    taken = {macro for rival in rivals for macro in _named(rival, _quotable(by_prefix[rival]))}
+    # Another output's keys are unknown here, so all that begins with its name is left to it.
+    longer = [other for other in prefixes.values() if len(other) > len(prefix)]
+    macros = {}
+    for macro, cell in _named(prefix, cells).items():
+        if macro in taken or any(_begins_with(macro, other) for other in longer):
+            macro += suffix(f"outputs.{name}")
+            warnings.warn(f"to keep it apart from another, a macro is \\{macro}", stacklevel=2)
+        macros[macro] = cell
+    return "\n".join(["% Written by coingame from your function.", *_definitions(macros), ""])
+
+
+def _begins_with(macro: str, prefix: str) -> bool:
+    return macro.startswith(prefix) and macro[len(prefix) :][:1].isupper()
+
+
+def _named(prefix: str, numbers: Mapping[str, Cell]) -> dict[str, Cell]:
+    words = macro_words(numbers)
+    return {prefix + words[key]: number for key, number in numbers.items() if number is not None}
+
+
+def _definitions(macros: Mapping[str, Cell]) -> list[str]:
+    return [rf"\newcommand{{\{name}}}{{{latex(number)}}}" for name, number in macros.items()]
+
+
+def _quotable(summary: Path) -> dict[str, Cell]:
+    file, numbers = pq.ParquetFile(summary), dict[str, Cell]()
+    parameters = parameter_columns(file.schema_arrow)
+    columns = set(file.schema_arrow.names) - set(parameters)
+    figures = [name for name, _, _ in EXACT + SIMULATED if name in columns]
+    for word, rows in _groups(file, [*parameters.values(), *figures]):
+        own = {key: n for key, n in _constants(rows, parameters).items() if key not in numbers}
+        own |= _figures(rows.select(["strategy", *figures]))
+        numbers |= {f"{word} {key}".lstrip(): number for key, number in own.items()}
+    return numbers
+
+
+def _groups(file: pq.ParquetFile, columns: list[str]) -> Iterator[tuple[str, pa.Table]]:
+    """The whole summary, and then each named row's part, with its word in a macro's name."""
+    named_by = name_columns(file.schema_arrow)
+    table = file.read([*named_by, "strategy", *columns])
+    yield "", table
+    names = zip(*(table[name].to_pylist() for name in named_by), strict=True)
+    words = row_words(dict.fromkeys(names))
+    for place, word in enumerate(words):
+        yield word, table.slice(place * (each := len(table) // len(words)), each)
+
+
+def _constants(rows: pa.Table, parameters: Mapping[str, str]) -> dict[str, Cell]:
+    numbers: dict[str, Cell] = {}
+    for name, column in parameters.items():
+        value = rows[column][0].as_py()
+        is_unused = value is None or (name == "point_value" and not Fraction(value))
+        if not is_unused and len(rows[column].unique()) == 1:
+            numbers[name] = value
+            if "/" in str(value) and "/" not in (decimal := exactly([Fraction(value)])[0]):
+                numbers[f"{name} decimal"] = decimal
+    return numbers
+
+
+def _is_one_game(rows: pa.Table) -> bool:
+    return len(rows["strategy"].unique()) == len(rows)
+
+
+def _figures(rows: pa.Table) -> dict[str, Cell]:
+    if _is_one_game(rows):
+        by_strategy = {row.pop("strategy"): row for row in rows.to_pylist()}
+    else:
+        by_strategy = {name: spread._asdict() for name, spread in spreads_in(rows).items()}
+    return {
+        f"{strategy} {name}": number
+        for strategy, figures in by_strategy.items()
+        for name, number in figures.items()
+    }
+
+
+def _cautions(prefix: str, summary: Path) -> list[str]:
+    """A grid's macros are values and regrets, which no tie moves."""
+    return [
+        rf"\PackageWarningNoLine{{coingame}}{{A false tie may have moved the numbers of "
+        rf"{prefix}{word}{macro_words([row['strategy']])[row['strategy']]}; "
+        "run it with exact: true}"
+        for word, rows in _groups(pq.ParquetFile(summary), ["ties_settled"])
+        for row in (rows.to_pylist() if _is_one_game(rows) else [])
+        if not row.get("ties_settled", True)
+    ]
+
+
+def _cell(number: object) -> Cell:
+    """Text is kept as it is, so that an author can choose the digits."""
+    if isinstance(number, str | Decimal):
+        # It is only printed, so the comma of 12,500 is not ambiguous.
+        rational(re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", str(number)))
+        return str(number)
+    if isinstance(number, bool) or not isinstance(number, Real) or math.isnan(number):
+        raise InputError(f"{quoted(number)} is not a number; return one, or text like '51%'")
+    if isinstance(number, Integral):
+        return int(number)
+    if isinstance(number, Fraction) and len(text := exactly([number])[0]) <= _LONGEST_FRACTION:
+        return text
+    return float(number)
+
+
+def macro_words(names: Iterable[str]) -> dict[str, str]:
+    """`all_in` is AllIn and `cap2` CapTwo. Names that would collide get a suffix of their own."""
+    words = {name: _camel_case(name) for name in names}
+    uses = Counter(words.values())
+    return {
+        name: word if word and uses[word] == 1 else word + suffix(name)
+        for name, word in words.items()
+    }
+
+
+def overlapping(prefix: str, prefixes: Iterable[str]) -> list[str]:
+    """The other prefixes that could begin the same macro as this one."""
+    return [p for p in prefixes if p != prefix and (p.startswith(prefix) or prefix.startswith(p))]
+
+
+def macro_definition(line: str) -> tuple[str, str] | None:
+    """The name, and the text as `from_latex` gives it, if the line defines a macro."""
+    macro = re.fullmatch(r"\\newcommand\{\\([A-Za-z]+)\}\{(.*)\}", line)
+    return (macro[1], from_latex(macro[2])) if macro else None
+
+
+def read_macros(text: str) -> dict[str, str]:
+    return dict(filter(None, map(macro_definition, text.splitlines())))
+
+
+def _camel_case(name: str) -> str:
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    parts = re.findall(r"[A-Za-z]+|\d", plain)
+    return "".join(_DIGITS[int(p)] if p.isdigit() else p[0].upper() + p[1:] for p in parts)
+
+
+def suffix(name: str) -> str:
+    digest = hashlib.sha256(name.encode()).digest()
+    return "X" + "".join(chr(ord("a") + byte % 26) for byte in digest[:5])

@@ -1,0 +1,93 @@
+"""The explorer: one game's rules, and the solver's answer for every position."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import count
+from typing import Any
+
+from coingame._game.moves import Move
+from coingame._game.states import State, state_text
+from coingame._publish.pages import EXPLORER_CELLS
+from coingame._publish.pages.rendering import render
+from coingame._publish.pages.rules import Rules
+from coingame._publish.pages.words import number
+from coingame._solve.advice import Advice, move_count, replies, whole_game
+from coingame._solve.protocol import Solver
+
+
+def explorer_page(name: str, solver: Solver, rules: Rules) -> str:
+    size = move_count(solver.mdp)
+    return render(
+        "explorer.html",
+        title=f"{name}: play the game",
+        rules=rules.paragraphs(),
+        has_coins=rules.has_coins,
+        size=size,
+        limit=EXPLORER_CELLS,
+        data=_data(solver, rules) if size <= EXPLORER_CELLS else None,
+    )
+
+
+def _data(solver: Solver, rules: Rules) -> dict[str, Any]:
+    """What positions.js reads. States, moves and lists of moves are referred to by number."""
+    game, turns = solver.mdp.game, whole_game(solver)
+    found = {advice.state for on_turn in turns for advice in on_turn}
+    states = {state: i for i, state in enumerate(sorted(found, key=_natural_order))}
+    # These number things in the order met, so that the page holds each only once.
+    moves, move_lists = (defaultdict[Any, int](count().__next__) for _ in range(2))
+    list_of: dict[int, int] = {}  # Positions with the same moves share one list of their outcomes.
+
+    def move(label: Move | None, outcomes: Sequence[tuple[int, State, Any]]) -> int:
+        if rules.has_coins and label is not None:  # The page flips the coins itself.
+            return moves[("label", label), ("state", states[outcomes[0][1]])]
+        draws = tuple((change, states[state], _short(p)) for change, state, p in outcomes)
+        return moves[("label", rules.labels.get(str(label), label)), ("outcomes", draws)]
+
+    def position(advice: Advice) -> list[Any]:
+        if (move_list := list_of.get(id(advice.outcomes))) is None:
+            numbers = tuple(map(move, [m.move for m in advice.moves], advice.outcomes))
+            move_list = list_of[id(advice.outcomes)] = move_lists[numbers]
+        best = [i for i, valued in enumerate(advice.moves) if valued.loss == 0]
+        best.sort(key=lambda index: index != advice.chosen)
+        values = [_short(valued.value) for valued in advice.moves]
+        return [advice.score, states[advice.state], _short(advice.value), move_list, values, best]
+
+    positions = [[position(advice) for advice in on_turn] for on_turn in turns]
+    answers = {
+        f"{turn} {score} {states[state]}": [
+            (move(reply.move, [(gain, state, p) for gain, p in reply.gains]), _short(reply.chance))
+            for reply in mix
+        ]
+        for (turn, score, state), mix in replies(solver).items()
+    }
+    values = [advice.value for on_turn in turns for advice in on_turn]
+    state_name = "State" if game.coin_budget is None else "Coins left"
+    return {
+        "pHeads": None if game.p_heads is None else float(game.p_heads),
+        "target": _target(game.target) if rules.has_wins else None,
+        "isChance": rules.value_is_chance,
+        "range": [_short(min(values)), _short(max(values))],
+        "stateName": state_name if len(states) > 1 else None,
+        "states": [s if isinstance(s, str) else state_text(s) or "none" for s in states],
+        "moves": list(map(dict, moves)),
+        "moveLists": list(move_lists),
+        "replies": answers,
+        "turns": positions,
+    }
+
+
+def _target(target: Fraction) -> dict[str, Any]:
+    near = round(target, 2)
+    label = f"target {number(near if near.denominator > 1 else target)}"
+    return {"score": float(target), "label": label, "toWin": math.floor(target) + 1}
+
+
+def _natural_order(state: State) -> tuple[str, Any]:
+    key = tuple(map(_natural_order, state)) if isinstance(state, tuple) else state
+    return type(state).__name__, key
+
+
+def _short(value: float | Fraction) -> float:
+    return float(f"{float(value):.12g}")

@@ -1,0 +1,147 @@
+"""The statements of Bolton's article, each decided in exact arithmetic.
+
+The checks take any game, which is how the tests make each of them fail.
+"""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coingame._game.game import move_set_of, possible_scores
+from coingame._game.moves import Move
+from coingame._game.strategies import TIE_RULES
+from coingame._results.markup import markdown_table
+from coingame._solve.batch import GameResult
+from coingame._solve.endings import Endings
+from coingame._solve.positions import decisions
+from coingame._solve.solution import Solution
+
+_PREFACE = """\
+# The article's claims
+
+From Alex Bolton, "Winning the Chalkdust coin game", Chalkdust, 3 August 2017. Each is decided in
+exact arithmetic. `depends_on_ties` means that it holds for some optimal strategies and not others.
+
+"""
+HALF = Fraction(1, 2)
+Finding = tuple[str, list[bool]]  # What was computed, and whether it holds under each rule.
+
+
+class Claim(NamedTuple):
+    claim: str
+    stated: str
+    computed: str
+    verdict: str
+
+
+class _Evidence:
+    def __init__(self, result: GameResult) -> None:
+        self.solver, self.strategies = result.solver, result.strategies
+        self.game, self.solution = result.solver.mdp.game, Solution(result.solver)
+        self.endings = {name: result.strategies[name].endings for name in TIE_RULES}
+
+    def positions(self) -> Iterator[tuple[int, int]]:
+        for turn in range(1, self.game.turns + 1):
+            yield from ((turn, score) for score in possible_scores(self.game, turn))
+
+    def by_rule(self, measure: Callable[[Endings], Any]) -> tuple[str, list[Any]]:
+        figures = {name: measure(endings) for name, endings in self.endings.items()}
+        text = ", ".join(f"{float(figure):.6f} ({name})" for name, figure in figures.items())
+        return text, list(figures.values())
+
+
+def _optimal_value(evidence: _Evidence) -> Finding:
+    value = evidence.solution.value
+    return f"The value is {float(value):.10f}.", [round(value, 2) == Fraction("0.51")]
+
+
+def _all_in_value(evidence: _Evidence) -> Finding:
+    value = evidence.strategies["all_in"].endings.value().value
+    return f"The value is {float(value):.10f}.", [round(value, 2) == Fraction("0.31")]
+
+
+def _better_than_fair(evidence: _Evidence) -> Finding:
+    value = evidence.solution.value
+    text, chances = evidence.by_rule(lambda endings: endings.chance(endings.won))
+    return f"The value is {float(value):.6f}. P(win) is {text}.", [p > HALF for p in chances]
+
+
+def _zero_mean(evidence: _Evidence) -> Finding:
+    # Every move is open in every position, so the extremes repeat the extreme move.
+    game, move_set = evidence.game, move_set_of(evidence.game)
+    moves = range(len(move_set.labels))
+    means = [game.head_start + game.turns * move_set.mean(move) for move in moves]
+    text = f"Over all strategies, the mean runs from {min(means)} to {max(means)}."
+    return text, [not any(means)]
+
+
+def _stop_when_safe(evidence: _Evidence) -> Finding:
+    best = [evidence.solution.best_moves(t, s) for t, s in evidence.positions() if s >= 6]
+    optimal, alone = sum(0 in moves for moves in best), sum(moves == (0,) for moves in best)
+    text = (
+        f"Flipping none is optimal in {optimal} of the {len(best)} states at 6 or more, "
+        f"and is the only optimal move in {alone}."
+    )
+    return text, [optimal == len(best) > 0]
+
+
+def _gamble_when_behind(evidence: _Evidence) -> Finding:
+    solution, rate = evidence.solution, evidence.game.opponent_rate
+    behind = [
+        (t, s) for t, s in evidence.positions() if s < rate * (t - 1) and solution.value_at(t, s)
+    ]
+    moves: set[Move] = {move for place in behind for move in solution.best_moves(*place)}
+    text = (
+        f"In the {len(behind)} states behind the opponent with a chance left, "
+        f"the optimal coin counts are {', '.join(map(str, sorted(moves))) or 'none'}."
+    )
+    heaviest = move_set_of(evidence.game).labels[-2:]
+    return text, [bool(moves) and moves <= set(heaviest)]
+
+
+def _even_scores(evidence: _Evidence) -> Finding:
+    def uses_only_even_counts(name: str) -> bool:
+        reached = decisions(evidence.solver, evidence.strategies[name].profile)
+        counts = np.array(move_set_of(evidence.game).labels)
+        return not any((counts[some.moves] % 2).any() for some in reached)
+
+    text, odd = evidence.by_rule(lambda e: e.probabilities[e.scores % 2 == 1].sum())
+    holds = [p == 0 and uses_only_even_counts(name) for name, p in zip(TIE_RULES, odd, strict=True)]
+    return f"P(odd final score) is {text}.", holds
+
+
+def _narrow_win_heavy_loss(evidence: _Evidence) -> Finding:
+    target = evidence.game.target
+    means = [(e.mean_score(e.won), e.mean_score(e.lost)) for e in evidence.endings.values()]
+    text = (
+        f"Against a target of {target}, optimal's mean score is {float(means[0][0]):.3f} given a "
+        f"win and {float(means[0][1]):.3f} given a loss."
+    )
+    return text, [2 * (won - target) < target - lost for won, lost in means]
+
+
+_CLAIMS = {
+    _optimal_value: "Best play is worth 0.51.",
+    _all_in_value: "Flipping all 100 coins is worth 0.31.",
+    _better_than_fair: "The chance of winning is above 1/2.",
+    _zero_mean: "The expected score is 0, however one plays.",
+    _stop_when_safe: "At 6 or more, flip none.",
+    _gamble_when_behind: "When behind the opponent, gamble heavily.",
+    _even_scores: "Optimal paths use even counts, so final scores are even.",
+    _narrow_win_heavy_loss: "One tends to win narrowly or lose badly.",
+}
+
+
+def check_claims(result: GameResult) -> Iterator[Claim]:
+    """`result` holds all_in and best play under each tie rule, played exactly."""
+    evidence = _Evidence(result)
+    for check, stated in _CLAIMS.items():
+        computed, results = check(evidence)
+        verdict = "holds" if all(results) else "depends_on_ties" if any(results) else "fails"
+        yield Claim(check.__name__.removeprefix("_"), stated, computed, verdict)
+
+
+def claims_markdown(claims: list[Claim]) -> str:
+    return _PREFACE + markdown_table(Claim._fields, claims)

@@ -1,0 +1,112 @@
+"""summary.parquet: the exact and simulated figures side by side. It exists only if they agree."""
+
+import json
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import scipy  # Its `special` loads on first use, which spares whoever needs only the error rate.
+
+from coingame._game.moves import Array
+from coingame._results.columns import SIMULATED
+from coingame._results.parquet import ROW_GROUP, arrow, batch, schema, write_table
+from coingame._results.shards import ShardRows, StoredShards
+
+FAMILY_ERROR_RATE = 1e-6
+_SPARSE = 10  # Bins that expect fewer games than this are pooled.
+
+
+def write_summary(
+    path: Path,
+    experiment: str,
+    shards: StoredShards,
+    parameters: list[str],
+    names: dict[str, list[str]],
+) -> None:
+    """`parameters` are the user's own, and `names` are those of the rows, by column."""
+    fields, batches, places = schema("summary", parameters, list(names)), [], []
+    count = sum(map(len, shards.games)) * len(shards.strategies)
+    columns = {name: arrow(column, pa.string()) for name, column in names.items()}
+    for shard in shards.read():
+        named = {name: c.take(shard.places // (count // len(c))) for name, c in columns.items()}
+        figures = _computed(shard, list(shards.strategies)) | _simulated(shard)
+        batches.append(batch(figures | named, fields))
+        places.append(shard.places)
+    table = pa.concat_batches(batches).take(arrow(np.concatenate(places).argsort()))
+    if shards.samples:
+        _check_agreement(table)
+    if unsettled := table["ties_settled"].false_count:
+        warnings.warn(
+            f"{experiment}: ties_settled is false in {unsettled:,} of "
+            f"{len(table):,} rows, where a false tie in floats may have moved a figure other "
+            "than the value. `exact: true` settles them, in a game that is small enough.",
+            stacklevel=1,
+        )
+    groups = (table.slice(start, ROW_GROUP) for start in range(0, len(table), ROW_GROUP))
+    write_table(path, fields, (dict(zip(fields.names, g.columns, strict=True)) for g in groups))
+
+
+def _computed(shard: ShardRows, strategies: list[str]) -> dict[str, Any]:
+    keys, figures = (json.loads(shard.exact[name].item()) for name in ("keys", "figures"))
+    repeated = {name: [key for key in keys[name] for _ in strategies] for name in keys}
+    return {**figures, **repeated, "strategy": strategies * len(keys["game_id"])}
+
+
+def _simulated(shard: ShardRows) -> dict[str, Any]:
+    if (sample := shard.sample) is None:
+        return {name: None for name, _, _ in SIMULATED} | {"games": [0] * len(shard.places)}
+    low, high = interval(sample["sim_wins"], sample["games"])
+    fits = [fit_p_value(chances, counts) for _, chances, counts in shard.distributions()]
+    return sample | {"sim_p_win_low": low, "sim_p_win_high": high, "fit_p_value": fits}
+
+
+def _check_agreement(table: pa.RecordBatch) -> None:
+    p_values = np.array(table["fit_p_value"].to_pylist(), float)
+    if (failing := np.flatnonzero(disagreements(p_values))).size:
+        rows = [table.slice(place, 1).to_pylist()[0] for place in failing[:1000].tolist()]
+        print(*rows, sep="\n")
+        raise ArithmeticError(
+            f"simulated and exact results disagree in {len(failing)} of {len(table)} rows, which "
+            f"the log lists. Chance does that in under {FAMILY_ERROR_RATE:g} of experiments, so "
+            "no result is written; please report it"
+        )
+
+
+def interval(successes: Array, trials: Array) -> tuple[Array, Array]:
+    """Clopper–Pearson: it covers at least 95% of the time, however near 0 or 1 the chance is."""
+    failures = trials - successes
+    low = np.where(successes == 0, 0.0, scipy.special.betaincinv(successes, failures + 1, 0.025))
+    high = np.where(failures == 0, 1.0, scipy.special.betaincinv(successes + 1, failures, 0.975))
+    return low, high
+
+
+def fit_p_value(probabilities: Array, counts: Array) -> float:
+    """The G-test with Williams's correction. Pearson's test cries wolf far out in the tail."""
+    if counts[probabilities == 0].any():
+        return 0.0
+    games = counts.sum()
+    expected, observed = _pooled(probabilities * (games / probabilities.sum()), counts)
+    freedom = len(expected) - 1
+    if freedom == 0:
+        return 1.0
+    g = 2 * scipy.special.kl_div(observed, expected).sum()
+    excess = ((1 / np.maximum(expected, _SPARSE / 2)).sum() - 1 / games) / (6 * freedom)
+    return float(scipy.special.chdtrc(freedom, max(g, 0) / (1 + max(excess, 0))))
+
+
+def _pooled(expected: Array, counts: Array) -> tuple[Array, Array]:
+    """Neighbouring sparse bins join into bins of about 20. What is left over stays as one more."""
+    dense = expected >= _SPARSE
+    sparse = ~dense & (expected > 0)
+    pools = (expected[sparse].cumsum() // (2 * _SPARSE)).astype(np.int64)
+    return (
+        np.append(expected[dense], np.bincount(pools, expected[sparse])),
+        np.append(counts[dense], np.bincount(pools, counts[sparse])),
+    )
+
+
+def disagreements(p_values: Array) -> Array:
+    """Which tests fail, by Bonferroni's rule."""
+    return ~(p_values >= FAMILY_ERROR_RATE / max(1, len(p_values)))

@@ -1,0 +1,173 @@
+"""Estimates of CPU time, memory and disk. The constants are fitted to `benchmarks/`."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from statistics import fmean
+
+from coingame._game.game import move_set_of
+from coingame._game.moves import Coins, MoveSet, undecided_positions, undecided_width
+from coingame._game.parameters import PARAMETERS
+from coingame._game.size import Size, possible_positions
+from coingame._game.strategies import TIE_RULES
+from coingame._publish.pages import EXPLORER_CELLS
+from coingame._study.grid import ROW, Axis, Grid, Row, stand_in
+
+# Plain games that differ only in these share a backward pass.
+SHARING = ("opponent_rate", "target", "head_start", "turns")
+_MEGABYTE = 10**6
+_EXACT_SLOWDOWN = 100
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    memory_mb: float = 300
+    disk_bytes: float = 0
+
+    def then(self, other: "Cost") -> "Cost":
+        """Both, one after the other in the same job."""
+        memory = max(self.memory_mb, other.memory_mb)
+        return Cost(self.seconds + other.seconds, memory, self.disk_bytes + other.disk_bytes)
+
+    def memory_request(self, attempt: int) -> int:
+        """Megabytes, with room to spare, doubling at each attempt."""
+        return math.ceil(2 * self.memory_mb / 100) * 100 << (attempt - 1)
+
+    def minutes_request(self, attempt: int) -> int:
+        return 5 + math.ceil(4 * self.seconds / 60) << (attempt - 1)
+
+
+@dataclass(frozen=True)
+class Work:
+    """Playing `strategies` in every game of `grid`, and simulating `games` of each."""
+
+    grid: Grid
+    strategies: tuple[str, ...]
+    own_strategies: int
+    games: int
+    exact: bool = False
+    general_size: Size | None = None  # Of each game, unless they are plain.
+    row_families: Sequence[str] = ()  # `family_of` each of `grid.rows`, found once for all shards.
+
+    @property
+    def rows(self) -> int:
+        return self.grid.size * len(self.strategies)
+
+    @cached_property
+    def families(self) -> Counter[str]:
+        """How many of the rows could share each backward pass."""
+        return Counter([self.row_families[row] for row in self.grid.axes.get(ROW, [])] or [""])
+
+    @cached_property
+    def shapes(self) -> list[tuple[int, MoveSet]]:
+        """An even sample of a plain grid's turns and caps, which are what its cost depends on."""
+        move_sets = [move_set := move_set_of(self.grid.corner(stand_in))]
+        if isinstance(move_set, Coins):
+            caps = sample(self.grid.values("max_coins"))
+            move_sets = [replace(move_set, most=cap) for cap in caps]
+        return list(product(sample(self.grid.values("turns")), move_sets))
+
+    def turns(self) -> float:
+        return fmean(sample(self.grid.values("turns")))
+
+    def positions(self) -> float:
+        """In one game."""
+        if self.general_size:
+            return self.general_size.positions
+        return fmean(possible_positions(*shape) for shape in self.shapes)
+
+    def pass_seconds(self) -> float:
+        """One backward pass over one game."""
+        if self.general_size:
+            seconds = 3e-4 * self.turns() + 2e-8 * self.general_size.outcomes
+        else:
+            work = (
+                undecided_positions(n, move_set) * (move_set.work_per_position + 5)
+                for n, move_set in self.shapes
+            )
+            seconds = 8e-6 * self.turns() + 6e-10 * fmean(work)
+        return seconds * (_EXACT_SLOWDOWN if self.exact else 1)
+
+    def final_scores(self) -> float:
+        """Rows of the distributions. Parity leaves about half of the scores empty."""
+        if self.general_size:
+            return self.rows * (1 + self.general_size.positions / self.turns())
+        return self.rows * fmean(1 + undecided_width(*shape) * 0.4 for shape in self.shapes)
+
+    def passes(self) -> Cost:
+        """The backward passes, which plain games share. Splitting a family repeats them."""
+        axes, rules = self.grid.axes, max(1, len(TIE_RULES.keys() & self.strategies))
+        if self.general_size:
+            size = self.grid.size * (60 + 40 * rules) * self.general_size.positions
+            seconds = self.grid.size * (5e-5 * self.general_size.asks + rules * self.pass_seconds())
+            return Cost(seconds, 2 * size / _MEGABYTE, size / 4)
+        sharers = math.prod(len(axes[name]) for name in SHARING if name in axes)
+        each = self.grid.size // sharers // sum(self.families.values())
+        count = rules * each * sum(min(2, sharers * rows) for rows in self.families.values())
+        turns = self.grid.values("turns")[-1]
+        longest = replace(self, grid=self.grid.restricted("turns", [turns]))
+        positions = fmean(undecided_positions(*shape) for shape in longest.shapes)
+        values = count * 16 * min(positions, 250_000 + positions / math.sqrt(turns))
+        memory = (values + count * 4 * positions) / _MEGABYTE
+        return Cost(count * longest.pass_seconds(), memory, values / 2)
+
+    def solving(self) -> Cost:
+        passes, asked = self.passes(), self.grid.size * self.own_strategies * self.positions()
+        size = 32 * self.final_scores() + 2 * asked + 24 * self.rows * self.turns()
+        return Cost(
+            0.1 + passes.seconds + self.rows * (3e-4 + self.pass_seconds() / 3) + 2e-6 * asked,
+            300 + passes.memory_mb + (2 * size + 2000 * self.rows) / _MEGABYTE,
+            passes.disk_bytes + 16 * self.final_scores() + 300 * self.rows,
+        )
+
+    def simulating(self) -> Cost:
+        fair = list(self.grid.values("p_heads")) == [0.5]
+        # A strategy of the user's own may be mixed, which the quickest simulator cannot play.
+        step = 1e-8 if self.general_size or self.own_strategies else 1e-9 if fair else 3e-9
+        each = 2e-4 + self.turns() * (1e-5 + self.games * step)
+        return Cost(0.3 + self.rows * each, self.solving().memory_mb, 2 * self.final_scores())
+
+    def summarising(self) -> Cost:
+        return Cost(0.2 + 1.5e-4 * self.rows, 400 + 900 * self.rows / _MEGABYTE, 130 * self.rows)
+
+    def collecting(self) -> Cost:
+        scores = self.final_scores()
+        return Cost(8e-7 * scores, 600 + 400 * self.rows / _MEGABYTE, 9 * scores)
+
+    def listed_positions(self) -> float:
+        """Rows of policies.parquet."""
+        return self.rows * min(self.positions(), 2 * 10**6)
+
+    def listing(self) -> Cost:
+        each = 3e-3 + 3e-4 * self.turns() + 8 * self.pass_seconds()
+        positions, memory = self.listed_positions(), 500 + self.passes().memory_mb
+        return Cost(self.rows * each + 2e-6 * positions, memory, 10 * positions)
+
+    def keeping(self, paths: int) -> Cost:
+        """Writing paths.parquet."""
+        rows, memory = self.rows * paths * self.turns(), 500 + self.passes().memory_mb
+        return Cost(self.rows * (1e-3 + 1e-4 * self.turns()) + 1e-6 * rows, memory, 3 * rows)
+
+    def drawing(self) -> Cost:
+        rows = self.rows + (self.listed_positions() / 4 if self.grid.size == 1 else 0)
+        return Cost(2.5 + 2e-5 * rows, 450 + 600 * rows / _MEGABYTE, 700_000)
+
+
+def family_of(row: Row) -> str:
+    return repr([cell for cell in row.items() if cell[0] not in SHARING and cell[0] in PARAMETERS])
+
+
+def fits_page(work: Work) -> bool:
+    if work.general_size:
+        return work.general_size.moves <= EXPLORER_CELLS
+    return work.positions() * len(work.shapes[0][1].labels) <= EXPLORER_CELLS
+
+
+def sample(axis: Axis, most: int = 12) -> list[int]:
+    """Evenly spread."""
+    count = min(len(axis), most)
+    return [axis[(2 * index + 1) * len(axis) // (2 * count)] for index in range(count)]

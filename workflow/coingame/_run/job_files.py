@@ -1,0 +1,92 @@
+"""What passes between Snakemake's process and a job: two files beside the job's log, and a record
+of where the user's files are."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from coingame._reading.files import absolute
+from coingame._results.folder import INPUTS, WORK, Folder, digest_of, write
+from coingame._study.user_code import Home
+
+Files = dict[str, str | list[str]]  # By their names in the rule, as paths from the working folder.
+_RECORD = f"{WORK}/home.json"
+
+
+@dataclass(frozen=True)
+class JobSpec:
+    function: str
+    input: Files
+    output: Files
+    params: dict[str, Any]
+    checksums: dict[str, str]  # Of the files, other than its input, that the result depends on.
+    code: dict[str, str]  # Checksums of the source behind `function`.
+
+    @cached_property
+    def recipe(self) -> str:
+        """A result is stale if this has changed, or one of its inputs has."""
+        return digest_of([self.function, self.params, self.checksums, self.code])
+
+    @cached_property
+    def parts(self) -> dict[str, dict[str, str]]:
+        """Short digests of what goes into the recipe, only so that a change can be named."""
+        settings = {path: digest_of(value) for path, value in _leaves(self.params)}
+        parts = {"files": self.checksums, "settings": settings, "code": self.code}
+        return {kind: {name: d[:8] for name, d in part.items()} for kind, part in parts.items()}
+
+    @classmethod
+    def read(cls, path: Path) -> "JobSpec":
+        return cls(**json.loads(path.read_bytes()))
+
+    def write(self, log: Path) -> None:
+        Path(f"{log}.status").unlink(missing_ok=True)
+        write(Path(f"{log}.json"), json.dumps(asdict(self), indent=1).encode())
+
+
+class JobStatus(NamedTuple):
+    """A job that was killed leaves none."""
+
+    notes: list[str]
+    failure: str | None = None
+    is_bad_input: bool = False
+
+    def write(self, log: Path) -> None:
+        Path(f"{log}.status").write_text(json.dumps(self))
+
+    @classmethod
+    def read(cls, log: Path) -> "JobStatus":
+        try:
+            return cls(*json.loads(Path(f"{log}.status").read_bytes()))
+        except (OSError, ValueError):
+            return cls([])
+
+
+def flat(files: Files) -> list[str]:
+    return [p for paths in files.values() for p in ([paths] if isinstance(paths, str) else paths)]
+
+
+def _leaves(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """By their dotted paths."""
+    for key, value in tree.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def record_home(folder: Folder, home: Home) -> None:
+    root = folder.root.resolve()
+    originals = {name: os.path.relpath(path, root) for name, path in home.originals.items()}
+    record = os.path.relpath(home.folder, root), originals, sorted(home.listed)
+    write(root / _RECORD, json.dumps(record).encode())
+
+
+def recorded_home(folder: Folder) -> Home:
+    root = folder.root.resolve()
+    home, originals, listed = json.loads((root / _RECORD).read_bytes())
+    paths = {name: absolute(root / path) for name, path in originals.items()}
+    return Home(absolute(root / home), root / WORK / INPUTS, paths, frozenset(listed))

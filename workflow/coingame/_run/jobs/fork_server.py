@@ -1,0 +1,106 @@
+"""Run local jobs as forks of one process, since imports take half of a small job's time.
+
+A job's command is the same either way. If its environment names a server, it hands the job over.
+"""
+
+import atexit
+import gc
+import importlib
+import os
+import socket
+import sys
+from contextlib import suppress
+from functools import cache
+from itertools import count
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
+from typing import NoReturn
+
+from coingame._run.job_files import JobSpec
+from coingame._run.jobs import runner
+from coingame._study import processes
+from coingame._study.processes import scratch
+
+# The user's code must find the same libraries loaded whatever ran before it, as importing seaborn,
+# say, adds to Matplotlib's colour maps. So the jobs that run it do not share a server with others.
+_SERVERS = {"solve": "games", "simulate": "games", "outputs": "outputs"}
+# What a job's module leaves until it is needed.
+_IMPORTED_LATE = {
+    "summarise": ["pandas", "scipy.special"],
+    "draw": ["pandas", "matplotlib.backends.backend_pdf"],
+    "outputs": ["pandas"],
+}
+_SOLVES = count()  # One small solve needs no Numba.
+
+
+def start(function: str) -> None:
+    """See that there is a server for this `module:function`."""
+    module = function.partition(":")[0]
+    if address := _server(_SERVERS.get(module, "the rest")):
+        os.environ[f"COINGAME_SERVER_{module}"] = address
+
+
+@cache
+def _server(_name: str) -> str | None:
+    address = str(scratch() / "socket")
+    server = processes.start("server", "--arguments", address, stdout=PIPE, stderr=DEVNULL)
+    atexit.register(server.communicate)
+    return address if server.stdout and server.stdout.readline() else None
+
+
+def serve(address: str) -> None:
+    listener, lifeline = socket.create_server(address, family=socket.AF_UNIX), sys.stdin.fileno()
+    clients: dict[int, Connection] = {}  # By the process id of the job that each waits for.
+    print("ready", flush=True)
+    while lifeline not in (ready := wait([listener, lifeline], timeout=0.02)):
+        if ready:
+            client = Connection(listener.accept()[0].detach())
+            function, arguments, environment = client.recv()
+            with suppress(Exception):  # The job meets the same fault, and reports it.
+                _import_for(JobSpec.read(arguments))
+            if (job := os.fork()) == 0:
+                listener.close()
+                processes.end_with(lifeline, client.fileno())
+                for link in client, *clients.values():
+                    link.close()
+                _become_job(arguments.with_suffix(""), environment)
+                _leave(runner.run(function, arguments), function)
+            clients[job] = client
+        while clients and (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            with clients.pop(ended[0]) as client, suppress(BrokenPipeError):
+                client.send(os.waitstatus_to_exitcode(ended[1]))
+
+
+def _import_for(spec: JobSpec) -> None:
+    runner.check_code(spec)
+    module = spec.function.partition(":")[0]
+    for name in f"coingame._run.jobs.{module}", *_IMPORTED_LATE.get(module, []):
+        importlib.import_module(name)
+    if module == "simulate" or (module == "solve" and next(_SOLVES)):
+        _start_numba()
+    gc.freeze()  # Or the collector would make each fork copy all this memory.
+
+
+@cache
+def _start_numba() -> None:
+    """It takes half a second to set itself up, which it does on compiling anything."""
+    import numba
+
+    numba.njit(lambda: 0)()
+
+
+def _leave(status: int, function: str) -> NoReturn:
+    """Python's own exit takes a tenth of a second, but the user's code may count on it."""
+    if function.partition(":")[0] in ("simulate", "summarise", "draw"):
+        sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)
+
+
+def _become_job(log: Path, environment: dict[str, str]) -> None:
+    """Give this fork what a new process would have."""
+    os.environ.update(environment)
+    with Path(os.devnull).open() as nothing, log.open("a") as output:
+        for number, file in enumerate([nothing, output, output]):
+            os.dup2(file.fileno(), number)

@@ -1,0 +1,111 @@
+"""Call a job's function, publish what it wrote with receipts, and leave its status."""
+
+import gc
+import os
+import pkgutil
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from coingame._reading.errors import InputError
+from coingame._results.folder import WORK, Folder, Receipt, atomic, sha256
+from coingame._run.job_files import Files, JobSpec, JobStatus, flat, recorded_home
+from coingame._study.reads import fingerprint, listening
+from coingame._study.user_code import Home, enter
+from coingame._study.user_modules import loaded_files
+from coingame._study.versions import installed_versions
+
+
+def run(function: str, arguments: Path) -> int:
+    """Returns the exit status."""
+    sys.set_int_max_str_digits(0)
+    log = arguments.with_suffix("")
+    notes: list[str] = []
+    try:
+        spec = JobSpec.read(arguments)
+        _collect_warnings(notes, spec.params.get("function"))
+        _call(function, spec, Folder.of_log(log.as_posix()), notes)
+        status = JobStatus(notes)
+    except Exception as error:
+        traceback.print_exc()
+        is_bad_input = isinstance(error, InputError)
+        kind = "" if is_bad_input else f"{type(error).__name__}: "
+        status = JobStatus(notes, kind + " ".join(str(error).split()), is_bad_input)
+    status.write(log)
+    gc.freeze()  # Nothing need be collected on the way out.
+    return int(status.failure is not None)
+
+
+def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> None:
+    root, versions = folder.root, installed_versions()
+    inputs = {name: _checksum_of_input(name, folder) for name in flat(spec.input)}
+    check_code(spec)
+    os.environ["COINGAME_FOLDER"] = str(root)
+    enter(home := recorded_home(folder))
+    os.chdir(home.copies)  # Until a function of the user's is loaded, which runs in their folder.
+    theirs = {name: path for name, path in home.originals.items() if name in spec.checksums}
+    with ExitStack() as stack:
+        drafts = {name: stack.enter_context(atomic(root / name)) for name in flat(spec.output)}
+        known = [root / WORK, *map(root.joinpath, inputs), *drafts.values(), *theirs.values()]
+        with listening(home, known) as opened:
+            pkgutil.resolve_name(f"coingame._run.jobs.{function}")(
+                **_paths(spec.input, root.joinpath),
+                **_paths(spec.output, drafts.__getitem__),
+                **spec.params,
+            )
+        if loaded_files:
+            _check_reads(opened, folder, home, theirs)
+        check_code(spec)
+        for name, draft in drafts.items():
+            if aside := folder.clear(name):
+                notes.append(f"Your {name} is now {aside}.")
+            made_from = spec.recipe, inputs, spec.function, spec.parts, opened, versions
+            folder.give_receipt(name, Receipt(sha256(draft), *made_from))
+
+
+def _check_reads(opened: Iterable[str], folder: Folder, home: Home, named: Iterable[str]) -> None:
+    """Refuse a result that may have been made from another version of a file than it claims."""
+    for name in home.listed.intersection(named):
+        if fingerprint(str(home.originals[name]), home.folder) != sha256(home.copies / name):
+            raise RuntimeError(f"{name} was changed during the run; run again")
+    for name in (os.path.relpath(home.folder / read, folder.root) for read in opened):
+        if name.startswith(("results/", "figures/")) and folder.receipt(name):
+            raise InputError(
+                f"your code reads {name}, which the run may yet remake; "
+                "take it from the `results` that an output is given, or read a copy of it"
+            )
+
+
+def _checksum_of_input(name: str, folder: Folder) -> str:
+    if checksum := folder.checksum_if_ours(name):
+        return checksum
+    raise RuntimeError(f"{name} was changed during the run; run again")
+
+
+def _paths(files: Files, place: Callable[[str], Path]) -> dict[str, Any]:
+    """Where a rule names no file, the function's default applies."""
+    named = ((key, value) for key, value in files.items() if value)
+    return {k: place(v) if isinstance(v, str) else list(map(place, v)) for k, v in named}
+
+
+def check_code(spec: JobSpec) -> None:
+    """A receipt must name the code that really ran."""
+    for name, checksum in spec.code.items():
+        if sha256(Path(__file__).parents[3] / name) != checksum:
+            raise RuntimeError(f"{name} was changed during the run; run again")
+
+
+def _collect_warnings(notes: list[str], users_function: str | None) -> None:
+    show = warnings.showwarning
+
+    def collect(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        show(message, category, *place, **more)
+        note = f"{users_function}: {message}" if users_function else str(message)
+        if category is UserWarning and note not in notes:
+            notes.append(note)
+
+    warnings.showwarning = collect

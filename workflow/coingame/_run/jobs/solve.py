@@ -1,0 +1,91 @@
+"""Solve a shard's games, and evaluate each strategy in each. No other job solves or tabulates."""
+
+import json
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from coingame._game.changes import read_changes
+from coingame._game.game import Game, keys_of
+from coingame._reading.errors import located
+from coingame._results import shards
+from coingame._run.jobs import store
+from coingame._solve.batch import GameResult, results_of
+from coingame._solve.profiles import OptimalFor
+from coingame._solve.strategy_table import StrategyTable
+from coingame._study.rechecking import Examiner, Kept, all_asked_again
+from coingame._study.user_code import home, load_function, watch_generators
+from coingame._study.worker import Worker
+
+_Solved = tuple[list[Game], list[GameResult], list[list[Kept]]]  # Each list is by game.
+
+
+def main(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
+    games, results, kept = _each_as_if_alone(shard)
+    store.save(solutions, games, results)
+    rows = [row for r in results for n, row in r.strategies.items() if n not in shard["unlisted"]]
+    keys = [keys_of(game) | {"game_id": r.game_id} for game, r in zip(games, results, strict=True)]
+    arrays = {
+        "answers": json.dumps(kept).encode(),
+        "keys": _columns(keys),
+        "figures": _columns([row.figures for row in rows]),
+        **shards.joined("scores", [row.endings.scores for row in rows]),
+        **shards.joined("weights", [row.endings.weights.astype(float) for row in rows]),
+    }
+    shards.save(exact, arrays)
+
+
+def _each_as_if_alone(shard: dict[str, Any]) -> _Solved:
+    """Games share one import of the user's files, and so their caches, unless that shows.
+
+    It shows if they draw at random, or answer otherwise in a new process, asked last game first.
+    """
+    examiner, worker = Examiner(shard), Worker(home)
+    (games, results, kept), drew = _solved(shard, examiner, examiner.numbers)
+    if not any(kept) or (len(games) == 1 and not drew):
+        return games, results, kept
+    if len(games) > 1:
+        if not drew and worker.call("asking again", all_asked_again, shard, kept, False) == kept:
+            return games, results, kept
+        with located("each game imports your files afresh, as they affect one another"):
+            for n in examiner.numbers:
+                examiner.start_afresh()
+                ([games[n]], [results[n]], [kept[n]]), _ = _solved(shard, examiner, [n])
+    # A draw depends on the questions before it, so keep the answers that a later run will get.
+    return games, results, worker.call("asking again", all_asked_again, shard, kept, True)
+
+
+def _solved(
+    shard: dict[str, Any], examiner: Examiner, numbers: Iterable[int]
+) -> tuple[_Solved, bool]:
+    """And whether their functions drew from a generator that they share."""
+    games = list(map(examiner.game, numbers))
+    listed = dict(map(strategy_from, shard["strategies"]))
+    drew = watch_generators()
+    with examiner.watching() as kept_of:
+        results = results_of(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
+    for name, strategy in listed.items():
+        if isinstance(strategy, StrategyTable) and (note := strategy.note_on_strays()):
+            warnings.warn(note, stacklevel=1)
+        faults = (result.strategies[name].profile.why_incomplete for result in results)
+        if fault := next(filter(None, faults), None):
+            warnings.warn(f"strategy {name!r}: {fault}", stacklevel=1)
+    return (games, results, list(map(kept_of, games))), drew()
+
+
+def strategy_from(spec: str | dict[str, Any]) -> tuple[str, Any]:
+    """Its name, and the strategy itself if it is not built in."""
+    if isinstance(spec, str):
+        return spec, None
+    if "python" in spec:
+        return spec["name"], load_function(spec["python"])
+    if "optimal_for" in spec:
+        return spec["name"], OptimalFor(read_changes(spec["optimal_for"], load_function))
+    content = (home().copies / spec["table"]).read_bytes()
+    with located(spec["table"]):
+        return spec["name"], StrategyTable(content, spec.get("default"), spec["table"])
+
+
+def _columns(rows: list[dict[str, Any]]) -> bytes:
+    return json.dumps({name: [row[name] for row in rows] for name in rows[0]}).encode()

@@ -1,0 +1,74 @@
+"""Solve many games, and evaluate many strategies in each, with every figure of the summary."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from coingame._game.game import Game, game_id
+from coingame._game.strategies import TIE_RULES
+from coingame._solve.endings import Endings, evaluate, worst_value
+from coingame._solve.engines import solvers_for
+from coingame._solve.profiles import Strategy, meets_equal_means, profile_of
+from coingame._solve.protocol import MDP, Solver
+from coingame._solve.values import Value, game_value
+from coingame._solve.vectors import Profile
+
+
+class StrategyResult(NamedTuple):
+    profile: Profile
+    endings: Endings
+    figures: dict[str, Any]
+
+
+class GameResult(NamedTuple):
+    solver: Solver
+    game_id: str
+    strategies: dict[str, StrategyResult]
+
+
+def results_of(
+    games: Sequence[Game], strategies: Mapping[str, Strategy | None], exact: bool = False
+) -> list[GameResult]:
+    """In the order of `games`. A built-in strategy is given as its name and None."""
+    optimal = [name for name in TIE_RULES if name in strategies] or ["optimal"]
+    results = []
+    for solvers in solvers_for(games, [TIE_RULES[name] for name in optimal], exact):
+        by_name, solver, found = dict(zip(optimal, solvers, strict=True)), solvers[0], {}
+        best = game_value(solver)
+        for name, own in strategies.items():
+            profile = profile_of(by_name.get(name, solver), own or name, name)
+            endings = evaluate(solver.mdp, profile, exact)
+            figures = _figures(solver.mdp, profile, endings, best, exact)
+            is_greedy = name == "max_score" and own is None
+            figures["decided_by_tie"] = is_greedy and meets_equal_means(solver.mdp, profile)
+            found[name] = StrategyResult(profile, endings, figures)
+        results.append(GameResult(solver, game_id(solver.mdp.game, solver.mdp.digest), found))
+    return results
+
+
+def _figures(
+    mdp: MDP, profile: Profile, endings: Endings, best: Value, exact: bool
+) -> dict[str, Any]:
+    value = endings.value().value
+    numbers = {
+        "value": value,
+        "worst_value": worst_value(mdp, profile, endings.value(), exact),
+        "p_win": endings.chance(endings.won),
+        "p_draw": endings.chance(endings.drawn),
+        "p_loss": endings.chance(endings.lost),
+        "mean_score": endings.mean_score(),
+        "sd_score": endings.sd_score(),
+        "regret": endings.regret(best),
+        "mean_score_win": endings.mean_score(endings.won),
+        "mean_score_loss": endings.mean_score(endings.lost),
+    }
+    return {name: None if n is None else float(n) for name, n in numbers.items()} | {
+        "ties_settled": bool(profile.settled),
+        "value_exact": _fraction_text(value) if exact else None,
+    }
+
+
+def _fraction_text(number: Any) -> str:
+    """Through Decimal, since `str` refuses an integer of more than 4,300 digits."""
+    top, bottom = (str(Decimal(part)) for part in number.as_integer_ratio())
+    return top if bottom == "1" else f"{top}/{bottom}"

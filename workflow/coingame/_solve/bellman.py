@@ -1,0 +1,93 @@
+"""The recursions: the value of best play, the value of a policy, and where a policy leads.
+
+The article's equation is `best_values`:
+
+    V(turn, position) = max over moves of  Σ chance × V(turn + 1, position after the outcome)
+
+After the last turn, V is the payoff. An opponent's reply is one more stage, with min for max.
+The general engine solves games with it. The plain engine has a faster loop for the same equation.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from coingame._game.moves import Array
+from coingame._solve.protocol import Stage
+from coingame._solve.vectors import DecisionRule, Vector, total
+
+
+def best_values(stages: Sequence[Stage], payoff: Vector) -> Iterator[Vector]:
+    """V before each stage, from the last to the first."""
+    value = payoff
+    for stage in reversed(stages):
+        move_values = stage.expect(value)
+        best = np.minimum if stage.is_reply else np.maximum
+        value = _over_moves(stage, best, move_values)
+        yield value
+
+
+def policy_values(
+    stages: Sequence[Stage], rules: Iterable[DecisionRule], payoff: Vector
+) -> Iterator[Vector]:
+    """The same, with the mean over the moves that `rules` play in place of the best."""
+    value = payoff
+    for stage, rule in reversed(list(zip(stages, rules, strict=False))):
+        played = _played(stage, rule, value.entries.dtype)
+        terms = [chance * stage.expect(value, move) for move, chance in played]
+        value = _by_position(stage, np.sum(terms, axis=0))
+        yield value
+
+
+def worst_values(
+    stages: Sequence[Stage], rules: Iterable[DecisionRule], payoff: Vector
+) -> Iterator[Vector]:
+    """The mean where the player follows `rules`, and the least where the opponent replies."""
+    value = payoff
+    for stage, rule in reversed(list(zip(stages, rules, strict=False))):
+        if stage.is_reply:
+            (value,) = best_values([stage], value)
+        else:
+            (value,) = policy_values([stage], [rule], value)
+        yield value
+
+
+def reach_chances(
+    stages: Sequence[Stage], rules: Iterable[DecisionRule], kind: type = float
+) -> Iterator[Vector]:
+    """The chance that play comes to each position: before each stage, and then at the end."""
+    reach = start(stages, kind)
+    for stage, rule in zip(stages, rules, strict=False):
+        yield reach
+        reach = advance(stage, rule, reach)
+    yield reach
+
+
+def start(stages: Sequence[Stage], kind: type) -> Vector:
+    """Play is certain to begin in the first stage's one position."""
+    return _by_position(stages[0], np.ones(1, kind))
+
+
+def advance(stage: Stage, rule: DecisionRule, reach: Vector) -> Vector:
+    """The chances of the positions after `stage`, from those before it."""
+    if len(rule) == 1:  # Each position's one move has all of its chance.
+        return stage.push(reach, rule[0][0])
+    ids, kind = np.array(reach.ids), reach.entries.dtype
+    shares = ((reach.entries * chances.at(ids).astype(kind), moves) for moves, chances in rule)
+    return total([stage.push(Vector(reach.first, share), moves) for share, moves in shares])
+
+
+def _over_moves(stage: Stage, best: np.ufunc, by_move: Array) -> Vector:
+    return _by_position(stage, best.reduceat(by_move, stage.first_move[:-1]))
+
+
+def _by_position(stage: Stage, entries: Array) -> Vector:
+    return Vector(int(stage.ids[0]), entries)
+
+
+def _played(stage: Stage, rule: DecisionRule, kind: DTypeLike) -> Iterator[tuple[Array, Array]]:
+    """Indices in an array by move, with their chances. Any move will do where play never comes."""
+    ids, first_move = stage.ids, stage.first_move[:-1]
+    for moves, chances in rule:
+        yield first_move + moves.at(ids).clip(0), chances.at(ids).astype(kind)

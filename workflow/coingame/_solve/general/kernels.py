@@ -1,0 +1,79 @@
+"""The loops over a stage's outcomes. Each runs compiled on floats, and as it stands on integers.
+
+An outcome leads to the cell `zero_cell[node] + offset + shift`: see `GraphStage`.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from coingame._game.moves import Array
+from coingame._solve.jit import Kernel
+
+
+def run(kernel: Kernel, outcomes: int, *arrays: Array) -> None:
+    if any(a.dtype == object for a in arrays) or kernel.suited_to(outcomes) is kernel.loop:
+        # Python reads a memoryview faster than an array.
+        kernel.loop(*(a if a.dtype == object else a.data for a in arrays))
+    elif kernel is EXPECT:  # Numba indexes faster with unsigned integers, whose sums are the same.
+        kernel.compiled(*(a.view(np.uint64) if a.dtype == np.int64 else a for a in arrays))
+    else:
+        kernel.compiled(*arrays)
+
+
+def _expect(
+    first_outcome: Array, node: Array, shift: Array, zero_cell: Array, offsets: Array,
+    weights: Array, first_move: Array, first_in_table: Array, moves: Array, cells: Array,
+    means: Array,
+) -> None:  # fmt: skip
+    """Fills `means` with the mean of `cells` after each of `moves`."""
+    index, last_outcome = 0, first_outcome[1:]
+    for position in range(len(offsets)):
+        offset, end = offsets[position], first_move[position + 1]
+        to_table = first_in_table[position] - first_move[position]
+        while index < len(moves) and moves[index] < end:
+            move = moves[index] + to_table
+            mean: Any = 0
+            for outcome in range(first_outcome[move], last_outcome[move]):
+                mean += weights[outcome] * cells[zero_cell[node[outcome]] + offset + shift[outcome]]
+            means[index] = mean
+            index += 1
+
+
+def _push(
+    first_outcome: Array, node: Array, shift: Array, zero_cell: Array, offsets: Array,
+    weights: Array, moves: Array, reach: Array, cells: Array,
+) -> None:  # fmt: skip
+    """Adds each position's `reach` to `cells`, shared out among the outcomes of its move."""
+    for position in range(len(moves)):
+        if reach[position]:
+            for outcome in range(
+                first_outcome[moves[position]], first_outcome[moves[position] + 1]
+            ):
+                cell = zero_cell[node[outcome]] + offsets[position] + shift[outcome]
+                cells[cell] += weights[outcome] * reach[position]
+
+
+def _widen(
+    node: Array, shift: Array, begins: Array, ends: Array, least: Array, most: Array,
+    lowest: Array, highest: Array,
+) -> None:  # fmt: skip
+    """Widens each node's `lowest` and `highest` offset, to hold all that a run of outcomes leads
+    to from the offsets `least` to `most`."""
+    for index in range(len(begins)):
+        for outcome in range(begins[index], ends[index]):
+            lowest[node[outcome]] = min(lowest[node[outcome]], least[index] + shift[outcome])
+            highest[node[outcome]] = max(highest[node[outcome]], most[index] + shift[outcome])
+
+
+def _mark(
+    node: Array, shift: Array, begins: Array, ends: Array, zero_cell: Array, offsets: Array,
+    cells: Array,
+) -> None:  # fmt: skip
+    """Marks the cells that each position's run of outcomes leads to."""
+    for position in range(len(offsets)):
+        for outcome in range(begins[position], ends[position]):
+            cells[zero_cell[node[outcome]] + offsets[position] + shift[outcome]] = True
+
+
+EXPECT, PUSH, WIDEN, MARK = Kernel(_expect), Kernel(_push), Kernel(_widen), Kernel(_mark)

@@ -1,0 +1,142 @@
+"""The public `evaluate`, `simulate` and `Outcomes`, which check arguments and wrap Endings."""
+
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from coingame._game.game import Game
+from coingame._reading import limits
+from coingame._reading.errors import located
+from coingame._reading.numerals import Numeral, whole
+from coingame._solve import endings, simulation
+from coingame._solve.endings import Endings
+from coingame._solve.engines import best_play, solver_for, variant
+from coingame._solve.positions import keyed_frame
+from coingame._solve.profiles import Strategy, borrow, profile_of
+from coingame._solve.protocol import Solver
+from coingame._solve.simulation import path_rows
+from coingame._solve.solution import Policy, solver_of, warn_unless
+from coingame._solve.values import game_value
+from coingame._solve.vectors import Profile
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def evaluate(game: Game, strategy: Strategy | Policy, exact: bool = False) -> "Outcomes":
+    """Carry the distribution of the score forward through every turn. Nothing is sampled.
+
+    `strategy` is a built-in name, a Policy, or a function `f(game, turn, score)` that returns a
+    move or `{move: probability}`. The function may also name `state` and the game's `parameters`.
+    With `exact`, the results are Fractions.
+    """
+    solver, profile = _solver_and_profile(game, strategy, exact)
+    warn_unless(profile.settled)
+    return Outcomes(endings.evaluate(solver.mdp, profile, exact), solver, profile)
+
+
+def simulate(
+    game: Game,
+    strategy: Strategy | Policy,
+    games: Numeral = 100_000,
+    seed: Numeral = 0,
+    paths: Numeral = 0,
+) -> "Outcomes":
+    """Play `games` games under `strategy`, which is given as for `evaluate`.
+
+    The sample depends only on the arguments. Each seed, game and strategy name has its own stream.
+    Another `paths` games, from a stream of their own, are kept whole in the result's `paths`.
+    """
+    with located("games"):
+        total = whole(games, least=1)
+        limits.SIMULATED_GAMES.check(total)
+    with located("seed"):
+        entropy = whole(seed, least=0)
+    solver, profile = _solver_and_profile(game, strategy, exact=False)
+    with located("paths"):
+        kept = whole(paths, least=0)
+        limits.PATH_ROWS_IN_MEMORY.check(kept * game.turns)
+    warn_unless(profile.settled)
+    mdp = solver.mdp
+    outcomes = Outcomes(simulation.simulate(mdp, profile, total, entropy), solver, profile)
+    if kept:
+        outcomes.paths = keyed_frame(mdp, profile.name, path_rows(mdp, profile, kept, entropy))
+    return outcomes
+
+
+def _solver_and_profile(
+    game: Game, strategy: Strategy | Policy, exact: bool
+) -> tuple[Solver, Profile]:
+    if not isinstance(strategy, Policy):
+        solver = solver_for(game, exact=exact)
+        return solver, profile_of(solver, strategy)
+    if (lender := solver_of(strategy)).mdp.game == game:
+        return variant(lender, lender.ties, exact), best_play(lender)
+    solver = solver_for(game, exact=exact)
+    with located(f"the policy for {lender.mdp.game}"):
+        return solver, borrow(solver, lender)
+
+
+class Outcomes:
+    """How games end: `scores` ascending, each with its entry in `probabilities`.
+
+    From `simulate`, `counts` holds the games that ended on each score, and the probabilities are
+    their shares. From `evaluate`, `counts` is None, and every figure but `sd_score` is a Fraction
+    if exact. `paths` has the rows of paths.parquet if `simulate` was asked for any, or is None.
+    `p_win`, `p_draw` and `p_loss` are of ending above, on and below the target, or None with none.
+    """
+
+    def __init__(self, endings: Endings, solver: Solver, profile: Profile) -> None:
+        self.scores = endings.scores
+        self.counts = endings.weights if endings.is_sample else None
+        self.probabilities = endings.probabilities
+        self.paths: pd.DataFrame | None = None
+        self._endings, self._solver, self._profile = endings, solver, profile
+
+    @property
+    def p_win(self) -> float | Fraction | None:
+        return self._endings.chance(self._endings.won)
+
+    @property
+    def p_draw(self) -> float | Fraction | None:
+        return self._endings.chance(self._endings.drawn)
+
+    @property
+    def p_loss(self) -> float | Fraction | None:
+        return self._endings.chance(self._endings.lost)
+
+    @property
+    def value(self) -> float | Fraction:
+        """The expected worth. With the article's payoff, P(win) + draw_value × P(draw)."""
+        return self._endings.value().value
+
+    @cached_property
+    def worst_value(self) -> float | Fraction | None:
+        """The value against an opponent who knows the strategy. It is computed, never sampled.
+
+        None unless the opponent is "optimal", and the strategy has a move wherever any could lead.
+        """
+        if self._profile.complete is None:
+            return None
+        mdp, profile, exact = self._solver.mdp, self._profile, self._solver.exact
+        return endings.worst_value(mdp, profile, endings.evaluate(mdp, profile).value(), exact)
+
+    @property
+    def mean_score(self) -> float | Fraction:
+        mean: float | Fraction = self._endings.mean_score()
+        return mean
+
+    @property
+    def sd_score(self) -> float:
+        """The standard deviation of the final score."""
+        return self._endings.sd_score()
+
+    @property
+    def regret(self) -> float | Fraction:
+        """The value of best play less this one's. A lucky sample's is negative."""
+        return self._endings.regret(game_value(self._solver))
+
+    def __repr__(self) -> str:
+        names = ("value", "worst_value", "p_win", "p_draw", "p_loss", "mean_score")
+        figures = ((name, getattr(self, name)) for name in names)
+        return f"<Outcomes {' '.join(f'{n}={float(x):.6g}' for n, x in figures if x is not None)}>"

@@ -1,0 +1,162 @@
+"""What an engine offers: a game laid out as an `MDP` of `Stage`s, and a `Solver` of it.
+
+There are two engines. `general/` takes any game, and `plain/` is far quicker on the article's
+kind. The modules beside this one are written against these classes, and so serve both.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple, Protocol
+
+from coingame._game.game import Game
+from coingame._game.moves import Array, Mix, Move
+from coingame._game.states import Position, State
+from coingame._solve.vectors import Payoffs, TabularPolicy, ValueFunction, Vector
+
+Outcome = tuple[int, State, float]  # Of a move: the score change, the next state and the chance.
+
+
+class Stage(Protocol):
+    """The positions in which one side is to move, on one turn.
+
+    An array "by move" has an entry for every move of the first position, then for every move of
+    the second, and so on. A position in which the game is over has one move, to stand still.
+
+    `expect` and `push` compute in the type that they are given: floats, or for exact results
+    numerators, whose common denominator they multiply by `MDP.scale`. Those are Python integers,
+    or Fractions if a common denominator would be too long.
+    """
+
+    @property
+    def is_reply(self) -> bool:
+        """Whether it is the opponent who moves."""
+
+    @property
+    def ids(self) -> Array:
+        """Each position's index in a Vector. In a plain game that is its score."""
+
+    @property
+    def scores(self) -> Array: ...
+
+    @property
+    def move_lists(self) -> Array:
+        """By position, which of the MDP's lists of moves it allows."""
+
+    @property
+    def first_move(self) -> Array:
+        """Where each position begins in an array by move, and then where the last one ends."""
+
+    def positions(self) -> list[Position]: ...
+
+    def only(self, ids: Array | range) -> "Stage":
+        """The same stage, with these positions alone."""
+
+    def in_play(self) -> "Stage":
+        """Without the positions of games that ended on an earlier turn."""
+
+    def around(self, score: int) -> "Stage":
+        """The positions to tabulate, for play that has one move up to `score` and another above.
+
+        In a plain game two scores are enough, since a Vector repeats its ends.
+        """
+
+    def expect(self, following: Vector, wanted: Array | None = None) -> Array:
+        """By move, Σ chance × `following`[position after the outcome].
+
+        `wanted` picks out some entries of that, in ascending order, and saves finding the rest.
+        """
+
+    def push(self, reach: Vector, moves: Vector) -> Vector:
+        """The chance of each following position, from that of each of these and its move's index.
+
+        Given booleans, it says which can follow at all.
+        """
+
+
+class MDP(Protocol):
+    """A game as a finite-horizon Markov decision process."""
+
+    game: Game
+    start: Position
+    digest: str  # Of all that the game's functions answered, or "" if it has none.
+    payoffs: Payoffs
+
+    @property
+    def stages(self) -> Sequence[Stage]:
+        """One for each turn, or two if an opponent replies. A *step* is an index into these."""
+
+    @property
+    def labels(self) -> Sequence[Sequence[Move]]:
+        """By list of moves. A list is empty where the game is over."""
+
+    @property
+    def scale(self) -> int:
+        """A common denominator of the chances."""
+
+    @property
+    def exact_work(self) -> float:
+        """Of one exact pass, in the units of `limits.EXACT_WORK`."""
+
+    def outcomes(self, move_list: int) -> list[list[Outcome]]:
+        """Of each move on a list."""
+
+    def mix(self, move_list: int) -> Mix | None:
+        """If the list is the reply of an opponent's function, the player's moves that it plays."""
+
+    def mean_change(self, move_list: int, move: int) -> Fraction: ...
+
+    def final_positions(self) -> dict[Position, int]:
+        """With their ids."""
+
+    def final_scores(self, ids: Array) -> Array: ...
+
+
+class Solver(Protocol):
+    """Best play in an MDP. Nothing is worked out until it is asked for."""
+
+    ties: str
+    exact: bool
+
+    @property
+    def mdp(self) -> MDP: ...
+
+    def values(self, step: int) -> ValueFunction:
+        """Before that stage, or after the last if `step` is the number of stages."""
+
+    @property
+    def policy(self) -> TabularPolicy:
+        """The best move that the tie rule picks."""
+
+    @property
+    def opponent(self) -> TabularPolicy | None: ...
+
+    @property
+    def settled(self) -> bool:
+        """Whether best play is all but sure to meet no position that is `doubtful`."""
+
+    def doubtful(self, step: int, ids: Array) -> Array:
+        """Whether each position's move came from a tie in floats that may be false."""
+
+    def settling(self, found: "Found") -> "Found | None":
+        """Those of the positions whose ties were settled, with an exact solver of them."""
+
+    def find(self, turn: int, positions: Sequence[Position]) -> "Found":
+        """Find any positions, even those that no play reaches."""
+
+
+class Found(NamedTuple):
+    solver: Solver  # Another one, if the positions had to be solved as a game of their own.
+    step: int
+    stage: Stage  # With just those positions, in their order.
+
+
+def stages_a_turn(game: Game) -> int:
+    return 2 if game.opponent else 1
+
+
+def turn_of(game: Game, step: int) -> int:
+    return step // stages_a_turn(game) + 1
+
+
+def player_stages(mdp: MDP) -> Sequence[Stage]:
+    return mdp.stages[:: stages_a_turn(mdp.game)]

@@ -1,0 +1,211 @@
+"""A strategy table, in which to look up moves."""
+
+import ast
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from functools import cache, lru_cache
+
+from coingame._game.answers import not_allowed
+from coingame._game.game import Game, first_state, move_set_of
+from coingame._game.moves import Move
+from coingame._game.states import Place, Position, State, checked_state, place, state_text
+from coingame._reading.errors import InputError, located
+from coingame._reading.layouts import MISSING, Entry, entries_in
+from coingame._reading.names import from_spreadsheet, label
+from coingame._reading.numerals import rational, whole
+from coingame._reading.sheets import readings
+from coingame._solve.protocol import MDP, player_stages
+
+Lookup = Callable[[int, Position, Sequence[Move]], Move]
+Rows = dict[Place, int]  # The row that gives the move for each.
+
+
+class StrategyTable:
+    """A row with no state serves every state that has no row of its own."""
+
+    def __init__(self, data: bytes, default: str | None, reference: str = "table") -> None:
+        tables = filter(None, map(entries_in, readings(data)))
+        if not (entries := next(tables, None)):
+            raise InputError(
+                "no table of moves was found; give the columns turn, score and move, "
+                "or put scores down the side and turns across the top"
+            )
+        if data.startswith(b"PK") and next(tables, None):
+            raise InputError("more than one sheet holds a table of moves; keep one in the file")
+        self.reference = reference
+        self._entries = entries
+        self._default = default
+        self._readings: dict[object, tuple[Lookup, Rows]] = {}
+        self._matched: set[int] = set()
+        self._strays: dict[int, Place] = {}
+
+    def note(self, game: Game) -> str | None:
+        if (last := max(map(_turn, self._entries))) <= game.turns:
+            return None
+        return (
+            f"{self.reference} has moves up to turn {last}, but the game ends on turn "
+            f"{game.turns}; was it made for another game?"
+        )
+
+    def note_on_strays(self) -> str | None:
+        """On the rows that have matched no position, in any game that it has played."""
+        if not (strays := self._strays.keys() - self._matched):
+            return None
+        return (
+            f"{self.reference} has rows that match no position, and are ignored; the first is row "
+            f"{min(strays)} ({place(*self._strays[min(strays)])}). Correct them or remove them; "
+            "policy.csv shows how positions are written"
+        )
+
+    def lookup_for(self, mdp: MDP) -> Lookup:
+        game = mdp.game
+        fixed = None if callable(game.moves) else move_set_of(game).labels
+        met = (state for stage in player_stages(mdp) for _, state in stage.positions())
+        states = None if first_state(game) is None else frozenset(met)
+        if (fixed, states) not in self._readings:
+            self._readings = {(fixed, states): self._read(fixed, states)}
+        lookup, rows = self._readings[fixed, states]
+        # A mistyped row leaves a gap, which is an error unless a default or a blank state fills it.
+        if self._default is not None or (states and any(state is None for *_, state in rows)):
+            self._match(rows, mdp)
+        return lookup
+
+    def _match(self, rows: Rows, mdp: MDP) -> None:
+        stages = player_stages(mdp)
+
+        @cache
+        def positions(turn: int) -> set[Position]:
+            listed = stages[turn - 1].positions()
+            return {*listed, *((score, None) for score, _ in listed)}
+
+        for where, row in rows.items():
+            if row not in self._matched and where[0] <= len(stages):
+                self._strays.setdefault(row, where)
+                if where[1:] in positions(where[0]):
+                    self._matched.add(row)
+
+    def _read(
+        self, fixed: Sequence[Move] | None, states: Collection[State] | None
+    ) -> tuple[Lookup, Rows]:
+        """Where the moves are `fixed`, a wrong one is refused even if no play reaches it."""
+        default: Move | None = self._default
+        if fixed and self._default is not None:
+            with located("default"):
+                default = _move(self._default, fixed)
+        moves, rows = _moves(self._entries, fixed, _state_reader(states))
+
+        def lookup(turn: int, here: Position, allowed: Sequence[Move]) -> Move:
+            move = moves.get((turn, *here), moves.get((turn, here[0], None), default))
+            if move is None:
+                raise InputError(
+                    f"at {place(turn, *here)}: the strategy can reach this position, but the table "
+                    "has no move for it; add one, or give a default"
+                )
+            if fixed:
+                return move
+            with located(f"at {place(turn, *here)}"):
+                return _move(str(move), allowed)
+
+        return lookup, rows
+
+
+def _moves(
+    entries: list[Entry], fixed: Sequence[Move] | None, read_state: Callable[[str], State]
+) -> tuple[dict[Place, Move], Rows]:
+    moves: dict[Place, Move] = {}
+    rows: Rows = {}
+    for entry in entries:
+        if entry.move in MISSING and entry.move not in (fixed or ()):
+            continue
+        with located(f"row {entry.row}"):
+            turn, score = _integer(entry.turn, "turn"), _integer(entry.score, "score")
+            where = turn, score, read_state(entry.state)
+            if turn < 1:
+                raise InputError(f"there is a turn {turn}, but turns count from 1; renumber them")
+            move = _move(entry.move, fixed) if fixed else entry.move
+            if moves.setdefault(where, move) != move:
+                raise InputError(
+                    f"{place(*where)} has the move {move!r} here, but {moves[where]!r} "
+                    f"in row {rows[where]}; keep one, or mix them in a Python function"
+                )
+            rows.setdefault(where, entry.row)
+    if not moves:
+        raise InputError("the table holds no moves; fill some in")
+    return moves, rows
+
+
+def _turn(entry: Entry) -> int:
+    with located(f"row {entry.row}"):
+        return 0 if entry.move in MISSING else _integer(entry.turn, "turn")
+
+
+@lru_cache(maxsize=2**16)
+def _integer(cell: str, what: str) -> int:
+    with located(what):
+        rational(cell)  # In a table, 1,000 is as ambiguous as 1.000.
+        return whole(cell)
+
+
+def _state_reader(states: Collection[State] | None) -> Callable[[str], State]:
+    """A cell that is not exactly one of the game's `states` means the one spelled like it."""
+    if states is None:
+        return lambda _: None
+    alike: dict[tuple[str, ...], list[State]] = {}
+    for state in states:
+        alike.setdefault(_words(str(state_text(state))), []).append(state)
+
+    @cache
+    def read(cell: str) -> State:
+        exact = _state(cell)
+        if exact is not None and exact in states:
+            return exact
+        if cell and cell in states:  # Text that looks like something else, as "3" and "NA" do.
+            return cell
+        found = [] if exact is None else alike.get(_words(cell), [])
+        return found[0] if len(found) == 1 else exact
+
+    return read
+
+
+def _words(text: str) -> tuple[str, ...]:
+    """Without case, brackets or quotes, and with spreadsheets' TRUE and 1.0 as 1."""
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("−", "-")
+    words = re.findall(r"""[^\s,;()\[\]'"‘’“”]+""", plain)
+    return tuple({"true": "1", "false": "0"}.get(word, word.removesuffix(".0")) for word in words)
+
+
+def _state(cell: str) -> State:
+    """As JSON, as Python writes a tuple, or as bare text."""
+
+    def nested(value: object) -> object:
+        return tuple(map(nested, value)) if isinstance(value, list | tuple) else value
+
+    if cell in MISSING:
+        return None
+    cell = from_spreadsheet(cell)
+    with suppress(InputError):
+        return _integer(cell, "state")
+    for read in json.loads, ast.literal_eval:
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return checked_state(nested(read(cell)))
+    return cell
+
+
+def _move(cell: str, allowed: Sequence[Move]) -> Move:
+    if isinstance(allowed, range):
+        if (coins := _integer(cell, "move")) not in allowed:
+            raise InputError(not_allowed(coins, allowed))
+        return coins
+    if cell in allowed:
+        return cell
+    with suppress(InputError):
+        if (number := _integer(from_spreadsheet(cell), "move")) in allowed:
+            return number
+    for spelling in label(from_spreadsheet(cell)), label(cell):
+        for name in allowed:
+            if str(name).casefold() == spelling.casefold():
+                return name
+    raise InputError(not_allowed(cell, allowed))

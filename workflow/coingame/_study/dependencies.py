@@ -1,0 +1,104 @@
+"""What a result depends on among the user's files."""
+
+import os
+import re
+import sys
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from coingame._reading.errors import InputError
+from coingame._results.folder import digest_of, sha256
+from coingame._results.project import checkout_files, code_used_by
+from coingame._study.config import Config, load
+from coingame._study.reachable import pruned, top_level_imports
+from coingame._study.reads import fingerprint
+from coingame._study.user_files import UserFile, contents_of
+from coingame._study.versions import versions_behind
+
+# With these, and `open`, which is watched, code can learn nothing of the world outside it.
+_SELF_CONTAINED = frozenset(
+    "__future__ bisect cmath coingame collections csv dataclasses decimal enum fractions "  # noqa: SIM905
+    "functools heapq itertools math operator re statistics string typing".split()
+)
+_LOOKS = {"draw": None, "axes": None}  # An experiment's settings that change no table.
+
+Reads = Mapping[str, Collection[str]]  # By experiment, what the function of its rows read.
+
+
+def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
+    """By file. A function counts by the code that it can reach, ours too, the versions of the
+    libraries that this imports, and all under `files`."""
+    functions = [file for file in files if file.function]
+    others = [file for file in files if not file.function]
+    data = contents_of(others + config.data_files if functions else others)
+    python = _pruned(functions, config) or contents_of(functions)
+    code = [*python.values(), *(text for name, text in data.items() if name.endswith(".py"))]
+    libraries = versions_behind(frozenset(_imports(code) - {"coingame"}))
+    theirs = {f"the library {name}": version for name, version in libraries.items()} | python | data
+    return code_used_by(code) | {name: digest_of(content) for name, content in theirs.items()}
+
+
+def is_self_contained(files: list[UserFile], config: Config) -> bool:
+    """Whether the functions among these surely read nothing that a job would not hear of."""
+    functions = [file for file in files if file.function]
+    if not (python := _pruned(functions, config)):
+        return not functions
+    own = {part for name in python for part in PurePosixPath(name).with_suffix("").parts}
+    outside = _imports(python.values()) - (own - sys.stdlib_module_names) - _SELF_CONTAINED
+    return not outside and not re.search(rb"\b(load|input)\b", b" ".join(python.values()))
+
+
+def _pruned(functions: list[UserFile], config: Config) -> dict[str, bytes] | None:
+    """Python under `files` may be run in any way, and may call any function."""
+    if any(file.name.endswith(".py") for file in config.data_files):
+        return None
+    return pruned(contents_of(functions), (str(file.function) for file in functions))
+
+
+def _imports(sources: Iterable[bytes]) -> set[str]:
+    return {name for source in sources for name in top_level_imports(source)}
+
+
+def source_record(config: Config, reads: Reads, root: Path) -> dict[str, Any]:
+    """What tells, later, whether the config or the user's files have changed since this run."""
+    if not config._source:
+        return {}
+    path, overrides = config._source
+    return {
+        "config": os.path.relpath(path, root),
+        "overrides": overrides,
+        "reads": reads,
+        "digests": _digests(config, reads),
+    }
+
+
+def changed_since(record: dict[str, Any], root: Path) -> set[str]:
+    """The experiments and own outputs that are stale, by that record. No code of theirs is run."""
+    if not record or not (root / record["config"]).is_file():
+        return set()
+    try:
+        now = _digests(load(root / record["config"], record["overrides"]), record["reads"])
+    except InputError:
+        now = {}
+    return {name for name, digest in record["digests"].items() if now.get(name) != digest}
+
+
+def _digests(config: Config, reads: Reads) -> dict[str, str]:
+    """By the name of an experiment's folder in results/, or of an own table's file."""
+    experiments = {}
+    for name, settings in config.experiments.items():
+        data = [fingerprint(r, config.folder) for r in reads.get(name, []) if not r.startswith("$")]
+        shape = sorted((settings.resolved() | _LOOKS).items())
+        experiments[name] = digest_of([shape, checksums(settings.user_files, config), data])
+    return experiments | {
+        f"{name}.parquet": digest_of([experiments, o.file.reference, checksums([o.file], config)])
+        for name, o in config.outputs.items()
+    }
+
+
+def archive_checksums(config: Config) -> dict[str, str]:
+    """An archive holds every file whole, comments and all."""
+    ours = {name: sha256(path) for name, path in checkout_files().items()}
+    theirs = {name: digest_of(content) for name, content in config.copies().items()}
+    return ours | theirs | {"the config": digest_of(config.resolved())}

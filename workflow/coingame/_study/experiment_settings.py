@@ -1,0 +1,203 @@
+"""One experiment of a config, and its strategies. Its game's keys come from the parameters."""
+
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, ValidationInfo, create_model, model_validator
+
+from coingame._game.game import Game, spelled
+from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS
+from coingame._game.strategies import STRATEGIES, built_in
+from coingame._reading import limits
+from coingame._reading.errors import InputError, quoted
+from coingame._reading.names import folded, label
+from coingame._study import fields
+from coingame._study.figure_settings import Drawings
+from coingame._study.grid import Grid, known_axes, stand_in
+from coingame._study.row_sources import Rows
+from coingame._study.user_files import UserFile, functions_among
+
+_GAME_FIELDS: dict[str, Any] = {
+    name: (fields.parameter(row), Field(None, description=row.meaning))
+    for name, row in PARAMETERS.items()
+}
+_GameKeys: Any = create_model("GameKeys", __base__=fields.Section, **_GAME_FIELDS)
+
+
+class OwnStrategy(fields.Section):
+    """An item of `strategies` that is your own."""
+
+    name: fields.Label
+    """What tables and figures call it."""
+    table: fields.File = None
+    """A CSV, TSV, xlsx or parquet file, relative to the config."""
+    python: fields.Function = None
+    """`file.py:function`, relative to the config. It returns a move, or `{move: probability}`."""
+    optimal_for: fields.Changes = None
+    """Best play of this game with these parameters replaced. Give this, `table` or `python`."""
+    default: fields.Label | None = None
+    """The move wherever the table has none."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if [self.table, self.python, self.optimal_for].count(None) != 2:
+            raise InputError("a strategy has one source; give either table, python or optimal_for")
+        if not self.table and self.default is not None:
+            raise InputError("default is for tables; remove it, or let a function return that move")
+        if folded(self.name) in STRATEGIES:
+            raise InputError(f"{self.name!r} is the name of a built-in strategy; choose another")
+        return self
+
+    @property
+    def functions(self) -> dict[str, UserFile]:
+        """By what each serves as: the strategy, or a parameter of the game that it is best in."""
+        return functions_among(self.optimal_for or {"strategy": self.python})
+
+    def spec(self, resolved: bool = False) -> dict[str, Any]:
+        """As JSON, for a job or else for a resolved config."""
+        return {key: fields.plain(v, resolved) for key, v in vars(self).items() if v is not None}
+
+
+def _strategy(written: object, info: ValidationInfo) -> str | OwnStrategy:
+    if isinstance(written, dict):
+        return OwnStrategy.model_validate(written, context=info.context)
+    if isinstance(written, str) and "." in written:
+        raise InputError(
+            f"{quoted(written)} looks like a file; write {{name: mine, table: mine.csv}} "
+            'or {name: mine, python: "rules.py:careful"}'
+        )
+    return built_in(label(written))
+
+
+def _distinct(strategies: list[str | OwnStrategy]) -> list[str | OwnStrategy]:
+    """Sorted by name, as the tables' rows are."""
+    named: dict[str, str | OwnStrategy] = {}
+    for strategy in strategies:
+        if named.setdefault(name_of(strategy).casefold(), strategy) != strategy:
+            raise InputError(f"two strategies are named {name_of(strategy)!r}; rename one")
+    return sorted(named.values(), key=name_of)
+
+
+def name_of(strategy: str | OwnStrategy) -> str:
+    return strategy if isinstance(strategy, str) else strategy.name
+
+
+_SCHEMA = {"anyOf": [{"enum": list(STRATEGIES)}, OwnStrategy.model_json_schema()]}
+_Strategy = Annotated[str | OwnStrategy, *fields.reads(_strategy, _SCHEMA)]
+Strategies = Annotated[list[_Strategy], *fields.one_or_more(_SCHEMA), AfterValidator(_distinct)]
+
+
+class ExperimentSettings(_GameKeys):  # type: ignore[misc]
+    """One game, or every combination of the values and the rows given."""
+
+    rows: Rows = None
+    """A list of games, or a CSV, TSV, xlsx or parquet file of them, or a `file.py:function`."""
+    named_by: fields.Naming = Field(default=[])
+    """The columns of `rows` that say what each is called."""
+    parameters: fields.OwnParameters = Field(default={})
+    """Numbers of your own by name, for your functions. Each can be swept."""
+    strategies: Strategies = Field(["optimal", "all_in"], validate_default=True)
+    """Built-in names, and strategies of your own."""
+    games: fields.Games | None = None
+    """Replaces the top-level `games` here."""
+    seed: fields.Seed | None = None
+    """Replaces the top-level `seed` here."""
+    exact: fields.Switch = False
+    """Solve and evaluate in rationals, not floats."""
+    claims: fields.Switch = False
+    """Check the article's statements. Only for the article's game."""
+    distributions: fields.Switch = True
+    """Write distributions.parquet."""
+    policies: fields.Switch | None = None
+    """Write policies.parquet. The default is true for a single game, false for a grid or rows."""
+    paths: fields.Count = 0
+    """Games of each strategy to keep whole, in paths.parquet."""
+    draw: Drawings = None
+    """Replaces the top-level `draw` here."""
+    axes: fields.Texts = Field(default=[])
+    """The parameters that take the figures' axes first. Otherwise, those with the most values."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.moves and (both := sorted(self.model_fields_set.intersection(COIN_PARAMETERS))):
+            raise InputError(f"moves replaces the coin parameters; remove {' and '.join(both)}")
+        grid = self.grid
+        limits.GRID_POINTS.check(grid.size)
+        if self.named_by and not self.rows:
+            raise InputError("named_by is for columns of `rows`; add rows, or remove it")
+        if not self.rows:  # Every game is valid if the most extreme ones are.
+            grid.corner(stand_in, max_coins=0)
+            grid.corner(stand_in, opponent_rate=0, target=0, head_start=0)
+        if self.claims and (self.rows or grid.size > 1 or grid.corner(stand_in) != Game()):
+            raise InputError(
+                "claims are about the article's game only (10 turns, 10 fair coins, rate 1/2); "
+                "remove claims, or use that game"
+            )
+        if not self.rows:
+            self.axes = known_axes(self.axes, grid)
+        for name in self.parameters.keys() & {"path", "next_score"} if self.paths else []:
+            raise InputError(f"paths.parquet has a column {name!r}; rename your parameter")
+        if self.policies is None:
+            self.policies = grid.size == 1 and not self.rows
+        return self
+
+    @cached_property
+    def grid(self) -> Grid:
+        """Without the rows. If there are any, it has no defaults, as those depend on the row."""
+        given = {name: value for name in PARAMETERS if (value := getattr(self, name)) is not None}
+        fixed = {n: fields.plain(v) for n, v in given.items() if PARAMETERS[n].kind == "other"}
+        swept = {name: axis for name, axis in given.items() if name not in fixed}
+        if self.rows:
+            return Grid(swept | self.parameters, fixed)
+        # The game says which other parameters are in use, and their defaults.
+        game = Grid(swept, fixed).corner(stand_in)
+        defaults = {name: (getattr(game, name),) for name in spelled(game) if name not in fixed}
+        in_use = {name: axis for name in PARAMETERS if (axis := (defaults | swept).get(name))}
+        # A target takes the place of the rate, which follows from it.
+        names = ["target" if name == "opponent_rate" and self.target else name for name in in_use]
+        axes = {name: in_use[name] for name in names}
+        return Grid(axes | self.parameters, fixed)
+
+    @property
+    def own_strategies(self) -> list[OwnStrategy]:
+        return [strategy for strategy in self.strategies if isinstance(strategy, OwnStrategy)]
+
+    @property
+    def functions(self) -> dict[str, UserFile]:
+        """The game's own, by parameter."""
+        return functions_among(vars(self))
+
+    @property
+    def roles(self) -> list[tuple[str, UserFile]]:
+        """Those and the strategies' functions, each with what it serves as."""
+        theirs = [pair for own in self.own_strategies for pair in own.functions.items()]
+        return [*self.functions.items(), *theirs]
+
+    @property
+    def strategy_files(self) -> list[UserFile]:
+        each = ([own.table] if own.table else own.functions.values() for own in self.own_strategies)
+        return [file for files in each for file in files]
+
+    @property
+    def user_files(self) -> list[UserFile]:
+        of_rows = self.rows.user_files if self.rows else []
+        return [*self.functions.values(), *self.strategy_files, *of_rows]
+
+    def wants(self, drawing: str) -> bool:
+        return self.draw is None or drawing in self.draw
+
+    def resolved(self) -> dict[str, Any]:
+        axes = self.grid.spec()["axes"]
+        own = {name: axes.pop(name) for name in self.parameters}
+        strategies = [s if isinstance(s, str) else s.spec(resolved=True) for s in self.strategies]
+        settings = ("games", "seed", "claims", "distributions", "policies")
+        optional = {"parameters": own, "exact": self.exact, "paths": self.paths, "axes": self.axes}
+        optional |= {"named_by": self.named_by, "rows": self.rows and self.rows.resolved()}
+        return {
+            **axes,
+            **self.grid.fixed | fields.plain(self.functions, resolved=True),
+            "strategies": strategies,
+            **{key: getattr(self, key) for key in settings},
+            **{key: value for key, value in optional.items() if value},
+            **({} if self.draw is None else {"draw": self.draw}),
+        }

@@ -1,0 +1,213 @@
+"""The types of the config's values: how each is read from text, and its JSON Schema."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import partial
+from operator import attrgetter
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainValidator,
+    ValidationInfo,
+    WithJsonSchema,
+    model_validator,
+)
+
+from coingame._game.changes import read_changes
+from coingame._game.parameters import PARAMETERS, Parameter, as_json, parameter_name
+from coingame._reading import limits
+from coingame._reading.errors import InputError, located, quoted
+from coingame._reading.names import folded, label
+from coingame._reading.numerals import whole
+from coingame._results.columns import LATER_COLUMNS, RESERVED_NAMES
+from coingame._study.grid import Axis, listed, read_axis
+from coingame._study.user_files import Reader, UserFile
+
+_RESERVED_NAMES = ("readme.md", "archive.crate.zip", "report.html")
+_SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+TEXT = {"type": "string"}
+NUMBER = {"type": ["number", "string"]}
+_RANGE = {
+    "type": "object",
+    "properties": dict.fromkeys(("from", "to", "step"), NUMBER),
+    "required": ["from", "to"],
+    "additionalProperties": False,
+}
+
+
+def one_or_list(schema: dict[str, Any], *others: dict[str, Any]) -> dict[str, Any]:
+    return {"anyOf": [schema, {"type": "array", "items": schema, "minItems": 1}, *others]}
+
+
+_AXIS = one_or_list(NUMBER, _RANGE)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fold_keys(cls, written: Any) -> Any:
+        if not isinstance(written, dict):
+            raise InputError(
+                f"expected keys, such as {next(iter(cls.model_fields))}; indent them on the "
+                "lines below, or write {} for none"
+            )
+        keys: dict[str, str] = {}
+        for key in written:
+            if (other := keys.setdefault(folded(key), key)) != key:
+                raise InputError(f"{quoted(other)} is given twice, also as {quoted(key)}; keep one")
+        # An empty value is a slip, so it goes on as empty text, which every reader refuses.
+        return {name: "" if written[key] is None else written[key] for name, key in keys.items()}
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise InputError("expected text; write some (in quotes if it holds : or brackets)")
+    line = " ".join(value.split())
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in line):
+        raise InputError("the text holds control characters; remove them")
+    return line
+
+
+def by_name(example: str) -> BeforeValidator:
+    return BeforeValidator(partial(_by_name, example=example))
+
+
+def _by_name(value: object, example: str) -> object:
+    if not isinstance(value, dict) or not value:
+        raise InputError(f"expected them by name; write one like `{example}`")
+    limits.EXPERIMENTS.check(len(value))
+    names: dict[str, str] = {}
+    for name in value:
+        if (other := names.setdefault(name.casefold(), name)) != name:
+            raise InputError(
+                f"{quoted(other)} and {quoted(name)} differ only in case, so on some disks they "
+                "would share their files; rename one"
+            )
+    return value
+
+
+def _file_name(name: str) -> str:
+    if not re.fullmatch(r"[^\W_]([\w.-]{0,58}\w)?", name) or name.casefold() in _RESERVED_NAMES:
+        raise InputError(
+            f"{quoted(name)} cannot name a file or folder; use up to 60 letters and digits, "
+            "with _ - or . between them"
+        )
+    return name
+
+
+def _switch(value: object) -> bool:
+    if not isinstance(value, str | bool) or folded(str(value)) not in _SWITCH:
+        raise InputError("expected true or false; write one of them")
+    return _SWITCH[folded(str(value))]
+
+
+def _games(value: object) -> int:
+    games = whole(value, least=0)
+    limits.SIMULATED_GAMES.check(games)
+    return games
+
+
+def reads(read: Callable[..., Any], schema: dict[str, Any]) -> tuple[Any, Any]:
+    return PlainValidator(read), WithJsonSchema(schema)
+
+
+def names_a_file(read: Callable[[Reader, str], Any]) -> tuple[Any, Any]:
+    def validate(written: object, info: ValidationInfo[Reader]) -> Any:
+        text(written)  # For its checks only, as the spaces in a path must stay as they are.
+        return read(info.context, str(written).strip())
+
+    return reads(validate, TEXT)
+
+
+def one_or_more(schema: dict[str, Any]) -> tuple[Any, Any]:
+    return BeforeValidator(listed), WithJsonSchema(one_or_list(schema))
+
+
+def parameter(row: Parameter) -> Any:
+    """The type of a game parameter's key: an axis, or else a JSON value or a function."""
+    if row.kind != "other":
+        return Annotated[Any, *reads(partial(read_axis, parameter=row.name), _AXIS)]
+
+    def validate(written: object, info: ValidationInfo[Reader]) -> Any:
+        if row.is_reference(written):
+            return info.context.function(written)
+        if row.takes_function and isinstance(written, list) and written:
+            raise InputError(
+                "only numbers can be swept as a list; give a row to each, like "
+                f"rows: [{{name: one, {row.name}: ...}}, ...] with named_by: name"
+            )
+        return plain(row.read(listed(written) and written))
+
+    return Annotated[Any, *reads(validate, {"type": ["object", "array", "string", "integer"]})]
+
+
+def plain(value: object, resolved: bool = False) -> Any:
+    """In nothing but JSON's types. A file is named as for a job, or as in a resolved config."""
+    name = attrgetter("resolved" if resolved else "reference")
+    return json.loads(json.dumps(as_json(value), default=name))
+
+
+def _changes(written: object, info: ValidationInfo[Reader]) -> dict[str, Any]:
+    return read_changes(written, info.context.function)
+
+
+def column_name(name: str, others: Iterable[str] = ()) -> str:
+    """For a column of `rows` that is the user's own."""
+    taken = [*PARAMETERS, *RESERVED_NAMES, *LATER_COLUMNS, *(f"{other}_exact" for other in others)]
+    return parameter_name(name, taken)
+
+
+def _naming(written: object) -> list[str]:
+    names = (name if name.isidentifier() else folded(name) for name in map(text, listed(written)))
+    by_spelling = {folded(name): name for name in names}
+    for name in by_spelling.keys() & PARAMETERS.keys():
+        raise InputError(f"{name} is a parameter of the game; list only columns of names")
+    return list(map(column_name, by_spelling.values()))
+
+
+def _seed(value: object) -> int:
+    if isinstance(value, list | dict):
+        raise InputError(
+            "a seed cannot be swept; give each an experiment of its own, like "
+            "first: &game {turns: 5, seed: 1} and second: {<<: *game, seed: 2}"
+        )
+    return whole(value, least=0)
+
+
+def _own_parameters(written: object) -> dict[str, Axis]:
+    if not isinstance(written, dict) or not written:
+        raise InputError("expected numbers by name; write them like {share: [1/4, 1/2]}")
+    axes = {}
+    for name in sorted(written):
+        columns = [*RESERVED_NAMES, *(f"{other}_exact" for other in written)]
+        parameter_name(name, [*PARAMETERS, *columns])
+        with located(name):
+            axes[name] = read_axis("" if written[name] is None else written[name], name)
+    return axes
+
+
+Text = Annotated[str, *reads(text, TEXT)]
+Name = Annotated[str, AfterValidator(_file_name)]
+Label = Annotated[str, *reads(label, NUMBER)]
+Switch = Annotated[bool, *reads(_switch, {"type": "boolean"})]
+Games = Annotated[int, *reads(_games, NUMBER)]
+Count = Annotated[int, *reads(partial(whole, least=0), NUMBER)]
+Seed = Annotated[int, *reads(_seed, NUMBER)]
+Naming = Annotated[list[str], *reads(_naming, one_or_list(TEXT))]
+Texts = Annotated[list[Text], *one_or_more(TEXT)]
+File = Annotated[UserFile | None, *names_a_file(Reader.file)]
+Function = Annotated[UserFile | None, *names_a_file(Reader.function)]
+Changes = Annotated[dict[str, Any] | None, *reads(_changes, {"type": "object"})]
+Data = Annotated[list[Annotated[list[UserFile], *names_a_file(Reader.data)]], *one_or_more(TEXT)]
+OwnParameters = Annotated[
+    dict[str, Axis], *reads(_own_parameters, {"type": "object", "additionalProperties": _AXIS})
+]

@@ -1,0 +1,93 @@
+"""The config's `figures` section."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from coingame._reading.errors import InputError, quoted, suggestion
+from coingame._reading.names import folded, label
+from coingame._reading.numerals import rational, whole
+from coingame._study import fields
+from coingame._study.description import FIGURES, Settings
+from coingame._study.fields import text
+from coingame._study.grid import listed
+
+FORMATS = ("png", "pdf", "svg")
+DRAWINGS = [*sorted(FIGURES), "explorer"]
+
+
+def _dpi(value: object) -> int:
+    if not 30 <= (dpi := whole(value)) <= 1200:
+        raise InputError(f"{dpi} dots per inch is out of range; use 30 to 1200")
+    return dpi
+
+
+def _formats(value: object) -> list[str]:
+    names = {folded(text(name)).lstrip(".") for name in listed(value)}
+    for name in names - set(FORMATS):
+        raise InputError(f"unknown format {quoted(name)}; {suggestion(name, FORMATS)}")
+    return [name for name in FORMATS if name in names]
+
+
+def _width(value: object) -> float:
+    if not 2 <= (inches := float(rational(value))) <= 30:
+        raise InputError(f"{inches:g} is out of range; give the width in inches, from 2 to 30")
+    return inches
+
+
+def _labels(value: object) -> dict[str, str]:
+    if not isinstance(value, dict):
+        raise InputError("expected words by name; write them like {all_in: Flip every coin}")
+    return {label(name): text(words) for name, words in value.items()}
+
+
+def _drawings(value: object) -> list[str]:
+    names = [] if value == [] else [folded(text(name)) for name in listed(value)]
+    for name in (name for name in names if name not in DRAWINGS):
+        fix = "write [] for none" if name in ("none", "false") else suggestion(name, DRAWINGS)
+        raise InputError(f"there is no built-in figure {quoted(name)}; {fix}")
+    return [name for name in DRAWINGS if name in names]
+
+
+_DRAWING = {"enum": DRAWINGS}
+_DRAWINGS = {"anyOf": [_DRAWING, {"type": "array", "items": _DRAWING}]}
+Drawings = Annotated[list[str] | None, *fields.reads(_drawings, _DRAWINGS)]
+_FORMATS = fields.one_or_list({"enum": list(FORMATS)})
+_LABELS = {"type": "object", "additionalProperties": fields.TEXT}
+
+
+class FigureSettings(fields.Section):
+    """How figures are drawn and saved."""
+
+    formats: Annotated[list[str], *fields.reads(_formats, _FORMATS)] = Field(default=["png"])
+    """Any of png, pdf and svg."""
+    dpi: Annotated[int, *fields.reads(_dpi, fields.NUMBER)] = Settings.dpi
+    """Dots per inch, from 30 to 1200."""
+    width: Annotated[float | None, *fields.reads(_width, fields.NUMBER)] = None
+    """In inches. Without it, ours are 7 inches wide, and yours keep their own size."""
+    style: fields.File = None
+    """A Matplotlib style sheet, relative to the config, applied over ours."""
+    greyscale: fields.Switch = Settings.greyscale
+    """Draw without colour."""
+    titles: fields.Switch = Settings.titles
+    """Give each figure a title."""
+    labels: Annotated[dict[str, str], *fields.reads(_labels, _LABELS)] = Field(default={})
+    """Words to print for a strategy, a parameter, a move or a row."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        try:
+            for content in self.style.contents.values() if self.style else []:
+                content.decode()
+        except UnicodeDecodeError:
+            raise InputError("the style sheet is not UTF-8 text; save it as that") from None
+        return self
+
+    def settings(self) -> dict[str, Any]:
+        """What drawing depends on, with the style sheet named from the user's folder."""
+        settings = {key: value for key, value in vars(self).items() if key != "formats"}
+        return settings | {"style": self.style and self.style.name}
+
+    def resolved(self) -> dict[str, Any]:
+        values = fields.plain(vars(self), resolved=True)
+        return {key: value for key, value in values.items() if value not in (None, {})}

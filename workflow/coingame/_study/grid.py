@@ -1,0 +1,241 @@
+"""A product of parameter values and of rows, which stays compact until its games are needed."""
+
+import itertools
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+
+from coingame._game.game import Game
+from coingame._game.moves import Array
+from coingame._game.parameters import PARAMETERS, Function, Name, own_number
+from coingame._reading import limits
+from coingame._reading.errors import InputError, located, quoted, suggestion
+from coingame._reading.names import folded
+from coingame._reading.numerals import rational, whole
+from coingame._study.user_code import load_function
+
+Axis = Sequence[Any]  # Distinct values, ascending.
+Loader = Callable[[str], Function]
+Row = dict[str, Any]  # Some parameters of one game. Those that are not numbers are JSON values.
+ROW = "row number"  # The axis whose values are indices of `Grid.rows`. No parameter is so called.
+_RANGE_KEYS = ("from", "to", "step")
+_RANGE_FORM = "write a range like {from: 1, to: 20} or {from: 0, to: 1, step: 0.1}"
+
+
+@dataclass(frozen=True)
+class Range(Sequence[Any]):
+    first: int | Fraction
+    step: int | Fraction
+    length: int
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.first + self.step * range(self.length)[index]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`axes` is in the order of the key columns, so `games` is in the order of a table's rows.
+
+    The user's own parameters come last. `fixed` has what cannot be swept, as JSON values.
+    A list of games is one more axis, ROW, which comes first.
+    """
+
+    axes: dict[str, Axis]
+    fixed: dict[str, Any]
+    rows: Sequence[Row] = ()
+
+    @classmethod
+    def from_spec(cls, spec: dict[str, Any]) -> "Grid":
+        grid = cls({name: read_axis(a, name) for name, a in spec["axes"].items()}, spec["fixed"])
+        return grid.with_rows(_rows_from(**spec["rows"])) if "rows" in spec else grid
+
+    def spec(self) -> dict[str, Any]:
+        """It has only the rows in use, and not their numbers, so no other row can change it."""
+        axes = {name: spelled_axis(axis) for name, axis in self.axes.items() if name != ROW}
+        rows = {"rows": _spelled_rows(self.rows_in_use)} if self.rows else {}
+        return {"axes": axes, "fixed": self.fixed} | rows
+
+    def with_rows(self, rows: Sequence[Row]) -> "Grid":
+        return Grid({ROW: range(len(rows))} | self.axes, self.fixed, rows)
+
+    @cached_property
+    def rows_in_use(self) -> list[Row]:
+        return [self.rows[number] for number in self.axes.get(ROW, [])]
+
+    def values(self, name: str) -> Axis:
+        """Of a parameter that has a default, whether it is an axis or a column of the rows."""
+        if name not in self._values:
+            given = [row[name] for row in self.rows_in_use if name in row]
+            defaults = [PARAMETERS[name].default] * (len(given) < len(self.rows_in_use))
+            self._values[name] = sorted({*given, *defaults})
+        return self._values[name]
+
+    @cached_property
+    def _values(self) -> dict[str, Axis]:
+        return dict(self.axes)
+
+    @property
+    def size(self) -> int:
+        return math.prod(map(len, self.axes.values()))
+
+    @property
+    def varying(self) -> list[str]:
+        return [name for name, axis in self.axes.items() if len(axis) > 1]
+
+    @property
+    def own_parameters(self) -> list[str]:
+        """Those that are numbers."""
+        first = self.rows[0] if self.rows else {}
+        numbers = [*self.axes, *(name for name in first if not isinstance(first[name], Name))]
+        return sorted(name for name in numbers if name not in (*PARAMETERS, ROW))
+
+    def places_of(self, parts: Iterable["Grid"]) -> list[Array]:
+        """For each part of this grid, the numbers of its games among this grid's."""
+        indices = {name: {v: i for i, v in enumerate(axis)} for name, axis in self.axes.items()}
+        shape = list(map(len, indices.values()))
+        boxes = (
+            [[at[v] for v in part.axes[name]] for name, at in indices.items()] for part in parts
+        )
+        return [np.ravel_multi_index(np.ix_(*box), shape).ravel() for box in boxes]
+
+    def games(self, load: Loader = load_function) -> Iterator[Game]:
+        once = cache(load)
+        for values in itertools.product(*self.axes.values()):
+            yield self._game(dict(zip(self.axes, values, strict=True)), once)
+
+    def corner(self, load: Loader = load_function, /, **indices: int) -> Game:
+        """The game with the last value of each axis, or the one at the index given."""
+        values = {name: axis[indices.get(name, -1)] for name, axis in self.axes.items()}
+        return self._game(values, load)
+
+    def restricted(self, name: str, values: Axis) -> "Grid":
+        return replace(self, axes=self.axes | {name: values})
+
+    def _game(self, values: dict[str, Any], load: Loader) -> Game:
+        given = self.fixed | (self.rows[values.pop(ROW)] if self.rows else {}) | values
+        own = {name: given.pop(name) for name in list(given) if name not in PARAMETERS}
+        given |= {n: load(v) for n, v in given.items() if PARAMETERS[n].is_reference(v)}
+        return Game(**given, parameters=own)
+
+
+@cache
+def stand_in(reference: str) -> Function:
+    """For checking a game's other parameters without running the user's Python."""
+    return lambda: reference
+
+
+def known_axes(written: Sequence[str], grid: Grid) -> list[str]:
+    """The setting `axes`, spelled as the grid spells its parameters."""
+    names = [name if name in grid.axes else folded(name) for name in written]
+    for name in (name for name in names if name not in grid.axes):
+        fix = suggestion(name, grid.varying or grid.axes)
+        raise InputError(f"axes: {quoted(name)} is not a parameter of this experiment; {fix}")
+    return names
+
+
+def _spelled_rows(rows: list[Row]) -> dict[str, Any]:
+    """By column, which is far shorter."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {
+        "count": len(rows),
+        "columns": {name: [_spelled(row.get(name)) for row in rows] for name in names},
+        "texts": [name for name, value in rows[0].items() if isinstance(value, Name)],
+    }
+
+
+def _rows_from(count: int, columns: dict[str, list[Any]], texts: list[str]) -> list[Row]:
+    """Numbers may stay as text, since `Game` reads them."""
+    columns = columns | {name: list(map(Name, columns[name])) for name in texts}
+    return [{n: c[i] for n, c in columns.items() if c[i] is not None} for i in range(count)]
+
+
+def _spelled(value: Any) -> Any:
+    if not isinstance(value, Fraction):
+        return value
+    return int(value) if value.denominator == 1 else str(value)
+
+
+def reader_of(parameter: str) -> Callable[[object], Any]:
+    return PARAMETERS[parameter].read if parameter in PARAMETERS else own_number
+
+
+def _is_whole(parameter: str) -> bool:
+    return parameter in PARAMETERS and PARAMETERS[parameter].kind == "whole"
+
+
+def listed(value: object) -> list[Any]:
+    if value in ("", []):
+        raise InputError("the value is empty; give one, or remove the key to use the default")
+    return value if isinstance(value, list) else [value]
+
+
+def read_axis(written: object, parameter: str) -> Axis:
+    read = reader_of(parameter)
+    if isinstance(written, dict):
+        return _read_range(written, parameter)
+    if isinstance(written, str) and PARAMETERS.keys() & re.findall(r"\w+", written):
+        raise InputError(
+            f"{quoted(written)} is not a number, and nothing in a config is evaluated; to tie one "
+            "parameter to another, list the games under `rows`, or name a function there"
+        )
+    if isinstance(written, list):
+        _refuse_split_numbers(written, parameter)
+    return tuple(sorted({read(item) for item in listed(written)}))
+
+
+def spelled_axis(axis: Axis) -> Any:
+    if len(axis) == 1:
+        return _spelled(axis[0])
+    if isinstance(axis, Range):
+        return {"from": _spelled(axis[0]), "to": _spelled(axis[-1]), "step": _spelled(axis.step)}
+    return [_spelled(value) for value in axis]
+
+
+def _read_range(written: dict[str, Any], parameter: str) -> Range:
+    given = {folded(key): value for key, value in written.items()}
+    for key in given.keys() - set(_RANGE_KEYS):
+        fix = "put a space after the colon" if ":" in key else suggestion(key, _RANGE_KEYS)
+        raise InputError(f"unknown key {quoted(key)} in a range; {fix}")
+    if len(given) < len(written) or not {"from", "to"} <= given.keys():
+        raise InputError(f"a range needs one `from` and one `to`; {_RANGE_FORM}")
+    first, last = (reader_of(parameter)(given[end]) for end in ("from", "to"))
+    with located("step"):
+        step = (whole if _is_whole(parameter) else rational)(given.get("step", 1))
+    if last < first and step >= 0:
+        raise InputError(f"the range runs backwards, from {first} to {last}; give a step below 0")
+    if (last > first and step < 0) or not step:
+        raise InputError(f"the step is {step}; use a step above 0")
+    if "step" not in given and (last - first) % 1:
+        raise InputError(f"steps of 1 from {first} miss {last}; add a step, like step: 0.1")
+    length = (last - first) // step + 1
+    limits.GRID_POINTS.check(length)
+    common = math.lcm(first.denominator, step.denominator)
+    rational(int(common * max(1, abs(first), abs(last))))  # Every value is within the digit limit.
+    if step < 0:  # An axis is always in rising order.
+        first, step = first + step * (length - 1), -step
+    return Range(first, step, length)
+
+
+def _refuse_split_numbers(items: list[Any], parameter: str) -> None:
+    """In [1,000] and [0,5, 0,75] a comma may be inside a number, and in [1 000] a space may not."""
+    suspects = [item for item in items if isinstance(item, str) and re.search(r"\d \d", item)]
+    if pairs := [f"{items[i - 1]},{items[i]}" for i in getattr(items, "unspaced", [])]:
+        is_thousands = re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+", ",".join(map(str, items)))
+        decimal = "" if _is_whole(parameter) else r"|0,(?!1$)\d+"
+        one_number = re.compile(rf".*,0\d.*|-0,.*{decimal}")
+        all_suspect = is_thousands or getattr(items, "has_spaced_comma", False)
+        suspects += [pair for pair in pairs if all_suspect or one_number.fullmatch(pair)]
+    if suspects:
+        raise InputError(
+            f"{quoted(suspects[0])} in a list may be one number or two; put a comma and a space "
+            "between items, and neither inside a number (1000, 0.5)"
+        )
