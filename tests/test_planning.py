@@ -14,7 +14,7 @@ from coingame._run.plan import Plan
 from coingame._run.session import lock
 from coingame._study.config import load
 from coingame._study.user_files import docstrings
-from support import coingame, configured
+from support import configured
 
 SWEEP = "turns: {from: 1, to: 50}, opponent_rate: {from: 0, to: 0.9, step: 0.1}"
 
@@ -128,13 +128,6 @@ def test_a_target_that_just_misses_a_whole_number_gets_a_note(tmp_path):
     (note,) = planned(tmp_path, "turns: [8, 9], opponent_rate: [0, 0.3333]").notes()
     assert "just misses 3" in note
     assert not planned(tmp_path, "turns: 9, opponent_rate: 0.3333333333333333").notes()
-
-
-def test_the_trial_of_a_strategy_that_never_returns_ends_and_says_so(tmp_path):
-    (tmp_path / "r.py").write_text("import time\ndef f(*_):\n    time.sleep(10**6)\n")
-    configured(tmp_path, "experiments: {a: {strategies: {name: slow, python: 'r.py:f'}}}")
-    said = coingame("plan", cwd=tmp_path).stderr
-    assert "Trying 'slow'" in said and "so the run will check it.\n" in said
 
 
 def test_a_disk_with_no_locks_is_told_apart_from_a_locked_folder(tmp_path, monkeypatch):

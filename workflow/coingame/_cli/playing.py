@@ -58,7 +58,7 @@ def _result_of(
     with redirect_stdout(sys.stderr):  # A user's function may print.
         ((solver, _, results),) = results_of([game], {name: own}, exact)
     if isinstance(own, StrategyTable):
-        _warn(own.note_on_strays())
+        _warn(*own.notes(game.turns))
     _warn(results[name].profile.why_incomplete)
     if not results[name].profile.settled:
         _warn(f"{UNSETTLED}. Try `solve --exact`.")
@@ -159,7 +159,7 @@ def evaluate(
 ) -> None:
     if (strategy is None) == (optimal_for is None):
         raise InputError("give either a strategy, like all_in or rules.py:mine, or --optimal-for")
-    name, own = _strategy(game, "optimal" if strategy is None else strategy, default)
+    name, own = _strategy("optimal" if strategy is None else strategy, default)
     if optimal_for is not None:
         changes = read_option("--optimal-for", optimal_for, CHANGES)
         if not any(map(callable, changes.values())):
@@ -199,7 +199,7 @@ def evaluate(
     print_table(["turn", "score", *["state"] * states, "plays", "better", "chance", "regret"], rows)
 
 
-def _strategy(game: Game, written: str, default: str | None) -> tuple[str, Strategy | None]:
+def _strategy(written: str, default: str | None) -> tuple[str, Strategy | None]:
     is_name = folded(written) in STRATEGIES or not (
         set(written) & set("./") or Path(written).exists()
     )
@@ -213,9 +213,7 @@ def _strategy(game: Game, written: str, default: str | None) -> tuple[str, Strat
     path = Path(written.replace("\\", "/")).expanduser()
     content = read_bytes(path, limits.TABLE_BYTES)
     with located(path.name):
-        table = StrategyTable(content, default, path.name)
-        _warn(table.note(game))
-    return path.stem, table
+        return path.stem, StrategyTable(content, default, path.name)
 
 
 def _listed(moves: tuple[Move, ...]) -> str:

@@ -61,14 +61,6 @@ def checked_plan(configs: list[str], directory: Path) -> tuple[Plan, bool]:
     config = load(file, overrides)
     with located(str(file)):
         checked = Plan(config, directory)
-    problems = []
-    for name, experiment in checked.experiments.items():
-        if experiment.settings.own_strategies and checked.unsolved(experiment):
-            from coingame._cli.trial import problems_with
-
-            problems += [f"{file}: {problem}" for problem in problems_with(checked, name)]
-    if problems:
-        raise InputError("\n".join(problems))
     print(f"Config: {'the built-in one' if is_built_in else file}", file=sys.stderr)
     return checked, is_built_in
 

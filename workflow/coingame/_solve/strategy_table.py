@@ -4,12 +4,12 @@ import ast
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 
 from coingame._game.answers import not_allowed
-from coingame._game.game import Game, first_state, move_set_of
+from coingame._game.game import first_state, move_set_of
 from coingame._game.moves import Move
 from coingame._game.states import Place, Position, State, checked_state, place, state_text
 from coingame._reading.errors import InputError, located
@@ -42,23 +42,19 @@ class StrategyTable:
         self._matched: set[int] = set()
         self._strays: dict[int, Place] = {}
 
-    def note(self, game: Game) -> str | None:
-        if (last := max(map(_turn, self._entries))) <= game.turns:
-            return None
-        return (
-            f"{self.reference} has moves up to turn {last}, but the game ends on turn "
-            f"{game.turns}; was it made for another game?"
-        )
-
-    def note_on_strays(self) -> str | None:
-        """On the rows that have matched no position, in any game that it has played."""
-        if not (strays := self._strays.keys() - self._matched):
-            return None
-        return (
-            f"{self.reference} has rows that match no position, and are ignored; the first is row "
-            f"{min(strays)} ({place(*self._strays[min(strays)])}). Correct them or remove them; "
-            "policy.csv shows how positions are written"
-        )
+    def notes(self, turns: int) -> Iterator[str]:
+        """Warnings on the rows that went unused in the games played, of at most `turns` turns."""
+        if (last := max(map(_turn, self._entries))) > turns:
+            yield (
+                f"{self.reference} has moves up to turn {last}, but the game ends on turn "
+                f"{turns}; was it made for another game?"
+            )
+        if strays := self._strays.keys() - self._matched:
+            yield (
+                f"{self.reference} has rows that match no position, and are ignored; the first is "
+                f"row {min(strays)} ({place(*self._strays[min(strays)])}). Correct them or remove "
+                "them; policy.csv shows how positions are written"
+            )
 
     def lookup_for(self, mdp: MDP) -> Lookup:
         game = mdp.game

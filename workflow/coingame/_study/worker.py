@@ -24,16 +24,11 @@ class Worker:
         self._home = home
         self._process: subprocess.Popen[bytes] | None = None
 
-    def call(
-        self, about: str, function: Callable[..., Result], *arguments: Any, seconds: Any = None
-    ) -> Result:
-        """Raises TimeoutError after `seconds`, and ChildProcessError if the process dies."""
+    def call(self, about: str, function: Callable[..., Result], *arguments: Any) -> Result:
+        """`function(*arguments)`, or ChildProcessError, naming `about`, if the process dies."""
         if self._process is None:
             self._start()
         self._link.send((function, arguments))
-        if not self._link.poll(seconds):
-            self.stop()
-            raise TimeoutError
         try:
             result, problem = self._link.recv()
         except (EOFError, ConnectionError):

@@ -61,20 +61,21 @@ def _solved(
 ) -> tuple[_Solved, bool]:
     """And whether their functions drew from a generator that they share."""
     games = list(map(examiner.game, numbers))
-    listed = dict(map(strategy_from, shard["strategies"]))
+    listed = dict(map(_strategy_from, shard["strategies"]))
     drew = watch_generators()
     with examiner.watching() as kept_of:
         results = results_of(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
     for name, strategy in listed.items():
-        if isinstance(strategy, StrategyTable) and (note := strategy.note_on_strays()):
-            warnings.warn(note, stacklevel=1)
+        if isinstance(strategy, StrategyTable):
+            for note in strategy.notes(max(game.turns for game in games)):
+                warnings.warn(note, stacklevel=1)
         faults = (result.strategies[name].profile.why_incomplete for result in results)
         if fault := next(filter(None, faults), None):
             warnings.warn(f"strategy {name!r}: {fault}", stacklevel=1)
     return (games, results, list(map(kept_of, games))), drew()
 
 
-def strategy_from(spec: str | dict[str, Any]) -> tuple[str, Any]:
+def _strategy_from(spec: str | dict[str, Any]) -> tuple[str, Any]:
     """Its name, and the strategy itself if it is not built in."""
     if isinstance(spec, str):
         return spec, None
