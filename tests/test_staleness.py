@@ -225,23 +225,18 @@ def test_once_a_game_is_solved_its_self_contained_python_is_not_run(study):
 
 
 @pytest.mark.parametrize(
-    ("file", "old", "new", "rule", "reason"),
+    ("file", "old", "new", "reason"),
     [
-        ("helper.py", "1", "2", "solve", "Changed files: helper.py"),
-        ("config.yaml", "coins: 3", "coins: 2", "solve", "settings: shard.grid.axes.max_coins"),
-        ("config.yaml", "seed: 1", "seed: 2", "simulate", "Changed settings: seed"),
-        ("config.yaml", "seed: 1", "seed: 2", "draw_g", f"updated by another job: {SUMMARY}"),
-        ("config.yaml", "dpi: 30", "dpi: 40", "draw_g", "Changed settings: figures.dpi"),
-        (NUMBERS, "0.", "1.", "summarise_g", f"Edited output files: {NUMBERS}"),
-        (f"{CODE}/_solve/dice.py", "\n", "\n\n", "simulate", "code: coingame/_solve/dice.py"),
-        ("rule.py", "\n", "  # Why.\n", "pack_archive", "Changed files: inputs/rule.py"),
+        ("config.yaml", "seed: 1", "seed: 2", f"draw_g is stale: {SUMMARY} is stale"),
+        ("config.yaml", "dpi: 30", "dpi: 40", "draw_g is stale: its settings"),
+        (NUMBERS, "0.", "1.", f"summarise_g is stale: {NUMBERS} is missing, or was edited"),
+        ("rule.py", "\n", "  # Why.\n", "pack_archive is stale: its settings"),
     ],
 )
-def test_a_dry_run_names_what_changed(study, file, old, new, rule, reason):
+def test_a_dry_run_says_why_a_job_is_stale(study, file, old, new, reason):
     edit(study / file, old, new)
     study.run("archive", options=["--dry-run"])
-    assert reason in re.search(rf"(?s)rule {rule}:.*?reason: ([^\n]*)", study.said)[1]
-    assert "Forced" not in study.said and "forced" not in study.said
+    assert reason in study.said and "solve is stale" not in study.said
 
 
 def test_a_printed_command_names_the_file_with_its_arguments(study):

@@ -9,10 +9,10 @@ import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 WORK = "results/_work"
 STORE = f"{WORK}/store"  # Solved and simulated shards, named by what they hold.
@@ -40,16 +40,15 @@ def digest_of(value: object) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-class Receipt(NamedTuple):
-    """A file's checksum, and what made it: its inputs' checksums, and the rest from its JobSpec."""
+@dataclass(frozen=True)
+class Receipt:
+    """A file's checksum, which marks it as ours, and what it was made from, if that is known."""
 
     sha256: str
-    recipe: str = ""
-    inputs: dict[str, str] = {}  # noqa: RUF012
-    function: str = ""
-    parts: dict[str, dict[str, str]] = {}  # noqa: RUF012
-    opened: dict[str, str] = {}  # What else the user's code read.  # noqa: RUF012
-    versions: dict[str, str] = {}  # noqa: RUF012
+    recipe: str = ""  # A digest of its job's settings and code.
+    inputs: dict[str, str] = field(default_factory=dict)  # Their checksums, in the job's order.
+    opened: dict[str, str] = field(default_factory=dict)  # What else the user's code read.
+    versions: dict[str, str] = field(default_factory=dict)
 
 
 @contextmanager
@@ -89,11 +88,14 @@ class Folder:
         return cls(Path(os.environ["COINGAME_FOLDER"]))
 
     def receipt(self, name: str) -> Receipt | None:
+        """Its first line is the checksum, which counts even if the rest cannot be read."""
         try:
             checksum, _, made_from = self._receipt_path(name).read_text().partition("\n")
-            return Receipt(checksum, *json.loads(made_from or "[]"))
-        except (OSError, ValueError, TypeError):
+        except (OSError, ValueError):
             return None
+        with suppress(ValueError, TypeError):
+            return Receipt(**json.loads(made_from))
+        return Receipt(checksum)
 
     def behind(self, names: Iterable[str]) -> dict[str, list[Receipt]]:
         """Each file's receipt, and those of all that it was made from."""
@@ -112,7 +114,7 @@ class Folder:
         return {read for receipt in receipts for read in receipt.opened.items()}
 
     def give_receipt(self, name: str, receipt: Receipt) -> None:
-        write(self._receipt_path(name), f"{receipt.sha256}\n{json.dumps(receipt[1:])}".encode())
+        write(self._receipt_path(name), f"{receipt.sha256}\n{json.dumps(vars(receipt))}".encode())
 
     def published(self) -> list[str]:
         """Every file that has a receipt, whether or not it still matches."""

@@ -3,7 +3,6 @@ of where the user's files are."""
 
 import json
 import os
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -30,13 +29,6 @@ class JobSpec:
     def recipe(self) -> str:
         """A result is stale if this has changed, or one of its inputs has."""
         return digest_of([self.function, self.params, self.checksums, self.code])
-
-    @cached_property
-    def parts(self) -> dict[str, dict[str, str]]:
-        """Short digests of what goes into the recipe, only so that a change can be named."""
-        settings = {path: digest_of(value) for path, value in _leaves(self.params)}
-        parts = {"files": self.checksums, "settings": settings, "code": self.code}
-        return {kind: {name: d[:8] for name, d in part.items()} for kind, part in parts.items()}
 
     @classmethod
     def read(cls, path: Path) -> "JobSpec":
@@ -67,15 +59,6 @@ class JobStatus(NamedTuple):
 
 def flat(files: Files) -> list[str]:
     return [p for paths in files.values() for p in ([paths] if isinstance(paths, str) else paths)]
-
-
-def _leaves(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """By their dotted paths."""
-    for key, value in tree.items():
-        if isinstance(value, dict):
-            yield from _leaves(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def record_home(folder: Folder, home: Home) -> None:

@@ -5,8 +5,7 @@ lost with `.snakemake/`. It has no setting for another rule, so its DAG is subcl
 are not ours, in a workflow that uses this one as a module, are judged as usual.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
 from functools import cache
 from itertools import filterfalse
 from pathlib import Path
@@ -15,73 +14,18 @@ from typing import Any, ClassVar
 import snakemake.workflow
 from snakemake.dag import DAG
 from snakemake.exceptions import MissingRuleException
-from snakemake.jobs import Reason
 
-from coingame._results.folder import WORK, Folder, Receipt, sha256
+from coingame._results.folder import WORK, Folder, sha256
 from coingame._results.project import code_of_job
 from coingame._run.job_files import Files, JobSpec, JobStatus, flat
 from coingame._run.session import Session, tell
 from coingame._study.reads import fingerprint
 
-_MOST_NAMED = 6
 # The seed fixes the order of sets, which can reach the numbers of a user's function.
 _COMMAND = 'export PYTHONHASHSEED=0; exec "$COINGAME_PYTHON" -P "$COINGAME_JOBS" '
-_REMADE = "Input files updated by another job"
-_OTHER_INPUTS = "Changed list of input files"
 
 # These cannot be sampled, as a game's answers are, so an archive takes no chance with them.
 _OWN_OUTPUTS = "outputs:own_figure", "outputs:own_numbers", "outputs:own_table"
-
-
-class Reasons(dict[str, set[str]]):
-    """Names of files or settings, by what happened to them. Empty if the job is not due."""
-
-    def add(self, heading: str, names: Iterable[str]) -> None:
-        for name in names:
-            self.setdefault(heading, set()).add(name)
-
-    def extend(self, more: "Reasons") -> None:
-        for heading, names in more.items():
-            self.add(heading, names)
-
-    def __str__(self) -> str:
-        return "; ".join(f"{heading}: {_some(sorted(names))}" for heading, names in self.items())
-
-
-class ExplainedReason(Reason):  # type: ignore[misc]
-    """To Snakemake our stale jobs are forced ones, which is all that it would say of them."""
-
-    why = Reasons()
-
-    def get_names(self) -> Iterable[str]:
-        return list(map(str.lower, self.why)) or list(super().get_names())
-
-    def __str__(self) -> str:
-        return str(self.why) or str(super().__str__())
-
-
-def changes_since(receipt: Receipt, spec: JobSpec) -> Reasons:
-    """In the job's settings, the user's files and our code."""
-    reasons = Reasons()
-    if receipt.recipe != spec.recipe:
-        for kind, was in receipt.parts.items():
-            if was != (now := spec.parts.get(kind, {})):
-                reasons.add(f"Changed {kind}", (n for n in was | now if was.get(n) != now.get(n)))
-        if not reasons:
-            how = "from settings in another order" if receipt.parts else "by another release"
-            reasons.add(f"Made {how}", flat(spec.output))
-    return reasons
-
-
-def changes_since_likest(receipts: Iterable[Receipt], spec: JobSpec) -> Reasons:
-    """How the job differs from the one most like it among those that left these receipts."""
-    changes = [changes_since(r, spec) for r in receipts if r.function == spec.function]
-    return min(changes, key=lambda reasons: sum(map(len, reasons.values())), default=Reasons())
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
 def job(function: str) -> str:
@@ -99,11 +43,9 @@ class ByContent(DAG):  # type: ignore[misc]
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
-        self._reason: dict[Any, ExplainedReason] = defaultdict(ExplainedReason)
         self._checksums: dict[Path, str | None] = {}
         self._fingerprint = cache(fingerprint)
-        self._verdicts: dict[Any, Reasons] = {}
-        self._new_shards: dict[Any, dict[Any, Reasons]] = {}
+        self._verdicts: dict[Any, str | None] = {}  # By job: why it is stale, if it is.
 
     @property
     def _is_real(self) -> bool:
@@ -129,96 +71,52 @@ class ByContent(DAG):  # type: ignore[misc]
                 session.begin(_outputs(job for job in jobs if _folder(job) == folder))
                 session.found_stale(await self._stale_files(folder))
         for job in jobs:
-            why = await self._why_due(job)
-            if why or job.rule in self.forcerules:
+            if (why := await self._why_stale(job)) and self.workflow.dryrun:
+                tell(f"{job.rule} is stale: {why}.")  # Snakemake will only call it forced.
+            sources = (file for maker in self.dependencies[job] for file in maker.output)
+            if why or job.rule in self.forcerules or not self.forcefiles.isdisjoint(sources):
                 self.forcefiles.update(job.output)
-                self.reason(job).why = why
             # An ancient input's date is ignored. But so is its remaking, even for a forced job.
             for file in job.input:
                 file.flags["ancient"] = self.forcefiles.isdisjoint(job.output)
         for session in self.sessions.values():
             session.plan.worker.stop()
 
-    async def _why_due(self, job: Any) -> Reasons:
-        """A job is due if it is stale, or if this run makes one of its inputs again."""
-        why = Reasons()
-        if stale := await self._why_stale(job):
-            cause = self._cause_of_new_shards(job)
-            why.extend(cause)
-            why.extend(stale)
-            if cause:  # It says more than the names of the old shards and the new.
-                why.pop(_OTHER_INPUTS, None)
-        for maker, files in self.dependencies[job].items():
-            if not self.forcefiles.isdisjoint(maker.output):
-                why.add(_REMADE, (_name(file, _folder(job)) for file in files))
-        return why
+    async def _why_stale(self, job: Any) -> str | None:
+        if job not in self._verdicts:
+            self._verdicts[job] = await anext(self._reasons(job), None)
+        return self._verdicts[job]
 
-    async def _why_stale(self, job: Any) -> Reasons:
-        """How its outputs, code, settings and inputs differ from what its receipts say."""
-        if job in self._verdicts:
-            return self._verdicts[job]
-        spec, folder, why = _spec(job), _folder(job), Reasons()
-        plan = self.sessions[folder].plan
+    async def _reasons(self, job: Any) -> AsyncIterator[str]:
+        """How the job differs from its outputs' receipts. The costly checks come last."""
+        spec, folder = _spec(job), _folder(job)
+        plan, inputs = self.sessions[folder].plan, list(dict.fromkeys(flat(spec.input)))
         # Until a checkpoint has been passed, Snakemake lists its output in place of the real input.
         knows_input = not any(file.flags.get("checkpoint_target") for file in job.input)
         used, opened = set[tuple[str, str]](), set[tuple[str, str]]()
         for name in flat(spec.output):
-            receipt, checksum = folder.receipt(name), self._checksum(folder.root / name)
-            if checksum is None:
-                why.add("Missing output files", [name])
-            elif receipt is None or receipt.sha256 != checksum:
-                why.add("Edited output files", [name])
-            if receipt:
-                why.extend(changes_since(receipt, spec))
+            receipt = folder.receipt(name)
+            if receipt is None or receipt.sha256 != self._checksum(folder.root / name):
+                yield f"{name} is missing, or was edited"
+            elif receipt.recipe != spec.recipe or (knows_input and list(receipt.inputs) != inputs):
+                yield "its settings, its list of inputs, or the code behind it has changed"
+            else:
                 used.update(receipt.inputs.items())
                 opened.update(receipt.opened.items())
-                if knows_input:
-                    why.add(_OTHER_INPUTS, _differing(list(receipt.inputs), flat(spec.input)))
-        for name, checksum in used:
+        for name, checksum in sorted(used):
             if self._checksum(folder.root / name) != checksum:
-                why.add("Changed input files", [name])
-        for name, checksum in opened:
+                yield f"{name} has changed"
+        for name, checksum in sorted(opened):
             if self._fingerprint(name, plan.config.folder) != checksum:
-                why.add("Changed input files", [name])
-        if not why and spec.function == "solve:main":
-            why.add(
-                "Changed answers",
-                plan.shards[job.wildcards.shard].to_ask_again & plan.changed_functions,
-            )
-        if not why and spec.function in _OWN_OUTPUTS and self._is_archiving:
-            why.add("Made afresh for the archive", flat(spec.output))
-        if not why:
-            why.add(_REMADE, [name for name, _ in used if not await self._is_current(folder, name)])
-        self._verdicts[job] = why
-        return why
-
-    def _cause_of_new_shards(self, job: Any) -> Reasons:
-        """Of those that it makes or reads. This only explains, and never makes a job due."""
-        why = Reasons()
-        for reader in filter(_is_ours, self.depending[job]):
-            why.extend(self._new_shards_of(reader).get(job, Reasons()))
-        for cause in self._new_shards_of(job).values():
-            why.extend(cause)
-        return why
-
-    def _new_shards_of(self, reader: Any) -> dict[Any, Reasons]:
-        """By the job that makes each, how they differ from those that `reader` no longer reads.
-
-        A shard is named by its settings, so a change gives a new file, with no receipt to compare.
-        But the job that reads it has a receipt, which names the shards that it read before.
-        """
-        if reader not in self._new_shards:
-            folder = _folder(reader)
-            receipt = folder.receipt(_name(reader.output[0], folder))
-            before = set(receipt.inputs if receipt else [])
-            dropped = before - {_name(file, folder) for file in reader.input}
-            earlier = {r.recipe: r for r in map(folder.receipt, dropped) if r}
-            self._new_shards[reader] = {
-                maker: changes_since_likest(earlier.values(), _spec(maker))
-                for maker in filter(_is_ours, self.dependencies[reader])
-                if earlier and before.isdisjoint(_outputs([maker]))
-            }
-        return self._new_shards[reader]
+                yield f"{name} has changed"
+        if spec.function == "solve:main":
+            for function in plan.shards[job.wildcards.shard].to_ask_again & plan.changed_functions:
+                yield f"{function} gives other answers"
+        if spec.function in _OWN_OUTPUTS and self._is_archiving:
+            yield "it is made afresh for every archive"
+        for name, _ in sorted(used):
+            if not await self._is_current(folder, name):
+                yield f"{name} is stale"
 
     async def _is_current(self, folder: Folder, name: str) -> bool:
         try:
@@ -263,7 +161,7 @@ class ByContent(DAG):  # type: ignore[misc]
 
     async def finish(self, job: Any, *arguments: Any, **keywords: Any) -> Any:
         for member in self._really_run([job]):
-            self._verdicts[member] = Reasons()
+            self._verdicts[member] = None
             for file in member.output:
                 self._checksums.pop(Path(file), None)
             self.sessions[_folder(member)].remade(_outputs([member]))
@@ -283,12 +181,6 @@ def _is_ours(job: Any) -> bool:
 def _make_way(folder: Folder, name: str) -> None:
     if aside := folder.clear(name):
         tell(f"Your {name} is now {aside}.")
-
-
-def _differing(old: list[str], new: list[str]) -> set[str]:
-    """Order counts too, since the user's functions get the experiments in the order of the list."""
-    moved = {a for a, b in zip(old, dict.fromkeys(new), strict=False) if a != b}
-    return set(old) ^ set(new) or moved
 
 
 def _folder(job: Any) -> Folder:

@@ -63,8 +63,7 @@ def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> Non
         for name, draft in drafts.items():
             if aside := folder.clear(name):
                 notes.append(f"Your {name} is now {aside}.")
-            made_from = spec.recipe, inputs, spec.function, spec.parts, opened, versions
-            folder.give_receipt(name, Receipt(sha256(draft), *made_from))
+            folder.give_receipt(name, Receipt(sha256(draft), spec.recipe, inputs, opened, versions))
 
 
 def _check_reads(opened: Iterable[str], folder: Folder, home: Home, named: Iterable[str]) -> None:
