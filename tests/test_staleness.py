@@ -158,14 +158,13 @@ def test_work_outlives_another_config_and_a_new_name_until_clean(study):
 @pytest.mark.parametrize(
     ("source", "redone", "kept"),
     [
-        ("_results/markup.py", "summarise_g", {"solve", "simulate"}),
-        ("_publish/figures/coingame.mplstyle", "draw_g", {"solve", "simulate", "summarise_g"}),
-        ("_publish/figures/sweeps.py", "draw_g", {"solve", "simulate", "summarise_g"}),
-        ("_solve/dice.py", "simulate", {"solve"}),
+        ("_publish/figures/coingame.mplstyle", "draw_g", {"solve", "simulate"}),
+        ("_publish/figures/sweeps.py", "draw_g", {"solve", "simulate"}),
+        ("_solve/dice.py", "simulate", set()),
         ("_reading/sheets.py", "solve", set()),
     ],
 )
-def test_a_job_depends_on_the_code_that_it_imports(study, source, redone, kept):
+def test_a_job_depends_on_the_rooms_that_it_uses(study, source, redone, kept):
     study.edit_code(source)
     study.run(options=["--dry-run"])
     assert f"rule {redone}:" in study.said
@@ -246,13 +245,12 @@ def test_a_printed_command_names_the_file_with_its_arguments(study):
     assert "Forced execution" in study.said
 
 
-def test_a_new_version_number_redoes_only_what_states_it(study):
-    study.edit_code("_version.py", '__version__ = "', '__version__ = "9')
-    assert study.run().keys() == {"report", "tidy"}
-    assert "coingame 9" in (study / "results/report.html").read_text()
-    study.run("archive")
-    made_with = json.loads(members_of(study / ARCHIVE)["coingame.json"])["made_with"]["coingame"]
-    assert SUMMARY in made_with[__version__] and made_with[f"9{__version__}"] == [REPORT]
+def test_a_new_version_redoes_everything(study):
+    study.edit_code("__init__.py", '__version__ = "', '__version__ = "9')
+    assert study.run("archive").keys() >= {"solve", "simulate", "summarise", "draw", "report"}
+    assert "coingame 9" in (study / REPORT).read_text()
+    versions = json.loads(members_of(study / ARCHIVE)["coingame.json"])["versions"]
+    assert versions["coingame"] == f"9{__version__}"
 
 
 def test_another_experiment_redoes_nothing_of_this_one_and_leaves_nothing_behind(study):

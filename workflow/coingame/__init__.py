@@ -4,47 +4,36 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from coingame._game.game import Game
-    from coingame._publish.loading import load
-    from coingame._publish.results import Results
-    from coingame._reading.errors import InputError
-    from coingame._solve.outcomes import Outcomes, evaluate, simulate
-    from coingame._solve.solution import Policy, Solution, solve
-    from coingame._version import __version__ as __version__
+    from coingame._game.game import Game as Game
+    from coingame._publish.loading import load as load
+    from coingame._publish.results import Results as Results
+    from coingame._reading.errors import InputError as InputError
+    from coingame._solve.outcomes import Outcomes as Outcomes
+    from coingame._solve.outcomes import evaluate as evaluate
+    from coingame._solve.outcomes import simulate as simulate
+    from coingame._solve.solution import Policy as Policy
+    from coingame._solve.solution import Solution as Solution
+    from coingame._solve.solution import solve as solve
 
-__all__ = [
-    "Game",
-    "InputError",
-    "Outcomes",
-    "Policy",
-    "Results",
-    "Solution",
-    "evaluate",
-    "load",
-    "simulate",
-    "solve",
-]
+__version__ = "0.3.0"
 
-# Each name is imported on first use, so that a job loads, and depends on, only the code it needs.
+# Each name is imported on first use, so that solving a game never waits for pandas.
 _HOMES = {
-    "Game": "coingame._game.game",
-    "InputError": "coingame._reading.errors",
-    "Outcomes": "coingame._solve.outcomes",
-    "Policy": "coingame._solve.solution",
-    "Results": "coingame._publish.results",
-    "Solution": "coingame._solve.solution",
-    "__version__": "coingame._version",
-    "evaluate": "coingame._solve.outcomes",
-    "load": "coingame._publish.loading",
-    "simulate": "coingame._solve.outcomes",
-    "solve": "coingame._solve.solution",
+    "coingame._game.game": ["Game"],
+    "coingame._publish.loading": ["load"],
+    "coingame._publish.results": ["Results"],
+    "coingame._reading.errors": ["InputError"],
+    "coingame._solve.outcomes": ["Outcomes", "evaluate", "simulate"],
+    "coingame._solve.solution": ["Policy", "Solution", "solve"],
 }
+__all__ = [name for names in _HOMES.values() for name in names]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'coingame' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(home), name)
+    raise AttributeError(f"module 'coingame' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

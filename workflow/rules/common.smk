@@ -6,10 +6,11 @@ import os
 import re
 from dataclasses import asdict
 
-from coingame._study.dependencies import archive_checksums, checksums
+from coingame._publish.crate import archive_checksums
+from coingame._study.dependencies import checksums
 from coingame._study.user_files import docstrings
 from coingame._results.folder import LOGS, STORE, TIDIED, WORK
-from coingame._results.project import environment_file
+from coingame._run.startup import environment_file
 from coingame._run.staleness import job
 from coingame._run.startup import check_rule_names, start
 from coingame._results.listings import is_listed

@@ -9,11 +9,11 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from coingame import __version__
 from coingame._cli.options import with_game_options
 from coingame._game.strategies import STRATEGIES
 from coingame._reading.errors import InputError
 from coingame._run.interrupts import interruptible
-from coingame._version import __version__
 
 app = typer.Typer(
     add_completion=False,

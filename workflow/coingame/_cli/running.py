@@ -18,10 +18,11 @@ from coingame._results.columns import ON_TIED_MEANS, ON_WORST_VALUES
 from coingame._results.folder import Folder
 from coingame._results.listings import figure_headings, main_columns
 from coingame._results.markup import print_table
+from coingame._results.project import default_config
 from coingame._results.spreads import extremes, spreads
 from coingame._run.cost import Cost
 from coingame._run.plan import Plan
-from coingame._study.config import as_yaml, default_config, load
+from coingame._study.config import as_yaml, load
 from coingame._study.description import ExperimentInfo
 
 _CONTROLLER = Cost(3)

@@ -19,11 +19,12 @@ import yaml
 from rocrate.model import ContextEntity, Person
 from rocrate.rocrate import ROCrate
 
+from coingame._reading.files import digest_of, sha256
 from coingame._results import project
 from coingame._results.columns import FORMAT_VERSION, data_dictionary
-from coingame._results.folder import digest_of, sha256
 from coingame._results.layout import CONFIG, CRATE_METADATA, MANIFEST, SUMS, USERS_FILES
 from coingame._results.markup import markdown
+from coingame._results.project import checkout_files
 from coingame._study.archive_settings import COMMON_LICENCES
 from coingame._study.config import Config, as_yaml
 from coingame._study.versions import installed_versions
@@ -275,3 +276,10 @@ def _described(name: str, member: Path | bytes) -> dict[str, str]:
     unknown = "application/octet-stream" if name.startswith(USERS_FILES) else "text/plain"
     media_type = _MEDIA_TYPES.get(PurePosixPath(name).suffix.lower(), unknown)
     return {"name": name, "contentSize": str(_size(member)), "encodingFormat": media_type}
+
+
+def archive_checksums(config: Config) -> dict[str, str]:
+    """An archive holds every file whole, comments and all."""
+    ours = {name: sha256(path) for name, path in checkout_files().items()}
+    theirs = {name: digest_of(content) for name, content in config.copies().items()}
+    return ours | theirs | {"the config": digest_of(config.resolved())}

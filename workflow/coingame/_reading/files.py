@@ -1,8 +1,11 @@
-"""Users' files, within a size limit, and their text."""
+"""Files: their bytes within a size limit, their text, and their checksums."""
 
+import hashlib
+import json
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import webencodings
 
@@ -37,3 +40,18 @@ def decode(data: bytes) -> str:
 def absolute(path: str | Path) -> Path:
     """Without `..`, but with its links, so that a linked file counts as where its link is."""
     return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def digest(file: Any) -> str:
+    return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return digest(file)
+
+
+def digest_of(value: object) -> str:
+    """Of bytes, or of anything that JSON can hold."""
+    data = value if isinstance(value, bytes) else json.dumps(value).encode()
+    return hashlib.sha256(data).hexdigest()

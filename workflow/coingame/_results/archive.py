@@ -18,9 +18,9 @@ from typing import IO, Any
 
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
+from coingame._reading.files import digest
 from coingame._results import layout
 from coingame._results.columns import FORMAT_VERSION
-from coingame._results.folder import digest
 
 Opener = Callable[[], IO[bytes]]
 

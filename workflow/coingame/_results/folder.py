@@ -1,12 +1,12 @@
 """A working folder: atomic writes, and receipts whose checksums tell our files from the user's."""
 
 import glob
-import hashlib
 import itertools
 import json
 import os
 import secrets
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -14,30 +14,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from coingame._reading.files import sha256
+
 WORK = "results/_work"
 STORE = f"{WORK}/store"  # Solved and simulated shards, named by what they hold.
 FIGURE_TABLES = f"{WORK}/tables"  # Those that are drawn, and that the user does not get.
 LOGS = f"{WORK}/logs"
 FROZEN_CONFIG = f"{WORK}/config.yaml"
-INPUTS = "inputs"  # Beside a resolved config, the user's files as they were when it ran.
 TIDIED = f"{WORK}/tidied"
 _RECEIPTS = f"{WORK}/receipts"
 _STALE = f"{WORK}/stale.json"
-
-
-def digest(file: Any) -> str:
-    return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return digest(file)
-
-
-def digest_of(value: object) -> str:
-    """Of bytes, or of anything that JSON can hold."""
-    data = value if isinstance(value, bytes) else json.dumps(value).encode()
-    return hashlib.sha256(data).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -170,3 +156,14 @@ class Folder:
 
     def _receipt_path(self, name: str) -> Path:
         return self.root / _RECEIPTS / f"{name}.sha256"
+
+
+def made_with(folder: Folder, names: Iterable[str]) -> dict[str, Any]:
+    """For a manifest. `versions` has each package's, or several, as in "1.0 and 1.1". Where there
+    are several, `made_with` lists the results that each had a part in."""
+    results: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for name, receipts in folder.behind(sorted(names)).items():
+        for package, version in sorted({pair for r in receipts for pair in r.versions.items()}):
+            results[package][version].append(name)
+    versions = {package: " and ".join(sorted(each)) for package, each in sorted(results.items())}
+    return {"versions": versions, "made_with": {p: v for p, v in results.items() if len(v) > 1}}

@@ -2,7 +2,8 @@
 
 import re
 
-from coingame._results.folder import FIGURE_TABLES, INPUTS, WORK
+from coingame._results.folder import FIGURE_TABLES, WORK
+from coingame._study.user_files import INPUTS
 
 MANIFEST = "coingame.json"  # The format version, the software, and what figures are drawn from.
 SUMS = "SHA256SUMS"

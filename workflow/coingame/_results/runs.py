@@ -13,11 +13,10 @@ from coingame._reading.errors import InputError
 from coingame._reading.yaml_tree import parse
 from coingame._results import layout
 from coingame._results.archive import DAMAGE, Archive
-from coingame._results.folder import FIGURE_TABLES, FROZEN_CONFIG, WORK, Folder
+from coingame._results.folder import FIGURE_TABLES, FROZEN_CONFIG, WORK, Folder, made_with
 from coingame._run.job_files import recorded_home
 from coingame._study.processes import scratch
 from coingame._study.reads import fingerprint
-from coingame._study.versions import made_with
 
 # An experiment's table, or a table or the numbers from a function of the user's.
 _RESULT = re.compile(

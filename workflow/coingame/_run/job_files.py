@@ -8,9 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from coingame._reading.files import absolute
-from coingame._results.folder import INPUTS, WORK, Folder, digest_of, write
+from coingame._reading.files import absolute, digest_of
+from coingame._results.folder import WORK, Folder, write
 from coingame._study.user_code import Home
+from coingame._study.user_files import INPUTS
 
 Files = dict[str, str | list[str]]  # By their names in the rule, as paths from the working folder.
 _RECORD = f"{WORK}/home.json"
@@ -23,7 +24,7 @@ class JobSpec:
     output: Files
     params: dict[str, Any]
     checksums: dict[str, str]  # Of the files, other than its input, that the result depends on.
-    code: dict[str, str]  # Checksums of the source behind `function`.
+    code: str  # A digest of the source behind `function`.
 
     @cached_property
     def recipe(self) -> str:

@@ -16,8 +16,8 @@ from snakemake.cli import args_to_api, parse_args
 from snakemake_interface_logger_plugins.common import LogEvent
 
 from coingame._reading.errors import InputError
-from coingame._results import project
 from coingame._results.folder import LOGS, Folder
+from coingame._results.project import ROOT
 from coingame._run import interrupts, startup
 from coingame._run.job_files import JobStatus
 from coingame._run.jobs import fork_server
@@ -28,6 +28,11 @@ from coingame._study.processes import ensure_cache, how_it_died
 _LOG = Path(LOGS, "snakemake.log")
 _NEARLY_FULL_BYTES = 10**6
 _CAUSES_SHOWN = 3
+_OPTIONS = (
+    f"--snakefile={ROOT / 'Snakefile'}",
+    f"--workflow-profile={ROOT / 'profiles/default'}",
+    "--nocolor",
+)
 
 
 class Failure(NamedTuple):
@@ -123,7 +128,7 @@ def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
 def _parsed(arguments: list[str]) -> Any:
     with redirect_stderr(io.StringIO()) as usage:
         try:
-            return parse_args([*project.SNAKEMAKE_OPTIONS, "--nocolor", *arguments])
+            return parse_args([*_OPTIONS, *arguments])
         except SystemExit as error:
             if not error.code:
                 raise

@@ -15,8 +15,9 @@ from coingame._game.strategies import TIE_RULES
 from coingame._publish.macros import macro_words, overlapping, possible_macros, row_words
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, suggestion
+from coingame._reading.files import digest_of
 from coingame._results.columns import LATER_COLUMNS
-from coingame._results.folder import FIGURE_TABLES, STORE, digest_of
+from coingame._results.folder import FIGURE_TABLES, STORE
 from coingame._results.listings import READABLE_ROWS
 from coingame._run.cost import Cost, Work, family_of, fits_page
 from coingame._run.shards import kinds, split

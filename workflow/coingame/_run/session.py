@@ -14,23 +14,16 @@ from typing import NoReturn
 from snakemake.logging import logger
 
 from coingame._reading.errors import InputError
+from coingame._reading.files import digest_of
 from coingame._results.archive import listed_sums
-from coingame._results.folder import (
-    FROZEN_CONFIG,
-    INPUTS,
-    TIDIED,
-    WORK,
-    Folder,
-    Receipt,
-    digest_of,
-    write,
-)
+from coingame._results.folder import FROZEN_CONFIG, TIDIED, WORK, Folder, Receipt, write
 from coingame._results.layout import MANIFEST, SUMS
 from coingame._run.job_files import record_home
 from coingame._run.plan import Plan
 from coingame._study.config import as_yaml
 from coingame._study.dependencies import source_record
 from coingame._study.reads import unlisted
+from coingame._study.user_files import INPUTS
 
 _FILES_NAMED = 12
 _GIT_ATTRIBUTES = b"# With other line endings, coingame would take these for your edits.\n* -text\n"

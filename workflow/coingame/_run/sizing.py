@@ -15,8 +15,9 @@ from coingame._game.parameters import PARAMETERS
 from coingame._game.size import Size, plain_exact_work, size_of
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located
-from coingame._results.folder import WORK, digest_of, write
-from coingame._results.project import code_of
+from coingame._reading.files import digest_of
+from coingame._results.folder import WORK, write
+from coingame._results.project import code_digest
 from coingame._run.cost import sample
 from coingame._run.shards import kinds
 from coingame._study.config import Config
@@ -37,6 +38,7 @@ class Sizes:
 
     def __init__(self, config: Config, root: Path, worker: Worker) -> None:
         self._config, self._file, self._worker = config, root / WORK / "sizes.json", worker
+        self._code = code_digest("solve:main")
         self._known: dict[str, Size] = {}
         with suppress(OSError, ValueError):
             self._known = {k: Size(*v) for k, v in json.loads(self._file.read_bytes()).items()}
@@ -48,7 +50,7 @@ class Sizes:
         """Of the games of one of the listing's `kinds`, or None if they are plain."""
         functions = list(listing.functions_of(kind).values())
         code = [file.reference for file in functions], checksums(functions, self._config)
-        sizes, digest = [], digest_of([code, code_of(size_of.__module__)])
+        sizes, digest = [], digest_of([code, self._code])
         for corner in _corners(kind, "moves" in listing.functions_of(kind), exact):
             with located(listing.place_of(corner.axes[ROW][0])) if kind.rows else nullcontext():
                 sizes.append(self._size(corner, digest, exact))

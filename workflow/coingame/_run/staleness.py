@@ -15,8 +15,9 @@ import snakemake.workflow
 from snakemake.dag import DAG
 from snakemake.exceptions import MissingRuleException
 
-from coingame._results.folder import WORK, Folder, sha256
-from coingame._results.project import code_of_job
+from coingame._reading.files import sha256
+from coingame._results.folder import WORK, Folder
+from coingame._results.project import code_digest
 from coingame._run.job_files import Files, JobSpec, JobStatus, flat
 from coingame._run.session import Session, tell
 from coingame._study.reads import fingerprint
@@ -26,6 +27,7 @@ _COMMAND = 'export PYTHONHASHSEED=0; exec "$COINGAME_PYTHON" -P "$COINGAME_JOBS"
 
 # These cannot be sampled, as a game's answers are, so an archive takes no chance with them.
 _OWN_OUTPUTS = "outputs:own_figure", "outputs:own_numbers", "outputs:own_table"
+_code_digest = cache(code_digest)  # A run judges all its jobs by one reading of the code.
 
 
 def job(function: str) -> str:
@@ -195,7 +197,7 @@ def _spec(job: Any) -> JobSpec:
     function, params = job.rule.shellcmd.removeprefix(_COMMAND).split()[0], dict(job.params.items())
     checksums = params.pop("checksums", {})
     inputs, outputs = (_named(side, _folder(job)) for side in (job.input, job.output))
-    return JobSpec(function, inputs, outputs, params, checksums, code_of_job(function))
+    return JobSpec(function, inputs, outputs, params, checksums, _code_digest(function))
 
 
 def _named(files: Any, folder: Folder) -> Files:

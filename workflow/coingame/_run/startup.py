@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,14 @@ from snakemake.common.configfile import load_configfile
 from coingame._reading.errors import InputError
 from coingame._reading.yaml_tree import Map, parse
 from coingame._results.folder import FROZEN_CONFIG, Folder
+from coingame._results.project import ROOT, default_config
 from coingame._run import slurm
 from coingame._run.job_files import recorded_home
 from coingame._run.plan import Plan
 from coingame._run.session import Session, refuse
 from coingame._run.staleness import judge_by_content
-from coingame._study.config import Config, default_config, from_tree, load, read_tree
-from coingame._study.processes import ENTRY
+from coingame._study.config import Config, from_tree, load, read_tree
+from coingame._study.processes import ENTRY, scratch
 
 launched: list[Session] = []  # `coingame run` leaves here the session that it has planned.
 
@@ -100,3 +102,9 @@ def _sections(misread: Any, text: Any) -> list[tuple[dict[str, Any], Map]]:
         return []
     inner = (_sections(value, text.get(key)) for key, value in misread.items())
     return [(misread, text), *(section for sections in inner for section in sections)]
+
+
+def environment_file() -> str:
+    """Conda's. Snakemake would take braces in its path for wildcards, so then it gets a copy."""
+    path = ROOT / "envs/environment.yaml"
+    return str(shutil.copy(path, scratch()) if set("{}") & set(str(path)) else path)

@@ -16,15 +16,13 @@ from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.files import absolute, decode, read_bytes
 from coingame._reading.names import folded
 from coingame._reading.yaml_tree import Map, parse
-from coingame._results import project
-from coingame._results.folder import INPUTS
 from coingame._study import fields
 from coingame._study.archive_settings import ArchiveSettings
 from coingame._study.experiment_settings import ExperimentSettings, OwnStrategy
 from coingame._study.fields import Name, Section, by_name
 from coingame._study.figure_settings import Drawings, FigureSettings
 from coingame._study.user_code import Home
-from coingame._study.user_files import Reader, UserFile, contents_of
+from coingame._study.user_files import INPUTS, Reader, UserFile, contents_of
 
 _MOST_PROBLEMS = 50
 
@@ -153,14 +151,6 @@ class Config(fields.Section):
         resolved = self.resolved()
         resolved["archive"].pop("date", None)
         return resolved
-
-
-def default_config(folder: Path) -> Path:
-    """The folder's own config, or else the built-in one."""
-    own, misnamed = folder / "config.yaml", folder / "config.yml"
-    if not own.exists() and misnamed.exists():
-        raise InputError(f"{misnamed} would be ignored; rename it config.yaml, or pass --config")
-    return own if own.exists() or own.is_symlink() else project.ROOT / "config.yaml"
 
 
 def load(path: Path, overrides: Sequence[str] = (), confined: bool = False) -> Config:

@@ -8,8 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from coingame._reading.errors import InputError
-from coingame._results.folder import digest_of, sha256
-from coingame._results.project import checkout_files, code_used_by
+from coingame._reading.files import digest_of
 from coingame._study.config import Config, load
 from coingame._study.reachable import pruned, top_level_imports
 from coingame._study.reads import fingerprint
@@ -27,7 +26,7 @@ Reads = Mapping[str, Collection[str]]  # By experiment, what the function of its
 
 
 def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
-    """By file. A function counts by the code that it can reach, ours too, the versions of the
+    """By file. A function counts by the code that it can reach, the versions of the
     libraries that this imports, and all under `files`."""
     functions = [file for file in files if file.function]
     others = [file for file in files if not file.function]
@@ -36,7 +35,7 @@ def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
     code = [*python.values(), *(text for name, text in data.items() if name.endswith(".py"))]
     libraries = versions_behind(frozenset(_imports(code) - {"coingame"}))
     theirs = {f"the library {name}": version for name, version in libraries.items()} | python | data
-    return code_used_by(code) | {name: digest_of(content) for name, content in theirs.items()}
+    return {name: digest_of(content) for name, content in theirs.items()}
 
 
 def is_self_contained(files: list[UserFile], config: Config) -> bool:
@@ -95,10 +94,3 @@ def _digests(config: Config, reads: Reads) -> dict[str, str]:
         f"{name}.parquet": digest_of([experiments, o.file.reference, checksums([o.file], config)])
         for name, o in config.outputs.items()
     }
-
-
-def archive_checksums(config: Config) -> dict[str, str]:
-    """An archive holds every file whole, comments and all."""
-    ours = {name: sha256(path) for name, path in checkout_files().items()}
-    theirs = {name: digest_of(content) for name, content in config.copies().items()}
-    return ours | theirs | {"the config": digest_of(config.resolved())}

@@ -21,7 +21,7 @@ from traceback import walk_stack
 from types import CodeType
 from typing import Any
 
-from coingame._results.folder import digest_of, sha256
+from coingame._reading.files import digest_of, sha256
 from coingame._study.user_code import Home
 from coingame._study.user_modules import is_installed, is_standard, loaded_files, source_of
 

@@ -21,7 +21,7 @@ from coingame._game.functions import Asker, Sample, as_it_stands, witnesses
 from coingame._game.game import Game
 from coingame._game.parameters import Function, as_json
 from coingame._reading.errors import InputError
-from coingame._results.folder import digest_of
+from coingame._reading.files import digest_of
 from coingame._study.grid import Grid
 from coingame._study.user_code import load_function, start_afresh
 

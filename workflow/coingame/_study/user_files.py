@@ -11,12 +11,13 @@ from pathlib import Path
 from coingame._game.functions import keywords_of
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
-from coingame._reading.files import absolute, read_bytes
-from coingame._results.folder import INPUTS, digest_of
+from coingame._reading.files import absolute, digest_of, read_bytes
 from coingame._study.reachable import excerpts
 from coingame._study.user_code import load_function, split_reference
 from coingame._study.user_modules import UserModule
 from coingame._study.worker import Worker
+
+INPUTS = "inputs"  # Beside a resolved config, the user's files as they were when it ran.
 
 
 @dataclass(frozen=True)

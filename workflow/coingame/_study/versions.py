@@ -2,15 +2,11 @@
 
 import re
 import sys
-from collections import defaultdict
-from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
 from platform import machine, python_version, system
-from typing import Any
 
-from coingame._results.folder import Folder
-from coingame._version import __version__
+from coingame import __version__
 
 _providers = cache(metadata.packages_distributions)
 
@@ -47,14 +43,3 @@ def versions_behind(modules: frozenset[str]) -> dict[str, str]:
             needed = (line for line in metadata.requires(name) or [] if "extra ==" not in line)
             waiting += (re.split(r"[^\w.-]", line)[0] for line in needed)
     return dict(sorted(found.items()))
-
-
-def made_with(folder: Folder, names: Iterable[str]) -> dict[str, Any]:
-    """For a manifest. `versions` has each package's, or several, as in "1.0 and 1.1". Where there
-    are several, `made_with` lists the results that each had a part in."""
-    results: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for name, receipts in folder.behind(sorted(names)).items():
-        for package, version in sorted({pair for r in receipts for pair in r.versions.items()}):
-            results[package][version].append(name)
-    versions = {package: " and ".join(sorted(each)) for package, each in sorted(results.items())}
-    return {"versions": versions, "made_with": {p: v for p, v in results.items() if len(v) > 1}}

@@ -18,8 +18,9 @@ from coingame._publish.figures import endings, grids, maps, selection, sweeps
 from coingame._publish.figures.sheet import Caption, Sheet
 from coingame._publish.figures.style import save, styled, turn_grey
 from coingame._reading.errors import InputError, quoted, suggestion
-from coingame._results.folder import INPUTS, WORK
+from coingame._results.folder import WORK
 from coingame._study.description import FIGURES, ExperimentInfo, Settings, figures_for
+from coingame._study.user_files import INPUTS
 
 _FUNCTIONS = vars(endings) | vars(grids) | vars(maps) | vars(sweeps)  # By the names in FIGURES.
 _OVER = "The game is over before the first move."

@@ -6,12 +6,11 @@ from typing import Any
 
 from coingame._publish.crate import pack
 from coingame._reading.errors import InputError
-from coingame._results.folder import FIGURE_TABLES, FROZEN_CONFIG, WORK, Folder
+from coingame._results.folder import FIGURE_TABLES, FROZEN_CONFIG, WORK, Folder, made_with
 from coingame._results.layout import in_archive
 from coingame._study.config import load
 from coingame._study.reads import unlisted
 from coingame._study.user_code import home
-from coingame._study.versions import made_with
 
 
 def main(

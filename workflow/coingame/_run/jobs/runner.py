@@ -12,7 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from coingame._reading.errors import InputError
-from coingame._results.folder import WORK, Folder, Receipt, atomic, sha256
+from coingame._reading.files import sha256
+from coingame._results.folder import WORK, Folder, Receipt, atomic
+from coingame._results.project import code_digest
 from coingame._run.job_files import Files, JobSpec, JobStatus, flat, recorded_home
 from coingame._study.reads import fingerprint, listening
 from coingame._study.user_code import Home, enter
@@ -93,9 +95,8 @@ def _paths(files: Files, place: Callable[[str], Path]) -> dict[str, Any]:
 
 def check_code(spec: JobSpec) -> None:
     """A receipt must name the code that really ran."""
-    for name, checksum in spec.code.items():
-        if sha256(Path(__file__).parents[3] / name) != checksum:
-            raise RuntimeError(f"{name} was changed during the run; run again")
+    if code_digest(spec.function) != spec.code:
+        raise RuntimeError("coingame's own code was changed during the run; run again")
 
 
 def _collect_warnings(notes: list[str], users_function: str | None) -> None:
