@@ -185,3 +185,10 @@ def test_a_file_is_parsed_no_more_often_for_more_rows_that_name_its_functions(tm
         return [call.args[0] for call in parse.call_args_list].count(rules.encode())
 
     assert 0 < parses(30) == parses(3)
+
+
+@pytest.mark.parametrize("name", ["value", "worst_value", "path", "p_exact"])
+def test_a_parameter_that_is_named_like_a_column_is_refused(name, tmp_path):
+    (tmp_path / "games.py").write_text("def worth(score, **parameters):\n    return score\n")
+    with pytest.raises(InputError, match=f"'{name}' is taken by a column.*choose another"):
+        planned(tmp_path, f"payoff: 'games.py:worth', parameters: {{p: 1, {name}: 2}}")

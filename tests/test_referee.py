@@ -1,7 +1,6 @@
 """Mixed strategies, optimal_for, opponents' functions and paths, from the config to the archive."""
 
 import html
-import json
 import runpy
 import shutil
 
@@ -123,13 +122,3 @@ def test_a_games_paths_depend_on_neither_the_grid_nor_the_sample(small, tmp_path
     )
     expected = table(small, "g", "paths").query("turns == 3").reset_index(drop=True)
     pd.testing.assert_frame_equal(table(folder, "g", "paths"), expected)
-
-
-def test_a_parameter_may_still_have_the_name_of_a_newer_column(tmp_path):
-    given = {"move_probability": 3, "worst_value": 4, "path": 5}
-    game = {"turns": 2, "opponent": "optimal", "payoff": "own.py:f", "parameters": given}
-    configured(tmp_path, json.dumps({"experiments": {"g": game}}))
-    (tmp_path / "own.py").write_text(f"f = lambda score, {', '.join(given)}: score")
-    assert "your parameter worst_value displaces" in coingame("run", cwd=tmp_path).stderr
-    for name in "summary", "policies":
-        assert table(tmp_path, "g", name)[list(given)].iloc[-1].to_dict() == given

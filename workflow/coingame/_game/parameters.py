@@ -1,7 +1,7 @@
 """Every parameter of a game, and its reader. Config fields, options, keys and labels follow."""
 
 import keyword
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -17,6 +17,7 @@ from coingame._reading.numerals import computed, probability, rational, whole
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 Function = Callable[..., Any]
+Column = tuple[str, str, str]  # Its name, Arrow type and meaning.
 
 ARGUMENTS = ("game", "turn", "score", "state")  # What a function may name, besides parameters.
 
@@ -108,10 +109,11 @@ def _chance(given: object) -> Fraction:
     return computed(given) if is_computed else probability(given)
 
 
-def parameter_name(name: object, taken: Iterable[str]) -> str:
+def parameter_name(name: object) -> str:
+    """Checks the name of a parameter of the user's, which their functions take as an argument."""
     if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):
         raise InputError(f"{quoted(name)} cannot name a function's argument; use a name like share")
-    if name in (*ARGUMENTS, *taken):
+    if name in (*ARGUMENTS, *PARAMETERS):
         raise InputError(f"the name {name!r} is taken; choose another")
     return name
 
@@ -232,7 +234,17 @@ def read_own(parameters: object) -> Mapping[str, int | Fraction]:
         raise InputError("expected numbers by name; write them like {share: 1/4}")
     own: dict[str, Any] = {}
     for name, number in parameters.items():
-        parameter_name(name, PARAMETERS)
+        parameter_name(name)
         with located(name):
             own[name] = number if isinstance(number, Name) else own_number(number)
     return FrozenMap(dict(sorted(own.items())))
+
+
+def key_columns(name: str, kind: str, meaning: str = "") -> Iterator[Column]:
+    """Those that hold a parameter of this `kind` in a table."""
+    yield name, {"whole": "int64", "rational": "float64", "other": "string"}[kind], meaning
+    if kind == "rational":
+        yield f"{name}_exact", "string", "The same, as an exact fraction."
+
+
+GAME_KEYS = [column for p in _ROWS for column in key_columns(p.name, p.kind, p.meaning)]

@@ -108,8 +108,7 @@ def _definitions(macros: Mapping[str, Cell]) -> list[str]:
 def _quotable(summary: Path) -> dict[str, Cell]:
     file, numbers = pq.ParquetFile(summary), dict[str, Cell]()
     parameters = parameter_columns(file.schema_arrow)
-    columns = set(file.schema_arrow.names) - set(parameters)
-    figures = [name for name, _, _ in EXACT + SIMULATED if name in columns]
+    figures = [name for name, _, _ in EXACT + SIMULATED]
     for word, rows in _groups(file, [*parameters.values(), *figures]):
         own = {key: n for key, n in _constants(rows, parameters).items() if key not in numbers}
         own |= _figures(rows.select(["strategy", *figures]))

@@ -1,8 +1,9 @@
 """Every column of every table, with its meaning. The data dictionary is made from this."""
 
-from collections.abc import Iterator
+from collections.abc import Collection
 
-from coingame._game.parameters import PARAMETERS
+from coingame._game.parameters import GAME_KEYS, Column
+from coingame._reading.errors import InputError
 
 FORMAT_VERSION = 1  # Of the tables, and of the archive that holds them.
 FORMAT_KEY = "coingame.format_version"
@@ -10,17 +11,9 @@ PARAMETERS_KEY = "coingame.parameters"  # The names of the user's own, as JSON.
 NAMED_BY_KEY = "coingame.named_by"  # And of the columns that name the rows, if there are any.
 PRINTED_KEY = "coingame.printed"  # How a Styler of the user's prints their table.
 
-Column = tuple[str, str, str]  # Its name, Arrow type and meaning.
 _INT, _FLOAT, _TEXT = "int64", "float64", "string"
 
 
-def key_columns(name: str, kind: str, meaning: str) -> Iterator[Column]:
-    yield name, {"whole": _INT, "rational": _FLOAT, "other": _TEXT}[kind], meaning
-    if kind == "rational":
-        yield f"{name}_exact", _TEXT, "The same, as an exact fraction."
-
-
-GAME_KEYS = [c for p in PARAMETERS.values() for c in key_columns(p.name, p.kind, p.meaning)]
 KEYS: list[Column] = [
     *GAME_KEYS,
     ("strategy", _TEXT, "The strategy's name."),
@@ -109,9 +102,6 @@ ON_TIED_MEANS = (
     "Where several moves have the best mean score, max_score just takes the first, so its results "
     "there come from that rule."
 )
-# Released configs may call a parameter by one of these names. It then takes that column's place.
-LATER_COLUMNS = {"move_probability", "worst_value", "path", "next_score", "decided_by_tie"}
-RESERVED_NAMES = {name for columns in TABLES.values() for name, _, _ in columns} - LATER_COLUMNS
 
 
 def headings(has_payoff: bool) -> dict[str, str]:
@@ -141,3 +131,10 @@ def data_dictionary() -> str:
         + "".join(f"| `{name}` | {meaning} |\n" for name, _, meaning in columns)
         for title, columns in sections.items()
     )
+
+
+def check_own_columns(names: Collection[str]) -> None:
+    """The user's parameters and names of rows become columns, so none may be called like ours."""
+    ours = {name for columns in TABLES.values() for name, _, _ in columns}
+    for name in sorted({*ours, *(f"{other}_exact" for other in names)}.intersection(names)):
+        raise InputError(f"the name {name!r} is taken by a column of the results; choose another")

@@ -74,7 +74,7 @@ def main_columns(summary: Path) -> tuple[list[str], list[tuple[Cell, ...]]]:
 def figure_headings(summary: pq.ParquetFile) -> dict[str, str]:
     """By column, for the main figures that some row has. That of a loss follows from the rest."""
     schema = summary.schema_arrow
-    names = {*headings(False), "payoff"} - {"p_loss", *parameter_columns(schema)}
+    names = {*headings(False), "payoff"} - {"p_loss"}
     table = summary.read([name for name in schema.names if name in names])
     known = {name for name in table.column_names if table[name].null_count < len(table)}
     return {name: words for name, words in headings("payoff" in known).items() if name in known}

@@ -11,14 +11,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from coingame._game.parameters import GAME_KEYS, key_columns
 from coingame._results.columns import (
     FORMAT_KEY,
     FORMAT_VERSION,
-    GAME_KEYS,
     NAMED_BY_KEY,
     PARAMETERS_KEY,
     TABLES,
-    key_columns,
 )
 from coingame._results.shards import ShardRows, StoredShards
 
@@ -28,11 +27,10 @@ _ENTRY = np.dtype([("score", np.int64), ("probability", np.float64), ("count", n
 
 
 def schema(table: str, parameters: Sequence[str] = (), named_by: Sequence[str] = ()) -> pa.Schema:
-    """The user's own parameters follow the game's, and displace any column of the same name."""
-    own = [column for name in parameters for column in key_columns(name, "rational", "")]
-    columns = [column for column in TABLES[table] if column[0] not in parameters]
+    """The names of rows come first, and the user's own parameters follow the game's."""
+    own = [column for name in parameters for column in key_columns(name, "rational")]
     names = [(name, "string", "") for name in named_by]
-    split = len(GAME_KEYS)
+    columns, split = TABLES[table], len(GAME_KEYS)
     fields = [
         (name, pa.list_(pa.int16()) if kind == "list" else pa.type_for_alias(kind))
         for name, kind, _ in [*names, *columns[:split], *own, *columns[split:]]

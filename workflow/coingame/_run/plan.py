@@ -16,7 +16,7 @@ from coingame._publish.macros import macro_words, overlapping, possible_macros, 
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, suggestion
 from coingame._reading.files import digest_of
-from coingame._results.columns import LATER_COLUMNS
+from coingame._results.columns import check_own_columns
 from coingame._results.folder import FIGURE_TABLES, STORE
 from coingame._results.listings import READABLE_ROWS
 from coingame._run.cost import Cost, Work, family_of, fits_page
@@ -61,6 +61,7 @@ class ExperimentPlan:
         self.settings = config.experiments[name]
         self.listing = listing_of(self.settings, worker)
         self.grid, self.outline = self.listing.grid, Outline(self.listing, self.settings.axes)
+        check_own_columns([*self.grid.own_parameters, *self.settings.named_by])
         self.info = info_of(name, config, self.listing, self.outline)
         families = list(map(family_of, self.grid.rows))
         self._kinds = [self._work(grid, sizes, families) for grid in kinds(self.grid)]
@@ -208,8 +209,6 @@ class ExperimentPlan:
             yield "no number tells the rows apart; name them, with named_by, to get their figures."
         for own in self.settings.own_strategies:
             yield from idle_changes(self.grid.corner(stand_in), own.optimal_for or {})
-        for name in sorted(LATER_COLUMNS.intersection(self.settings.parameters)):
-            yield f"your parameter {name} displaces any column of that name; rename it to get both."
         if self.grid.size == 1 and not self.has_policy_csv:
             yield "policy.csv is skipped, as the game is too large for a spreadsheet."
         if self._wants_explorer and not self.has_explorer:

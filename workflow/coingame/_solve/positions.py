@@ -12,9 +12,9 @@ import numpy as np
 
 from coingame._game.game import first_state, game_id, is_plain, keys_of, move_set_of
 from coingame._game.moves import Array, Move
+from coingame._game.parameters import GAME_KEYS
 from coingame._game.size import possible_positions
 from coingame._game.states import Place, State, in_order, state_text
-from coingame._results.columns import GAME_KEYS, LATER_COLUMNS
 from coingame._solve.advice import MoveColumns, chosen_moves, positions_of, valued_moves
 from coingame._solve.bellman import policy_values, reach_chances
 from coingame._solve.protocol import MDP, Found, Solver, Stage, player_stages, turn_of
@@ -188,7 +188,7 @@ def keyed_frame(mdp: MDP, strategy: str, pieces: Iterable[dict[str, Any]]) -> "p
     tables = []
     for rows in pieces:
         columns = {name: pa.repeat(key, len(rows["turn"])) for name, key in keys.items()}
-        for name in (name for name in rows if name not in LATER_COLUMNS or name not in keys):
+        for name in rows:
             is_text = name in ("state", "move_name")
             columns[name] = pa.array(rows[name], pa.string()) if is_text else rows[name]
         tables.append(pa.table(columns))

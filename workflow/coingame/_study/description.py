@@ -70,7 +70,7 @@ class ExperimentInfo:
 
     @property
     def has_worst_values(self) -> bool:
-        return self.opponent == "optimal" and "worst_value" not in self.sizes
+        return self.opponent == "optimal"
 
     @property
     def optimal(self) -> list[str]:

@@ -135,8 +135,6 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
             )
         if not self.rows:
             self.axes = known_axes(self.axes, grid)
-        for name in self.parameters.keys() & {"path", "next_score"} if self.paths else []:
-            raise InputError(f"paths.parquet has a column {name!r}; rename your parameter")
         if self.policies is None:
             self.policies = grid.size == 1 and not self.rows
         return self

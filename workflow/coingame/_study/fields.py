@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from operator import attrgetter
 from typing import Annotated, Any
@@ -25,7 +25,6 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.names import folded, label
 from coingame._reading.numerals import whole
-from coingame._results.columns import LATER_COLUMNS, RESERVED_NAMES
 from coingame._study.grid import Axis, listed, read_axis
 from coingame._study.user_files import Reader, UserFile
 
@@ -160,18 +159,12 @@ def _changes(written: object, info: ValidationInfo[Reader]) -> dict[str, Any]:
     return read_changes(written, info.context.function)
 
 
-def column_name(name: str, others: Iterable[str] = ()) -> str:
-    """For a column of `rows` that is the user's own."""
-    taken = [*PARAMETERS, *RESERVED_NAMES, *LATER_COLUMNS, *(f"{other}_exact" for other in others)]
-    return parameter_name(name, taken)
-
-
 def _naming(written: object) -> list[str]:
     names = (name if name.isidentifier() else folded(name) for name in map(text, listed(written)))
     by_spelling = {folded(name): name for name in names}
     for name in by_spelling.keys() & PARAMETERS.keys():
         raise InputError(f"{name} is a parameter of the game; list only columns of names")
-    return list(map(column_name, by_spelling.values()))
+    return list(map(parameter_name, by_spelling.values()))
 
 
 def _seed(value: object) -> int:
@@ -188,9 +181,7 @@ def _own_parameters(written: object) -> dict[str, Axis]:
         raise InputError("expected numbers by name; write them like {share: [1/4, 1/2]}")
     axes = {}
     for name in sorted(written):
-        columns = [*RESERVED_NAMES, *(f"{other}_exact" for other in written)]
-        parameter_name(name, [*PARAMETERS, *columns])
-        with located(name):
+        with located(parameter_name(name)):
             axes[name] = read_axis("" if written[name] is None else written[name], name)
     return axes
 

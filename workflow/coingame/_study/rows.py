@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 from coingame._game.functions import named
 from coingame._game.game import Game, stated
-from coingame._game.parameters import PARAMETERS, Name
+from coingame._game.parameters import PARAMETERS, Name, parameter_name
 from coingame._game.strategies import check_playable
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
@@ -123,7 +123,7 @@ class _Columns:
                 if name in settings.grid.axes or name in settings.grid.fixed:
                     raise InputError("the experiment sets this too; remove one or the other")
                 if name not in known:
-                    fields.column_name(name, headings)
+                    parameter_name(name)
         used = set(filter(None, map(self.name_of, headings)))
         self._order = [*(name for name in PARAMETERS if name in used), *sorted(used - {*known})]
 
