@@ -98,7 +98,6 @@ class Game:
 
 
 _FIELDS = [one.name for one in fields(Game) if one.init]
-_ALWAYS_SPELLED = _FIELDS[: _FIELDS.index("moves")]
 
 
 def _completed(given: dict[str, Any]) -> dict[str, Any]:
@@ -234,9 +233,9 @@ def stated(game: Game, name: str) -> Any:
 
 
 def spelled(game: Game) -> dict[str, Any]:
-    """The game's parameters as JSON values that `Game` reads back exactly, but for functions."""
-    names = (name for name in _FIELDS if name in _ALWAYS_SPELLED or _differs(game, name))
-    return {name: as_json(value) for name in names if (value := stated(game, name)) is not None}
+    """The parameters in use, as JSON values that `Game` reads back exactly, but for functions."""
+    values = ((name, stated(game, name)) for name in _FIELDS)
+    return {name: as_json(value) for name, value in values if value not in (None, {})}
 
 
 def keys_of(game: Game) -> dict[str, Any]:

@@ -233,9 +233,9 @@ class Outline:
         """Each parameter that is in use and has no axis, with defaults, and rules as JSON."""
         grid, games = self._grid, self._listing.games
         given = {name for row in grid.rows for name in row} | {*grid.axes, *grid.fixed}
-        idle = {"opponent_rate" if "target" in given else "target", *{"point_value"} - given}
+        idle = "opponent_rate" if "target" in given else "target"
         columns: dict[str, list[Any]] = {}
-        for name in (name for name in PARAMETERS if name not in {*idle, *grid.axes}):
+        for name in (name for name in PARAMETERS if name not in {idle, *grid.axes}):
             if name not in _RULES:
                 columns[name] = [stated(game, name) for game in games]
             elif name in given:
