@@ -10,8 +10,7 @@ from typing import Any
 from coingame._game.game import Game
 from coingame._game.parameters import ARGUMENTS, Function
 from coingame._game.states import Place, State, place
-from coingame._reading.errors import InputError, quoted, suggestion
-from coingame._reading.user_errors import explained
+from coingame._reading.errors import InputError, explained, quoted, suggestion
 
 _FEWEST_REPEATS, _MOST_REPEATS = 20, 256
 _MOVES_PER_REPEAT = 10  # A long answer counts as several.

@@ -1,8 +1,24 @@
-"""The error for bad input, and the pieces of its messages."""
+"""The error for bad input, and the pieces of its messages, for faults in users' code too."""
 
-from collections.abc import Iterable, Iterator
+import os
+import re
+import traceback
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
+
+# By a pattern that matches the start of "TypeError: its message".
+_FIXES = {
+    "FileNotFoundError": "check the path, which starts from the config's folder",
+    "OSError: .* non-existent directory": "have the function make that folder first",
+    "ImportError: attempted relative": "put an empty __init__.py in each folder of the package",
+    "ImportError: your": "rename your file",
+    "ModuleNotFoundError": "install it; or if it is yours, put it beside the file, or put an "
+    "__init__.py in each folder of their package",
+}
+_STANDARD = "<", *(f"{form.parent}/" for form in (Path(os.__file__), Path(os.__file__).resolve()))
+_OURS = tuple(f"{form.parents[1]}/" for form in (Path(__file__), Path(__file__).resolve()))
 
 
 class InputError(ValueError):
@@ -27,3 +43,25 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     names = list(known)
     nearest = get_close_matches(word[:100], names, n=1)
     return f"did you mean {nearest[0]!r}?" if nearest else f"use one of: {', '.join(names)}"
+
+
+def explained(error: BaseException, fixes: Mapping[str, str] = {}) -> str:
+    """What went wrong in a user's code, on which of its lines, and the fix.
+
+    `fixes` adds to `_FIXES`.
+    """
+    cause = f"{type(error).__name__}: {error}"
+    known = (fix for pattern, fix in {**_FIXES, **fixes}.items() if re.match(pattern, cause))
+    own = [f for f in traceback.extract_tb(error.__traceback__) if not is_installed(f.filename)]
+    line = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    return f"{cause}{line}; {next(known, 'correct that line')}"
+
+
+def is_standard(file: str) -> bool:
+    """Whether it is Python's own. Frozen and generated code has a name like `<frozen os>`."""
+    return file.startswith(_STANDARD) and "site-packages" not in file
+
+
+def is_installed(file: str) -> bool:
+    """Whether it is Python's, a library's or ours, and so not the user's."""
+    return file.startswith((*_STANDARD, *_OURS)) or bool(re.search("/(site|dist)-packages/", file))

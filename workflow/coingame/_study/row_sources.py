@@ -13,11 +13,10 @@ from pydantic import ValidationInfo
 
 from coingame._game.parameters import PARAMETERS
 from coingame._reading import limits
-from coingame._reading.errors import InputError, located, quoted
+from coingame._reading.errors import InputError, explained, located, quoted
 from coingame._reading.layouts import Records, has_header, records_in
 from coingame._reading.names import folded
 from coingame._reading.sheets import Sheet, cells_of, readings
-from coingame._reading.user_errors import explained
 from coingame._study import fields
 from coingame._study.reads import listening
 from coingame._study.user_code import home, load_function, split_reference

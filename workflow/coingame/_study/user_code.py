@@ -15,9 +15,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coingame._reading import limits
-from coingame._reading.errors import InputError, located, quoted, suggestion
+from coingame._reading.errors import InputError, explained, located, quoted, suggestion
 from coingame._reading.files import read_bytes
-from coingame._reading.user_errors import explained
 from coingame._study.user_modules import UserModule, forget_modules, frozen
 
 

@@ -3,8 +3,6 @@
 Pickles, worker processes and libraries' caches find a function again by its module's name.
 """
 
-import os
-import re
 import sys
 from collections.abc import Sequence
 from functools import cached_property
@@ -15,11 +13,9 @@ from itertools import takewhile
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from coingame._reading.errors import is_installed
 from coingame._reading.files import absolute
 from coingame._study.reachable import imported_by, top_level_imports, with_imports
-
-_STANDARD = "<", *(f"{form.parent}/" for form in (Path(os.__file__), Path(os.__file__).resolve()))
-_OURS = tuple(f"{form.parents[1]}/" for form in (Path(__file__), Path(__file__).resolve()))
 
 loaded_files: set[str] = set()
 frozen: dict[Path, Path] = {}  # A run's copy of each file, which is read in its place.
@@ -27,16 +23,6 @@ frozen: dict[Path, Path] = {}  # A run's copy of each file, which is read in its
 
 def source_of(file: str | Path) -> bytes:
     return frozen.get(Path(file), Path(file)).read_bytes()
-
-
-def is_standard(file: str) -> bool:
-    """Whether it is Python's own. Frozen and generated code has a name like `<frozen os>`."""
-    return file.startswith(_STANDARD) and "site-packages" not in file
-
-
-def is_installed(file: str) -> bool:
-    """Whether it is Python's, a library's or ours, and so not the user's."""
-    return file.startswith((*_STANDARD, *_OURS)) or bool(re.search("/(site|dist)-packages/", file))
 
 
 def forget_modules() -> None:

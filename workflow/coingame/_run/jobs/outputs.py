@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from coingame._publish.results import Draw, Results, frame_of
-from coingame._reading.errors import InputError
-from coingame._reading.user_errors import explained
+from coingame._reading.errors import InputError, explained
 from coingame._study.reachable import reachable
 from coingame._study.user_code import load_function, split_reference
 from coingame._study.user_modules import loaded_files, source_of
