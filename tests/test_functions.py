@@ -11,7 +11,7 @@ import pytest
 
 import oracle
 from coingame import Game, InputError, evaluate, solve
-from coingame._game.size import size_of
+from coingame._game.size import general_size
 from coingame._solve.strategy_table import StrategyTable
 
 TOSS = {1: 0.5, -1: 0.5}
@@ -76,7 +76,7 @@ def test_a_table_may_give_a_state_or_leave_it_out():
 )
 def test_the_estimate_of_positions_is_near(given):
     game = Game(**given)
-    assert size_of(game).positions == pytest.approx(len(solve(game).to_frame()), rel=0.2)
+    assert general_size(game).positions == pytest.approx(len(solve(game).to_frame()), rel=0.2)
 
 
 def counting(answer):

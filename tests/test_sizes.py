@@ -9,7 +9,7 @@ from hypothesis import given, settings
 
 import oracle
 from coingame import Game, InputError, evaluate, solve
-from coingame._game.size import size_of
+from coingame._game.size import general_size
 from coingame._reading import limits
 from coingame._solve.general.explore import explore
 from coingame._solve.protocol import player_stages
@@ -17,50 +17,33 @@ from coingame._solve.protocol import player_stages
 
 @settings(max_examples=200)
 @given(oracle.any_games.filter(lambda game: not callable(game.moves)))
-def test_a_size_is_never_too_small_and_a_game_that_fits_is_never_refused(game):
+def test_a_game_that_fits_is_never_refused_and_a_small_one_is_counted_exactly(game):
     graph = explore(game)
     positions = sum(len(stage.ids) for stage in player_stages(graph))
-    just_enough = {
-        "POSITIONS": positions,
-        "MOVES_IN_A_TURN": max(stage.first_move[-1] for stage in graph.stages),
-        "WORK": sum(stage.outcome_count for stage in graph.stages),
-        "EXACT_WORK": graph.exact_work,
-    }
+    just_enough = {"POSITIONS": positions, "WORK": sum(s.outcome_count for s in graph.stages)}
     with patch.multiple(
         limits, **{n: limits.Limit(n, most, "") for n, most in just_enough.items()}
     ):
-        assert size_of(game, exact=True).positions >= positions
+        size = general_size(game)
+    # An opponent's function may keep to fewer replies than it has.
+    assert size.positions >= positions if callable(game.opponent) else size.positions == positions
 
 
-@pytest.mark.parametrize("steps", [[1], [1, 2]])
-def test_a_long_walk_is_refused_after_few_calls(steps):
+def test_a_long_walk_is_sized_from_its_first_turns_and_refused_once_past_the_limit():
     asked = []
 
     def walk(turn, score):
         asked.append(turn)
-        return {step: {step: 0.5, -step: 0.5} for step in steps}
+        return {"step": {1: 0.5, -1: 0.5}}
 
-    for attempt in solve, size_of:
-        asked.clear()
-        with pytest.raises(InputError, match="limit of 1,500,000 for positions"):
-            attempt(Game(turns=2000, target=0, moves=walk))
-        assert len(asked) < 100_000
-
-
-def test_a_long_count_in_the_state_is_refused_from_its_size():
-    def flip(turn, state):
-        return {"flip": {(1, state + 1): 0.5, (-1, state): 0.5}}
-
-    with pytest.raises(InputError, match="limit of 1,500,000 for positions"):
-        size_of(Game(turns=2000, start_state=0, moves=flip))
-
-
-@pytest.mark.parametrize(("turns", "barrier"), [(1700, 10**6), (2000, 100)])
-def test_a_long_walk_that_fits_is_not_refused(turns, barrier):
-    def walk(turn, score):
-        return {"step": {1: 0.5, -1: 0.5}} if abs(score) < barrier else {}
-
-    assert size_of(Game(turns=turns, target=0, moves=walk)).positions > 10**5
+    game = Game(turns=2000, target=0, moves=walk)
+    assert general_size(game).positions == pytest.approx(2000 * 2001 / 2)
+    assert len(asked) <= 3000
+    with (
+        patch.object(limits, "LISTED_POSITIONS", limits.Limit("positions", 5000, "")),
+        pytest.raises(InputError, match=r"at turn 100.*limit of 5,000 for positions"),
+    ):
+        solve(game)
 
 
 def test_a_state_that_counts_heads_takes_one_cell_for_each_position():
@@ -80,16 +63,3 @@ def test_a_thousand_biased_coins_make_few_fractions():
     wins = sum(comb(1000, h) * 11**h * 9 ** (1000 - h) for h in range(501, 1001))
     assert value == pytest.approx(100 + wins / 20**1000, rel=1e-10)
     assert 0 < made.call_count < 50_000
-
-
-@pytest.mark.parametrize(
-    "game",
-    [
-        Game(turns=300, opponent={0: "0.123456789012", 1: "0.876543210988"}),
-        Game(turns=500, moves={"a": {0: 0.5, 1: 0.25, 1000: 0.25}}, point_value=1),
-    ],
-    ids=["long chances of the opponent's", "changes that seldom sum alike"],
-)
-def test_what_a_job_would_refuse_is_refused_from_its_size(game):
-    with pytest.raises(InputError, match="limit"):
-        size_of(game, exact=bool(game.opponent))

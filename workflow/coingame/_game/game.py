@@ -143,6 +143,10 @@ def _check(game: Game) -> None:
                     f"min_coins ({fewest}) is above max_coins ({most}); lower min_coins"
                 )
             limits.COINS.check(most)
+            if not is_plain(game):
+                limits.LISTED_COINS.check(
+                    most if game.coin_budget is None else min(most, game.coin_budget)
+                )
         limits.TURNS_BY_CAP.check(game.turns * max(move_set.up, -move_set.down))
         limits.TURNS.check(game.turns)
         limits.UNDECIDED_POSITIONS.check(undecided_positions(game.turns, move_set))

@@ -5,15 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import product, starmap
 from statistics import fmean
 
 from coingame._game.game import move_set_of
 from coingame._game.moves import Coins, MoveSet, undecided_positions, undecided_width
 from coingame._game.parameters import PARAMETERS
-from coingame._game.size import Size, possible_positions
+from coingame._game.size import Size, plain_size
 from coingame._game.strategies import TIE_RULES
-from coingame._publish.pages import EXPLORER_CELLS
 from coingame._study.grid import ROW, Axis, Grid, Row, stand_in
 
 # Plain games that differ only in these share a backward pass.
@@ -71,39 +70,35 @@ class Work:
             move_sets = [replace(move_set, most=cap) for cap in caps]
         return list(product(sample(self.grid.values("turns")), move_sets))
 
+    @cached_property
     def turns(self) -> float:
         return fmean(sample(self.grid.values("turns")))
 
-    def positions(self) -> float:
-        """In one game."""
+    @cached_property
+    def size(self) -> Size:
+        """Of one game: the largest if they are general, and else the mean."""
         if self.general_size:
-            return self.general_size.positions
-        return fmean(possible_positions(*shape) for shape in self.shapes)
+            return self.general_size
+        return Size(*map(fmean, zip(*starmap(plain_size, self.shapes), strict=True)))
 
     def pass_seconds(self) -> float:
         """One backward pass over one game."""
-        if self.general_size:
-            seconds = 3e-4 * self.turns() + 2e-8 * self.general_size.outcomes
-        else:
-            work = (
-                undecided_positions(n, move_set) * (move_set.work_per_position + 5)
-                for n, move_set in self.shapes
-            )
-            seconds = 8e-6 * self.turns() + 6e-10 * fmean(work)
+        each_turn, each_term = (3e-4, 2e-8) if self.general_size else (8e-6, 6e-10)
+        seconds = each_turn * self.turns + each_term * self.size.terms
         return seconds * (_EXACT_SLOWDOWN if self.exact else 1)
 
     def final_scores(self) -> float:
         """Rows of the distributions. Parity leaves about half of the scores empty."""
         if self.general_size:
-            return self.rows * (1 + self.general_size.positions / self.turns())
+            return self.rows * (1 + self.size.positions / self.turns)
         return self.rows * fmean(1 + undecided_width(*shape) * 0.4 for shape in self.shapes)
 
     def passes(self) -> Cost:
         """The backward passes, which plain games share. Splitting a family repeats them."""
         axes, rules = self.grid.axes, max(1, len(TIE_RULES.keys() & self.strategies))
         if self.general_size:
-            size = self.grid.size * (60 + 40 * rules) * self.general_size.positions
-            seconds = self.grid.size * (5e-5 * self.general_size.asks + rules * self.pass_seconds())
+            size = self.grid.size * (60 + 40 * rules) * self.size.positions
+            seconds = self.grid.size * (5e-5 * self.size.asks + rules * self.pass_seconds())
             return Cost(seconds, 2 * size / _MEGABYTE, size / 4)
         sharers = math.prod(len(axes[name]) for name in SHARING if name in axes)
         each = self.grid.size // sharers // sum(self.families.values())
@@ -116,8 +111,8 @@ class Work:
         return Cost(count * longest.pass_seconds(), memory, values / 2)
 
     def solving(self) -> Cost:
-        passes, asked = self.passes(), self.grid.size * self.own_strategies * self.positions()
-        size = 32 * self.final_scores() + 2 * asked + 24 * self.rows * self.turns()
+        passes, asked = self.passes(), self.grid.size * self.own_strategies * self.size.positions
+        size = 32 * self.final_scores() + 2 * asked + 24 * self.rows * self.turns
         return Cost(
             0.1 + passes.seconds + self.rows * (3e-4 + self.pass_seconds() / 3) + 2e-6 * asked,
             300 + passes.memory_mb + (2 * size + 2000 * self.rows) / _MEGABYTE,
@@ -128,7 +123,7 @@ class Work:
         fair = list(self.grid.values("p_heads")) == [0.5]
         # A strategy of the user's own may be mixed, which the quickest simulator cannot play.
         step = 1e-8 if self.general_size or self.own_strategies else 1e-9 if fair else 3e-9
-        each = 2e-4 + self.turns() * (1e-5 + self.games * step)
+        each = 2e-4 + self.turns * (1e-5 + self.games * step)
         return Cost(0.3 + self.rows * each, self.solving().memory_mb, 2 * self.final_scores())
 
     def summarising(self) -> Cost:
@@ -140,17 +135,17 @@ class Work:
 
     def listed_positions(self) -> float:
         """Rows of policies.parquet."""
-        return self.rows * min(self.positions(), 2 * 10**6)
+        return self.rows * min(self.size.positions, 2 * 10**6)
 
     def listing(self) -> Cost:
-        each = 3e-3 + 3e-4 * self.turns() + 8 * self.pass_seconds()
+        each = 3e-3 + 3e-4 * self.turns + 8 * self.pass_seconds()
         positions, memory = self.listed_positions(), 500 + self.passes().memory_mb
         return Cost(self.rows * each + 2e-6 * positions, memory, 10 * positions)
 
     def keeping(self, paths: int) -> Cost:
         """Writing paths.parquet."""
-        rows, memory = self.rows * paths * self.turns(), 500 + self.passes().memory_mb
-        return Cost(self.rows * (1e-3 + 1e-4 * self.turns()) + 1e-6 * rows, memory, 3 * rows)
+        rows, memory = self.rows * paths * self.turns, 500 + self.passes().memory_mb
+        return Cost(self.rows * (1e-3 + 1e-4 * self.turns) + 1e-6 * rows, memory, 3 * rows)
 
     def drawing(self) -> Cost:
         rows = self.rows + (self.listed_positions() / 4 if self.grid.size == 1 else 0)
@@ -159,12 +154,6 @@ class Work:
 
 def family_of(row: Row) -> str:
     return repr([cell for cell in row.items() if cell[0] not in SHARING and cell[0] in PARAMETERS])
-
-
-def fits_page(work: Work) -> bool:
-    if work.general_size:
-        return work.general_size.moves <= EXPLORER_CELLS
-    return work.positions() * len(work.shapes[0][1].labels) <= EXPLORER_CELLS
 
 
 def sample(axis: Axis, most: int = 12) -> list[int]:

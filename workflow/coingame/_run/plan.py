@@ -13,13 +13,14 @@ from coingame._game.changes import idle_changes
 from coingame._game.game import notes_on
 from coingame._game.strategies import TIE_RULES
 from coingame._publish.macros import macro_words, overlapping, possible_macros, row_words
+from coingame._publish.pages import EXPLORER_CELLS
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, suggestion
 from coingame._reading.files import digest_of
 from coingame._results.columns import check_own_columns
 from coingame._results.folder import FIGURE_TABLES, STORE
 from coingame._results.listings import READABLE_ROWS
-from coingame._run.cost import Cost, Work, family_of, fits_page
+from coingame._run.cost import Cost, Work, family_of
 from coingame._run.shards import kinds, split
 from coingame._run.sizing import Sizes, check_parameters
 from coingame._study.config import Config
@@ -71,9 +72,9 @@ class ExperimentPlan:
         turns = self.grid.values("turns")[-1]
         limits.PATH_ROWS.check(self.work.rows * self.settings.paths * turns)
         self.has_listings = self.work.rows <= READABLE_ROWS
-        self.has_policy_csv = self.grid.size == 1 and self.work.positions() <= _SPREADSHEET_ROWS
+        self.has_policy_csv = self.grid.size == 1 and self.work.size.positions <= _SPREADSHEET_ROWS
         self._wants_explorer = self.grid.size == 1 and self.settings.wants("explorer")
-        self.has_explorer = self._wants_explorer and fits_page(self.work)
+        self.has_explorer = self._wants_explorer and self.work.size.moves <= EXPLORER_CELLS
         self.draws = bool(self.figures) or self.has_explorer
 
     def _work(self, grid: Grid, sizes: Sizes, families: list[str]) -> Work:

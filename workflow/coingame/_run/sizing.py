@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from coingame._game.functions import keywords_of, named
-from coingame._game.game import is_plain, move_set_of, spelled
+from coingame._game.game import is_plain, move_set_of
 from coingame._game.parameters import PARAMETERS
-from coingame._game.size import Size, plain_exact_work, size_of
+from coingame._game.size import Size, general_size, plain_exact_work
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located
 from coingame._reading.files import digest_of
@@ -34,7 +34,7 @@ _MOST_TRIED = 100  # Rows, or values of one parameter. Trying a function can tak
 
 
 class Sizes:
-    """Sizing a game whose moves are a function takes seconds, so a folder remembers the answers."""
+    """Sizing a general game can take a second, so a folder remembers the answers."""
 
     def __init__(self, config: Config, root: Path, worker: Worker) -> None:
         self._config, self._file, self._worker = config, root / WORK / "sizes.json", worker
@@ -48,25 +48,27 @@ class Sizes:
 
     def largest(self, kind: Grid, listing: Listing, exact: bool) -> Size | None:
         """Of the games of one of the listing's `kinds`, or None if they are plain."""
-        functions = list(listing.functions_of(kind).values())
-        code = [file.reference for file in functions], checksums(functions, self._config)
-        sizes, digest = [], digest_of([code, self._code])
-        for corner in _corners(kind, "moves" in listing.functions_of(kind), exact):
+        function = listing.functions_of(kind).get("moves")
+        code = (
+            digest_of([function.reference, checksums([function], self._config)]) if function else ""
+        )
+        sizes = []
+        for corner in _corners(kind, bool(function), exact):
+            game = corner.corner(stand_in)
             with located(listing.place_of(corner.axes[ROW][0])) if kind.rows else nullcontext():
-                sizes.append(self._size(corner, digest, exact))
-        found = list(filter(None, sizes))
-        return Size(*map(max, zip(*found, strict=True))) if found else None
+                if not is_plain(game):
+                    sizes.append(self._size(corner, code))
+                elif exact:
+                    limits.EXACT_WORK.check(plain_exact_work(game.turns, move_set_of(game)))
+        return Size(*map(max, zip(*sizes, strict=True))) if sizes else None
 
-    def _size(self, corner: Grid, code: str, exact: bool) -> Size | None:
-        game = corner.corner(stand_in)
-        if is_plain(game):
-            if exact:
-                limits.EXACT_WORK.check(plain_exact_work(game.turns, move_set_of(game)))
-            return None
-        if not callable(game.moves):
-            return size_of(game, exact)
-        if (key := digest_of([spelled(game), code])) not in self._known:
-            self._known[key] = self._worker.call("moves", _size_in_worker, corner.spec())
+    def _size(self, corner: Grid, code: str) -> Size:
+        """`code` is a digest of its moves function. Any other function leaves the size as it is."""
+        if (key := digest_of([corner.spec(), code, self._code])) not in self._known:
+            if code:
+                self._known[key] = self._worker.call("moves", _size_in_worker, corner.spec())
+            else:
+                self._known[key] = general_size(corner.corner(stand_in))
         return self._known[key]
 
 
@@ -91,7 +93,7 @@ def _one(grid: Grid, values: dict[str, Any]) -> Grid:
     return replace(grid, axes={name: (value,) for name, value in values.items()})
 
 
-_load, _size_of = cache(load_function), cache(size_of)
+_load, _size_of = cache(load_function), cache(general_size)
 
 
 def _size_in_worker(spec: dict[str, Any]) -> Size:

@@ -13,7 +13,7 @@ import numpy as np
 from coingame._game.game import first_state, game_id, is_plain, keys_of, move_set_of
 from coingame._game.moves import Array, Move
 from coingame._game.parameters import GAME_KEYS
-from coingame._game.size import possible_positions
+from coingame._game.size import plain_size
 from coingame._game.states import Place, State, in_order, state_text
 from coingame._solve.advice import MoveColumns, chosen_moves, positions_of, valued_moves
 from coingame._solve.bellman import policy_values, reach_chances
@@ -130,8 +130,8 @@ def _listing(mdp: MDP, profile: Profile) -> tuple[Sequence[Stage], dict[int, Arr
 
 def _plain_listing(mdp: MDP, profile: Profile) -> tuple[Sequence[Stage], dict[int, Array]]:
     """A plain game can be far larger, so it may be listed on evenly spaced turns only."""
-    stages, count = mdp.stages, possible_positions(mdp.game.turns, move_set_of(mdp.game))
-    if count <= _MOST_PLAIN_POSITIONS and count * len(mdp.labels[0]) <= _MOST_PLAIN_MOVES:
+    stages, size = mdp.stages, plain_size(mdp.game.turns, move_set_of(mdp.game))
+    if size.positions <= _MOST_PLAIN_POSITIONS and size.moves <= _MOST_PLAIN_MOVES:
         return stages, {step: stage.ids for step, stage in enumerate(stages)}
     reached, likely = [], []
     for stage, reach in zip(stages, reach_chances(stages, profile.rules()), strict=False):

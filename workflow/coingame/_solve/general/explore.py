@@ -18,7 +18,7 @@ from coingame._game.game import Game, first_state
 from coingame._game.model import Model
 from coingame._game.moves import Array, Chances, Mix, Transitions
 from coingame._game.parameters import as_json
-from coingame._game.size import scout, size_of
+from coingame._game.size import follow_highest_score
 from coingame._game.states import Position, place
 from coingame._reading import limits
 from coingame._reading.errors import InputError
@@ -27,7 +27,7 @@ from coingame._solve.general.graph import Edges, GameGraph, GraphStage, Layer, N
 from coingame._solve.vectors import Payoffs, Vector
 
 _STANDING_STILL = Transitions((), [(Fraction(1),)], [0], [None])
-_SCOUT_AFTER = 100_000  # Outcomes listed.
+_MANY_OUTCOMES = 100_000
 _MOST_CELLS = 3 * 10**7  # Nodes × offsets. Past that, each position becomes a node of its own.
 
 
@@ -144,8 +144,6 @@ class MoveLister:
 
 def explore(game: Game, turn: int = 1, origins: Sequence[Position] = ()) -> GameGraph:
     """The graph from the start of the game, or from some positions on a later turn."""
-    if not callable(game.moves):
-        size_of(game)  # Refuses at once what would be refused in the end.
     model = Model(game)
     try:
         return _Explorer(model, model.moves_see_score).graph(turn, origins)
@@ -177,9 +175,9 @@ class _Explorer:
                     where = place(turn, *lister.last_asked)
                     raise InputError(f"{source}at {where}: the game is {error}") from None
                 layer = stages[-1].following
-            if may_run_away and len(lister.edges().node) > _SCOUT_AFTER:
+            if may_run_away and len(lister.edges().node) > _MANY_OUTCOMES:
                 may_run_away = False
-                scout(game, turn)
+                follow_highest_score(game)
         table = lister.finished_table()
         payoffs = _payoffs(self._model, layer.positions(table))
         self._model.check_repeatable()

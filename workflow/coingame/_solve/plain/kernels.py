@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from coingame._game.moves import Array, Coins, MoveSet, undecided_positions
+from coingame._game.moves import Array, Coins, MoveSet
 from coingame._solve.jit import Function, Kernel
 
 # How to choose among moves of equal value. MARK_TIES gives, in place of a move, 1 for a tie or 0.
@@ -19,11 +19,6 @@ NEGLIGIBLE = 1e-300  # Smaller chances become 0, since subnormal floats are slow
 _TINY = 1e-294  # Gives values of 0 a margin too, so that they can tie.
 _CLEARLY = 1e-9  # Far beyond both a tie and the rounding of a turn's sums.
 _BLOCK = 1024
-
-
-def work(turns: int, move_set: MoveSet) -> float:
-    """Of a whole pass, as a Kernel counts it."""
-    return (undecided_positions(turns, move_set) + 10 * turns) * (move_set.work_per_position + 5)
 
 
 @lru_cache(maxsize=64)

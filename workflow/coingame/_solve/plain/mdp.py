@@ -14,7 +14,7 @@ import numpy as np
 
 from coingame._game.game import Game, move_set_of, possible_scores, target_of
 from coingame._game.moves import Array, Coins, Move, MoveSet
-from coingame._game.size import plain_exact_work
+from coingame._game.size import plain_exact_work, plain_size
 from coingame._game.states import Position
 from coingame._solve.plain import kernels
 from coingame._solve.protocol import Outcome
@@ -139,7 +139,7 @@ class PlainStage(NamedTuple):
             chosen = moves.at(np.array(reach.ids))
             return Vector(first + move_set.down, _push_exactly(chances, chosen, move_set))
         # Whether to compile is decided on the first turn, by the work of the whole game.
-        work = kernels.work(self.mdp.game.turns, move_set) if self.turn == 1 else 0
+        work = plain_size(self.mdp.game.turns, move_set).terms if self.turn == 1 else 0
         cut, chances = kernels.forward_turn.suited_to(work)(
             chances, moves.entries, first - moves.first, *self.mdp.kernel_arguments
         )
@@ -174,7 +174,7 @@ class FloatRecursion:
         if ties == "win" and payoff_on_floor:  # Otherwise the value is the chance of a win already.
             self._rule = kernels.FEWEST_DRAWS
         self._arguments = kernels.move_arguments(move_set)
-        self._work = kernels.work(turns, move_set)
+        self._work = plain_size(turns, move_set).terms
 
     def final(self) -> FloatRow:
         is_high = 2 * self._payoff_on_floor > 1
