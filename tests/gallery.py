@@ -4,11 +4,13 @@ import dataclasses
 from contextlib import chdir
 from functools import cache
 
-from coingame._publish.figures.drawing import drawn
-from coingame._run.jobs import simulate, solve, summarise
+from coingame._publish.figures.drawing import draw, drawn
+from coingame._publish.figures.style import Settings
+from coingame._run.jobs.games import simulate, solve
+from coingame._run.jobs.tables import summarise
 from coingame._run.plan import Plan
 from coingame._study.config import load
-from coingame._study.description import Settings, figures_for
+from coingame._study.description import figures_for
 from support import configured, table
 
 CONFIG = """\
@@ -126,10 +128,10 @@ def write_tables(plan, paths):
         for kind in ("solved", "exact.npz", "sample.npz")
     )
     for number, spec in enumerate(specs):
-        solve.main(solutions[number], exact[number], spec)
+        solve(solutions[number], exact[number], spec)
         if plan.work.games:
-            simulate.main(solutions[number], samples[number], spec, plan.work.games, seed=1)
-    summarise.main(
+            simulate(solutions[number], samples[number], spec, plan.work.games, seed=1)
+    summarise(
         **paths | ({} if plan.settings.policies else {"policies": None}),
         solutions=solutions,
         exact=exact,
@@ -139,7 +141,7 @@ def write_tables(plan, paths):
         grid=plan.grid.spec(),
         shard_grids=[spec["grid"] for spec in specs],
         shard_rows=plan.shard_rows,
-        names=plan.listing.names,
+        names=plan.table.names,
         strategies=list(plan.work.strategies),
         macro_prefix="",
         shared_macros=[],
@@ -178,6 +180,10 @@ class Run:
     def one(self, experiment, name, settings=None, **changes):
         [(_, figure, _)] = self.each(experiment, settings or Settings(), [name], **changes)
         return figure
+
+    def save(self, experiment, files, **settings):
+        info, tables = dataclasses.asdict(self.infos[experiment]), self.paths(experiment).values()
+        draw(tables=tables, pngs=files, experiment=info, grid={}, figures=settings, docstrings={})
 
     def rows(self, experiment, name="summary", strategy="optimal"):
         rows = table(self.folder, experiment, name)

@@ -63,7 +63,7 @@ class Study:
         self.said = done.stdout + done.stderr
         specs = (file.with_suffix(".json") for file in self.folder.rglob("*.status"))
         functions = (json.loads(spec.read_text())["function"] for spec in specs)
-        return Counter(name.removesuffix(":main").rpartition(":")[2] for name in functions)
+        return Counter(name.rpartition(":")[2] for name in functions)
 
     def edit_code(self, name, old="\n", new="\n\n"):
         """The date stays as it was, as it would in a wheel from uv's cache."""

@@ -18,7 +18,7 @@ from rocrate.rocrate import ROCrate
 
 from archives import members_of, repacked
 from coingame import InputError
-from coingame._cli.verifying import verify
+from coingame._cli.comparing import verify
 from coingame._publish import crate as pack
 from coingame._study.archive_settings import COMMON_LICENCES
 from coingame._study.config import load

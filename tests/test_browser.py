@@ -11,8 +11,8 @@ from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 import browsers
 from coingame import Game, solve
 from coingame._game.game import spelled
+from coingame._game.rules import Rules
 from coingame._publish.pages.explorer import explorer_page
-from coingame._publish.pages.rules import Rules
 from coingame._solve.engines import solver_for
 
 pytestmark = pytest.mark.browser

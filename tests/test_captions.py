@@ -5,7 +5,7 @@ import dataclasses
 import pytest
 
 from coingame._publish.figures.drawing import drawn
-from coingame._study.description import Settings
+from coingame._publish.figures.style import Settings
 from gallery import Run
 from pictures import words
 

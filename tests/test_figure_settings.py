@@ -11,13 +11,13 @@ from matplotlib.figure import Figure
 
 import pictures
 from coingame import InputError
-from coingame._publish.figures.drawing import draw_experiment
-from coingame._publish.figures.style import turn_grey
+from coingame._publish.figures.style import Settings, turn_grey
 from coingame._study.config import load
-from coingame._study.description import FIGURES, Settings, figures_for
+from coingame._study.description import figures_for
+from coingame._study.figure_settings import FIGURES
 from gallery import CONFIG, Run
 from pictures import key, words
-from support import ROOT, call, configured
+from support import call, configured
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +63,7 @@ def test_a_missing_letter_or_a_bad_style_gets_a_note_and_greek_needs_none(run, t
     def notes(**settings):
         with warnings.catch_warnings(record=True, action="always") as caught:
             files = [tmp_path / "gain.png"]
-            draw_experiment(run.infos["bias"], Settings(30, **settings), run.paths("bias"), files)
+            run.save("bias", files, dpi=30, **settings)
         return [str(note.message) for note in caught if note.category is UserWarning]
 
     assert not notes(labels={"max_score": "ε-greedy"})
@@ -84,7 +84,7 @@ def test_a_style_sheet_that_is_not_text_is_refused(tmp_path):
 def test_bytes_depend_on_neither_the_version_nor_what_else_is_drawn(run, tmp_path, monkeypatch):
     def saved(*names):
         files = [tmp_path / name for name in names]
-        draw_experiment(run.infos["budget"], Settings(40), run.paths("budget"), files)
+        run.save("budget", files, dpi=40)
         return {file.name: file.read_bytes() for file in files if file.stem == "policy"}
 
     first = saved("policy.png", "policy.pdf", "policy.svg")
@@ -94,7 +94,7 @@ def test_bytes_depend_on_neither_the_version_nor_what_else_is_drawn(run, tmp_pat
 
 
 def test_only_drawing_imports_the_plotting_libraries():
-    others = {path.stem for path in ROOT.glob("workflow/coingame/_jobs/[a-z]*.py")} - {"draw"}
-    modules = ["coingame._run.plan", *(f"coingame._run.jobs.{job}" for job in others)]
+    jobs = "_run.jobs.games _run.jobs.tables _run.jobs.outputs _publish.pages.report _publish.crate"
+    modules = [f"coingame.{module}" for module in ["_run.plan", *jobs.split()]]
     code = f"import sys, {', '.join(modules)}; print(*sys.modules)"
     assert not {"matplotlib", "seaborn"} & set(call([sys.executable, "-c", code]).stdout.split())

@@ -11,8 +11,7 @@ import pytest
 from matplotlib.colors import to_hex
 
 from coingame._publish.figures.sheet import Sheet
-from coingame._publish.figures.style import styled
-from coingame._study.description import Settings
+from coingame._publish.figures.style import Settings, styled
 from gallery import Run
 from pictures import bars, cells, key, lines, marked, mesh, panels, points, tick, words, written
 from support import table

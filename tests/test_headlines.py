@@ -2,7 +2,7 @@
 
 import pytest
 
-from coingame._publish.pages.section import Headline
+from coingame._publish.pages.section import Section
 from coingame._run.plan import Plan
 from coingame._study.config import load
 from coingame._study.description import Names
@@ -18,59 +18,37 @@ CASES = {
         "ways to play)."
     ),
     "strategies: [max_score, optimal]": "Best play is worth 0.5056.",
-    "turns: [1, 2], max_coins: [1, 2], target: 1/2, strategies: optimal": (
-        "Best play is better than even in 1 of 4 games. Its value peaks at 0.6250 with 2 turns and "
-        "coin cap 2."
-    ),
     "opponent: optimal": (
         "Best play is worth 0.4824, against 0.4041 for Bold if the opponent knows that strategy."
     ),
+    ONE: "Best play is worth 0.5000, against 0.5000 for Bold.",
     "rows: [{opponent: optimal}, {}]": (
-        "Best play is better than even in 1 of 2 games. Its value peaks at 0.5056 in row 2 of the "
-        "list. Its edge over Bold reaches 0.1969 in row 2 of the list."
+        "Over 2 games, best play is worth from 0.4824 (row 1) to 0.5056 (row 2). Its edge over "
+        "Bold is from 0.0783 (row 1) to 0.1969 (row 2), against an opponent who knows that "
+        "strategy where there is one."
     ),
-    "rows: [{opponent: optimal}, {turns: 1, max_coins: 0}]": (
-        "Best play is no better than even in any of 2 games. Its value peaks at 0.4824 in row 1 of "
-        "the list. Its edge over Bold reaches 0.0783 in row 1 of the list if the opponent knows "
-        "that strategy."
-    ),
-    f"{ONE}, rows: [{{p_heads: 0.6, head_start: -1}}, {{p_heads: 0.9999, head_start: 0}}]": (
-        "As P(heads) goes from 0.6 to 0.9999, with head start changing too, the value of best play "
-        "rises from 0 to over 0.999. It gains nothing over Bold."
-    ),
-    f"{ONE}, p_heads: [0.6, 0.7], min_coins: [0, 1]": (
-        "Best play is better than even in all 4 games. Its value peaks at 0.7000 in 2 games, one "
-        "of them with fewest coins 0 and P(heads) 0.7. It gains nothing over Bold."
-    ),
-    ONE: "Best play is worth 0.5000, and so is Bold.",
-    f"{ONE}, p_heads: [0.0001, 0.3]": (
-        "As P(heads) goes from 0.0001 to 0.3, the value of best play rises from under 0.001 to "
-        "0.3000. It gains nothing over Bold."
+    f"{ONE}, rows: [{{p_heads: 0.6, head_start: -1}}, {{p_heads: 0.99999, head_start: 0}}]": (
+        "Over 2 games, best play is worth from 0 (P(heads) 0.6 and head start −1) to over 0.9999 "
+        "(P(heads) 0.99999 and head start 0). Its edge over Bold is 0."
     ),
     "turns: 1, max_coins: 1, target: [-1/2, 1/2]": (
-        "As target goes from −0.5 to 0.5, the value of best play falls from 1 to 0.5000. Its edge "
-        "over Bold reaches 0.5000 with target −0.5."
+        "Over 2 games, best play is worth from 0.5000 (target 0.5) to 1 (target −0.5). Its edge "
+        "over Bold is from 0 (target 0.5) to 0.5000 (target −0.5)."
     ),
     f"{ONE}, p_heads: [0.4, 0.5], strategies: max_score": (
-        "As P(heads) goes from 0.4 to 0.5, the value of best play rises from 0.4000 to 0.5000. Its "
-        "edge over max_score reaches 0.4000 with P(heads) 0.4, apart from games that a tie "
-        "decides."
+        "Over 2 games, best play is worth from 0.4000 (P(heads) 0.4) to 0.5000 (P(heads) 0.5). Its "
+        "edge over max_score is 0.4000, apart from games that a tie decides."
     ),
     "turns: 1, target: 1/2, max_coins: [1, 2, 3]": (
-        "Best play is worth 0.5000 in each of 3 games. Its edge over Bold narrows to 0 in 2 games, "
-        "one of them with coin cap 1."
-    ),
-    f"{ONE}, p_heads: [0.5, 0.6], head_start: [-1, 0], strategies: optimal": (
-        "Best play is better than even in 1 of 4 games. Its value peaks at 0.6000 with "
-        "P(heads) 0.6 and head start 0."
+        "Over 3 games, best play is worth 0.5000. Its edge over Bold is from 0 (coin cap 1) to "
+        "0.2500 (coin cap 2)."
     ),
     f"{ONE}, p_heads: [0.6, 1], point_value: [1, 2], strategies: optimal": (
-        "Over 4 games, the value of best play peaks at 3.0000 with P(heads) 1 and worth of a "
-        "point 2."
+        "Over 4 games, best play is worth from 0.8000 (P(heads) 0.6 and worth of a point 1) to "
+        "3.0000 (P(heads) 1 and worth of a point 2)."
     ),
     f"{ONE}, named_by: n, rows: [{{n: a, p_heads: 0.3}}, {{n: b, p_heads: 0.4}}]": (
-        "Best play is no better than even in any of 2 games. Its value peaks at 0.4000 for b. "
-        "It gains nothing over Bold."
+        "Over 2 games, best play is worth from 0.3000 (a) to 0.4000 (b). Its edge over Bold is 0."
     ),
 }
 
@@ -80,4 +58,5 @@ def test_a_headline_says_what_is_true_of_its_games(tmp_path, settings, headline)
     configured(tmp_path, f"games: 0\nexperiments:\n  g: {{{settings}}}")
     plan = Plan(load(tmp_path / "config.yaml"), tmp_path).experiments["g"]
     write_tables(plan, paths := {name: tmp_path / "g" / f"{name}.parquet" for name in TABLES})
-    assert str(Headline(paths["summary"], Names(plan.info, {"all_in": "Bold"}))) == headline
+    section = Section(Names(plan.info, {"all_in": "Bold"}), {}, {"summary": paths["summary"]}, {})
+    assert section.headline() == headline

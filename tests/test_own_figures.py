@@ -11,8 +11,7 @@ from PIL import Image
 
 from coingame import InputError
 from coingame._publish.figures.own import draw_own
-from coingame._publish.figures.style import styled
-from coingame._study.description import Settings
+from coingame._publish.figures.style import Settings, styled
 from pictures import words
 
 ROWS = pd.DataFrame({"x": [1, 2, 3, 4], "y": [1, 4, 2, 3], "strategy": ["all_in", "optimal"] * 2})

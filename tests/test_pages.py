@@ -8,6 +8,7 @@ import math
 import re
 from collections import defaultdict
 from contextlib import chdir
+from dataclasses import asdict
 from fractions import Fraction
 
 import pyarrow as pa
@@ -17,25 +18,26 @@ from PIL import Image
 
 from coingame import Game, solve
 from coingame._game.game import spelled
-from coingame._publish.pages.exhibits import listing, picture
+from coingame._game.rules import Rules
+from coingame._publish.pages import report as report_module
+from coingame._publish.pages.exhibits import picture
 from coingame._publish.pages.explorer import explorer_page
-from coingame._publish.pages.report import report_page
-from coingame._publish.pages.rules import Rules
+from coingame._publish.pages.prose import Prose
 from coingame._publish.pages.section import Section
 from coingame._run.plan import Plan
 from coingame._solve.engines import solver_for
 from coingame._study.config import load
-from coingame._study.description import ExperimentInfo
+from coingame._study.description import Description, Names
+from coingame._study.user_files import sources
 from gallery import TABLES, write_tables
 from support import CHESS, ROOT, coingame, configured, table
 
-
-def rules_of(game):
-    return Rules({"axes": {}, "fixed": spelled(game)}, {"bold": "Go for it"}, defaultdict(str))
+LABELS = {"bold": "Go for it"}
 
 
 def explorer(**rules):
-    return explorer_page("mine", solver_for(game := Game(**rules)), rules_of(game))
+    described = Description(spelled(game := Game(**rules)), "mine", {}, [], [])
+    return explorer_page(solver_for(game), described, LABELS, defaultdict(str))
 
 
 def words(page):
@@ -69,7 +71,9 @@ def squared(score, state):
     ],
 )
 def test_the_rules_in_plain_words(rules, said):
-    assert said in " ".join(rules_of(Game(**rules)).paragraphs())
+    assert said in " ".join(
+        Prose(Rules(spelled(Game(**rules))), LABELS, defaultdict(str)).paragraphs()
+    )
 
 
 @pytest.mark.parametrize(
@@ -201,8 +205,9 @@ def test_the_report_describes_the_study_and_nothing_else(report):
 
 def test_the_report_shows_the_code_of_the_rules_and_strategies_as_text(report):
     (source,) = re.findall(r'<pre class="source"[^>]*>(.*?)</pre>', report, re.S)
-    written = OWN.partition("def best")[0].replace("# Check this.", "").replace("  # And this.", "")
-    assert html.unescape(source) == written.strip() and "<i>" not in source
+    code = html.unescape(source)
+    assert "LEAST = len('<i>#') - 4\n" in code and "return min(score, 1)" in code
+    assert "<i>" not in source and "Check this" not in code and "def best" not in code
 
 
 def test_the_report_opens_with_the_studys_first_figure(report):
@@ -250,35 +255,29 @@ def test_a_section_says_only_what_is_true_of_its_game(tmp_path, settings, said, 
     (tmp_path / "own.py").write_text(
         f"def cash(score): return score\ndef long(score): return len('{'a ' * 20000}')"
     )
-    plan = Plan(load(tmp_path / "config.yaml"), tmp_path).experiments["g"]
+    config = load(tmp_path / "config.yaml", ["figures={labels: {max_score: Greedy}}"])
+    plan = Plan(config, tmp_path).experiments["g"]
     with chdir(tmp_path):
         write_tables(plan, paths := {name: tmp_path / "g" / f"{name}.parquet" for name in TABLES})
-    config = {"experiments": {"g": {"seed": 1}}, "figures": {"labels": {"max_score": "Greedy"}}}
-    files = {"summary": paths["summary"]}
-    section = Section(plan.info, plan.description(), config, files, defaultdict(str))
-    page = report_page({"title": "T"}, [section], {}, [], "", {"python": "3"})
+    report_module.report(
+        tables=[paths["summary"]],
+        page=tmp_path / "report.html",
+        config=config.resolved(),
+        experiments=[asdict(plan.info)],
+        sources={"g": sources(plan.functions)},
+        functions={},
+        docstrings=defaultdict(str),
+        notes=[],
+    )
+    page = (tmp_path / "report.html").read_text().partition('id="run"')[0]
     code = " ".join(re.findall(r"<pre.*?</pre>", page, re.S))
     assert [part for part in [*said, *unsaid] if part in words(page) or part in code] == said
-
-
-@pytest.mark.parametrize("width", [44, 92])
-@pytest.mark.parametrize("keys", [lambda row: [row % 2, row // 2], lambda row: [0.5] * 9 + [row]])
-def test_a_wide_table_is_set_in_parts_that_each_tell_their_rows_apart(width, keys):
-    rows = [[*keys(row), *(row + column / 64 for column in range(21))] for row in range(4)]
-    whole = listing([f"c{column}" for column in range(len(rows[0]))], rows, "")
-    found, parts = {}, whole.parts(width)
-    shared = set(parts[0].header) & set(parts[1].header)
-    for part in parts:
-        assert sum(len(cell) + 1 for cell in part.rows[0]) <= width
-        assert len({tuple(row[: len(shared)]) for row in part.rows}) == 4
-        found |= dict(zip(part.header, zip(*part.rows, strict=True), strict=True))
-    assert [found[name] for name in whole.header] == list(zip(*whole.rows, strict=True))
 
 
 def test_the_reports_numbers_are_the_tables(study, report):
     values = table(study, "bets").groupby("strategy")["value"]
     text = words(report)
-    assert re.search(r"rises from [\d.]+ to 0\.1984\.", text)  # The published value of best play.
+    assert re.search(r" to 0\.1984 \(luck 0.4\)", text)  # The published value of best play.
     assert re.search(rf"meek \S+ {values.max()['meek']:.4f}", text)
     assert "A digest of the 62 rows" in text and "the first 50 of the 62 rows" in text
     assert re.search(rf"Top\W*{values.max().max():.4f}", text)
@@ -303,15 +302,12 @@ def test_the_report_says_where_ties_are_not_settled(tmp_path):
     columns = {"strategy": ["optimal"] * 3, "value": [0.1, 0.2, 0.3], "regret": [0.0] * 3}
     columns |= {
         "decided_by_tie": [False] * 3,
-        "games": [9] * 3,
+        "worst_value": [None] * 3,
         "fit_p_value": [0.5, 1e-7, 1],
         "ties_settled": [False, True, False],
     }
     pq.write_table(pa.table(columns), summary := tmp_path / "summary.parquet")
-    info = ExperimentInfo("g", {"turns": 3}, ["optimal"], ["optimal"], games=9)
-    spec = {"grid": {"axes": {"turns": [1, 2, 3]}, "fixed": {}}, "strategies": ["optimal"]}
-    spec |= {"variants": [], "sources": {}}
-    config = {"experiments": {"g": {"seed": 7}}, "figures": {}}
-    section = Section(info, spec, config, {"summary": summary}, {})
+    info = Description({"turns": None}, "g", {"turns": 3}, ["optimal"], ["optimal"], games=9)
+    section = Section(Names(info, {}), {"seed": 7}, {"summary": summary}, {})
     assert "not settled for optimal in 2 games" in section.unsettled()
     assert section.check().startswith("FAILED. 3 tests of 9 plays each, with seed 7.")

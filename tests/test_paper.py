@@ -12,10 +12,8 @@ import pytest
 import oracle
 from archives import members_of, repacked
 from coingame import Game, load
-from coingame._cli.diffing import diff
-from coingame._publish.macros import read_macros
-from coingame._results.archive import Archive
-from coingame._results.redone import Redone
+from coingame._cli.comparing import compare_with_rerun, diff
+from coingame._results.markup import read_macros
 from support import ROOT, call, coingame, edit
 
 ARCHIVE = "results/archive.crate.zip"
@@ -89,7 +87,7 @@ def test_a_game_has_one_id_in_every_experiment_and_release(folder):
     assert (same.turns_x, same.max_coins_x, same.target) == (2, 2, 1)
 
 
-def test_forged_outputs_of_the_users_are_caught(folder, tmp_path):
+def test_forged_outputs_of_the_users_are_caught(folder, tmp_path, capsys):
     members = members_of(folder / ARCHIVE)
     table = pd.read_parquet(folder / "results/break_even.parquet")
     members["results/break_even.parquet"] = table.replace(0.6, 0.7).to_parquet()
@@ -98,8 +96,9 @@ def test_forged_outputs_of_the_users_are_caught(folder, tmp_path):
     members["figures/tuning.pdf"] = members["figures/fair_rates.pdf"]
 
     def caught():
-        redone = Redone(Archive(repacked(members, tmp_path, new_sums=True)), folder)
-        return {line.split(":")[0] for line in redone.differences()}, redone.not_compared()
+        assert compare_with_rerun(repacked(members, tmp_path, new_sums=True), folder) == 1
+        differing, _, listed = capsys.readouterr().out.partition("Not compared")
+        return {line.split(":")[0] for line in differing.splitlines()}, listed
 
     forged = {"results/break_even.parquet", "results/break_even.tex", "results/quoted.tex"}
     assert caught()[0] == forged | {"figures/tuning.pdf"}

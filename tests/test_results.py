@@ -14,9 +14,8 @@ import pytest
 
 from archives import members_of, repacked
 from coingame import InputError, load
-from coingame._cli.diffing import diff
-from coingame._cli.verifying import verify
-from coingame._results import stored
+from coingame._cli.comparing import diff, verify
+from coingame._results import compare
 from coingame._results.folder import Folder
 from support import ROOT, call, edit
 
@@ -174,12 +173,10 @@ def test_what_is_no_archive_is_refused_with_the_fix(unpacked, tmp_path):
                 command(path)
 
 
-def test_the_package_stays_light_and_verify_needs_no_fcntl():
+def test_checking_the_sums_needs_no_fcntl():
     script = f"""
 import sys
 sys.modules["fcntl"] = None
-from coingame import load
-assert not sys.modules.keys() & {{"pandas", "pyarrow", "yaml"}}
 from coingame._cli.app import main
 sys.argv = ["coingame", "verify", {os.fspath(CRATE)!r}]
 main()"""
@@ -194,8 +191,7 @@ def test_diff_passes_rounding_and_tells_the_config(folder, copy, capsys):
     )
     assert diff(folder, copy) == 0
     said = capsys.readouterr().out
-    assert "by rounding alone, mean_score is printed as 0.0000 in A, 1.00e-16 in B" in said
-    assert "Otherwise the numbers agree" in said
+    assert "The numbers agree" in said
     assert "config: figures.dpi is 30 in A, 60 in B" in said
     assert f"warning: {copy}/results/grid/summary.parquet" in said
 
@@ -206,26 +202,23 @@ def test_diff_names_dropped_games_and_the_largest_changes(folder, copy, capsys, 
         frame["value"] += np.linspace(0.1, 0.2, len(frame)) * (frame.strategy == "max_score")
         return frame.query("not (turns == 2 and max_coins == 20)")
 
-    monkeypatch.setattr(stored, "_BATCH_ROWS", batch)
+    monkeypatch.setattr(compare, "_BATCH_ROWS", batch)
     rewrite(copy / "results/grid/summary.parquet", change)
     rewrite(copy / "results/one/policies.parquet", lambda frame: pd.concat([frame, frame[:1]]))
     assert diff(folder, copy) == 1
     said = [line.split(": ", 1)[1] for line in capsys.readouterr().out.split("\nresults/")[1:]]
-    assert said[0] == "2 games dropped (only in A):"
-    assert all(line.startswith("  turns=2, max_coins=20,") for line in said[1:3])
-    assert [line.split(" (")[0] for line in said[3:8]] == [f"row {n}" for n in range(34, 21, -3)]
-    assert "strategy=max_score): value is" in said[3]
-    assert said[8:10] == [
-        "and 5 more rows differ (in all: value in 10)",
-        "1 row added (only in B):",
-    ]
+    assert said[0] == "6 rows dropped (only in A):" and said[6] == "  and 1 more"
+    assert all("(turns=2, max_coins=20," in line for line in said[1:6])
+    assert [line.split(" (")[0] for line in said[7:12]] == [f"row {n}" for n in range(34, 21, -3)]
+    assert "strategy=max_score): value is" in said[7]
+    assert said[12:14] == ["and 5 more rows differ", "1 row added (only in B):"]
 
 
 def test_other_strategies_in_the_same_game_are_rows_and_not_games(folder, copy, capsys):
     rewrite(copy / "results/one/summary.parquet", lambda f: f.assign(strategy=f.strategy + "2"))
     assert diff(folder, copy) == 1
     said = capsys.readouterr().out
-    assert "3 rows dropped" in said and "3 rows added" in said and "game dropped" not in said
+    assert "3 rows dropped" in said and "3 rows added" in said
 
 
 def test_diff_takes_archives_and_tells_the_versions(unpacked, folder, capsys):

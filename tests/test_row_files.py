@@ -11,7 +11,7 @@ from openpyxl.styles import Font
 from archives import members_of, repacked
 from coingame import InputError
 from coingame._study.config import load
-from coingame._study.rows import listing_of
+from coingame._study.rows import game_table
 from support import configured
 
 HEADER, OWLS, FOXES = ["team", "turns", "max_coins"], ["Owls", 2, 5], ["Foxes", 4, 7]
@@ -24,7 +24,7 @@ def games(tmp_path):
         (tmp_path / "rows").write_bytes(content.encode() if isinstance(content, str) else content)
         experiment = {"rows": "rows"} | ({"named_by": named_by} if named_by else {})
         configured(tmp_path, json.dumps({"experiments": {"e": experiment}}))
-        listing = listing_of(load(tmp_path / "config.yaml").experiments["e"])
+        listing = game_table(load(tmp_path / "config.yaml").experiments["e"])
         return [(listing.name_of(i), g.turns, g.max_coins) for i, g in enumerate(listing.games)]
 
     return games

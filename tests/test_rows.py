@@ -75,7 +75,7 @@ def planned(tmp_path, monkeypatch):
 )
 def test_a_file_as_people_save_it(planned, text):
     plan = planned(text, named_by="team")
-    assert plan.listing.names == TEAMS and list(plan.grid.games()) == GAMES
+    assert plan.table.names == TEAMS and list(plan.grid.games()) == GAMES
 
 
 @pytest.mark.parametrize("rows", ["t.xlsx", "t.parquet", "rules.py:yielded", "rules.py:framed", 0])
@@ -84,7 +84,7 @@ def test_each_source_gives_the_same_games(planned, rows):
     pd.DataFrame(listed).to_excel("t.xlsx", index=False)
     pd.DataFrame(listed).to_parquet("t.parquet")
     plan = planned(rows=rows or listed, named_by=["team"])
-    assert plan.listing.names == TEAMS and list(plan.grid.games()) == GAMES
+    assert plan.table.names == TEAMS and list(plan.grid.games()) == GAMES
 
 
 def test_each_row_is_played_at_each_value_of_the_other_axes(planned):

@@ -20,7 +20,7 @@ from coingame._solve.protocol import player_stages
 def test_a_game_that_fits_is_never_refused_and_a_small_one_is_counted_exactly(game):
     graph = explore(game)
     positions = sum(len(stage.ids) for stage in player_stages(graph))
-    just_enough = {"POSITIONS": positions, "WORK": sum(s.outcome_count for s in graph.stages)}
+    just_enough = {"POSITIONS": positions, "TERMS": sum(s.outcome_count for s in graph.stages)}
     with patch.multiple(
         limits, **{n: limits.Limit(n, most, "") for n, most in just_enough.items()}
     ):

@@ -240,7 +240,7 @@ def test_a_dry_run_says_why_a_job_is_stale(study, file, old, new, reason):
 
 def test_a_printed_command_names_the_file_with_its_arguments(study):
     study.run(SUMMARY, options=["--dry-run", "--forceall", "--printshellcmds"])
-    (arguments,) = re.findall(r"simulate:main --arguments (\S+)", study.said)
+    (arguments,) = re.findall(r":simulate --arguments (\S+)", study.said)
     assert json.loads((study / arguments).read_text())["params"]["games"] == 500
     assert "Forced execution" in study.said
 

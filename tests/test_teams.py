@@ -1,5 +1,6 @@
 """examples/teams, run whole: named rows in every output, and what a reader can do with them."""
 
+import re
 import shutil
 from fractions import Fraction
 from functools import cache
@@ -8,7 +9,7 @@ import pytest
 
 from archives import members_of
 from coingame import load
-from coingame._publish.macros import read_macros
+from coingame._results.markup import read_macros
 from support import ROOT, coingame, configured, edit, outputs, table
 
 ARCHIVE = "results/archive.crate.zip"
@@ -96,8 +97,7 @@ def test_edited_rows_are_redone_and_diff_follows_them_by_name(finished, folder):
     lines = [line for line in said.splitlines() if "teams/summary" in line]
     assert any("team=Fenwick" in line and str(expected["Fenwick"])[:9] in line for line in lines)
     assert any("team=Eastgate" in line and "head_start is 0 in A, 1 in B" in line for line in lines)
-    assert any("team is 'Castle Hill' in A, 'Castleton' in B" in line for line in lines)
-    assert "game dropped" not in "".join(lines)
+    assert "Castle" not in said and "dropped" not in "".join(lines)
 
 
 def test_diff_passes_a_rename_and_shows_values_after_an_edit(finished, folder):
@@ -115,10 +115,10 @@ def test_diff_passes_a_rename_and_shows_values_after_an_edit(finished, folder):
     coingame("run", "check", cwd=folder)
     said = coingame("diff", finished, folder, status=1).stdout
     was, now = best(finished, "teams", "team"), best(folder, "clubs", "team")
-    assert "an edited function gives 5 games a new game_id" in said
+    assert "game_id is" in said
     assert any(f"value is {was[team]} in A, {now[team]} in B" in said for team in was)
     added = table(folder, "square").query("strategy == 'stop_at_target'").value.iloc[0]
-    assert f"value is {added} for stop_at_target" in said
+    assert f"strategy=stop_at_target): value is {added}" in said
 
 
 def test_a_reader_extends_the_archive_and_only_their_own_edit_is_set_aside(finished, tmp_path):
@@ -143,5 +143,5 @@ def test_diff_goes_by_a_rows_name_before_its_game(tmp_path, turns):
     said = coingame("diff", "a", "b", cwd=tmp_path, status=1).stdout
     for was, now in zip(*(table(tmp_path / side, "e").value for side in "ab"), strict=True):
         assert f"value is {was} in A, {now} in B" in said
-    assert "coin is" not in said and "game dropped" not in said
-    assert f"value is {table(folder, 'new').value[0]} for all_in" in said
+    assert "coin is" not in said and not re.search("summary.parquet: .* dropped", said)
+    assert f"strategy=all_in): value is {table(folder, 'new').value[0]}" in said

@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,16 +15,15 @@ import pyarrow.parquet as pq
 import pytest
 
 from coingame import InputError
-from coingame._publish.macros import experiment_macros, output_macros, possible_macros, read_macros
+from coingame._publish.macros import experiment_macros, output_macros, possible_macros
 from coingame._publish.own_tables import as_table, with_row_numbers
 from coingame._reading.names import from_spreadsheet
-from coingame._results.compare import Remark, Sides, table_differences
-from coingame._results.compare_text import text_differences
+from coingame._results.columns import TABLES
+from coingame._results.compare import Comparison
 from coingame._results.listings import summary_texts, table_texts
-from coingame._results.markup import latex, latex_table
+from coingame._results.markup import latex, latex_table, read_macros
 from support import ROOT, call
 
-SIDES = Sides("old", "new", rows_named=10)
 FIGURES = {"value": 0.25, "p_win": 0.25, "p_draw": 0.0, "mean_score": -1.5, "regret": 2e-5}
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -32,7 +32,10 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 def summary(tmp_path):
     def written(**columns):
         given = {"turns": 3, "strategy": ["optimal"], **FIGURES, "sim_p_win": None} | columns
-        table = pa.Table.from_pandas(pd.DataFrame(given))
+        absent = {name: None for name, _, _ in TABLES["summary"] if name not in given}
+        table = pa.Table.from_pandas(
+            pd.DataFrame(given | absent | {"ties_settled": True} | columns)
+        )
         path = tmp_path / f"{len(list(tmp_path.iterdir()))}.parquet"
         pq.write_table(
             table.replace_schema_metadata({"coingame.parameters": json.dumps(["k"])}), path
@@ -49,6 +52,14 @@ def as_texts(tmp_path):
         return table_texts(tmp_path / "own.parquet")
 
     return listed
+
+
+def compared(old, new, name, behind=()):
+    """The differences between two versions of a file. `behind` has the floats that it prints."""
+    table = pd.DataFrame({"value": behind}, dtype=float).assign(game_id="").to_parquet()
+    files = [{"results/g/summary.parquet": table, name: data} for data in (old, new)]
+    runs = (SimpleNamespace(files=each, read=each.get, section=lambda _: {}) for each in files)
+    return list(Comparison(*runs, "old", "new").differences([name], [name]))
 
 
 def test_parameters_are_decimals_in_print_and_no_dates_in_a_spreadsheet(summary):
@@ -230,32 +241,41 @@ def test_released_text_agrees_with_todays_and_no_edited_digit_does(tmp_path):
     for experiment in "one", "grid", "named":
         folder = tmp_path / "results" / experiment
         path, prefix = folder / "summary.parquet", experiment.title()
+        missing = [
+            name for name, _, _ in TABLES["summary"] if name not in pq.read_schema(path).names
+        ]
+        rows = pq.read_table(path)
+        for column in missing:
+            rows = rows.append_column(
+                column, pa.repeat(column == "ties_settled" or None, len(rows))
+            )
+        pq.write_table(rows, path)
         today = {f"summary.{suffix}": text for suffix, text in summary_texts(path).items()}
         for name, text in (today | {"numbers.tex": experiment_macros(prefix, path)}).items():
             old, place = (folder / name).read_bytes(), f"results/{experiment}/{name}"
-            assert not list(text_differences(old, text.encode(), place, SIDES))
+            assert not compared(old, text.encode(), place)
             edited = re.sub(
                 rb"(0\.\d{3})([0-8])", lambda m: m[1] + b"%d" % (int(m[2]) + 1), old, count=1
             )
-            (line,) = text_differences(edited, text.encode(), place, SIDES)
+            (line,) = compared(edited, text.encode(), place)
             assert " in old, " in line
 
 
 @pytest.mark.parametrize(
     ("old", "unrounded", "said"),
     [
-        (r"\newcommand{\A}{0.4252}", [0.42525], "by rounding alone"),
+        (r"\newcommand{\A}{0.4252}", [0.42525], None),
         (r"\newcommand{\A}{0.4252}", [0.42527], "is '0.4252' in old"),
         (r"\newcommand{\B}{0.4253}", [], r"only in old: \B"),
         (r"\newcommand{\A}{0.4253}\def\A{1}", [], "in old"),
         ("\\newcommand{\\A}{0.4253}\n\\renewcommand{\\A}{1}", [], "only in old"),
-        ("\\newcommand{\\A}{1}\n\\newcommand{\\A}{0.4253}", [], "used twice"),
+        ("\\newcommand{\\A}{1}\n\\newcommand{\\A}{0.4253}", [], "is '1' in old"),
     ],
 )
 def test_only_a_tie_in_rounding_excuses_a_digit(old, unrounded, said):
     new = rb"\newcommand{\A}{0.4253}"
-    found = list(text_differences(old.encode(), new, "results/g/numbers.tex", SIDES, unrounded))
-    assert said in found[0] and isinstance(found[0], Remark) == ("rounding" in said)
+    found = compared(old.encode(), new, "results/g/numbers.tex", unrounded)
+    assert said in found[0] if said else not found
 
 
 @pytest.mark.parametrize(
@@ -263,18 +283,15 @@ def test_only_a_tie_in_rounding_excuses_a_digit(old, unrounded, said):
 )
 def test_own_numbers_that_are_printed_differently_are_never_called_the_same(old, new):
     macros = (output_macros("q", {"a": x}, ["q"], {}).encode() for x in (old, new))
-    (line,) = text_differences(*macros, "results/q.tex", SIDES)
-    assert not isinstance(line, Remark)
-    for name in "results/q.parquet", "results/g/summary.parquet":
+    assert len(compared(*macros, "results/q.tex")) == 1
+    for name in "results/q.parquet", "results/g/policies.parquet":
         tables = (pd.DataFrame({"value": [x]}).to_parquet() for x in (old, new))
-        (line,) = table_differences(*tables, name, SIDES)
-        assert isinstance(line, Remark) == (old > 1) and str(old) in line
+        assert [str(old) in line for line in compared(*tables, name)] == [True] * (old < 1)
 
 
 def test_a_huge_number_as_it_was_released_is_only_rounded():
     old, new = (rf"\newcommand{{\A}}{{{text}}}".encode() for text in (f"{1e30:.4f}", latex(1e30)))
-    (line,) = text_differences(old, new, "results/q.tex", SIDES)
-    assert isinstance(line, Remark)
+    assert not compared(old, new, "results/q.tex")
 
 
 def test_an_index_that_is_kept_now_is_no_difference_but_any_other_column_is(as_texts):
@@ -283,9 +300,9 @@ def test_an_index_that_is_kept_now_is_no_difference_but_any_other_column_is(as_t
             kind: [as_texts(frame)[kind].encode() for frame in (old, new)]
             for kind in ("csv", "md", "tex")
         }
-        found = [text_differences(*files[kind], f"results/t.{kind}", SIDES) for kind in files]
+        found = [compared(*files[kind], f"results/t.{kind}") for kind in files]
         tables = (as_table(frame).to_pandas().to_parquet() for frame in (old, new))
-        found.append(table_differences(*tables, "results/t.parquet", SIDES))
+        found.append(compared(*tables, "results/t.parquet"))
         return [bool(list(lines)) for lines in found]
 
     old = pd.DataFrame({"v": [1, 2]})
@@ -301,6 +318,6 @@ def test_better_escaping_is_no_difference_but_a_digit_is():
 $x$ <0.001 & \color{navy} 45\% [1] \\"""
     new = rb"""win & win \& draw \\
 \$x\$ \textless{}0.001 & \color[rgb]{0.000, 0.000, 0.502} 45\% {[}1{]} \\"""
-    assert not list(text_differences(old, new, "results/t.tex", SIDES))
+    assert not compared(old, new, "results/t.tex")
     for number in b"0.001", b"45":
-        assert list(text_differences(old.replace(number, b"7"), new, "results/t.tex", SIDES))
+        assert compared(old.replace(number, b"7"), new, "results/t.tex")

@@ -176,11 +176,8 @@ def test_tables_are_sorted_with_one_row_a_key(run, name, within):
 
 
 def test_only_the_solve_job_asks_a_strategy(run):
-    callers = set(
-        re.findall(r"coingame/(_jobs/\w+|_cli/trial)\.py", (run[0] / "calls").read_text())
-    )
-    starters = {"_jobs/__main__", "_jobs/fork_server", "_jobs/runner"}
-    assert callers - starters == {"_jobs/solve", "_cli/trial"}
+    callers = set(re.findall(r"coingame/_run/jobs/(\w+)\.py", (run[0] / "calls").read_text()))
+    assert callers - {"__main__", "fork_server", "runner"} == {"games"}
 
 
 def test_a_general_games_rows_are_what_the_python_api_gives(run, tmp_path):

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from coingame._game.game import Game as Game
+    from coingame._publish.loading import Results as Results
     from coingame._publish.loading import load as load
-    from coingame._publish.results import Results as Results
     from coingame._reading.errors import InputError as InputError
     from coingame._solve.outcomes import Outcomes as Outcomes
     from coingame._solve.outcomes import evaluate as evaluate
@@ -20,8 +20,7 @@ __version__ = "0.3.0"
 # Each name is imported on first use, so that solving a game never waits for pandas.
 _HOMES = {
     "coingame._game.game": ["Game"],
-    "coingame._publish.loading": ["load"],
-    "coingame._publish.results": ["Results"],
+    "coingame._publish.loading": ["Results", "load"],
     "coingame._reading.errors": ["InputError"],
     "coingame._solve.outcomes": ["Outcomes", "evaluate", "simulate"],
     "coingame._solve.solution": ["Policy", "Solution", "solve"],

@@ -20,7 +20,7 @@ rule pack_archive:
         read_for_rows=PLAN.reads,
         checksums=lambda _: archive_checksums(CONFIG),
     shell:
-        job("archive:main")
+        job("_publish.crate:archive")
 
 
 rule tidy:
@@ -39,4 +39,4 @@ rule tidy:
     params:
         spared=["results/archive.crate.zip"],
     shell:
-        job("housekeeping:tidy")
+        job("_results.folder:tidy")

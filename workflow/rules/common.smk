@@ -1,4 +1,4 @@
-# `job("solve:main")` is a shell command that calls `main` in coingame/_run/jobs/solve.py, with the
+# `job("module:function")` is a shell command that calls that function of the package, with the
 # rule's input, output and params as keyword arguments. They reach it in a JSON file beside the
 # job's log. An input or output that names no file, as after a false `branch`, is left out. Nor is
 # the param `checksums` passed on: it only decides whether the job is stale.
@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 from coingame._publish.crate import archive_checksums
 from coingame._study.dependencies import checksums
-from coingame._study.user_files import docstrings
+from coingame._study.user_files import docstrings, sources
 from coingame._results.folder import LOGS, STORE, TIDIED, WORK
 from coingame._run.startup import environment_file
 from coingame._run.staleness import job

@@ -20,9 +20,8 @@ for e in (e for e in EXPERIMENTS if e.draws):
         params:
             experiment=asdict(e.info),
             grid=e.grid.spec() if e.has_explorer else None,
-            rules=e.outline.hull.spec() if e.has_explorer else None,
             figures=CONFIG.figures.settings(),
-            docstrings=docstrings(e.listing.functions.values() if e.has_explorer else []),
+            docstrings=docstrings(e.table.functions.values() if e.has_explorer else []),
             checksums=checksums(STYLE_SHEET, CONFIG),
         shell:
-            job("draw:main")
+            job("_publish.figures.drawing:draw")

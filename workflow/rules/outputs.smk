@@ -26,7 +26,7 @@ rule own_figure:
         figures=PLAN.figure_record,
         checksums=lambda w: checksums([own_function(w), *STYLE_SHEET], CONFIG),
     shell:
-        job("outputs:own_figure")
+        job("_run.jobs.outputs:own_figure")
 
 
 rule own_numbers:
@@ -47,7 +47,7 @@ rule own_numbers:
         names=OWN["numbers"],
         checksums=lambda w: checksums([own_function(w)], CONFIG),
     shell:
-        job("outputs:own_numbers")
+        job("_run.jobs.outputs:own_numbers")
 
 
 checkpoint own_table:
@@ -68,7 +68,7 @@ checkpoint own_table:
         function=lambda w: own_function(w).reference,
         checksums=lambda w: checksums([own_function(w)], CONFIG),
     shell:
-        job("outputs:own_table")
+        job("_run.jobs.outputs:own_table")
 
 
 rule own_listings:
@@ -85,7 +85,7 @@ rule own_listings:
     conda:
         ENVIRONMENT
     shell:
-        job("outputs:own_listings")
+        job("_run.jobs.outputs:own_listings")
 
 
 OWN_OUTPUTS = [

@@ -14,12 +14,10 @@ rule build_report:
         ENVIRONMENT
     params:
         config=CONFIG.undated(),
-        experiments={e.name: asdict(e.info) for e in EXPERIMENTS},
-        specs={e.name: e.description() for e in EXPERIMENTS},
+        experiments=[asdict(e.info) for e in EXPERIMENTS],
+        sources={e.name: sources(e.functions) for e in EXPERIMENTS},
         functions={name: output.file.reference for name, output in CONFIG.outputs.items()},
-        docstrings=docstrings(
-            [*CONFIG.user_files, *(f for e in EXPERIMENTS for f in e.listing.functions.values())]
-        ),
+        docstrings=docstrings([*CONFIG.user_files, *(f for e in EXPERIMENTS for f in e.functions)]),
         notes=lambda _: PLAN.notes(),
     shell:
-        job("report:main")
+        job("_publish.pages.report:report")

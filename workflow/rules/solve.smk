@@ -23,7 +23,7 @@ rule solve:
         shard=lambda w: shard(w).spec,
         checksums=lambda w: shard(w).checksums,
     shell:
-        job("solve:main")
+        job("_run.jobs.games:solve")
 
 
 rule simulate:
@@ -43,7 +43,7 @@ rule simulate:
         games=lambda w: int(w.games),
         seed=lambda w: int(w.seed),
     shell:
-        job("simulate:main")
+        job("_run.jobs.games:simulate")
 
 
 rule clean:
@@ -57,4 +57,4 @@ rule clean:
     params:
         needed=stored_work,
     shell:
-        job("housekeeping:clean")
+        job("_results.folder:clean")

@@ -33,10 +33,10 @@ for e in EXPERIMENTS:
             grid=e.grid.spec(),
             shard_grids=[part.spec["grid"] for part in e.shards.values()],
             shard_rows=e.shard_rows,
-            names=e.listing.names,
+            names=e.table.names,
             strategies=e.work.strategies,
             macro_prefix=PLAN.macro_prefixes[e.name],
             shared_macros=PLAN.shared_macros(e.name),
             kept={"paths": e.settings.paths, "seed": e.settings.seed} if e.settings.paths else None,
         shell:
-            job("summarise:main")
+            job("_run.jobs.tables:summarise")

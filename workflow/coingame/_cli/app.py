@@ -172,9 +172,9 @@ def verify(
     ] = False,
 ) -> None:
     """Check an archive's files against its checksums."""
-    from coingame._cli import verifying
+    from coingame._cli import comparing
 
-    raise typer.Exit(verifying.verify(archive, rerun, trust_python))
+    raise typer.Exit(comparing.verify(archive, rerun, trust_python))
 
 
 @app.command()
@@ -183,9 +183,9 @@ def diff(
     b: Annotated[Path, Argument(help="Another.")],
 ) -> None:
     """Tell what changed between two runs. The exit status is 1 if their numbers differ."""
-    from coingame._cli import diffing
+    from coingame._cli import comparing
 
-    raise typer.Exit(diffing.diff(a, b))
+    raise typer.Exit(comparing.diff(a, b))
 
 
 def main() -> None:

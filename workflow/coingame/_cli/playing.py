@@ -13,14 +13,15 @@ from coingame._game.changes import idle_changes
 from coingame._game.game import Game, first_state, notes_on, position, spelled, target_of
 from coingame._game.moves import Move
 from coingame._game.parameters import PARAMETERS
+from coingame._game.rules import Rules
 from coingame._game.states import state_text
 from coingame._game.strategies import STRATEGIES, built_in
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located
 from coingame._reading.files import read_bytes
 from coingame._reading.names import folded
-from coingame._results.columns import ON_WORST_VALUES, headings
-from coingame._results.markup import print_table
+from coingame._results.listings import ON_WORST_VALUES
+from coingame._results.markup import headings, print_table
 from coingame._solve.advice import Advice, advice_on, positions_of
 from coingame._solve.batch import StrategyResult, results_of
 from coingame._solve.engines import solver_for
@@ -113,23 +114,24 @@ def _shown_advice(game: Game, solver: Solver) -> dict[int, dict[int, Advice]]:
 
 
 def _print_policy(game: Game, shown: dict[int, dict[int, Advice]]) -> None:
-    can_be_lost = game.payoff is None and not game.point_value
+    rules = Rules(spelled(game))
 
     def cell(advice: Advice | None) -> str:
         if advice is None:
             return ""
-        if advice.chosen is None or (can_be_lost and advice.value == 0):
+        if advice.chosen is None or (rules.is_chance and advice.value == 0):
             return ". "
         tied = sum(not valued.loss for valued in advice.moves) > 1
         return f"{advice.moves[advice.chosen].move}{'*' if tied else ' '}"
 
     scores = sorted({score for column in shown.values() for score in column}, reverse=True)
-    dot = "lost" + " or over" * callable(game.moves) if can_be_lost else "over"
+    lost = "lost or over" if rules.moves == "function" else "lost"
+    dot = lost if rules.is_chance else "over"
     print(f"\nThe optimal move, by score and turn (* another is as good, . the game is {dot}):")
     rows = [[str(score), *(cell(turn.get(score)) for turn in shown.values())] for score in scores]
     print_table(["score", *(f"{turn} " for turn in shown)], rows)
-    if first_state(game) is not None:
-        which = "the first state in order" if game.coin_budget is None else "the most coins left"
+    if rules.has_state:
+        which = "the most coins left" if rules.has_budget else "the first state in order"
         print(f"Each is for {which}, of those that play can reach there.")
     print("For any other position, use `coingame advise`.")
 

@@ -10,26 +10,21 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from coingame._publish.pages.words import counted
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.numerals import whole
 from coingame._results import project
-from coingame._results.columns import ON_TIED_MEANS, ON_WORST_VALUES
 from coingame._results.folder import Folder
-from coingame._results.listings import figure_headings, main_columns
-from coingame._results.markup import print_table
+from coingame._results.markup import counted, print_table
 from coingame._results.project import default_config
-from coingame._results.spreads import extremes, spreads
 from coingame._run.cost import Cost
 from coingame._run.plan import Plan
 from coingame._study.config import as_yaml, load
-from coingame._study.description import ExperimentInfo
+from coingame._study.description import Description, Names
 
 _CONTROLLER = Cost(3)
 _JOB = Cost(0.15, disk_bytes=20_000)  # Starting a job, or all of a small one.
 _TARGETS = ("all", "figures", "check", "report", "archive", "clean")
 _ARCHIVE, _REPORT = "results/archive.crate.zip", "results/report.html"
-_NAMED_ROWS_SHOWN = 30
 _VERDICTS = {"holds": "hold", "depends_on_ties": "depend on ties", "fails": "fail"}
 _CONFIG_FLAGS = ("--config", "-C", "--configfile", "--configfiles")
 
@@ -181,8 +176,7 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
     if is_whole or {"figures", "check", _REPORT} & set(files):
         for name, experiment in plan.experiments.items():
             print(f"\n{name}: {counted(experiment.grid.size, 'game')}")
-            summary = Path(f"results/{name}/summary.parquet")
-            _print_summary(summary, experiment.info, experiment.work.rows)
+            _print_summary(Path(f"results/{name}/summary.parquet"), experiment.info)
             if experiment.settings.claims:
                 _print_claims(Path(f"results/{name}/claims.parquet"))
         print()
@@ -198,31 +192,17 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
         print(f"Up to date: {directory / file}")
 
 
-def _print_summary(summary: Path, info: ExperimentInfo, rows: int) -> None:
-    by_strategy, on_ties = spreads(summary)
-    notes = [ON_TIED_MEANS] * bool(on_ties)
-    if info.named_by and rows <= _NAMED_ROWS_SHOWN:
-        header, cells = main_columns(summary)
-        print_table(header, cells, left=header.index("strategy") + 1)
-    elif info.is_grid:
-        print_table(*extremes(by_strategy, info.is_bounded), left=1)
-        notes = on_ties  # Extremes leave out the tied rows.
-    else:
-        _print_strategies(summary)
-    for note in notes + [ON_WORST_VALUES] * info.has_worst_values:
+def _print_summary(summary: Path, experiment: Description) -> None:
+    """The report's table, with more digits for a value."""
+    from coingame._results.listings import overview  # Pandas is slow to load.
+
+    header, rows, notes = overview(summary, Names(experiment, {}))
+    is_long = [heading.endswith("value") and not experiment.is_grid for heading in header]
+    pairs = (zip(row, is_long, strict=True) for row in rows)
+    cells = [[f"{c:#.10g}" if long and c is not None else c for c, long in row] for row in pairs]
+    print_table(header, cells, left=header.index("strategy") + 1)
+    for note in notes:
         print(f"  {note}")
-
-
-def _print_strategies(summary: Path) -> None:
-    file = pq.ParquetFile(summary)
-    shown = {n: h for n, h in figure_headings(file).items() if n not in ("mean_score", "regret")}
-
-    def cell(name: str, figure: float | None) -> float | str | None:
-        return f"{figure:#.10g}" if name.endswith("value") and figure is not None else figure
-
-    rows = sorted(file.read().to_pylist(), key=lambda row: row["regret"])
-    cells = [(row["strategy"], *(cell(name, row[name]) for name in shown)) for row in rows]
-    print_table(["strategy", *shown.values()], cells, left=1)
 
 
 def _print_claims(path: Path) -> None:

@@ -225,6 +225,7 @@ _ROWS = (
     ),
 )  # fmt: skip
 PARAMETERS = {row.name: row for row in _ROWS}
+RULES = [row.name for row in _ROWS if row.kind == "other"]  # Those that are not numbers.
 COIN_PARAMETERS = ("max_coins", "min_coins", "p_heads")
 
 

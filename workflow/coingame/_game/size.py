@@ -43,7 +43,7 @@ def general_size(game: Game) -> Size:
         follow_highest_score(game)
     elif not callable(game.opponent) and game.coin_budget is None:  # Then no later turn is smaller.
         limits.POSITIONS.check(sum(turn.positions for turn in turns) + left * last.positions)
-        limits.WORK.check(sum(turn.terms for turn in turns) + left * last.terms)
+        limits.TERMS.check(sum(turn.terms for turn in turns) + left * last.terms)
     growth = max(0, 1 - turns[-2:][0].positions / last.positions) if last.positions else 0
     rest = [part * left * (1 + growth * (left + 1) / 2) for part in last]
     return Size(*map(sum, zip(*turns, rest, strict=True)))

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from coingame._game.game import Game
+from coingame._game.rules import Rules
 from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._reading.names import folded
 
@@ -105,10 +106,12 @@ def check_playable(name: str, game: Game) -> None:
         raise InputError(f"{name} needs a target beside the payoff; add target or opponent_rate")
 
 
-def description(name: str, has_coins: bool, aim: str | None) -> str:
-    """`aim` is what to call ending above the target, as a verb, if there is a target."""
-    template = str(STRATEGIES[name].__doc__)
-    template = template.replace("{likeliest}", f"the likeliest to {aim}, and then " if aim else "")
-    if has_coins:
-        return template.format(plays="flips", first="the fewest coins", last="the most coins")
-    return template.format(plays="plays", first="the first move", last="the last move")
+def in_a_sentence(name: str, rules: Rules) -> str:
+    """What a built-in strategy does, in the words that suit these rules."""
+    aim = "end above the target" if rules.has_payoff else "win"
+    words = {"likeliest": f"the likeliest to {aim}, and then " if rules.has_target else ""}
+    if rules.moves == "coins":
+        words |= {"plays": "flips", "first": "the fewest coins", "last": "the most coins"}
+    else:
+        words |= {"plays": "plays", "first": "the first move", "last": "the last move"}
+    return str(STRATEGIES[name].__doc__).format(**words)

@@ -11,6 +11,7 @@ import re
 import shutil
 import warnings
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote
@@ -19,14 +20,18 @@ import yaml
 from rocrate.model import ContextEntity, Person
 from rocrate.rocrate import ROCrate
 
+from coingame._reading.errors import InputError
 from coingame._reading.files import digest_of, sha256
-from coingame._results import project
+from coingame._results.archive import CONFIG, SUMS, in_archive
 from coingame._results.columns import FORMAT_VERSION, data_dictionary
-from coingame._results.layout import CONFIG, CRATE_METADATA, MANIFEST, SUMS, USERS_FILES
+from coingame._results.folder import FIGURE_TABLES, FROZEN_CONFIG, MANIFEST, WORK, Folder, made_with
 from coingame._results.markup import markdown
-from coingame._results.project import checkout_files
+from coingame._results.project import ROOT, checkout_files
 from coingame._study.archive_settings import COMMON_LICENCES
-from coingame._study.config import Config, as_yaml
+from coingame._study.config import Config, as_yaml, load
+from coingame._study.reads import unlisted
+from coingame._study.user_code import home
+from coingame._study.user_files import INPUTS
 from coingame._study.versions import installed_versions
 
 Members = dict[str, Path | bytes]
@@ -103,6 +108,30 @@ _DESCRIPTION = (
     "Exact and simulated results for the Chalkdust coin game, with the config, workflow and "
     "source code that made them."
 )
+_CRATE_METADATA = "ro-crate-metadata.json"
+
+
+def archive(
+    results: list[Path],
+    archive: Path,
+    date: str | None,
+    figures: dict[str, Any],
+    read_for_rows: list[str],
+    listings: Sequence[Path] = (),
+) -> None:
+    """The job of the rule pack_archive."""
+    root = (folder := Folder.of_this_job()).root
+    paths = {path.relative_to(root).as_posix(): path for path in [*results, *listings]}
+    kept = [name for name in paths if name.startswith(FIGURE_TABLES) or not name.startswith(WORK)]
+    outputs = {in_archive(name): paths[name] for name in kept}
+    missing = unlisted([*dict(folder.reads(paths)), *read_for_rows], home())
+    if relative := sorted(name for name in missing if not Path(name).is_absolute()):
+        raise InputError(
+            f"your code reads {', '.join(relative)}, without which the archive could not be "
+            "redone; keep each in the config's folder, and list it under `files`"
+        )
+    manifest = made_with(folder, kept) | {"figures": figures}
+    pack(archive, load(root / FROZEN_CONFIG), outputs, date, manifest)
 
 
 def pack(
@@ -116,7 +145,7 @@ def pack(
         title=markdown(about["title"]), description=_DESCRIPTION, license=about["license"]
     )
     members: Members = {
-        **project.checkout_files(),
+        **checkout_files(),
         **outputs,
         **config.copies(),
         CONFIG: as_yaml(resolved).encode(),
@@ -126,7 +155,7 @@ def pack(
         "CITATION.cff": _citation(about),
     }
     members = dict(sorted(members.items()))
-    members[CRATE_METADATA] = _crate_metadata(about, members, sorted(outputs))
+    members[_CRATE_METADATA] = _crate_metadata(about, members, sorted(outputs))
     sums = (f"{_digest(member)}  {name}\n" for name, member in members.items())
     members[SUMS] = "".join(sums).encode()
     _write_zip(path, members, datetime.date.fromisoformat(about["date"]))
@@ -147,7 +176,7 @@ def _digest(member: Path | bytes) -> str:
 
 
 def _citation(about: dict[str, Any]) -> bytes:
-    software = yaml.safe_load((project.ROOT / "CITATION.cff").read_bytes())
+    software = yaml.safe_load((ROOT / "CITATION.cff").read_bytes())
     references = software["references"]
     if software["type"] == "software":  # In an unpacked archive, it is among the references.
         references = [
@@ -178,14 +207,14 @@ def _citation(about: dict[str, Any]) -> bytes:
 
 def _write_zip(path: Path, members: Members, date: datetime.date) -> None:
     stamp = (date.year, date.month, date.day) if date.year in _ZIP_YEARS else (1980, 1, 1)
-    with zipfile.ZipFile(path, "w") as archive:
+    with zipfile.ZipFile(path, "w") as packed:
         for name, member in members.items():
             entry = zipfile.ZipInfo(name, (*stamp, 0, 0, 0))
             entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
             entry.compress_type = zipfile.ZIP_DEFLATED
             entry.file_size = _size(member)  # Tells zipfile when it needs 64-bit sizes.
             source = io.BytesIO(member) if isinstance(member, bytes) else member.open("rb")
-            with source, archive.open(entry, "w") as target:
+            with source, packed.open(entry, "w") as target:
                 shutil.copyfileobj(source, target)
 
 
@@ -220,7 +249,7 @@ def _crate_metadata(about: dict[str, Any], members: Members, outputs: list[str])
     }
     workflow["input"] = [parameters["config"], parameters["inputs"]]
     workflow["output"] = [parameters["results"], parameters["figures"]]
-    inputs = [CONFIG, *(name for name in members if name.startswith(USERS_FILES))]
+    inputs = [CONFIG, *(name for name in members if name.startswith(f"{INPUTS}/"))]
     for name in [*inputs, *outputs]:
         slot = "config" if name == CONFIG else "inputs" if name in inputs else name.split("/")[0]
         files[name]["exampleOfWork"] = parameters[slot]
@@ -273,7 +302,7 @@ def _compacted(entity: dict[str, Any]) -> dict[str, Any]:
 
 
 def _described(name: str, member: Path | bytes) -> dict[str, str]:
-    unknown = "application/octet-stream" if name.startswith(USERS_FILES) else "text/plain"
+    unknown = "application/octet-stream" if name.startswith(f"{INPUTS}/") else "text/plain"
     media_type = _MEDIA_TYPES.get(PurePosixPath(name).suffix.lower(), unknown)
     return {"name": name, "contentSize": str(_size(member)), "encodingFormat": media_type}
 

@@ -1,19 +1,100 @@
-"""`load`: a run's results, with a warning about any that is not to be trusted."""
+"""`load`, and the `Results` that it gives to a notebook, as a run does to the user's outputs."""
 
 import os
 import warnings
-from collections.abc import Callable
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from coingame._publish.results import Results, frame_of
-from coingame._reading.errors import located
-from coingame._results.layout import is_the_users
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pandas import DataFrame
+
+from coingame._reading.errors import InputError, located, quoted, suggestion
+from coingame._results.folder import is_the_users
+from coingame._results.parquet import readable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-    from pandas import DataFrame
+
+Readers = Mapping[str, Callable[[], DataFrame]]
+Draw = Callable[[str, str], "Figure"]  # From an experiment's name, and a figure's.
+Item = TypeVar("Item")
+
+
+def _table(table: str, docstring: str) -> cached_property[DataFrame]:
+    def read(self: "Experiment") -> DataFrame:
+        if table not in self._readers:
+            setting = f"{table}: {200 if table == 'paths' else 'true'}"
+            fix = "run" if table == "summary" else f"give it `{setting}`, and run"
+            raise InputError(f"the experiment {self._name!r} has no {table} table; {fix} again")
+        return self._readers[table]()
+
+    read.__doc__ = docstring
+    return cached_property(read)
+
+
+class Experiment:
+    """An experiment's tables, as DataFrames. Each is read on first use."""
+
+    summary = _table("summary", "A row for each game and strategy.")
+    distributions = _table("distributions", "A row for each game, strategy and final score.")
+    policies = _table("policies", "A row for each game, strategy and position.")
+    paths = _table("paths", "A row for each turn of each game that was kept whole.")
+    claims = _table("claims", "A row for each of the article's claims.")
+
+    def __init__(self, name: str, readers: Readers, draw: Draw | None = None) -> None:
+        self._name, self._readers, self._draw = name, readers, draw
+
+    def figure(self, name: str) -> "Figure":
+        """A built-in figure, like "policy", drawn afresh with the run's settings."""
+        if not self._draw:
+            raise InputError("only a `figure` output can draw; move this call to one")
+        return self._draw(self._name, name)
+
+    def __repr__(self) -> str:
+        return f"<Experiment {self._name!r}: {', '.join(self._readers)}>"
+
+
+class _ByName(Mapping[str, Item]):
+    def __init__(self, noun: str, makers: Mapping[str, Callable[[], Item]]) -> None:
+        self._noun, self._makers = noun, {name: cache(make) for name, make in makers.items()}
+
+    def __getitem__(self, name: str) -> Item:
+        if name not in self:
+            fix = suggestion(str(name), self) if self else "there is none here"
+            raise KeyError(f"no {self._noun} is named {quoted(name)}; {fix}")
+        return self._makers[name]()
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._makers
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._makers)
+
+    def __len__(self) -> int:
+        return len(self._makers)
+
+    def __repr__(self) -> str:
+        return f"<{self._noun}s: {', '.join(self) or 'none'}>"
+
+
+class Results(_ByName[Experiment]):
+    """A run's experiments by name. `tables` has the user's own tables by name."""
+
+    def __init__(
+        self, paths: Iterable[str], read: Callable[[str], DataFrame], draw: Draw | None = None
+    ) -> None:
+        """`paths` are those of the tables in a working folder, and `read` gives one."""
+        folders: dict[str, dict[str, Callable[[], DataFrame]]] = defaultdict(dict)
+        for path in paths:
+            folder = "" if is_the_users(path) else Path(path).parent.name
+            folders[folder][Path(path).stem] = partial(read, path)
+        self.tables: Mapping[str, DataFrame] = _ByName("table", folders.pop("", {}))
+        makers = {name: partial(Experiment, name, own, draw) for name, own in folders.items()}
+        super().__init__("experiment", makers)
 
 
 def load(path: str | os.PathLike[str] = ".") -> Results:
@@ -21,42 +102,30 @@ def load(path: str | os.PathLike[str] = ".") -> Results:
 
     Reading a table that is stale, or is not what the run wrote, gives a warning.
     """
-    from coingame._results.runs import open_run
+    from coingame._results.runs import open_run  # A job that makes an output has no need of it.
 
     run = open_run(Path(path).expanduser())
 
-    def check(name: str) -> None:
-        if reason := run.why_stale(name):
+    def checked(read: Callable[[str], bytes], name: str) -> bytes:
+        data = read(name)
+        if name.endswith(".parquet") and (reason := run.why_stale(name)):
             _warn(f"{run.path / name}: {reason}")
-
-    def read(name: str) -> "DataFrame":
-        with located(str(run.path / name)):
-            frame = frame_of(run.read(name))
-        check(name)
-        return frame
-
-    def source(name: str) -> bytes:
-        data = run.read(name)
-        if name.endswith(".parquet"):
-            check(name)
         return data
 
+    def read(name: str) -> DataFrame:
+        data = checked(run.read, name)
+        with located(str(run.path / name)), readable():
+            return pq.read_table(pa.BufferReader(data)).to_pandas()
+
     def draw(experiment: str, name: str) -> "Figure":
-        from coingame._publish.figures.drawing import redraw
-        from coingame._results.migrate import figure_record
+        from coingame._publish.figures.drawing import redraw  # Seaborn is slow to load.
 
-        return redraw(run.figure_record or figure_record(run), source, experiment, name)
+        return redraw(run.figure_record(), partial(checked, run.read_for_figure), experiment, name)
 
-    experiments: dict[str, dict[str, Callable[[], DataFrame]]] = {}
-    tables: dict[str, Callable[[], DataFrame]] = {}
-    for file in map(Path, run.names):
-        if file.suffix == ".parquet":
-            is_own = is_the_users(file.as_posix())
-            readers = tables if is_own else experiments.setdefault(file.parent.name, {})
-            readers[file.stem] = partial(read, file.as_posix())
-    if missing := [name for name in run.section("experiments") if name not in experiments]:
+    results = Results((name for name in run.names if name.endswith(".parquet")), read, draw)
+    if missing := [name for name in run.section("experiments") if name not in results]:
         _warn(f"{path} has no tables yet for {', '.join(missing)}; `coingame run` makes them")
-    return Results(experiments, tables, draw)
+    return results
 
 
 def _warn(message: str) -> None:

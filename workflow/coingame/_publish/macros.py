@@ -15,13 +15,12 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from coingame._game.parameters import RULES
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.numerals import rational
-from coingame._results.columns import EXACT, SIMULATED
-from coingame._results.listings import parameter_columns
-from coingame._results.markup import Cell, exactly, from_latex, latex
-from coingame._results.parquet import name_columns
-from coingame._results.spreads import Spread, spreads_in
+from coingame._results.columns import EXACT, SIMULATED, name_columns, parameter_columns
+from coingame._results.listings import SPREAD, spreads
+from coingame._results.markup import Cell, exactly, latex
 
 _LONGEST_FRACTION = 14
 _MOST_NAMES = 200
@@ -50,7 +49,7 @@ def possible_macros(
 ) -> set[str]:
     """Every name that may be used for some games of an experiment, as known before solving them."""
     columns = ["games", *(name for name, _, _ in (EXACT + SIMULATED if is_simulated else EXACT))]
-    figures = Spread._fields if is_grid else columns
+    figures = SPREAD if is_grid else columns
     constants = [*parameters, "target", "opponent_rate"]  # Either follows from the other.
     keys = [
         *(f"{name} {form}" for name in constants for form in ("", "decimal")),
@@ -107,7 +106,7 @@ def _definitions(macros: Mapping[str, Cell]) -> list[str]:
 
 def _quotable(summary: Path) -> dict[str, Cell]:
     file, numbers = pq.ParquetFile(summary), dict[str, Cell]()
-    parameters = parameter_columns(file.schema_arrow)
+    parameters = {n: c for n, c in parameter_columns(file.schema_arrow).items() if n not in RULES}
     figures = [name for name, _, _ in EXACT + SIMULATED]
     for word, rows in _groups(file, [*parameters.values(), *figures]):
         own = {key: n for key, n in _constants(rows, parameters).items() if key not in numbers}
@@ -147,7 +146,7 @@ def _figures(rows: pa.Table) -> dict[str, Cell]:
     if _is_one_game(rows):
         by_strategy = {row.pop("strategy"): row for row in rows.to_pylist()}
     else:
-        by_strategy = {name: spread._asdict() for name, spread in spreads_in(rows).items()}
+        by_strategy = spreads(rows.to_pandas()).to_dict("index")
     return {
         f"{strategy} {name}": number
         for strategy, figures in by_strategy.items()
@@ -195,16 +194,6 @@ def macro_words(names: Iterable[str]) -> dict[str, str]:
 def overlapping(prefix: str, prefixes: Iterable[str]) -> list[str]:
     """The other prefixes that could begin the same macro as this one."""
     return [p for p in prefixes if p != prefix and (p.startswith(prefix) or prefix.startswith(p))]
-
-
-def macro_definition(line: str) -> tuple[str, str] | None:
-    """The name, and the text as `from_latex` gives it, if the line defines a macro."""
-    macro = re.fullmatch(r"\\newcommand\{\\([A-Za-z]+)\}\{(.*)\}", line)
-    return (macro[1], from_latex(macro[2])) if macro else None
-
-
-def read_macros(text: str) -> dict[str, str]:
-    return dict(filter(None, map(macro_definition, text.splitlines())))
 
 
 def _camel_case(name: str) -> str:

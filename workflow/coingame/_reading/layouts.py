@@ -213,3 +213,7 @@ def _check_games(records: Records, sheet: Sheet) -> None:
 
 def has_header(sheet: Sheet, is_known: Callable[[str], object]) -> bool:
     return any(is_known(cell) for row in sheet[:HEADER_WITHIN_ROWS] for cell in row)
+
+
+def is_blank(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str | float) and str(cell).strip() in MISSING)

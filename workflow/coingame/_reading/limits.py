@@ -57,7 +57,9 @@ MOVES = Limit("moves in one position", 30_000, "allow fewer")
 OUTCOMES = Limit("outcomes of one move", 8000, "merge some")
 LISTED_OUTCOMES = Limit("outcomes listed in a game", 3 * 10**7, "allow fewer moves or states")
 MOVES_IN_A_TURN = Limit("positions × moves in one turn", 5 * 10**7, "allow fewer moves or states")
-WORK = Limit("positions × outcomes in a game", 2 * 10**10, "play fewer turns, or allow fewer moves")
+TERMS = Limit(
+    "positions × outcomes in a game", 2 * 10**10, "play fewer turns, or allow fewer moves"
+)
 SCORE = Limit(
     "the size of a score, head start or target", 10**12, "only the gap between the two matters"
 )

@@ -5,7 +5,6 @@ import json
 import os
 import posixpath
 import re
-import shutil
 import stat
 import unicodedata
 import zipfile
@@ -19,18 +18,19 @@ from typing import IO, Any
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.files import digest
-from coingame._results import layout
 from coingame._results.columns import FORMAT_VERSION
+from coingame._results.folder import FIGURE_TABLES, MANIFEST, WORK
 
 Opener = Callable[[], IO[bytes]]
 
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _LITTER = re.compile(
     r"(^|/)(\.DS_Store|\._[^/]*|Icon\r|Thumbs\.db|[Dd]esktop\.ini|\.directory)$|Zone\.Identifier$"
     r"|(^|/)(__MACOSX|__pycache__|\.ipynb_checkpoints|\.git)/"
     r"|(^|/)\.venv/|^redo/"  # Made by following the archive's README.
 )
-_MARKERS = layout.SUMS, layout.MANIFEST
+SUMS, CONFIG = "SHA256SUMS", "config.yaml"
+_MARKERS = SUMS, MANIFEST
 _UTF8_FLAG = 0x800
 _ALWAYS_PLAUSIBLE_BYTES = 2 * 10**8
 _PLAUSIBLE_EXPANSION = 100
@@ -87,7 +87,7 @@ def _zipped(path: Path) -> Iterator[tuple[str, Opener]]:
         raise InputError("there is no such file or folder; check the path")
     try:
         file = zipfile.ZipFile(path)  # It closes once no opener is left.
-    except DAMAGE as error:
+    except _DAMAGE as error:
         raise InputError(
             f"it is truncated or is not a zip file ({error}); download or make it again"
         ) from None
@@ -123,46 +123,40 @@ class Archive:
         with located(str(path)):
             self._members = members(path)
             self.manifest = self._manifest()
-        self._lines = list(filter(None, self.text(layout.SUMS).split("\n")))
+        self._lines = list(filter(None, self.text(SUMS).split("\n")))
         self._digests = listed_sums(self._lines)
         self.ignored = sorted(filter(_LITTER.search, self._members.keys() - self._digests.keys()))
         self.names = sorted(self._members.keys() - self.ignored)
 
     def read(self, name: str) -> bytes:
-        with self._members[name]() as file:
-            return file.read()
-
-    def extract_config(self, folder: Path) -> Path:
-        """With the files that it names, and never the archive's own copy of coingame."""
-        wanted = [n for n in self.names if n == layout.CONFIG or n.startswith(layout.USERS_FILES)]
-        for name in wanted:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            with self._members[name]() as source, (folder / name).open("wb") as target:
-                shutil.copyfileobj(source, target)
-        return folder / layout.CONFIG
+        try:
+            with self._members[name]() as file:
+                return file.read()
+        except (KeyError, *_DAMAGE):
+            raise InputError(f"{name} is damaged or missing; get a new copy") from None
 
     def is_intact(self, name: str) -> bool:
         try:
             with self._members[name]() as file:
                 return digest(file) == self._digests.get(name)
-        except DAMAGE:
+        except _DAMAGE:
             return False
 
     def differences(self) -> Iterator[str]:
-        if layout.SUMS not in self.names:
-            yield f"missing: {layout.SUMS}"
+        if SUMS not in self.names:
+            yield f"missing: {SUMS}"
             return
         for line in self._lines:
             if not _SUM.fullmatch(line):
-                yield f"changed: {layout.SUMS} has a line that is no checksum: {quoted(line)}"
-        for name in sorted({*self._digests, *self.names, layout.MANIFEST} - {layout.SUMS}):
+                yield f"changed: {SUMS} has a line that is no checksum: {quoted(line)}"
+        for name in sorted({*self._digests, *self.names, MANIFEST} - {SUMS}):
             if name not in self._members:
                 yield f"missing: {name}"
             elif name not in self._digests:
                 yield f"extra: {name}"
             elif not self.is_intact(name):
                 yield f"changed: {name}"
-            elif name == layout.MANIFEST and not self.manifest:
+            elif name == MANIFEST and not self.manifest:
                 yield f"changed: {name} gives no format version"
 
     def text(self, name: str) -> str:
@@ -170,12 +164,12 @@ class Archive:
         try:
             with self._members[name]() as file:
                 return file.read(_INDEX_BYTES).decode()
-        except (KeyError, *DAMAGE):
+        except (KeyError, *_DAMAGE):
             return ""
 
     def _manifest(self) -> dict[str, Any]:
         try:
-            manifest = json.loads(self.text(layout.MANIFEST))
+            manifest = json.loads(self.text(MANIFEST))
             version, versions = int(manifest["format_version"]), dict(manifest.get("versions", {}))
         except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
             return {}
@@ -185,3 +179,9 @@ class Archive:
                 f"({FORMAT_VERSION}); upgrade coingame"
             )
         return dict(manifest, format_version=version, versions=versions)
+
+
+def in_archive(name: str) -> str:
+    """Where a working folder's file goes. An archive has no work folder."""
+    name = re.sub(rf"^{FIGURE_TABLES}/([^/]+)/", r"figures/\1/data/", name)
+    return name.removeprefix(f"{WORK}/")

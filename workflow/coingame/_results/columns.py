@@ -1,8 +1,10 @@
 """Every column of every table, with its meaning. The data dictionary is made from this."""
 
+import json
 from collections.abc import Collection
+from typing import Any
 
-from coingame._game.parameters import GAME_KEYS, Column
+from coingame._game.parameters import GAME_KEYS, PARAMETERS, RULES, Column
 from coingame._reading.errors import InputError
 
 FORMAT_VERSION = 1  # Of the tables, and of the archive that holds them.
@@ -94,26 +96,6 @@ TABLES: dict[str, list[Column]] = {
         ("verdict", _TEXT, "`holds`, `depends_on_ties` or `fails`."),
     ],
 }
-ON_WORST_VALUES = (
-    "The optimal opponent assumes best play from you, and takes the first of equal replies, so it "
-    "does not exploit a weak strategy. The worst value is against one who knows the strategy."
-)
-ON_TIED_MEANS = (
-    "Where several moves have the best mean score, max_score just takes the first, so its results "
-    "there come from that rule."
-)
-
-
-def headings(has_payoff: bool) -> dict[str, str]:
-    """What people read for the summary's main figures, in order.
-
-    A payoff may settle a tie, or reward a low score, so ending above the target need not be a win.
-    """
-    sides = ("above target", "on target", "below target") if has_payoff else ("win", "draw", "loss")
-    above, on, below = (f"P({side})" for side in sides)
-    values = {"value": "value", "worst_value": "worst value"}
-    others = {"mean_score": "mean score", "regret": "regret", "sim_p_win": f"sim. {above}"}
-    return values | {"p_win": above, "p_draw": on, "p_loss": below} | others
 
 
 def data_dictionary() -> str:
@@ -138,3 +120,22 @@ def check_own_columns(names: Collection[str]) -> None:
     ours = {name for columns in TABLES.values() for name, _, _ in columns}
     for name in sorted({*ours, *(f"{other}_exact" for other in names)}.intersection(names)):
         raise InputError(f"the name {name!r} is taken by a column of the results; choose another")
+
+
+def name_columns(schema: Any) -> list[str]:
+    """Those of a table that name its rows."""
+    return list(json.loads((schema.metadata or {}).get(NAMED_BY_KEY.encode(), b"[]")))
+
+
+def own_parameters(schema: Any) -> list[str]:
+    return list(json.loads((schema.metadata or {}).get(PARAMETERS_KEY.encode(), b"[]")))
+
+
+def parameter_columns(schema: Any) -> dict[str, str]:
+    """Each parameter of a table, the numbers first, with the column that holds it exactly."""
+    numbers = [name for name in [*PARAMETERS, *own_parameters(schema)] if name not in RULES]
+    return {
+        name: f"{name}_exact" if f"{name}_exact" in schema.names else name
+        for name in [*numbers, *RULES]
+        if name in schema.names
+    }

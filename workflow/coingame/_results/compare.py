@@ -1,279 +1,260 @@
-"""Compare two versions of a parquet table, a batch at a time, matching rows by their keys."""
+"""Compare two runs: tables by their keys, text by its headings and macros, and figures by bytes."""
 
+import csv
+import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import zip_longest
-from pathlib import PurePosixPath
-from typing import Any, Literal, NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from itertools import product, zip_longest
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from pandas import DataFrame
 
 from coingame._game.moves import Array
-from coingame._game.parameters import PARAMETERS
-from coingame._publish.pages.words import counted
-from coingame._results.columns import TABLES
-from coingame._results.layout import is_the_users
-from coingame._results.listings import parameter_and_rule_columns, parameter_columns
-from coingame._results.markup import shown
-from coingame._results.parquet import name_columns
-from coingame._results.stored import DamagedTableError, StoredTable
+from coingame._reading.errors import InputError
+from coingame._reading.names import from_spreadsheet
+from coingame._results import migrate
+from coingame._results.columns import FORMAT_KEY, name_columns, parameter_columns
+from coingame._results.folder import is_the_users
+from coingame._results.markup import counted, from_latex, read_macros, with_math_symbols
+from coingame._results.migrate import Cells, may_lack
+from coingame._results.parquet import joined, readable
+from coingame._results.runs import Run
 
 TOLERANCE = 1e-10
 _CANCELLATION = 1e-12  # What it may leave of a true 0, in a mean or a regret.
 _NEVER_CANCELLED = re.compile(r"(p.?(win|draw|loss)|probability|value)$", re.IGNORECASE)
-_PLACE = ("strategy", "path", "turn", "score", "state", "claim")
-# What ends the name of a column that holds an author's index. Earlier releases left some out.
-INDEX_COLUMN = re.compile(r"((^|, )index| \(index\))$")
-_NUMBER = "\0row"  # Each row's number. No column of the user's has this name.
-Row = dict[str, Any]
+_PLACE = ("strategy", "path", "turn", "score", "state", "claim")  # Of a row, within its game.
+_KEY, _ROW = "\0key", "\0row"  # No column of the user's has these names.
+_BATCH_ROWS, _MOST_SHOWN = 500_000, 5
+_NUMBER = re.compile(r"-?\d{1,100}(/[1-9]\d{0,100}|(\.\d{1,400})?(e[+-]?\d{1,3})?)")
+_SCAFFOLD = re.compile(r"|\\begin\{tabular\}\{[lr]*\}|\|( (---|--:) \|)+")
 
 
-class Sides(NamedTuple):
-    """What to call the two, and how much to say."""
+@dataclass(frozen=True)
+class Comparison:
+    """`a` and `b` are what to call the two. Unless it `is_strict`, names alone may differ."""
 
-    old: str
-    new: str
-    rows_named: int
-    keys_matter: bool = True  # One game can be spelled in two ways.
+    old: Run
+    new: Run
+    a: str = "A"
+    b: str = "B"
+    is_strict: bool = False
 
+    @cached_property
+    def renamed(self) -> dict[str, str]:
+        """The new name of each experiment that has kept its settings, or else its games."""
+        before, after = (dict(run.section("experiments")) for run in (self.old, self.new))
+        pairs = product(before.keys() - after.keys(), after.keys() - before.keys())
+        renamed: dict[str, str] = {}
+        for was, now in [] if self.is_strict else sorted(pairs):
+            games = [_games(self.old, was), _games(self.new, now)]
+            ids = [set(each.get("game_id", [])) for each in games]
+            is_same = before[was] == after[now] or (ids[0] and ids[0] == ids[1])
+            if is_same and was not in renamed and now not in renamed.values():
+                renamed[was] = now
+        return renamed
 
-class Remark(str):
-    """A line that is told, and is no fault, since the numbers agree."""
+    def differences(self, old_files: Iterable[str], new_files: Collection[str]) -> Iterator[str]:
+        """Lines for a person, each after the name of its file. None if the numbers agree."""
+        earlier = {}
+        for name in old_files:
+            top, folder, *rest = name.split("/")
+            earlier["/".join([top, self.renamed.get(folder, folder), *rest])] = name
+        for name in sorted({*earlier, *new_files}):
+            try:
+                lines = list(self._file(earlier.get(name), name if name in new_files else None))
+            except InputError as error:
+                lines = [str(error)]
+            yield from (f"{name}: {line}" for line in lines)
 
-
-def roundings(lines: list[str]) -> Iterator[Remark]:
-    if lines:
-        more = f" (and {len(lines) - 1:,} more)" * (len(lines) > 1)
-        yield Remark(f"by rounding alone, {lines[0]}{more}")
-
-
-def in_file(name: str, lines: Iterable[str]) -> Iterator[str]:
-    return (type(line)(f"{name}: {line}") for line in lines)
-
-
-def noise_in(heading: str, is_ours: bool) -> float:
-    """The most that two numbers near 0 can differ by, and agree. A user's may be of any size."""
-    return _CANCELLATION if is_ours and not _NEVER_CANCELLED.search(heading) else 1e-290
-
-
-def table_differences(old: bytes, new: bytes, name: str, sides: Sides) -> Iterator[str]:
-    """`name` is its path in a run. The rows of a table of the user's are matched in order."""
-    kind = None if is_the_users(name) else PurePosixPath(name).stem
-    try:
-        yield from _Comparison(StoredTable(old), StoredTable(new), kind, sides).differences()
-    except DamagedTableError:
-        yield "it is not a parquet table"
-
-
-def every_game(summary: bytes, sides: Sides, fate: str) -> Iterator[str]:
-    """With its values, for an experiment that only one side has."""
-    with suppress(DamagedTableError):
-        table = StoredTable(summary)
-        rows = _numbered(table.whole())
-        yield from _Comparison(table, table, "summary", sides).unmatched(rows, table, set(), fate)
-
-
-class _Comparison:
-    def __init__(self, old: StoredTable, new: StoredTable, kind: str | None, sides: Sides) -> None:
-        self.old, self.new, self.kind, self.sides = old, new, kind, sides
-        self._names = [name for name in name_columns(old.schema) if name in new.columns]
-        has_ids = kind and "game_id" in old.columns and "game_id" in new.columns
-        self._game = [*self._names, "game_id"] if has_ids else []  # Which game a row is about.
-        self._changed = Counter[str]()  # Rows by column, and all as _NUMBER.
-        self._largest: list[tuple[tuple[float, ...], str]] = []
-        self._rounded: list[str] = []
-
-    def differences(self) -> Iterator[str]:
-        sides, spelling = self.sides, self._spelling()
-        shared = [c for c in self.old.columns if c in self.new.columns and c not in spelling]
-        place = [name for name in _PLACE if name in shared and self.kind]
-        place += ["move"] * (self.kind == "policies" and "move_probability" in shared)
-        # A release may add columns to our tables.
-        excused = spelling | {name for name, _, _ in TABLES.get(self.kind or "", [])}
-        excused |= set(filter(INDEX_COLUMN.search, self.new.columns))
-        for side, table, other in (sides.old, self.old, self.new), (sides.new, self.new, self.old):
-            if own := [c for c in table.columns if c not in other.columns and c not in excused]:
-                yield f"columns only in {side}: {', '.join(own)}"
-
-        # These hold the rows that have no partner so far.
-        before, after = _numbered(self.old.empty), _numbered(self.new.empty)
-        matched: set[str] = set()
-        for more in zip_longest(_batches(self.old), _batches(self.new)):
-            before, after = (
-                rows if batch is None else pa.concat_tables([rows, batch])
-                for rows, batch in zip((before, after), more, strict=True)
-            )
-            was, now = _partners(before, after, [*self._game, *place] or [_NUMBER], keep="first")
-            self._compare(was, now, shared)
-            before, after = _without(before, was), _without(after, now)
-            matched |= self._games(was)
-        if self._game and not sides.keys_matter:
-            spelled = parameter_and_rule_columns(self.old.schema).values()
-            parameters = [name for name in spelled if name in self.new.columns]
-            numbers = [name for name in shared if name not in self._game]
-            # Why a row's keys may have changed, in the order to try.
-            for cause in ["function", "row", "name"] if self._names else ["function"]:
-                free = [rows.filter(~self._is_among(rows, matched)) for rows in (before, after)]
-                was, now = self._after_edit(cause, free[0], free[1], parameters, place)
-                self._compare(was, now, [*numbers, *self._names, *parameters])
-                before, after = _without(before, was), _without(after, now)
-                matched |= self._games(was) | self._games(now)
-                if cause == "function" and self.kind == "summary" and len(was):
-                    games = counted(len(self._games(was)), "game")
-                    yield Remark(f"an edited function gives {games} a new game_id")
-        in_both = matched | (self._games(before) & self._games(after))
-        yield from self.unmatched(before, self.old, in_both, f"dropped (only in {sides.old})")
-        yield from self.unmatched(after, self.new, in_both, f"added (only in {sides.new})")
-        yield from (line for _, line in self._largest)
-        if (more_rows := self._changed.pop(_NUMBER, 0) - len(self._largest)) > 0:
-            counts = ", ".join(f"{name} in {rows:,}" for name, rows in (+self._changed).items())
-            yield f"and {more_rows:,} more rows differ (in all: {counts})"
-        yield from roundings(self._rounded)
-
-    def _after_edit(
-        self, cause: str, before: pa.Table, after: pa.Table, parameters: list[str], place: list[str]
-    ) -> tuple[pa.Table, pa.Table]:
-        """The rows that are partners if a function, a named row or its name was edited."""
-        keys = names = self._names
-        if cause == "name":  # By game, where neither name is in the other table.
-            was, now = _partners(before, after, ["game_id", *place])
-            is_kept = _joined(was, names).isin(_joined(after, names))
-            is_kept |= _joined(now, names).isin(_joined(before, names))
-            return was.filter(~is_kept.to_numpy()), now.filter(~is_kept.to_numpy())
-        for name in parameters:  # An edited row has only those that tell its namesakes apart.
-            sizes = (_joined(before, columns).nunique() for columns in (keys, [*keys, name]))
-            if cause == "function" or len(set(sizes)) > 1:
-                keys = [*keys, name]
-        return _partners(before, after, [*keys, *place])
-
-    def _games(self, rows: pa.Table) -> set[str]:
-        return set(_joined(rows, self._game).unique() if self._game else [])
-
-    def _is_among(self, rows: pa.Table, games: set[str]) -> Array:
-        return np.array(_joined(rows, self._game).isin(games))
-
-    def _spelling(self) -> set[str]:
-        """The columns that are left out because `game_id` stands for them."""
-        if not self.kind or self.sides.keys_matter:
-            return set()
-        own = parameter_columns(self.old.schema) | parameter_columns(self.new.schema)
-        return {column for name in [*PARAMETERS, *own] for column in (name, f"{name}_exact")}
-
-    def _compare(self, before: pa.Table, after: pa.Table, columns: list[str]) -> None:
-        gaps = {c: _gaps(before[c], after[c], noise_in(c, bool(self.kind))) for c in columns}
-        if self.kind in (None, "summary"):  # The tables that get printed.
-            for name, gap in gaps.items():
-                self._rounded += self._printed_apart(name, before, after, gap == 0)
-        gaps = {name: gap for name, gap in gaps.items() if gap.any()}
-        if not gaps:
+    def _file(self, was: str | None, now: str | None) -> Iterator[str]:
+        if not (was and now):
+            yield f"dropped (only in {self.a})" if was else f"added (only in {self.b})"
+            run, name = (self.old, was) if was else (self.new, str(now))
+            if name.endswith("/summary.parquet") and not is_the_users(name):
+                yield from _listed(next(_batches(run.read(name), True, {})))
+        elif (old := self.old.read(was)) == (new := self.new.read(now)):
             return
-        rows = np.flatnonzero(np.any(list(gaps.values()), axis=0))
-        self._changed.update({name: np.count_nonzero(gap) for name, gap in gaps.items()})
-        self._changed[_NUMBER] += len(rows)
-        # The first column that differs ranks the rows: in a summary, the value.
-        order = np.lexsort([-gap[rows] for gap in reversed(gaps.values())])
-        for row in rows[order[: self.sides.rows_named]].tolist():
-            was, now = (table.slice(row, 1).to_pylist()[0] for table in (before, after))
-            changes = "; ".join(
-                f"{name} is {was[name]!r} in {self.sides.old}, {now[name]!r} in {self.sides.new}"
-                for name, gap in gaps.items()
-                if gap[row]
+        elif now.endswith(".parquet"):
+            games = [_games(self.old, was.split("/")[1]), _games(self.new, now.split("/")[1])]
+            with readable():
+                yield from self.tables(old, new, now, _edited_games(*games))
+        elif now.startswith("figures/"):
+            yield f"{self.b} draws another figure, with the same software"
+        else:
+            lines = list(
+                self.texts(old.decode("utf-8-sig", "replace"), new.decode("utf-8-sig"), now)
             )
-            rank = tuple(-gaps[name][row] if name in gaps else 0.0 for name in columns)
-            self._largest.append((rank, f"{self._row_name(was, self.old)}: {changes}"))
-        self._largest = sorted(self._largest, key=lambda line: line[0])[: self.sides.rows_named]
+            yield from lines[:_MOST_SHOWN]
+            yield from [f"and {len(lines) - _MOST_SHOWN:,} more"] if lines[_MOST_SHOWN:] else []
 
-    def _printed_apart(
-        self, name: str, before: pa.Table, after: pa.Table, agree: Array
-    ) -> list[str]:
-        if before[name].equals(after[name]) or before[name].type != after[name].type:
-            return []
-        printed = (map(shown, rows[name].filter(agree).to_pylist()) for rows in (before, after))
-        return [
-            f"{name} is printed as {was} in {self.sides.old}, {now} in {self.sides.new}"
-            for was, now in zip(*printed, strict=True)
-            if was != now
-        ]
+    def tables(self, old: bytes, new: bytes, name: str, edited: Mapping[str, str]) -> Iterator[str]:
+        """A batch at a time, so that memory stays flat. The user's rows are matched in order."""
+        kind = None if is_the_users(name) else Path(name).stem
+        had, has = (pq.read_schema(pa.BufferReader(data)).names for data in (old, new))
+        added = [column for column in has if column not in had and not may_lack(column, kind)]
+        for side, columns in (self.a, [c for c in had if c not in has]), (self.b, added):
+            yield from [f"columns only in {side}: {', '.join(columns)}"] if columns else []
+        waiting: list[Any] = [None, None]  # On each side, the rows with no partner so far.
+        largest: list[tuple[list[float], str]] = []
+        count, shared = 0, [column for column in had if column in has]
+        for batches in zip_longest(
+            _batches(old, bool(kind), {}), _batches(new, bool(kind), edited)
+        ):
+            sides = zip(waiting, batches, strict=True)
+            before, after = (pa.concat_tables(t for t in pair if t is not None) for pair in sides)
+            keys = (
+                t.select([_KEY, _ROW]).to_pandas().drop_duplicates(_KEY) for t in (before, after)
+            )
+            pairs = pd.merge(*(each.reset_index() for each in keys), on=_KEY)
+            was, now = (
+                before.take(pairs["index_x"].to_numpy()),
+                after.take(pairs["index_y"].to_numpy()),
+            )
+            more, lines = self._changes(was, now, shared, kind)
+            count, largest = count + more, sorted([*largest, *lines], reverse=True)[:_MOST_SHOWN]
+            waiting = [_without(before, was), _without(after, now)]
+        fates = f"dropped (only in {self.a})", f"added (only in {self.b})"
+        for rows, fate in ((rows, fate) for rows, fate in zip(waiting, fates, strict=True) if rows):
+            yield from [f"{counted(len(rows), 'row')} {fate}:", *_listed(rows)]
+        yield from (line for _, line in largest)
+        if count > len(largest):
+            yield f"and {count - len(largest):,} more rows differ"
 
-    def unmatched(
-        self, rows: pa.Table, table: StoredTable, in_both: set[str], fate: str
-    ) -> Iterator[str]:
-        most = self.sides.rows_named
-        if self._game:
-            is_shared = self._is_among(rows, in_both)
-            alone, rows = rows.filter(~is_shared), rows.filter(is_shared)
-            games = _joined(alone, self._game).unique()
-            parts = (alone.filter(self._is_among(alone, {game})) for game in games[:most])
-            named = [_game_name(p[:1].to_pylist()[0], table) + self._values(p) for p in parts]
-            yield from _listed("game", len(games), fate, named)
-        parts = (rows.slice(row, 1) for row in range(min(most, len(rows))))
-        named = [self._row_name(p.to_pylist()[0], table) + self._values(p) for p in parts]
-        yield from _listed("row", len(rows), fate, named)
+    def _changes(
+        self, before: pa.Table, after: pa.Table, columns: list[str], kind: str | None
+    ) -> tuple[int, list[tuple[list[float], str]]]:
+        """How many pairs of rows differ, and the largest changes, with their gaps by column."""
+        gaps = {c: _gaps(before[c], after[c], _noise(c, is_ours=bool(kind))) for c in columns}
+        keys = columns[: columns.index("strategy")] if kind and "game_id" in gaps else []
+        for key in [] if self.is_strict else keys:  # One game can be spelled in two ways.
+            gaps[key] = np.where(gaps["game_id"], gaps[key], 0)
+        # The first figure that differs ranks the rows: in a summary, the value.
+        ranks = np.array([gaps[c] for c in sorted(columns, key=[*keys, "game_id"].__contains__)])
+        rows, lines = np.flatnonzero(ranks.any(axis=0)), []
+        for row in rows[np.lexsort(-ranks[::-1, rows])[:_MOST_SHOWN]].tolist() if len(rows) else []:
+            was, now = (table.slice(row, 1).to_pylist()[0] for table in (before, after))
+            changes = (self._change(c, was[c], now[c]) for c in columns if gaps[c][row])
+            lines.append((ranks[:, row].tolist(), f"{_named(was, before)}: {'; '.join(changes)}"))
+        return len(rows), lines
 
-    def _values(self, rows: pa.Table) -> str:
-        if self.kind != "summary":
-            return ""
-        values = (f"{row['value']!r} for {row['strategy']}" for row in rows.to_pylist())
-        return f": value is {', '.join(values)}"
+    def _change(self, place: str, was: object, now: object) -> str:
+        return f"{place} is {was!r} in {self.a}, {now!r} in {self.b}"
 
-    def _row_name(self, row: Row, table: StoredTable) -> str:
-        if not self.kind:
-            return f"row {row[_NUMBER]}"
-        place = [f"{name}={row[name]}" for name in _PLACE if row.get(name) is not None]
-        return f"row {row[_NUMBER]} ({', '.join(filter(None, [_game_name(row, table), *place]))})"
+    def texts(self, old: str, new: str, name: str) -> Iterator[str]:
+        """What the old text says and the new does not. Of the user's, the reverse too."""
+        suffix, is_ours = Path(name).suffix, not is_the_users(name)
+        if suffix == ".tex" and not is_ours and migrate.latex(old) == migrate.latex(new):
+            return
+        after = dict(_cells(new, suffix))
+        before = migrate.cells(_cells(old, suffix), after)
+        for place in [] if is_ours else sorted(after.keys() - dict(before).keys()):
+            yield from [] if may_lack(place, None) else [f"only in {self.b}: {place}"]
+        for place, was in before:
+            if (now := after.get(place)) is None:
+                yield f"only in {self.a}: {place}"
+            elif was != now and not self._is_rounding(was, now, _noise(place, is_ours), name):
+                yield self._change(place, was, now)
+
+    def _is_rounding(self, was: str, now: str, noise: float, name: str) -> bool:
+        """Whether the two print the same number. Counts and fractions are exact."""
+        if not (_NUMBER.fullmatch(was) and _NUMBER.fullmatch(now)):
+            return False
+        old, new = Fraction(was), Fraction(now)
+        if old == new or not re.search("[.e]", was + now):
+            return old == new
+        if abs(old - new) <= noise + (TOLERANCE * abs(new) if name.endswith(".csv") else 0):
+            return True
+        # 0.42525 is printed as 0.4252 or as 0.4253, by its last bit.
+        step = Fraction(10) ** int(Decimal(now).as_tuple().exponent) if "/" not in now else 0
+        source = re.sub(r"\.\w+$" if is_the_users(name) else r"/[^/]+$", "", name)
+        source += ".parquet" if is_the_users(name) else "/summary.parquet"
+        if abs(old - new) != step or source not in self.new.files:
+            return False
+        floats = pd.read_parquet(io.BytesIO(self.new.read(source))).select_dtypes(float)
+        return bool(np.isclose(floats, float(old + new) / 2, rtol=TOLERANCE, atol=0).any())
 
 
-def _batches(table: StoredTable) -> Iterator[pa.Table]:
-    first = 0
-    for batch in table.batches():
-        yield _numbered(batch, first)
-        first += len(batch)
+def _games(run: Run, experiment: str) -> DataFrame:
+    """The names, parameters and id of each game, as text. Its `attrs` say which are names."""
+    if (name := f"results/{experiment}/summary.parquet") not in run.files:
+        return DataFrame()
+    with readable():
+        file = pq.ParquetFile(pa.BufferReader(run.read(name)))
+        names, parameters = name_columns(file.schema_arrow), parameter_columns(file.schema_arrow)
+        rows = file.read([*names, *parameters.values(), "game_id"])
+    games = DataFrame({column: joined(rows, [column]) for column in rows.column_names})
+    games = games.assign(**{_KEY: joined(rows, [*names, "game_id"])}).drop_duplicates(_KEY)
+    games.attrs["names"] = names
+    return games
 
 
-def _numbered(rows: pa.Table, first: int = 0) -> pa.Table:
-    return rows.append_column(_NUMBER, pa.array(np.arange(first, first + len(rows))))
+def _edited_games(before: DataFrame, after: DataFrame) -> dict[str, str]:
+    """The old name and id of each game whose function, row or name has been edited, by its new."""
+    if before.empty or after.empty:
+        return {}
+    names = [name for name in before.attrs["names"] if name in after]
+    parameters = [c for c in before if c in after and c not in (*names, "game_id", _KEY)]
+    # An edited row keeps its name, and the parameters that tell its namesakes apart.
+    swept = [c for c in parameters if names and before.groupby(names)[c].nunique().max() > 1]
+    edited: dict[str, str] = {}
+    for keys in filter(None, [[_KEY], [*names, *parameters], [*names, *swept], ["game_id"]]):
+        left = before[~before[_KEY].isin(edited.values())], after[~after[_KEY].isin(edited)]
+        old, new = (g.drop_duplicates(keys, keep=False).assign(game=g[_KEY]) for g in left)
+        edited |= dict(new.merge(old, on=keys)[["game_x", "game_y"]].to_numpy().tolist())
+    return {new: old for new, old in edited.items() if new != old}
+
+
+def _batches(data: bytes, is_ours: bool, edited: Mapping[str, str]) -> Iterator[pa.Table]:
+    """With each row's number, and the key that its partner has. One comes even with no rows."""
+    file, first = pq.ParquetFile(pa.BufferReader(data)), 0
+    empty = [] if file.metadata.num_rows else [file.schema_arrow.empty_table()]
+    for rows in map(pa.table, empty or file.iter_batches(_BATCH_ROWS)):
+        rows = rows.append_column(_ROW, pa.array(np.arange(first, first := first + len(rows))))
+        key = joined(rows, _PLACE if is_ours else [_ROW]) + "\n"
+        if is_ours and "move_probability" in rows.column_names:
+            # Only in a mix is the move part of a row's place. Elsewhere, another is a change.
+            key += joined(rows, ["move"]).where(np.array(rows["move_probability"]) < 1, "")
+        if is_ours:
+            game = joined(rows, [*name_columns(file.schema_arrow), "game_id"])
+            key += "\n" + game.where(~game.isin(edited), game.map(edited))
+        yield rows.append_column(_KEY, pa.array(key, pa.string()))
 
 
 def _without(rows: pa.Table, taken: pa.Table) -> pa.Table:
-    return rows.filter(pc.invert(pc.is_in(rows[_NUMBER], taken[_NUMBER])))
+    return rows.filter(pc.invert(pc.is_in(rows[_ROW], taken[_ROW])))
 
 
-def _partners(
-    before: pa.Table, after: pa.Table, keys: list[str], keep: Literal["first", False] = False
-) -> tuple[pa.Table, pa.Table]:
-    """The rows that share their keys, in pairs. Of rows with the same keys, `keep` takes part."""
-    old, new = (_joined(rows, keys).drop_duplicates(keep=keep) for rows in (before, after))
-    pairs = new.reset_index().merge(old.reset_index(), on=0, suffixes=("_new", "_old"))
-    return before.take(pairs.index_old.to_numpy()), after.take(pairs.index_new.to_numpy())
+def _named(row: dict[str, Any], table: pa.Table) -> str:
+    """By its number, and in one of our tables by its game and place too."""
+    if FORMAT_KEY.encode() not in (table.schema.metadata or {}):
+        return f"row {row[_ROW]}"
+    columns = {name: name for name in name_columns(table.schema)} | parameter_columns(table.schema)
+    columns |= {name: name for name in _PLACE}
+    keys = (f"{n}={row[c]}" for n, c in columns.items() if n != "moves" and row.get(c) is not None)
+    return f"row {row[_ROW]} ({', '.join(keys)})"
 
 
-def _joined(rows: pa.Table, keys: list[str]) -> pd.Series:
-    """Each row's keys as one text."""
-    columns = {key: rows[key] for key in keys}
-    if "move" in keys:  # It is a key only in a mix. Elsewhere another move is a changed row.
-        columns["move"] = pc.if_else(pc.less(rows["move_probability"], 1), rows["move"], None)
-    texts = [pc.fill_null(pc.cast(column, pa.string()), "") for column in columns.values()]
-    return pd.Series(pc.binary_join_element_wise(*texts, "\n"), dtype=pd.ArrowDtype(pa.string()))
+def _listed(rows: pa.Table) -> Iterator[str]:
+    for row in rows[:_MOST_SHOWN].to_pylist():
+        yield f"  {_named(row, rows)}" + (f": value is {row['value']!r}" if "value" in row else "")
+    if len(rows) > _MOST_SHOWN:
+        yield f"  and {len(rows) - _MOST_SHOWN:,} more"
 
 
-def _game_name(row: Row, table: StoredTable) -> str:
-    columns = {name: name for name in name_columns(table.schema)}
-    columns |= parameter_and_rule_columns(table.schema)
-    given = ((name, row.get(column)) for name, column in columns.items() if name != "moves")
-    return ", ".join(f"{name}={value}" for name, value in given if value is not None)
-
-
-def _listed(noun: str, count: int, fate: str, named: list[str]) -> Iterator[str]:
-    if count:
-        yield f"{counted(count, noun)} {fate}:"
-        yield from (f"  {name}" for name in named)
-        if count > len(named):
-            yield f"  and {count - len(named):,} more"
+def _noise(heading: str, is_ours: bool) -> float:
+    """The most that two numbers near 0 can differ by, and agree. A user's may be of any size."""
+    return _CANCELLATION if is_ours and not _NEVER_CANCELLED.search(heading) else 1e-290
 
 
 def _gaps(before: pa.ChunkedArray, after: pa.ChunkedArray, floor: float) -> Array:
@@ -289,3 +270,25 @@ def _gaps(before: pa.ChunkedArray, after: pa.ChunkedArray, floor: float) -> Arra
     agree = np.isclose(old, new, rtol=tolerance, atol=floor, equal_nan=True)
     with np.errstate(invalid="ignore"):
         return np.where(agree, 0, np.nan_to_num(abs(old - new), nan=np.inf))
+
+
+def _cells(text: str, suffix: str) -> Cells:
+    """Its table's cells, its macros, and every other line that a reader or LaTeX would heed."""
+    cells, rows = [], []
+    if suffix == ".csv":
+        rows = [list(map(from_spreadsheet, row)) for row in csv.reader(io.StringIO(text, None))]
+    for line in text.splitlines() if suffix != ".csv" else []:
+        if _SCAFFOLD.fullmatch(line) or (suffix == ".tex" and line.startswith("%")):
+            continue
+        if suffix == ".md" and line.startswith("| ") and line.endswith(" |"):
+            rows.append(line[2:-2].split(" | "))
+        elif suffix == ".tex" and line.endswith(r" \\"):
+            rows.append([from_latex(cell) for cell in with_math_symbols(line[:-3]).split(" & ")])
+        elif suffix == ".tex" and (macros := read_macros(line)):
+            cells += [(f"\\{macro}", number) for macro, number in macros.items()]
+        else:
+            cells.append((f"the line {line!r}", ""))
+    for number, row in enumerate(rows[1:]):
+        pairs = zip_longest(rows[0], row, fillvalue="")
+        cells += [(f"row {number}, {heading}", cell) for heading, cell in pairs]
+    return [("the count of rows", str(len(rows))), *cells]

@@ -6,15 +6,18 @@ import json
 import os
 import secrets
 import shutil
+import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from coingame._reading.files import sha256
+from coingame._reading.files import absolute, sha256
+from coingame._study.user_code import Home
+from coingame._study.user_files import INPUTS
 
 WORK = "results/_work"
 STORE = f"{WORK}/store"  # Solved and simulated shards, named by what they hold.
@@ -23,7 +26,9 @@ LOGS = f"{WORK}/logs"
 FROZEN_CONFIG = f"{WORK}/config.yaml"
 TIDIED = f"{WORK}/tidied"
 _RECEIPTS = f"{WORK}/receipts"
+_HOME = f"{WORK}/home.json"
 _STALE = f"{WORK}/stale.json"
+MANIFEST = "coingame.json"  # The format version, the software, and what figures are drawn from.
 
 
 @dataclass(frozen=True)
@@ -127,6 +132,19 @@ class Folder:
     def record_stale(self, names: Iterable[str]) -> None:
         write(self.root / _STALE, json.dumps(sorted(names)).encode())
 
+    def record_home(self, home: Home) -> None:
+        """Paths are relative, so that the folder can be moved with the user's files."""
+        root = self.root.resolve()
+        originals = {name: os.path.relpath(path, root) for name, path in home.originals.items()}
+        record = os.path.relpath(home.folder, root), originals, sorted(home.listed)
+        write(root / _HOME, json.dumps(record).encode())
+
+    def home(self) -> Home:
+        root = self.root.resolve()
+        home, originals, listed = json.loads((root / _HOME).read_bytes())
+        paths = {name: absolute(root / path) for name, path in originals.items()}
+        return Home(absolute(root / home), root / WORK / INPUTS, paths, frozenset(listed))
+
     def clear(self, name: str) -> str | None:
         """Make way for an output. What is not ours is renamed, and its new name returned."""
         path = self.root / name
@@ -167,3 +185,26 @@ def made_with(folder: Folder, names: Iterable[str]) -> dict[str, Any]:
             results[package][version].append(name)
     versions = {package: " and ".join(sorted(each)) for package, each in sorted(results.items())}
     return {"versions": versions, "made_with": {p: v for p, v in results.items() if len(v) > 1}}
+
+
+def is_the_users(output: str) -> bool:
+    """What a function of the user's makes is in no experiment's folder."""
+    return output.count("/") == 1
+
+
+def tidy(results: list[Path], done: Path, spared: list[str], listings: Sequence[Path] = ()) -> None:
+    """The job that removes what earlier configs made, and this one does not call for."""
+    folder = Folder.of_this_job()
+    kept = {*results, *listings, *map(folder.root.joinpath, spared)}
+    for name in folder.published():
+        if folder.root / name not in kept and not name.startswith(STORE):
+            folder.remove(name)
+    done.touch()
+
+
+def clean(needed: list[str]) -> None:
+    """The job that empties the store of solved and simulated shards, but for these names."""
+    folder = Folder.of_this_job()
+    stored = (name for name in folder.published() if name.startswith(STORE))
+    freed = sum(folder.remove(name) for name in stored if Path(name).name not in needed)
+    warnings.warn(f"Freed {freed / 1e6:,.1f} MB of stored work.", stacklevel=1)

@@ -1,27 +1,64 @@
-"""A table as text. A summary's CSV has every column, and its Markdown and LaTeX the main ones."""
+"""Tables for people: the main columns of a summary, or its extremes, and any table as text."""
 
 import json
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pandas import DataFrame
 
-from coingame._game.parameters import PARAMETERS
-from coingame._results.columns import PARAMETERS_KEY, PRINTED_KEY, headings
-from coingame._results.markup import Cell, csv_table, exactly, in_each_format, markdown_table
-from coingame._results.parquet import name_columns
+from coingame._results.columns import PRINTED_KEY, name_columns, parameter_columns
+from coingame._results.markup import (
+    Cell,
+    counted,
+    csv_table,
+    exactly,
+    headings,
+    in_each_format,
+    markdown_table,
+)
+from coingame._study.description import Names
 
 READABLE_ROWS = 200  # A longer table is not written as text.
+SHOWN_ROWS = 50  # Of a longer one, the report and the commands show only a part.
+ABOVE_HALF = 0.5 + 1e-12  # A value of exactly 1/2 can come out a rounding error higher.
+ON_WORST_VALUES = (
+    "The optimal opponent assumes best play from you, and takes the first of equal replies, so it "
+    "does not exploit a weak strategy. The worst value is against one who knows the strategy."
+)
+_ON_TIED_MEANS = (
+    "Where several moves have the best mean score, {} just takes the first, so its results there "
+    "come from that rule."
+)
+_ON_BLANKS = (
+    "It is blank in a game with no such opponent, or if one could leave the strategy with no move."
+)
+_EXTREMES = {
+    "min_value": "lowest value",
+    "max_value": "highest value",
+    "min_worst_value": "lowest worst value",
+    "max_worst_value": "highest worst value",
+    "max_regret": "largest regret",
+    "better_than_fair": "games above 0.5",
+}
+SPREAD = ["grid_points", *_EXTREMES]  # The columns that `spreads` gives.
+
+
+class Listing(NamedTuple):
+    header: list[str]
+    rows: list[Sequence[Cell]]
+    notes: Sequence[str] = ()
 
 
 def summary_texts(summary: Path) -> dict[str, str]:
-    """By suffix."""
-    table = pq.ParquetFile(summary).read().to_pydict()
+    """By suffix. The CSV has every column, and the others the main ones."""
+    table = pq.read_table(summary).to_pydict()
     every_column = csv_table(list(table), zip(*table.values(), strict=True))
-    return {"csv": every_column} | in_each_format(*main_columns(summary))
+    return {"csv": every_column} | in_each_format(*main_columns(summary)[:2])
 
 
 def table_texts(table: Path) -> dict[str, str]:
@@ -55,71 +92,93 @@ def _cell(value: Any) -> Cell:
     return value if is_plain and not isinstance(value, bool) else str(value)
 
 
-def main_columns(summary: Path) -> tuple[list[str], list[tuple[Cell, ...]]]:
-    """The header and rows: what tells the games apart, then the figures that most readers want."""
-    file = pq.ParquetFile(summary)
-    table, named_by = file.read().to_pydict(), name_columns(file.schema_arrow)
-    columns: list[tuple[str, Sequence[Cell]]] = [(n.replace("_", " "), table[n]) for n in named_by]
+def overview(summary: Path, names: Names) -> Listing:
+    """The main columns, with the user's labels, or else each strategy's extremes."""
+    experiment, greedy, rows = names.experiment, names("max_score"), main_figures(summary)
+    notes = [ON_WORST_VALUES] if experiment.has_worst_values else []
+    notes += [_ON_BLANKS] if notes and rows["worst_value"].isna().any() else []
+    if len(rows) <= SHOWN_ROWS:
+        header, cells, _ = main_columns(summary, names)
+        at = header.index("strategy")
+        for row in np.flatnonzero(rows["decided_by_tie"]):
+            cells[row] = [*cells[row][:at], f"{greedy} †", *cells[row][at + 1 :]]
+        ties = [f"† {_ON_TIED_MEANS.format(greedy)}"] if rows["decided_by_tie"].any() else []
+        return Listing(header, cells, notes + ties)
+    rows, ties = without_ties(rows, greedy)
+    found = spreads(rows).drop(columns=[] if experiment.is_chance else "better_than_fair")
+    shown = [name for name in _EXTREMES if name in found and found[name].notna().any()]
+    cells = [[names(name), *row] for name, *row in found[shown].itertuples()]
+    return Listing(["strategy", *map(_EXTREMES.__getitem__, shown)], cells, notes + ties)
+
+
+def main_figures(summary: Path, *more: str) -> DataFrame:
+    """Few enough columns that the largest summary fits in memory."""
+    columns = ["strategy", "value", "worst_value", "regret", "decided_by_tie", *more]
+    return pq.read_table(summary, columns=columns).to_pandas()
+
+
+def without_ties(rows: DataFrame, greedy: str) -> tuple[DataFrame, list[str]]:
+    """Less those that the tie rule of max_score decided, unless it has no others, and any note.
+
+    `greedy` is what the note calls that strategy.
+    """
+    if not (count := rows["decided_by_tie"].sum()):
+        return rows, []
+    if count == (rows["strategy"] == "max_score").sum():
+        return rows, [_ON_TIED_MEANS.format(greedy)]
+    note = f"{greedy} is left out of {counted(count, 'game')} where moves tie for the best mean"
+    return rows[~rows["decided_by_tie"]], [f"{note} score."]
+
+
+def spreads(rows: DataFrame) -> DataFrame:
+    """By strategy, the few numbers that sum up its games. A worst value needs one in each."""
+    groups = rows.assign(is_above=rows["value"] > ABOVE_HALF).groupby("strategy")
+    found = groups.agg(
+        grid_points=("value", "size"),
+        min_value=("value", "min"),
+        max_value=("value", "max"),
+        better_than_fair=("is_above", "sum"),
+        max_regret=("regret", "max"),
+        min_worst_value=("worst_value", lambda worst: worst.min(skipna=False)),
+        max_worst_value=("worst_value", lambda worst: worst.max(skipna=False)),
+    )
+    return found.astype(object).where(found.notna(), None)
+
+
+def main_columns(summary: Path, names: Names | None = None) -> Listing:
+    """What tells the games apart, then the figures that most readers want."""
+    table, schema = pq.read_table(summary).to_pydict(), pq.read_schema(summary)
+    named_by, label = name_columns(schema), names or str
     # A name stands for its row's parameters, which leaves those that vary under one name.
-    names = list(zip(*(table[name] for name in named_by), strict=True))
-    columns += varying_columns(table, file.schema_arrow, names.count(names[0]) if names else None)
-    columns.append(("strategy", table["strategy"]))
-    columns += [(words, table[name]) for name, words in figure_headings(file).items()]
-    if False in (settled := table.get("ties_settled", [])):
-        columns.append(("ties settled", ["yes" if row else "no" for row in settled]))
+    games = list(zip(*(table[name] for name in named_by), strict=True))
+    keys: dict[str, list[Cell]] = {name: list(map(label, table[name])) for name in named_by}
+    keys |= varying_columns(table, schema, games.count(games[0]) if games else None)
+    columns = [(names.heading(n) if names else n.replace("_", " "), c) for n, c in keys.items()]
+    columns.append(("strategy", list(map(label, table["strategy"]))))
+    for name, words in headings(has_payoff=any(table["payoff"])).items():
+        if name != "p_loss" and set(table[name]) != {None}:  # That follows from the rest.
+            columns.append((words, table[name]))
+    if not all(table["ties_settled"]):
+        columns.append(("ties settled", ["yes" if row else "no" for row in table["ties_settled"]]))
     header, cells = zip(*columns, strict=True)
-    return list(header), list(zip(*cells, strict=True))
-
-
-def figure_headings(summary: pq.ParquetFile) -> dict[str, str]:
-    """By column, for the main figures that some row has. That of a loss follows from the rest."""
-    schema = summary.schema_arrow
-    names = {*headings(False), "payoff"} - {"p_loss"}
-    table = summary.read([name for name in schema.names if name in names])
-    known = {name for name in table.column_names if table[name].null_count < len(table)}
-    return {name: words for name, words in headings("payoff" in known).items() if name in known}
+    return Listing(list(header), list(zip(*cells, strict=True)))
 
 
 def varying_columns(
     table: dict[str, list[Any]], schema: pa.Schema, within: int | None = None
-) -> list[tuple[str, Sequence[Cell]]]:
-    """The headings and cells of the parameters that vary in the first `within` rows, or in all."""
-    parameters = parameter_and_rule_columns(schema)
+) -> dict[str, list[Cell]]:
+    """The cells of each parameter that varies in the first `within` rows, or in all."""
+    parameters = parameter_columns(schema)
     sizes = {name: len(set(table[column][:within])) for name, column in parameters.items()}
     # Of these two, one follows from the other and the turns. It is the one with more values.
-    pair = {name: sizes[name] for name in ("opponent_rate", "target") if name in sizes}
-    return [
-        (name.replace("_", " "), table[column] if column == name else _exactly(table[column]))
+    pair = {name: sizes[name] for name in ("opponent_rate", "target")}
+    return {
+        name: table[column] if column == name else _exactly(table[column])
         for name, column in parameters.items()
         if sizes[name] > 1 and (name not in pair or sizes[name] == min(pair.values()))
-    ]
+    }
 
 
 def _exactly(fractions: list[str | None]) -> list[Cell]:
     spelled = iter(exactly([Fraction(text) for text in fractions if text]))
     return [text and next(spelled) for text in fractions]
-
-
-def decided_by_tie(summary: pq.ParquetFile) -> list[bool]:
-    """By row. Without that column, as in the first releases, only fair coins are known to tie."""
-    if pa.field(name := "decided_by_tie", pa.bool_()) in summary.schema_arrow:
-        return list(summary.read([name])[name].to_pylist())
-    rows = summary.read(["strategy", "p_heads"]).to_pylist()
-    return [row == {"strategy": "max_score", "p_heads": 0.5} for row in rows]
-
-
-def parameter_columns(schema: pa.Schema) -> dict[str, str]:
-    """Each parameter that is a number, the user's too, with the column that holds it exactly."""
-    own = json.loads((schema.metadata or {}).get(PARAMETERS_KEY.encode(), b"[]"))
-    names = [name for name, row in PARAMETERS.items() if row.kind != "other"]
-    return {
-        name: f"{name}_exact" if f"{name}_exact" in schema.names else name
-        for name in [*names, *own]
-        if name in schema.names
-    }
-
-
-def parameter_and_rule_columns(schema: pa.Schema) -> dict[str, str]:
-    """The same, and then the parameters that are not numbers, such as the opponent."""
-    numbers = parameter_columns(schema)
-    return numbers | {n: n for n in PARAMETERS if n in schema.names and n not in numbers}

@@ -142,3 +142,25 @@ def print_table(header: Sequence[Cell], rows: Sequence[Sequence[Cell]], left: in
             for i, (c, w) in enumerate(zip(line, widths, strict=True))
         )
         print(f"  {'  '.join(cells)}".rstrip())
+
+
+def headings(has_payoff: bool) -> dict[str, str]:
+    """What people read for the summary's main figures, in order.
+
+    A payoff may settle a tie, or reward a low score, so ending above the target need not be a win.
+    """
+    sides = ("above target", "on target", "below target") if has_payoff else ("win", "draw", "loss")
+    above, on, below = (f"P({side})" for side in sides)
+    values = {"value": "value", "worst_value": "worst value"}
+    others = {"mean_score": "mean score", "regret": "regret", "sim_p_win": f"sim. {above}"}
+    return values | {"p_win": above, "p_draw": on, "p_loss": below} | others
+
+
+def counted(count: int | Fraction, noun: str) -> str:
+    return f"{int(count):,} {noun}{'' if count == 1 else 's'}"
+
+
+def read_macros(text: str) -> dict[str, str]:
+    """By name, what each line that defines a macro says, as `from_latex` gives it."""
+    macros = re.findall(r"(?m)^\\newcommand\{\\([A-Za-z]+)\}\{(.*)\}$", text)
+    return {name: from_latex(number) for name, number in macros}

@@ -1,58 +1,195 @@
-"""Read a stored config as the release that stored it did."""
+"""Turn what an earlier release stored into today's form, as it is opened. Nothing else need know.
 
+All releases have written format 1, but later ones added to it.
+"""
+
+import io
 import json
+import re
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from dataclasses import asdict, replace
-from pathlib import Path, PurePosixPath
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from coingame._game.game import Game, game_id
 from coingame._reading.errors import InputError
+from coingame._reading.layouts import Records, is_blank
+from coingame._reading.names import folded
 from coingame._reading.yaml_tree import parse
-from coingame._results.archive import Archive
-from coingame._results.layout import CONFIG, USERS_FILES
-from coingame._results.runs import Run
+from coingame._results.archive import CONFIG, Archive
+from coingame._results.columns import FORMAT_KEY, FORMAT_VERSION, TABLES
+from coingame._results.folder import write
+from coingame._results.markup import headings, shown, unescaped, with_math_symbols
+from coingame._results.parquet import joined, readable
 from coingame._study.config import Config, load
-from coingame._study.rows import Outline, info_of, listing_of
+from coingame._study.description import describe
+from coingame._study.row_sources import RowSource
+from coingame._study.rows import game_table
+from coingame._study.user_files import INPUTS
+
+_USERS_FILES = f"{INPUTS}/", "strategies/"  # The first release used the second.
+_FIRST_KEYS = (
+    "turns", "max_coins", "opponent_rate_exact", "min_coins", "p_heads_exact", "head_start",
+    "draw_value_exact", "moves",
+)  # fmt: skip
+_INDEX_COLUMN = re.compile(r"((^|, )index| \(index\))$")  # An author's, which used to be left out.
+# The columns of a game with a payoff used to be headed as those of any other.
+_HEADINGS = dict(zip(headings(False).values(), headings(True).values(), strict=True))
+Cells = list[tuple[str, str]]  # Of a text file, each with a description of its place.
 
 
-def config_to_rerun(archive: Archive, folder: Path) -> Config:
-    """The archive's, unpacked into that folder with the files that it names."""
-    path = archive.extract_config(folder)
-    with suppress(KeyError, TypeError, AttributeError):  # The loader says what is malformed.
-        _recode_tables(archive, folder)
-    config = _load_stored(path)
-    for experiment in config.experiments.values():
-        if experiment.rows and "made_with" not in archive.manifest:
-            experiment.rows = replace(experiment.rows, implies_target=True)
-    return config
+def table(data: bytes) -> bytes:
+    """A parquet table, with the `game_id` that the first release did not write."""
+    with readable():
+        schema = pq.read_schema(pa.BufferReader(data))
+    version = (schema.metadata or {}).get(FORMAT_KEY.encode(), b"")
+    if version.isdigit() and int(version) > FORMAT_VERSION:
+        raise InputError(f"it has a newer format, {int(version)}; upgrade coingame")
+    if not version or "game_id" in schema.names or not set(_FIRST_KEYS) <= set(schema.names):
+        return data
+    with readable():
+        rows = pq.read_table(pa.BufferReader(data))
+    games = joined(rows, _FIRST_KEYS)
+    ids = games.map({keys: _game_id(keys) for keys in games.unique()})
+    return _parquet(rows.append_column("game_id", pa.array(ids, pa.string())))
 
 
-def figure_record(run: Run) -> dict[str, Any]:
-    """The first two releases kept no record for `figure`, so it is made from their configs."""
-    config = _load_stored(run.config_file()) if run.config else None
-    # Listing rows would run the user's Python. A run that has any had a record, and lost it.
-    if not config or any(settings.rows for settings in config.experiments.values()):
-        raise InputError(f"{run.path} has no record of its figures; `coingame run` makes one")
-    experiments = {}
+def _game_id(keys: str) -> str:
+    given: dict[str, Any] = {
+        name.removesuffix("_exact"): json.loads(text) if name == "moves" else text
+        for name, text in zip(_FIRST_KEYS, keys.split("\n"), strict=True)
+        if text
+    }
+    return game_id(Game(**given))
+
+
+def drawable(data: bytes, kind: str) -> bytes:
+    """One of our tables, with a best guess, or else nulls, in the columns that it lacks."""
+    names = pq.read_schema(pa.BufferReader(data)).names
+    if not (lacking := [c for c in TABLES[kind] if c[0] not in names]):
+        return data
+    rows = pq.read_table(pa.BufferReader(data))
+    # Of the games of those releases, only fair coins are known to tie.
+    tied = pc.and_(pc.equal(rows["strategy"], "max_score"), pc.equal(rows["p_heads"], 0.5))
+    guesses = {"ties_settled": pa.repeat(True, len(rows)), "decided_by_tie": tied.fill_null(False)}
+    guesses["point_value"] = pa.repeat(0.0, len(rows))
+    for name, arrow_type, _ in lacking:
+        rows = rows.append_column(name, guesses.get(name, pa.nulls(len(rows), arrow_type)))
+    return _parquet(rows)
+
+
+def _parquet(rows: pa.Table) -> bytes:
+    pq.write_table(rows, file := io.BytesIO())
+    return file.getvalue()
+
+
+def may_lack(column: str, kind: str | None) -> bool:
+    """Whether a stored table of this `kind`, or of the user's, may be from before that column."""
+    is_ours = any(name == column for name, _, _ in TABLES.get(kind or "", []))
+    return is_ours or bool(_INDEX_COLUMN.search(column))
+
+
+def cells(stored: Cells, today: Mapping[str, str]) -> Cells:
+    """A stored text file's, under today's headings, and with its huge numbers shortened."""
+    migrated = []
+    for place, cell in stored:
+        row, _, heading = place.partition(", ")
+        renamed = f"{row}, {_HEADINGS.get(heading)}"
+        short = shown(float(cell)) if re.fullmatch(r"-?\d{16,300}\.\d{4}", cell) else cell
+        migrated.append((renamed if place not in today and renamed in today else place, short))
+    return migrated
+
+
+def latex(text: str) -> str:
+    """Without what releases have spelled in different ways: escapes, and the names of colours."""
+    return unescaped(with_math_symbols(re.sub(r"(?<=color)(\[rgb\])?\{[\w., ]+\}", "", text)))
+
+
+def figure_record(
+    record: dict[str, Any], config_file: Callable[[], Path], tables: Collection[str]
+) -> dict[str, Any]:
+    """The first two releases kept none, so it is made from their config and list of tables."""
+    if record:
+        each = record["experiments"].items()
+        return record | {"experiments": {n: e | {"info": _description(e["info"])} for n, e in each}}
+    config, experiments = _load(config_file()), {}
     for name, settings in config.experiments.items():
-        listing = listing_of(settings)
-        info = info_of(name, config, listing, Outline(listing, settings.axes))
-        tables = {PurePosixPath(f).stem: f for f in run.names if f.startswith(f"results/{name}/")}
+        if settings.rows:  # Listing them may run the user's Python. This run lost its record.
+            raise InputError("the run has no record of its figures; `coingame run` makes one")
+        info = describe(name, config, game_table(settings))
+        paths = {Path(path).stem: path for path in tables if path.startswith(f"results/{name}/")}
         if "optimal" not in info.strategies:
-            tables.pop("policies", None)
-        experiments[name] = {"info": asdict(info), "tables": tables}
+            paths.pop("policies", None)
+        experiments[name] = {"info": asdict(info), "tables": paths}
     return {"settings": config.figures.settings(), "experiments": experiments}
 
 
-def _load_stored(path: Path) -> Config:
+def _description(info: dict[str, Any]) -> dict[str, Any]:
+    """Up to 0.2.0 it had only the kind of each rule, which is all that figures ask."""
+    if "parameters" in info:
+        return info
+    info, parameters = dict(info), dict.fromkeys([*info["sizes"], *info.get("also_differing", [])])
+    kinds: dict[Any, Any] = {"coins": None, "named": {}, "random": {}, False: None}
+    for name in "moves", "opponent", "payoff", "state", "point_value":
+        key, kind = "start_state" if name == "state" else name, info.pop(name, None)
+        parameters.pop(key, None)
+        if (rule := kinds.get(kind, kind)) is not None:
+            parameters[key] = rule
+    return info | {"parameters": parameters}
+
+
+def unpack_config(archive: Archive, folder: Path) -> Path:
+    """With the files that it names, and never the archive's own copy of coingame."""
+    for name in (n for n in archive.names if n == CONFIG or n.startswith(_USERS_FILES)):
+        write(folder / name, archive.read(name))
+    return folder / CONFIG
+
+
+def config_to_rerun(archive: Archive, folder: Path) -> Config:
+    """The archive's, unpacked into that folder, and read as its own release read it."""
+    path = unpack_config(archive, folder)
+    with suppress(KeyError, TypeError, AttributeError):  # The loader says what is malformed.
+        _recode_tables(archive, folder)
+    config = _load(path)
+    for e in config.experiments.values():
+        if e.rows and "made_with" not in archive.manifest:
+            e.rows = _RowsWithTargets(**vars(e.rows), beside=(*e.grid.axes, *e.grid.fixed))
+    return config
+
+
+def _load(path: Path) -> Config:
     """The licence changes no result, and the first release took ones now refused."""
     return load(path, ["archive={license: MIT}"], confined=True)
+
+
+@dataclass(frozen=True)
+class _RowsWithTargets(RowSource):
+    """Up to 0.2.0, a game with a payoff had the default target."""
+
+    beside: tuple[str, ...] = ()  # The parameters that the experiment sets.
+
+    def records(self, is_known: Callable[[str], object]) -> Records:
+        return {n: self._with_target(row) for n, row in super().records(is_known).items()}
+
+    def _with_target(self, row: dict[str, Any]) -> dict[str, Any]:
+        filled = {heading: cell for heading, cell in row.items() if not is_blank(cell)}
+        given = {*map(folded, filled), *self.beside}
+        if "payoff" not in given or given & {"target", "opponent_rate"}:
+            return row
+        others = {h: cell for h, cell in row.items() if folded(h) != "opponent_rate"}
+        return others | {"opponent_rate": Fraction("opponent" not in given, 2)}
 
 
 def _recode_tables(archive: Archive, folder: Path) -> None:
     """Point the config at copies in UTF-8. The user's functions may open the originals."""
     config = parse(archive.text(CONFIG), CONFIG)[0]
-    names = [name for name in archive.names if name.startswith(USERS_FILES)]
+    names = [name for name in archive.names if name.startswith(_USERS_FILES)]
     for experiment in config["experiments"].values():
         for owner in experiment, *(s for s in experiment["strategies"] if isinstance(s, dict)):
             name = owner.get(key := "rows" if owner is experiment else "table")

@@ -4,20 +4,26 @@ import json
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from coingame._game.parameters import GAME_KEYS, key_columns
+from coingame._reading.errors import InputError
 from coingame._results.columns import (
     FORMAT_KEY,
     FORMAT_VERSION,
     NAMED_BY_KEY,
     PARAMETERS_KEY,
     TABLES,
+    name_columns,
+    own_parameters,
 )
 from coingame._results.shards import ShardRows, StoredShards
 
@@ -42,10 +48,6 @@ def schema(table: str, parameters: Sequence[str] = (), named_by: Sequence[str] =
     return pa.schema(fields, metadata)
 
 
-def name_columns(fields: pa.Schema) -> list[str]:
-    return list(json.loads((fields.metadata or {}).get(NAMED_BY_KEY.encode(), b"[]")))
-
-
 class Keys:
     """The key columns of a summary, which the longer tables repeat."""
 
@@ -53,7 +55,7 @@ class Keys:
         file = pq.ParquetFile(summary)
         fields = file.schema_arrow
         self.rows: int = file.metadata.num_rows
-        self._parameters = json.loads(fields.metadata[PARAMETERS_KEY.encode()])
+        self._parameters = own_parameters(fields)
         self._named_by = name_columns(fields)
         self._keys = file.read(fields.names[: fields.names.index("game_id") + 1]).combine_chunks()
 
@@ -129,3 +131,21 @@ def _spooled(keys: Keys, shards: Iterator[ShardRows], scratch: Path) -> Iterator
             entries = np.frombuffer(b"".join(rows), _ENTRY)
             columns = {name: entries[name] for name in ("score", "probability", "count")}
             yield keys.at(places.repeat(lengths[places])) | columns
+
+
+@contextmanager
+def readable() -> Iterator[None]:
+    """Around the reading of a table that may be damaged."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, ValueError, pa.ArrowException):
+        raise InputError("it is not a readable parquet table; get or make it again") from None
+
+
+def joined(rows: pa.Table, keys: Sequence[str]) -> Any:
+    """Each row's keys as one text, in a pandas Series. A null or absent key is an empty line."""
+    columns = (rows[key] if key in rows.column_names else pa.nulls(len(rows)) for key in keys)
+    texts = [pc.fill_null(pc.cast(column, pa.string()), "") for column in columns]
+    return pc.binary_join_element_wise(*texts, "\n").to_pandas(types_mapper=pd.ArrowDtype)

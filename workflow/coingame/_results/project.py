@@ -17,7 +17,7 @@ _OUTSIDE_THE_PACKAGE = (
 
 def code_digest(job: str) -> str:
     """Of the source behind a job. Games are not solved again for an edit to a figure."""
-    unused = {"_cli", "_publish"} if job.startswith(("solve:", "simulate:")) else {"_cli"}
+    unused = {"_cli", "_publish"} if job.endswith((":solve", ":simulate")) else {"_cli"}
     files = (file for name, file in _package_files().items() if name.split("/")[0] not in unused)
     return digest_of(list(map(sha256, files)))
 

@@ -9,12 +9,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from coingame._reading.errors import InputError
+from coingame._reading.errors import InputError, located
 from coingame._reading.yaml_tree import parse
-from coingame._results import layout
-from coingame._results.archive import DAMAGE, Archive
-from coingame._results.folder import FIGURE_TABLES, FROZEN_CONFIG, WORK, Folder, made_with
-from coingame._run.job_files import recorded_home
+from coingame._results import migrate
+from coingame._results.archive import CONFIG, Archive, in_archive
+from coingame._results.folder import FIGURE_TABLES, FROZEN_CONFIG, MANIFEST, WORK, Folder, made_with
+from coingame._study.dependencies import changed_since
 from coingame._study.processes import scratch
 from coingame._study.reads import fingerprint
 
@@ -26,14 +26,15 @@ _RESULT = re.compile(
 
 
 class Run(ABC):
+    """`files` are its outputs. `names` are those that hold its numbers: tables, and own macros."""
+
     def __init__(
         self, path: Path, config: bytes, manifest: dict[str, Any], files: Collection[str]
     ) -> None:
-        self.path = path
+        self.path, self.files, self._manifest = path, set(files), manifest
         tree = parse(config.decode(errors="replace"), str(path))[0] if config else None
         self.config: dict[str, Any] = tree if isinstance(tree, dict) else {}  # Values are text.
         self.versions: dict[str, str] = manifest.get("versions", {})
-        self.figure_record: dict[str, Any] = manifest.get("figures", {})
         self.names = sorted(name for name in files if self._is_called_for(name))
 
     def _is_called_for(self, name: str) -> bool:
@@ -51,103 +52,113 @@ class Run(ABC):
         section = self.config.get(key)
         return section if isinstance(section, dict) else {}
 
-    @abstractmethod
-    def read(self, name: str) -> bytes: ...
+    def read(self, name: str) -> bytes:
+        """A file by its path in a working folder, in today's format."""
+        with located(str(self.path)):
+            data = self._read(name)
+        with located(str(self.path / name)):
+            return migrate.table(data) if name.endswith(".parquet") else data
 
-    @abstractmethod
-    def config_file(self) -> Path:
-        """The config on disk, beside the files that it names."""
+    def read_for_figure(self, name: str) -> bytes:
+        is_table = name.endswith(".parquet")
+        return migrate.drawable(self.read(name), Path(name).stem) if is_table else self.read(name)
+
+    def figure_record(self) -> dict[str, Any]:
+        """All that drawing needs besides the tables: see `Plan.figure_record`."""
+        record = self._manifest.get("figures", {})
+        if not record and not self.config:
+            raise InputError(f"{self.path} has no record of its figures; `coingame run` makes one")
+        return migrate.figure_record(record, self._config_file, self.names)
 
     @abstractmethod
     def why_stale(self, name: str) -> str | None:
         """Why the file is not to be trusted, and what to do."""
 
+    @abstractmethod
+    def _read(self, name: str) -> bytes: ...
 
-class _WorkingFolder(Run):
+    @abstractmethod
+    def _config_file(self) -> Path:
+        """The config on disk, beside the files that it names."""
+
+
+class WorkingFolder(Run):
     def __init__(self, path: Path) -> None:
-        self._folder = path.resolve()
-        patterns = "results/*", "results/*/*.parquet", f"{FIGURE_TABLES}/*/*.parquet"
-        files = (file for pattern in patterns for file in self._folder.glob(pattern))
-        self._found = {f.relative_to(self._folder).as_posix(): _stamp(f) for f in files}
-        config, manifest = self._folder / FROZEN_CONFIG, {}
+        self._folder = Folder(root := path.resolve())
+        patterns = "results/*", "results/*/*", "figures/*", f"{FIGURE_TABLES}/*/*.parquet"
+        files = (file for pattern in patterns for file in root.glob(pattern) if file.is_file())
+        self._stamps = {file.relative_to(root).as_posix(): _stamp(file) for file in files}
+        config, manifest = self._config_file(), {}
         with suppress(OSError, ValueError):
-            manifest = json.loads((self._folder / WORK / layout.MANIFEST).read_bytes())
-        text = config.read_bytes() if config.is_file() else b""
-        super().__init__(path, text, manifest, self._found)
-        self._source: dict[str, Any] = manifest.get("source", {})
-        self.versions = made_with(Folder(self._folder), self.names)["versions"] or self.versions
-
-    def read(self, name: str) -> bytes:
-        if not (self._folder / name).is_file():
-            raise InputError(f"{self.path}: {name} is missing; `coingame run` makes it")
-        return (self._folder / name).read_bytes()
-
-    def config_file(self) -> Path:
-        return self._folder / FROZEN_CONFIG
+            manifest = json.loads((root / WORK / MANIFEST).read_bytes())
+        super().__init__(
+            path, config.read_bytes() if config.is_file() else b"", manifest, self._stamps
+        )
+        self.versions = made_with(self._folder, self.names)["versions"] or self.versions
 
     def why_stale(self, name: str) -> str | None:
-        if _stamp(self._folder / name) != self._found.get(name):
+        if _stamp(self._folder.root / name) != self._stamps.get(name):
             return "it has changed since the folder was loaded; load the folder again"
         if not self.config:
             return "the folder has no record of the run that made it; `coingame run` makes one"
-        reason = Folder(self._folder).why_stale(name) or self._what_changed(name)
+        reason = self._folder.why_stale(name) or self._what_changed(name)
         return reason and f"{reason}; `coingame run` makes it again"
 
     def _what_changed(self, name: str) -> str | None:
-        if not self._source:
+        if not self._manifest.get("source"):
             return None
         if name.split("/")[1] in self._changed:
             return "its config, or a file or library behind it, has changed since the run"
-        home = recorded_home(folder := Folder(self._folder)).folder
-        reads = (read for read in sorted(folder.reads([name])) if not read[0].startswith("$"))
-        changed = [file for file, found in reads if fingerprint(file, home) != found]
+        home, reads = self._folder.home().folder, sorted(self._folder.reads([name]))
+        changed = [f for f, was in reads if not f.startswith("$") and fingerprint(f, home) != was]
         return f"{changed[0]} has changed since the run" if changed else None
 
     @cached_property
     def _changed(self) -> set[str]:
-        from coingame._study.dependencies import changed_since  # Archives have no need of it.
+        return changed_since(self._manifest["source"], self._folder.root)
 
-        return changed_since(self._source, self._folder)
+    def _read(self, name: str) -> bytes:
+        if not (self._folder.root / name).is_file():
+            raise InputError(f"{name} is missing; `coingame run` makes it")
+        return (self._folder.root / name).read_bytes()
+
+    def _config_file(self) -> Path:
+        return self._folder.root / FROZEN_CONFIG
 
 
 def _stamp(file: Path) -> tuple[int, int] | None:
     return (file.stat().st_size, file.stat().st_mtime_ns) if file.exists() else None
 
 
-class _Archived(Run):
+class Archived(Run):
     def __init__(self, path: Path) -> None:
-        self._archive = Archive(path)
-        self.path, names = path, self._archive.names
-        config = self.read(layout.CONFIG) if layout.CONFIG in names else b""
-        super().__init__(path, config, self._archive.manifest, names)
-
-    def read(self, name: str) -> bytes:
-        try:
-            return self._archive.read(layout.in_archive(name))
-        except (KeyError, *DAMAGE):
-            raise InputError(f"{self.path}: {name} is damaged or missing; get a new copy") from None
-
-    def config_file(self) -> Path:
-        return self._archive.extract_config(scratch())
+        self._archive = archive = Archive(path)
+        config = archive.read(CONFIG) if CONFIG in archive.names else b""
+        outputs = [name for name in archive.names if name.startswith(("results/", "figures/"))]
+        super().__init__(path, config, archive.manifest, outputs)
 
     def why_stale(self, name: str) -> str | None:
-        is_intact = self._archive.is_intact(layout.in_archive(name))
+        is_intact = self._archive.is_intact(in_archive(name))
         return None if is_intact else "it does not match the archive's checksum; get a new copy"
+
+    def _read(self, name: str) -> bytes:
+        return self._archive.read(in_archive(name))
+
+    def _config_file(self) -> Path:
+        return migrate.unpack_config(self._archive, scratch())
 
 
 def open_run(path: Path) -> Run:
+    is_packed = any(path.glob(MANIFEST))
     # A run inside an unpacked archive makes it a working folder.
-    is_worked_in = (path / WORK).is_dir()
-    if is_worked_in or ((path / "results").is_dir() and not (path / layout.MANIFEST).exists()):
-        run: Run = _WorkingFolder(path)
-    elif path.is_dir() and not any(
-        [*path.glob(layout.MANIFEST), *path.glob(f"*/{layout.MANIFEST}")]
-    ):
+    if (path / WORK).is_dir() or ((path / "results").is_dir() and not is_packed):
+        run: Run = WorkingFolder(path)
+    elif is_packed or not path.is_dir() or any(path.glob(f"*/{MANIFEST}")):
+        run = Archived(path)
+    else:
         raise InputError(
             f"{path}: it holds no results; give the folder that results/ is in, or an archive"
         )
-    else:
-        run = _Archived(path)
     if not run.names:
         raise InputError(f"{path}: it holds no tables; `coingame run` makes them")
     return run

@@ -2,19 +2,15 @@
 of where the user's files are."""
 
 import json
-import os
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from coingame._reading.files import absolute, digest_of
-from coingame._results.folder import WORK, Folder, write
-from coingame._study.user_code import Home
-from coingame._study.user_files import INPUTS
+from coingame._reading.files import digest_of
+from coingame._results.folder import write
 
 Files = dict[str, str | list[str]]  # By their names in the rule, as paths from the working folder.
-_RECORD = f"{WORK}/home.json"
 
 
 @dataclass(frozen=True)
@@ -60,17 +56,3 @@ class JobStatus(NamedTuple):
 
 def flat(files: Files) -> list[str]:
     return [p for paths in files.values() for p in ([paths] if isinstance(paths, str) else paths)]
-
-
-def record_home(folder: Folder, home: Home) -> None:
-    root = folder.root.resolve()
-    originals = {name: os.path.relpath(path, root) for name, path in home.originals.items()}
-    record = os.path.relpath(home.folder, root), originals, sorted(home.listed)
-    write(root / _RECORD, json.dumps(record).encode())
-
-
-def recorded_home(folder: Folder) -> Home:
-    root = folder.root.resolve()
-    home, originals, listed = json.loads((root / _RECORD).read_bytes())
-    paths = {name: absolute(root / path) for name, path in originals.items()}
-    return Home(absolute(root / home), root / WORK / INPUTS, paths, frozenset(listed))

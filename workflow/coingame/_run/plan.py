@@ -11,7 +11,7 @@ from typing import Any
 
 from coingame._game.changes import idle_changes
 from coingame._game.game import notes_on
-from coingame._game.strategies import TIE_RULES
+from coingame._game.strategies import TIE_RULES, check_playable
 from coingame._publish.macros import macro_words, overlapping, possible_macros, row_words
 from coingame._publish.pages import EXPLORER_CELLS
 from coingame._reading import limits
@@ -25,18 +25,15 @@ from coingame._run.shards import kinds, split
 from coingame._run.sizing import Sizes, check_parameters
 from coingame._study.config import Config
 from coingame._study.dependencies import checksums, is_self_contained
-from coingame._study.description import figures_for
+from coingame._study.description import describe, figures_for
 from coingame._study.experiment_settings import name_of
 from coingame._study.grid import ROW, Grid, stand_in
 from coingame._study.processes import scratch
 from coingame._study.rechecking import changed_in
-from coingame._study.rows import Outline, info_of, listing_of
+from coingame._study.rows import game_table
 from coingame._study.user_code import Home
-from coingame._study.user_files import sources
 from coingame._study.worker import Worker
 
-_MOST_VARIANTS = 8  # The report spells out this many sets of rules for one experiment,
-_ROWS_NAMED = 5  # and names this many of the rows that have each.
 _SPREADSHEET_ROWS = 10**6
 _OWN_SECONDS = 200  # A guess at the longest that an output of the user's takes.
 
@@ -60,10 +57,14 @@ class ExperimentPlan:
     def __init__(self, name: str, config: Config, sizes: Sizes, worker: Worker) -> None:
         self.name, self._config = name, config
         self.settings = config.experiments[name]
-        self.listing = listing_of(self.settings, worker)
-        self.grid, self.outline = self.listing.grid, Outline(self.listing, self.settings.axes)
+        self.table = game_table(self.settings, worker)
+        self.grid = self.table.grid
+        self.functions = [*self.table.functions.values(), *self.settings.strategy_files]
         check_own_columns([*self.grid.own_parameters, *self.settings.named_by])
-        self.info = info_of(name, config, self.listing, self.outline)
+        self.info = describe(name, config, self.table)
+        for game in self.table.games or [self.grid.corner(stand_in)]:
+            for strategy in self.info.strategies:
+                check_playable(strategy, game)
         families = list(map(family_of, self.grid.rows))
         self._kinds = [self._work(grid, sizes, families) for grid in kinds(self.grid)]
         self.work = replace(self._kinds[0], grid=self.grid)
@@ -85,7 +86,7 @@ class ExperimentPlan:
             own_strategies=len(settings.own_strategies),
             games=settings.games or 0,
             exact=settings.exact,
-            general_size=sizes.largest(grid, self.listing, settings.exact),
+            general_size=sizes.largest(grid, self.table, settings.exact),
             row_families=families,
         )
 
@@ -93,7 +94,7 @@ class ExperimentPlan:
     def shards(self) -> dict[str, Shard]:
         shards = []
         for kind in self._kinds:
-            files = [*self.listing.functions_of(kind.grid).values(), *self.settings.strategy_files]
+            files = [*self.table.functions_of(kind.grid).values(), *self.settings.strategy_files]
             doubted = [] if is_self_contained(files, self._config) else files
             behind = checksums(files, self._config), frozenset(f.reference for f in doubted)
             shards += [Shard(work, self.spec(work), *behind) for work in split(kind)]
@@ -116,26 +117,9 @@ class ExperimentPlan:
         shows_optimal = "policies" in self.drawn_tables
         return {
             "grid": work.grid.spec(),
-            "strategies": self._strategy_specs(work),
+            "strategies": [self.info.own_strategies.get(name, name) for name in work.strategies],
             "unlisted": ["optimal"] if shows_optimal and "optimal" not in work.strategies else [],
             "exact": work.exact,
-        }
-
-    def _strategy_specs(self, work: Work) -> list[Any]:
-        own = {s.name: s.spec() for s in self.settings.own_strategies}
-        return [own.get(name, name) for name in work.strategies]
-
-    def description(self) -> dict[str, Any]:
-        """What the report says that the games and the strategies are."""
-        name = self.listing.name_of if self.listing.names else lambda row: f"row {row + 1}"
-        return {
-            "grid": self.outline.hull.spec(),
-            "strategies": self._strategy_specs(self.work),
-            "sources": sources([*self.listing.functions.values(), *self.settings.strategy_files]),
-            "variants": [
-                (list(map(name, rows[:_ROWS_NAMED])), len(rows), hull.spec())
-                for rows, hull in self.outline.variants(_MOST_VARIANTS)
-            ],
         }
 
     @cached_property
@@ -190,10 +174,15 @@ class ExperimentPlan:
             yield self.work.drawing()
 
     def possible_macros(self, prefix: str) -> set[str]:
-        info, names = self.info, zip(*self.listing.names.values(), strict=True)
+        info, names = self.info, zip(*self.table.names.values(), strict=True)
         constants = [name for name, size in info.sizes.items() if size == 1]
         own = possible_macros(prefix, constants, info.strategies, info.is_grid, info.games > 0)
-        each_row = self.outline.differing, info.strategies, bool(info.crossed), info.games > 0
+        each_row = (
+            [*info.along, *info.also_differing],
+            info.strategies,
+            bool(info.crossed),
+            info.games > 0,
+        )
         return set(own).union(*(possible_macros(prefix + w, *each_row) for w in row_words(names)))
 
     def notes(self) -> Iterator[str]:
@@ -204,7 +193,7 @@ class ExperimentPlan:
             ends = ({ROW: row, "opponent_rate": rate, "turns": n} for n in turns)
             games = (self.grid.corner(stand_in, **end) for end in islice(ends, 12))
             yield from next(filter(None, map(notes_on, games)), [])
-        if repeats := self.listing.repeats:
+        if repeats := self.table.repeats:
             yield f"a row that repeats an earlier one counts once, which leaves out {repeats:,}."
         if self.info.are_rows_apart and not self.info.named_by and self.settings.draw != []:
             yield "no number tells the rows apart; name them, with named_by, to get their figures."
@@ -232,8 +221,8 @@ class Plan:
                 experiment = ExperimentPlan(name, config, self.sizes, worker)
                 self.experiments[name] = experiment
                 if self.unsolved(experiment):
-                    check_parameters(settings, experiment.listing, worker)
-        self.reads = sorted({read for e in self.experiments.values() for read in e.listing.reads})
+                    check_parameters(settings, experiment.table, worker)
+        self.reads = sorted({read for e in self.experiments.values() for read in e.table.reads})
 
     @cached_property
     def shards(self) -> dict[str, Shard]:
@@ -304,16 +293,11 @@ class Plan:
     def _unused_labels(self) -> Iterator[str]:
         """The user's own functions may print any name, so with those no label is surely unused."""
         known: set[str] = set()
-        for experiment in self.experiments.values():
-            hull = experiment.outline.hull
-            if experiment.info.moves == "function" or self.config.outputs:
+        for e in self.experiments.values():
+            if e.info.moves == "function" or self.config.outputs:
                 return
-            known |= {*experiment.work.strategies, *hull.axes, *hull.fixed.get("moves", {})}
-            known.update(
-                experiment.info.also_differing,
-                experiment.listing.names,
-                *experiment.listing.names.values(),
-            )
+            known.update(e.info.strategies, e.info.parameters, e.info.parameters.get("moves", {}))
+            known.update(e.table.names, *e.table.names.values())
         for name in (name for name in self.config.figures.labels if name not in known):
             yield f"figures.labels: nothing is called {name!r}; {suggestion(name, sorted(known))}"
 

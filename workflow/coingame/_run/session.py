@@ -15,10 +15,8 @@ from snakemake.logging import logger
 
 from coingame._reading.errors import InputError
 from coingame._reading.files import digest_of
-from coingame._results.archive import listed_sums
-from coingame._results.folder import FROZEN_CONFIG, TIDIED, WORK, Folder, Receipt, write
-from coingame._results.layout import MANIFEST, SUMS
-from coingame._run.job_files import record_home
+from coingame._results.archive import SUMS, listed_sums
+from coingame._results.folder import FROZEN_CONFIG, MANIFEST, TIDIED, WORK, Folder, Receipt, write
 from coingame._run.plan import Plan
 from coingame._study.config import as_yaml
 from coingame._study.dependencies import source_record
@@ -99,12 +97,12 @@ class Session:
         """Jobs, and a cluster's nodes, read only these copies, so an edit cannot reach a run."""
         config, work = self.plan.config, self.folder.root / WORK
         self._home = config.freeze(work / INPUTS)
-        record_home(self.folder, self._home)
+        self.folder.record_home(self._home)
         if write(self.folder.root / FROZEN_CONFIG, as_yaml(config.resolved()).encode()):
             # The last config may have left files, so tidying is due again.
             self.folder.give_receipt(TIDIED, Receipt(digest_of(b"")))
         self.plan.sizes.save()
-        reads = {name: e.listing.reads for name, e in self.plan.experiments.items()}
+        reads = {name: e.table.reads for name, e in self.plan.experiments.items()}
         source = source_record(config, reads, self.folder.root.resolve())
         manifest = {"figures": self.plan.figure_record, "source": source}
         write(work / MANIFEST, json.dumps(manifest).encode())

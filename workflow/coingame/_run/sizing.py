@@ -24,7 +24,7 @@ from coingame._study.config import Config
 from coingame._study.dependencies import checksums
 from coingame._study.experiment_settings import ExperimentSettings
 from coingame._study.grid import ROW, Grid, stand_in
-from coingame._study.rows import Listing
+from coingame._study.rows import GameTable
 from coingame._study.user_code import load_function
 from coingame._study.user_files import UserFile, keywords
 from coingame._study.worker import Worker
@@ -38,7 +38,7 @@ class Sizes:
 
     def __init__(self, config: Config, root: Path, worker: Worker) -> None:
         self._config, self._file, self._worker = config, root / WORK / "sizes.json", worker
-        self._code = code_digest("solve:main")
+        self._code = code_digest(":solve")
         self._known: dict[str, Size] = {}
         with suppress(OSError, ValueError):
             self._known = {k: Size(*v) for k, v in json.loads(self._file.read_bytes()).items()}
@@ -46,16 +46,16 @@ class Sizes:
     def save(self) -> None:
         write(self._file, json.dumps(self._known).encode())
 
-    def largest(self, kind: Grid, listing: Listing, exact: bool) -> Size | None:
-        """Of the games of one of the listing's `kinds`, or None if they are plain."""
-        function = listing.functions_of(kind).get("moves")
+    def largest(self, kind: Grid, table: GameTable, exact: bool) -> Size | None:
+        """Of the games of one of the table's `kinds`, or None if they are plain."""
+        function = table.functions_of(kind).get("moves")
         code = (
             digest_of([function.reference, checksums([function], self._config)]) if function else ""
         )
         sizes = []
         for corner in _corners(kind, bool(function), exact):
             game = corner.corner(stand_in)
-            with located(listing.place_of(corner.axes[ROW][0])) if kind.rows else nullcontext():
+            with located(table.place_of(corner.axes[ROW][0])) if kind.rows else nullcontext():
                 if not is_plain(game):
                     sizes.append(self._size(corner, code))
                 elif exact:
@@ -104,9 +104,9 @@ def _size_in_worker(spec: dict[str, Any]) -> Size:
     return _size_of(replace(game, parameters={name: game.parameters[name] for name in seen}))
 
 
-def check_parameters(experiment: ExperimentSettings, listing: Listing, worker: Worker) -> None:
+def check_parameters(experiment: ExperimentSettings, table: GameTable, worker: Worker) -> None:
     """Refuse a parameter of the user's that would change nothing."""
-    games = [pair for grid in kinds(listing.grid) for pair in listing.functions_of(grid).items()]
+    games = [pair for grid in kinds(table.grid) for pair in table.functions_of(grid).items()]
     _check_named(experiment.parameters, [*games, *experiment.roles], worker)
     for own in experiment.own_strategies:
         changes = own.optimal_for or {}

@@ -5,6 +5,7 @@ lost with `.snakemake/`. It has no setting for another rule, so its DAG is subcl
 are not ours, in a workflow that uses this one as a module, are judged as usual.
 """
 
+import re
 from collections.abc import AsyncIterator, Iterable
 from functools import cache
 from itertools import filterfalse
@@ -25,13 +26,11 @@ from coingame._study.reads import fingerprint
 # The seed fixes the order of sets, which can reach the numbers of a user's function.
 _COMMAND = 'export PYTHONHASHSEED=0; exec "$COINGAME_PYTHON" -P "$COINGAME_JOBS" '
 
-# These cannot be sampled, as a game's answers are, so an archive takes no chance with them.
-_OWN_OUTPUTS = "outputs:own_figure", "outputs:own_numbers", "outputs:own_table"
 _code_digest = cache(code_digest)  # A run judges all its jobs by one reading of the code.
 
 
 def job(function: str) -> str:
-    """The shell command of a rule whose work is done by this `module:function` in `_jobs`."""
+    """The shell command of a rule whose work is done by this `module:function` of the package."""
     return f"{_COMMAND}{function} --arguments {{log:q}}.json >{{log:q}} 2>&1"
 
 
@@ -67,7 +66,7 @@ class ByContent(DAG):  # type: ignore[misc]
 
     async def _force_what_is_stale(self) -> None:
         jobs = [job for level in self.toposorted() for job in level if _is_ours(job)]
-        self._is_archiving = any("archive:main" in job.rule.shellcmd for job in jobs)
+        self._is_archiving = any(":archive " in job.rule.shellcmd for job in jobs)
         for folder in {_folder(job) for job in jobs}:
             if self._is_real and not (session := self.sessions[folder]).has_begun:
                 session.begin(_outputs(job for job in jobs if _folder(job) == folder))
@@ -111,10 +110,11 @@ class ByContent(DAG):  # type: ignore[misc]
         for name, checksum in sorted(opened):
             if self._fingerprint(name, plan.config.folder) != checksum:
                 yield f"{name} has changed"
-        if spec.function == "solve:main":
+        if spec.function.endswith(":solve"):
             for function in plan.shards[job.wildcards.shard].to_ask_again & plan.changed_functions:
                 yield f"{function} gives other answers"
-        if spec.function in _OWN_OUTPUTS and self._is_archiving:
+        # These cannot be asked again, as a game's functions are, so an archive takes no chance.
+        if self._is_archiving and re.search(":own_(figure|numbers|table)", spec.function):
             yield "it is made afresh for every archive"
         for name, _ in sorted(used):
             if not await self._is_current(folder, name):

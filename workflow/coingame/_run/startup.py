@@ -15,7 +15,6 @@ from coingame._reading.yaml_tree import Map, parse
 from coingame._results.folder import FROZEN_CONFIG, Folder
 from coingame._results.project import ROOT, default_config
 from coingame._run import slurm
-from coingame._run.job_files import recorded_home
 from coingame._run.plan import Plan
 from coingame._run.session import Session, refuse
 from coingame._run.staleness import judge_by_content
@@ -62,7 +61,7 @@ def _is_ours_alone(workflow: Any) -> bool:
 def _plan(workflow: Any, given: dict[str, Any], folder: Folder) -> Plan:
     if workflow.is_main_process:
         return Plan(_config(workflow, given), folder.root)
-    return Plan(load(folder.root / FROZEN_CONFIG), folder.root, recorded_home(folder))
+    return Plan(load(folder.root / FROZEN_CONFIG), folder.root, folder.home())
 
 
 def _config(workflow: Any, given: dict[str, Any]) -> Config:

@@ -19,7 +19,7 @@ from coingame._reading.yaml_tree import Map, parse
 from coingame._study import fields
 from coingame._study.archive_settings import ArchiveSettings
 from coingame._study.experiment_settings import ExperimentSettings, OwnStrategy
-from coingame._study.fields import Name, Section, by_name
+from coingame._study.fields import FileName, Section, by_name
 from coingame._study.figure_settings import Drawings, FigureSettings
 from coingame._study.user_code import Home
 from coingame._study.user_files import INPUTS, Reader, UserFile, contents_of
@@ -56,13 +56,15 @@ class Output(fields.Section):
 class Config(fields.Section):
     """A coingame config."""
 
-    experiments: Annotated[dict[Name, ExperimentSettings], by_name("article: {turns: 10}")]
+    experiments: Annotated[dict[FileName, ExperimentSettings], by_name("article: {turns: 10}")]
     """Experiments by name. Each gets a folder in results/ and in figures/."""
     games: fields.Games = 100_000
     """Games simulated for each game and strategy. 0 skips simulation."""
     seed: fields.Seed = 2017
     """Fixes every random stream."""
-    outputs: Annotated[dict[Name, Output], by_name('mine: {table: "paper.py:mine"}')] = Field({})
+    outputs: Annotated[dict[FileName, Output], by_name('mine: {table: "paper.py:mine"}')] = Field(
+        {}
+    )
     """Figures, tables and numbers of your own, by name."""
     files: fields.Data = Field(default=[])
     """Files or folders that your functions read. They are watched and archived."""

@@ -1,45 +1,48 @@
-"""What the config says about an experiment and its figures. Planning needs no more.
+"""An experiment as figures, pages and commands speak of it, and the figures that apply to it.
 
-Archives store the fields of Settings and ExperimentInfo, so each stays, and new ones have defaults.
+Take rows in which turns and max_coins are both 2, 4 and 8, each played at two values of p_heads.
+Turns alone tells the rows apart, so figures run `along` it, and say that max_coins is
+`also_differing`. The rows are `crossed` with p_heads.
 """
 
-from collections.abc import Callable
+import json
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
-from coingame._game.parameters import PARAMETERS
+from coingame._game.parameters import PARAMETERS, RULES, Name
+from coingame._game.rules import Rules, kind_of_opponent
 from coingame._game.strategies import TIE_RULES
+from coingame._study.config import Config
+from coingame._study.experiment_settings import name_of
+from coingame._study.figure_settings import FIGURES
+from coingame._study.grid import Axis, known_axes, spelled_axis
+from coingame._study.rows import GameTable
+
+_MOST_VARIANTS, _ROWS_NAMED = 8, 5
+_GENERALITY = [None, "random", "function", "optimal"]  # Of opponents.
 
 
 @dataclass(frozen=True)
-class Settings:
-    dpi: int = 200
-    width: float | None = None  # In inches. Without it, a user's figure keeps its own size.
-    style: str | None = None  # The path of a style sheet.
-    greyscale: bool = False
-    titles: bool = True
-    labels: dict[str, str] = field(default_factory=dict)
+class Description(Rules):
+    """Where rows have different rules, it has the most general. Archives store its fields."""
 
-
-@dataclass(frozen=True)
-class ExperimentInfo:
     name: str
-    sizes: dict[str, int]  # How many values each numeric parameter in use has, the user's too.
+    sizes: dict[str, int]  # How many values each number has, less those `also_differing`.
     strategies: list[str]
     palette: list[str]  # Every strategy in the run, so that each keeps its colour.
-    axes: list[str] = field(default_factory=list)
+    axes: list[str] = field(default_factory=list)  # Those that the user wants on figures' axes.
     games: int = 0
     policies: bool = False
     paths: int = 0
-    moves: Literal["coins", "named", "function"] = "coins"
-    payoff: bool = False
-    opponent: Literal["random", "optimal", "function"] | None = None
-    point_value: bool = False
-    state: bool = False
     rows: int = 1
     named_by: list[str] = field(default_factory=list)
-    along: list[str] = field(default_factory=list)  # Those of `sizes` that tell the rows apart.
-    also_differing: list[str] = field(default_factory=list)  # From row to row, but not in `sizes`.
+    along: list[str] = field(default_factory=list)
+    also_differing: list[str] = field(default_factory=list)
+    own_strategies: dict[str, dict[str, Any]] = field(default_factory=dict)  # As in the config.
+    # For each set of rules: a few of the rows that have it, their count, and its parameters.
+    variants: list[tuple[list[str], int, dict[str, Any]]] = field(default_factory=list)
 
     @property
     def varying(self) -> list[str]:
@@ -64,11 +67,6 @@ class ExperimentInfo:
         return self.rows > 1 and not self.along
 
     @property
-    def is_bounded(self) -> bool:
-        """Whether a value is a chance of winning, draws aside."""
-        return not (self.payoff or self.point_value)
-
-    @property
     def has_worst_values(self) -> bool:
         return self.opponent == "optimal"
 
@@ -90,33 +88,16 @@ class ExperimentInfo:
         return self.in_order[0]
 
     @property
-    def score(self) -> str:
-        return "lead" if self.opponent else "score"
-
-    @property
     def checked(self) -> tuple[str, str]:
         """The column in which simulation is compared with the exact result, and its words."""
-        return ("mean_score", f"mean {self.score}") if self.payoff else ("p_win", "P(win)")
-
-    @property
-    def has_steady_opponent(self) -> bool:
-        """Whether the target is the final score of one who gains the same each turn."""
-        return not self.opponent and "target" not in self.sizes
-
-    @property
-    def has_budget(self) -> bool:
-        return "coin_budget" in {*self.sizes, *self.also_differing}
-
-    @property
-    def state_name(self) -> str:
-        return "coins left" if self.has_budget else "state"
+        return ("mean_score", f"mean {self.score}") if self.has_payoff else ("p_win", "P(win)")
 
 
 @dataclass(frozen=True)
 class Names:
     """What figures and captions call things: the user's label, if there is one."""
 
-    experiment: ExperimentInfo
+    experiment: Description
     labels: dict[str, str]
 
     def __call__(self, strategy_or_move: str) -> str:
@@ -128,47 +109,97 @@ class Names:
         return strategy_or_move if label is None else label
 
     def parameter(self, name: str) -> str:
-        if name not in (*self.experiment.sizes, *self.experiment.also_differing):
-            raise KeyError(f"{name} is not a parameter of {self.experiment.name}")
         return self.labels.get(name, PARAMETERS[name].label if name in PARAMETERS else name)
+
+    def heading(self, column: str) -> str:
+        """Over a parameter, or over the rows' names."""
+        is_name = column in self.experiment.named_by and column not in self.labels
+        return column.replace("_", " ") if is_name else self.parameter(column)
 
     def row(self, game: Any) -> str:
         return ", ".join(self(game[column]) for column in self.experiment.named_by)
 
     @property
     def row_heading(self) -> str:
-        columns = self.experiment.named_by
-        return " and ".join(self.labels.get(name, name.replace("_", " ")) for name in columns)
+        return " and ".join(map(self.heading, self.experiment.named_by))
 
     def axis(self, place: int) -> str:
         return self.parameter(self.experiment.varying[place])
 
 
-# In reading order: when each applies, and the tables that it takes besides the summary.
-# Each name is that of a file, and of the function that draws it.
-FIGURES: dict[str, tuple[Callable[[ExperimentInfo], object], list[str]]] = {
-    "policy": (lambda e: not e.is_grid, ["policies"]),
-    "histogram": (lambda e: not e.is_grid and e.optimal, ["distributions", "policies"]),
-    "value": (lambda e: not e.is_grid, ["policies"]),
-    "strategies": (lambda e: not e.is_grid, []),
-    "mistakes": (lambda e: not e.is_grid and e.rivals, ["policies"]),
-    "scores": (lambda e: not e.is_grid, ["distributions"]),
-    "paths": (lambda e: not e.is_grid and e.paths, ["paths"]),
-    "by_name": (lambda e: e.is_grid and e.named_by, []),
-    "frontier": (lambda e: len(e.varying) > 1, []),
-    "trade_off": (lambda e: "point_value" in e.varying and e.optimal and not e.payoff, []),
-    "curves": (lambda e: e.varying, []),
-    "gain": (lambda e: e.varying and e.rivals, []),
-    "win_or_score": (lambda e: "p_heads" in e.varying, []),
-    "boldness": (lambda e: e.varying and e.policies and not e.are_rows_apart, ["policies"]),
-    "agreement": (lambda e: e.is_grid and e.games, []),
-}
-
-
-def figures_for(experiment: ExperimentInfo) -> dict[str, tuple[str, ...]]:
+def figures_for(experiment: Description) -> dict[str, tuple[str, ...]]:
     """Those that apply, wanted or not, with their tables. `policies` must hold optimal play."""
     return {
         name: ("summary", *tables)
         for name, (applies, tables) in FIGURES.items()
         if applies(experiment)
     }
+
+
+def describe(name: str, config: Config, table: GameTable) -> Description:
+    settings, columns = config.experiments[name], table.columns()
+    values, rows = table.values(columns, range(len(table.games))), len(table.games)
+    differing = [name for name in columns if len(set(columns[name])) > 1]
+    rules = [name for name in differing if name in RULES or None in columns[name]]
+    axes = known_axes(settings.axes, {n: axis for n, axis in values.items() if n not in RULES})
+    along = [] if rules else _along(table, {n: columns[n] for n in differing}, axes)
+    also_differing = [name for name in differing if name not in along]
+    alike = defaultdict(list)  # The rows that have the same rules, if those differ.
+    for row in range(rows) if rules else []:
+        cells = ((name, columns[name][row]) for name in rules)
+        alike[tuple(cell if name in RULES else cell is None for name, cell in cells)].append(row)
+    variants = [
+        (
+            [*map(table.name_of, some[:_ROWS_NAMED])],
+            len(some),
+            _parameters(table.values(columns, some)),
+        )
+        for some in alike.values()
+        if len(alike) <= _MOST_VARIANTS
+    ]
+    return Description(
+        _parameters(values) | ({"moves": "differing"} if "moves" in differing else {}),
+        name,
+        sizes={n: len(axis) for n, axis in values.items() if n not in (*RULES, *also_differing)},
+        strategies=list(map(name_of, settings.strategies)),
+        palette=sorted({name_of(s) for e in config.experiments.values() for s in e.strategies}),
+        axes=[name for name in axes if name not in also_differing],
+        games=settings.games or 0,
+        policies=bool(settings.policies),
+        paths=settings.paths,
+        rows=rows or 1,
+        named_by=settings.named_by,
+        along=along,
+        also_differing=also_differing,
+        own_strategies={own.name: own.spec() for own in settings.own_strategies},
+        variants=variants if rules else [([], rows, _parameters(values))],
+    )
+
+
+def _parameters(values: Mapping[str, Axis]) -> dict[str, Any]:
+    """As `Rules` takes them, from all the values of each."""
+    numbers = {n: spelled_axis(axis) if len(axis) == 1 else None for n, axis in values.items()}
+    rules = {name: list(map(json.loads, values[name])) for name in RULES if name in values}
+    rules.get("opponent", []).sort(key=lambda one: -_GENERALITY.index(kind_of_opponent(one)))
+    return numbers | {name: each[0] for name, each in rules.items()}
+
+
+def _along(table: GameTable, columns: dict[str, list[Any]], axes: list[str]) -> list[str]:
+    """A few of these columns that tell the rows apart, so that figures can take them as axes.
+
+    Named rows are seldom a sweep, so they count as one only if all moves with the one number.
+    """
+    wanted, chosen, count = [name for name in axes if name in columns], list[str](), 1
+    for name in [*wanted, *sorted(columns, key=lambda name: -len(set(columns[name])))]:
+        if (more := len(set(zip(*map(columns.__getitem__, [*chosen, name]), strict=True)))) > count:
+            chosen, count = [*chosen, name], more
+    if count < len(table.games) or not chosen:
+        return []
+    if wanted or not table.names:
+        return chosen
+    # A function that is given a row's name may change anything with it.
+    is_given_name = any(isinstance(cell, Name) for cell in table.grid.rows[0].values())
+    in_order = sorted(zip(columns[chosen[0]], *columns.values(), strict=True))
+    by_column = zip(*in_order, strict=True)
+    are_monotone = (list(c) in (sorted(c), sorted(c, reverse=True)) for c in by_column)
+    return chosen if len(chosen) == 1 and not is_given_name and all(are_monotone) else []

@@ -134,7 +134,7 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
                 "remove claims, or use that game"
             )
         if not self.rows:
-            self.axes = known_axes(self.axes, grid)
+            self.axes = known_axes(self.axes, grid.axes)
         if self.policies is None:
             self.policies = grid.size == 1 and not self.rows
         return self

@@ -187,7 +187,7 @@ def _own_parameters(written: object) -> dict[str, Axis]:
 
 
 Text = Annotated[str, *reads(text, TEXT)]
-Name = Annotated[str, AfterValidator(_file_name)]
+FileName = Annotated[str, AfterValidator(_file_name)]
 Label = Annotated[str, *reads(label, NUMBER)]
 Switch = Annotated[bool, *reads(_switch, {"type": "boolean"})]
 Games = Annotated[int, *reads(_games, NUMBER)]

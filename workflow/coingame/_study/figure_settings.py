@@ -1,5 +1,6 @@
 """The config's `figures` section."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -8,11 +9,29 @@ from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._reading.names import folded, label
 from coingame._reading.numerals import rational, whole
 from coingame._study import fields
-from coingame._study.description import FIGURES, Settings
 from coingame._study.fields import text
 from coingame._study.grid import listed
 
 FORMATS = ("png", "pdf", "svg")
+# In reading order: the Descriptions that each applies to, and its tables besides the summary.
+# Each name is that of a file, and of the function that draws it.
+FIGURES: dict[str, tuple[Callable[[Any], object], list[str]]] = {
+    "policy": (lambda e: not e.is_grid, ["policies"]),
+    "histogram": (lambda e: not e.is_grid and e.optimal, ["distributions", "policies"]),
+    "value": (lambda e: not e.is_grid, ["policies"]),
+    "strategies": (lambda e: not e.is_grid, []),
+    "mistakes": (lambda e: not e.is_grid and e.rivals, ["policies"]),
+    "scores": (lambda e: not e.is_grid, ["distributions"]),
+    "paths": (lambda e: not e.is_grid and e.paths, ["paths"]),
+    "by_name": (lambda e: e.is_grid and e.named_by, []),
+    "frontier": (lambda e: len(e.varying) > 1, []),
+    "trade_off": (lambda e: "point_value" in e.varying and e.optimal and not e.has_payoff, []),
+    "curves": (lambda e: e.varying, []),
+    "gain": (lambda e: e.varying and e.rivals, []),
+    "win_or_score": (lambda e: "p_heads" in e.varying, []),
+    "boldness": (lambda e: e.varying and e.policies and not e.are_rows_apart, ["policies"]),
+    "agreement": (lambda e: e.is_grid and e.games, []),
+}
 DRAWINGS = [*sorted(FIGURES), "explorer"]
 
 
@@ -61,15 +80,15 @@ class FigureSettings(fields.Section):
 
     formats: Annotated[list[str], *fields.reads(_formats, _FORMATS)] = Field(default=["png"])
     """Any of png, pdf and svg."""
-    dpi: Annotated[int, *fields.reads(_dpi, fields.NUMBER)] = Settings.dpi
+    dpi: Annotated[int, *fields.reads(_dpi, fields.NUMBER)] = 200
     """Dots per inch, from 30 to 1200."""
     width: Annotated[float | None, *fields.reads(_width, fields.NUMBER)] = None
     """In inches. Without it, ours are 7 inches wide, and yours keep their own size."""
     style: fields.File = None
     """A Matplotlib style sheet, relative to the config, applied over ours."""
-    greyscale: fields.Switch = Settings.greyscale
+    greyscale: fields.Switch = False
     """Draw without colour."""
-    titles: fields.Switch = Settings.titles
+    titles: fields.Switch = True
     """Give each figure a title."""
     labels: Annotated[dict[str, str], *fields.reads(_labels, _LABELS)] = Field(default={})
     """Words to print for a strategy, a parameter, a move or a row."""

@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property
@@ -133,11 +133,11 @@ def stand_in(reference: str) -> Function:
     return lambda: reference
 
 
-def known_axes(written: Sequence[str], grid: Grid) -> list[str]:
-    """The setting `axes`, spelled as the grid spells its parameters."""
-    names = [name if name in grid.axes else folded(name) for name in written]
-    for name in (name for name in names if name not in grid.axes):
-        fix = suggestion(name, grid.varying or grid.axes)
+def known_axes(written: Sequence[str], axes: Mapping[str, Axis]) -> list[str]:
+    """The setting `axes`, spelled as these parameters are."""
+    names = [name if name in axes else folded(name) for name in written]
+    for name in (name for name in names if name not in axes):
+        fix = suggestion(name, [other for other in axes if len(axes[other]) > 1] or axes)
         raise InputError(f"axes: {quoted(name)} is not a parameter of this experiment; {fix}")
     return names
 

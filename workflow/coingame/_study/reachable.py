@@ -4,14 +4,11 @@ A stale result is far worse than a slow run, so nothing is left out unless it su
 """
 
 import ast
-import io
 import re
 import sys
-import tokenize
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
-from importlib.util import decode_source
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -109,27 +106,6 @@ def pruned(sources: Mapping[str, bytes], functions: Iterable[str]) -> dict[str, 
     if any("__file__" in _OWN_FOLDER.sub("", text) for text in kept.values()):
         return None
     return {file: text.encode() for file, text in kept.items()}
-
-
-def excerpts(sources: Mapping[str, bytes], functions: Iterable[str]) -> dict[str, str]:
-    """The same part for people to read: as it was written, with docstrings but no comments."""
-    found = {}
-    for file, kept in reachable(sources, functions).items():
-        names = {node.name for node in ast.parse(kept).body if isinstance(node, ast.FunctionDef)}
-        lines = (text := decode_source(sources[file])).split("\n")
-        unwanted: set[int] = set()
-        for node in ast.parse(text).body:
-            if isinstance(node, ast.FunctionDef) and node.name not in names:
-                first = min([node.lineno, *(line.lineno for line in node.decorator_list)])
-                unwanted.update(range(first - 1, node.end_lineno or first))
-        for token in tokenize.generate_tokens(io.StringIO(text).readline):
-            if token.type == tokenize.COMMENT:
-                row, column = token.start[0] - 1, token.start[1]
-                lines[row] = lines[row][:column].rstrip()
-                unwanted.update([] if lines[row] else [row])
-        shown = "\n".join(line for row, line in enumerate(lines) if row not in unwanted)
-        found[file] = re.sub(r"\n{3,}", "\n\n", shown).strip()
-    return {file: text for file, text in found.items() if text}
 
 
 @cache  # Each of a thousand rows may name its own function in one file.

@@ -35,7 +35,6 @@ class RowSource:
     listed: list[dict[str, Any]] = field(default_factory=list)
     sheets: list[Sheet] = field(default_factory=list)
     functions: dict[str, UserFile] = field(default_factory=dict)  # By the cell that names each.
-    implies_target: bool = False  # As it did beside a payoff, in archives that name no `made_with`.
     reads: list[str] = field(default_factory=list)
 
     @property

@@ -1,44 +1,29 @@
-"""An experiment's table of games: read from its rows, and outlined for the figures and the report.
-
-Take rows with turns and max_coins both 2, 4 and 8, each played at two values of p_heads. They are
-`differing` in turns and max_coins. Turns alone tells them apart, so figures run `along` it, and say
-that max_coins is `also_differing`. They are `crossed` with p_heads. Their `hull` is the grid of all
-values in use. Rows with different rules, such as another opponent, would be different `variants`.
-"""
+"""An experiment's table of games: its rows, read and checked, and each played on a grid."""
 
 import json
-import math
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
-from fractions import Fraction
-from functools import cache, cached_property, lru_cache
-from itertools import pairwise, product
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from coingame._game.functions import named
 from coingame._game.game import Game, stated
-from coingame._game.parameters import PARAMETERS, Name, parameter_name
-from coingame._game.strategies import check_playable
+from coingame._game.parameters import PARAMETERS, RULES, Name, parameter_name
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
-from coingame._reading.layouts import MISSING
+from coingame._reading.layouts import is_blank
 from coingame._reading.names import folded, label
 from coingame._reading.yaml_tree import parse
 from coingame._study import fields
-from coingame._study.config import Config
-from coingame._study.description import ExperimentInfo
-from coingame._study.experiment_settings import ExperimentSettings, name_of
-from coingame._study.grid import ROW, Grid, Row, known_axes, reader_of, stand_in
+from coingame._study.experiment_settings import ExperimentSettings
+from coingame._study.grid import ROW, Axis, Grid, Row, reader_of, stand_in
 from coingame._study.row_sources import RowSource
 from coingame._study.user_code import home
 from coingame._study.user_files import UserFile, keywords
 from coingame._study.worker import Worker
 
-_RULES = [name for name, row in PARAMETERS.items() if row.kind == "other"]
 
-
-class Listing(NamedTuple):
+class GameTable(NamedTuple):
     """An experiment's games. Its lists are by row, and empty if it has no rows."""
 
     grid: Grid
@@ -60,14 +45,43 @@ class Listing(NamedTuple):
         return f"row {self.numbers[row]}" + (f" ({self.name_of(row)})" if self.names else "")
 
     def name_of(self, row: int) -> str:
-        return ", ".join(column[row] for column in self.names.values())
+        return ", ".join(column[row] for column in self.names.values()) or f"row {row + 1}"
+
+    def columns(self) -> dict[str, list[Any]]:
+        """By row, each parameter that has no axis, with defaults filled in. Rules are JSON text."""
+        grid, rows = self.grid, self.grid.rows
+        has_target = ["target" in row or "target" in grid.axes for row in rows]
+        # A row fixes either its target or its rate. The other follows, unless the turns vary.
+        is_split = "turns" in grid.varying and len(set(has_target)) > 1
+        columns: dict[str, list[Any]] = {}
+        for name in (name for name in [*PARAMETERS, *grid.own_parameters] if name not in grid.axes):
+            if name in RULES or name not in PARAMETERS:
+                cells = [row.get(name) for row in rows]
+                columns[name] = [
+                    c if c is None or name not in RULES else json.dumps(c) for c in cells
+                ]
+            else:
+                columns[name] = [stated(game, name) for game in self.games]
+        for name, applies in ("target", True), ("opponent_rate", False):
+            uses = has_target if is_split else [any(has_target)] * len(rows)
+            pairs = zip(columns.get(name, []), uses, strict=False)
+            columns[name] = [cell if use == applies else None for cell, use in pairs]
+        return {name: column for name, column in columns.items() if set(column) - {None}}
+
+    def values(self, columns: dict[str, list[Any]], rows: Sequence[int]) -> dict[str, Axis]:
+        """All that each parameter takes in these rows of `columns`, and on the grid's axes."""
+        values = {name: axis for name, axis in self.grid.axes.items() if name != ROW}
+        values |= {name: [json.dumps(rule)] for name, rule in self.grid.fixed.items()}
+        values |= {n: sorted({column[r] for r in rows} - {None}) for n, column in columns.items()}
+        order = [*PARAMETERS, *sorted(values)] if columns else values
+        return {name: values[name] for name in order if values.get(name)}
 
 
-def listing_of(settings: ExperimentSettings, worker: Worker | None = None) -> Listing:
+def game_table(settings: ExperimentSettings, worker: Worker | None = None) -> GameTable:
     """The `worker` is for the functions of rows. By default they are in the current folder."""
     functions = {file.reference: file for file in settings.functions.values()}
     if settings.rows is None:
-        return Listing(settings.grid, functions, {}, [])
+        return GameTable(settings.grid, functions, {}, [])
     with located(f"rows ({settings.rows.file.reference})" if settings.rows.file else "rows"):
         worker = worker or Worker(home)
         source = settings.rows.called(worker)
@@ -80,7 +94,7 @@ def listing_of(settings: ExperimentSettings, worker: Worker | None = None) -> Li
         columns.check({heading: None for record in records.values() for heading in record})
         found = _distinct(settings.grid, {n: columns.read(n, r) for n, r in records.items()})
     numbers, names, rows, games = zip(*found, strict=True)
-    return Listing(
+    return GameTable(
         settings.grid.with_rows(list(rows)),
         functions | {file.reference: file for file in source.functions.values()},
         dict(zip(settings.named_by, map(list, zip(*names, strict=True)), strict=True)),
@@ -141,21 +155,16 @@ class _Columns:
                     values[name] = value
         except InputError as error:
             raise InputError(f"row {number}, column {name}: {error}") from None
-        if self._source.implies_target:
-            given = {*values, *self._settings.grid.axes, *self._settings.grid.fixed}
-            if "payoff" in given and given.isdisjoint(["target", "opponent_rate"]):
-                values["opponent_rate"] = Fraction("opponent" not in given, 2)
         names = tuple(values.pop(name) for name in self._settings.named_by)
         by_column = zip(self._settings.named_by, names, strict=True)
         return names, values | {name: Name(t) for name, t in by_column if name in self._passed}
 
     def _value(self, name: str, cell: Any) -> Any:
-        is_blank = cell is None or (isinstance(cell, float) and math.isnan(cell))
         if name in self._settings.named_by:
-            if is_blank or not str(cell).strip():
+            if not str(cell).strip() or (is_blank(cell) and not isinstance(cell, str)):
                 raise InputError("it is empty; give each row a name")
             return label(cell if isinstance(cell, list | dict) else str(cell))
-        if is_blank or (isinstance(cell, str) and cell.strip() in MISSING):
+        if is_blank(cell):
             if name not in PARAMETERS:
                 raise InputError("it is empty, and your own parameter has no default; fill it in")
             return None
@@ -215,127 +224,3 @@ def _distinct(
                 "rename one, or add a column to named_by that tells them apart"
             )
     return found
-
-
-class Outline:
-    """`axes` are the parameters that the user wants on the figures' axes."""
-
-    def __init__(self, listing: Listing, axes: Sequence[str]) -> None:
-        self._listing, self._grid = listing, listing.grid
-        self._columns = self._by_row() if listing.games else {}
-        self._counts = {name: len(set(column)) for name, column in self._columns.items()}
-        self.differing = [name for name, count in self._counts.items() if count > 1]
-        self._is_uniform = not any(n in _RULES or None in self._columns[n] for n in self.differing)
-        self.hull = self._hull(range(len(listing.games))) if self._columns else self._grid
-        self.axes = known_axes(axes, self.hull)
-
-    def _by_row(self) -> dict[str, list[Any]]:
-        """Each parameter that is in use and has no axis, with defaults, and rules as JSON."""
-        grid, games = self._grid, self._listing.games
-        given = {name for row in grid.rows for name in row} | {*grid.axes, *grid.fixed}
-        idle = "opponent_rate" if "target" in given else "target"
-        columns: dict[str, list[Any]] = {}
-        for name in (name for name in PARAMETERS if name not in {idle, *grid.axes}):
-            if name not in _RULES:
-                columns[name] = [stated(game, name) for game in games]
-            elif name in given:
-                rules = (row.get(name, grid.fixed.get(name)) for row in grid.rows)
-                columns[name] = [None if rule is None else json.dumps(rule) for rule in rules]
-        if "turns" in grid.varying and {"target" in row for row in grid.rows} == {True, False}:
-            # Each row holds only one of the two fixed, and the other then follows the turns.
-            pairs = [("target" in row, game) for row, game in zip(grid.rows, games, strict=True)]
-            columns["target"] = [g.target if has else None for has, g in pairs]
-            columns["opponent_rate"] = [
-                None if has else stated(g, "opponent_rate") for has, g in pairs
-            ]
-        for name in (name for name in grid.own_parameters if name not in grid.axes):
-            columns[name] = [row[name] for row in grid.rows]
-        return {name: column for name, column in columns.items() if set(column) != {None}}
-
-    def _hull(self, rows: Sequence[int]) -> Grid:
-        """A grid with no rows that has each value that these use, and one of each rule."""
-        axes, fixed = {name: a for name, a in self._grid.axes.items() if name != ROW}, {}
-        for name, column in self._columns.items():
-            if values := sorted({column[row] for row in rows} - {None}):
-                if name in _RULES:
-                    fixed[name] = json.loads(values[0])
-                else:
-                    axes[name] = values
-        order = [*PARAMETERS, *sorted(axes)]
-        return Grid({name: axes[name] for name in order if name in axes}, fixed)
-
-    def variants(self, most: int) -> list[tuple[list[int], Grid]]:
-        """The rows that have the same rules, with their hull. Nothing if there are over `most`."""
-        if self._is_uniform:
-            return [([], self.hull)]
-        groups = defaultdict(list)
-        for row in range(len(self._listing.games)):
-            cells = ((name, self._columns[name][row]) for name in self.differing)
-            groups[tuple(c if name in _RULES else c is None for name, c in cells)].append(row)
-        return [(rows, self._hull(rows)) for rows in groups.values() if len(groups) <= most]
-
-    @cached_property
-    def along(self) -> list[str]:
-        """A few numbers that tell the rows apart, so that figures can take them as axes.
-
-        Named rows are seldom a sweep, so they count as one only if all moves with the one number.
-        """
-        rows, chosen, count = len(self._listing.games), list[str](), 1
-        by_count = sorted(self.differing, key=lambda name: -self._counts[name])
-        wanted = [name for name in self.axes if name in self.differing]
-        for name in dict.fromkeys([*wanted, *by_count]) if self._is_uniform else []:
-            cells = zip(*(self._columns[column] for column in (*chosen, name)), strict=True)
-            if count < rows and (more := len(set(cells))) > count:
-                chosen, count = [*chosen, name], more
-        if count < rows or not chosen:
-            return []
-        is_sweep = not self._listing.names or wanted or self._all_move_with(chosen[0])
-        return chosen if is_sweep else []
-
-    def _all_move_with(self, first: str) -> bool:
-        order = sorted(range(len(self._listing.games)), key=self._columns[first].__getitem__)
-
-        def is_monotone(column: list[Any]) -> bool:
-            steps = ((column[a], column[b]) for a, b in pairwise(order))
-            return len({before < after for before, after in steps if before != after}) == 1
-
-        if any(isinstance(cell, Name) for cell in self._grid.rows[0].values()):
-            return False  # A function that is given the name may change anything with it.
-        is_distinct = self._counts[first] == len(order)
-        return is_distinct and all(is_monotone(self._columns[name]) for name in self.differing)
-
-
-def info_of(name: str, config: Config, listing: Listing, outline: Outline) -> ExperimentInfo:
-    """Where rows have different rules, it has the most general of them."""
-    settings, hull = config.experiments[name], outline.hull
-    for strategy, game in product(settings.strategies, listing.games or [hull.corner(stand_in)]):
-        check_playable(name_of(strategy), game)
-    also_differing = [name for name in outline.differing if name not in outline.along]
-    moves = hull.fixed.get("moves")
-    are_listed = isinstance(moves, dict) and "moves" not in also_differing
-    opponents = {_kind_of(row.get("opponent")) for row in [hull.fixed, *listing.grid.rows]}
-    return ExperimentInfo(
-        name,
-        sizes={name: len(axis) for name, axis in hull.axes.items() if name not in also_differing},
-        strategies=list(map(name_of, settings.strategies)),
-        palette=sorted({name_of(s) for e in config.experiments.values() for s in e.strategies}),
-        axes=[name for name in outline.axes if name not in also_differing],
-        games=settings.games or 0,
-        policies=bool(settings.policies),
-        paths=settings.paths,
-        moves="coins" if moves is None else "named" if are_listed else "function",
-        payoff="payoff" in hull.fixed,
-        opponent=next((k for k in ("optimal", "function", "random") if k in opponents), None),
-        point_value=any(hull.axes.get("point_value", [])),
-        state="start_state" in hull.fixed or "coin_budget" in hull.axes,
-        rows=len(listing.games) or 1,
-        named_by=settings.named_by,
-        along=outline.along,
-        also_differing=also_differing,
-    )
-
-
-def _kind_of(opponent: object) -> Any:
-    if isinstance(opponent, dict):
-        return "random"
-    return opponent if opponent in (None, "optimal") else "function"

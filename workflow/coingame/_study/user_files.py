@@ -12,7 +12,7 @@ from coingame._game.functions import keywords_of
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.files import absolute, digest_of, read_bytes
-from coingame._study.reachable import excerpts
+from coingame._study.reachable import reachable
 from coingame._study.user_code import load_function, split_reference
 from coingame._study.user_modules import UserModule
 from coingame._study.worker import Worker
@@ -134,11 +134,10 @@ def _docstrings(source: bytes) -> dict[str | None, str]:
 
 
 def sources(files: Iterable[UserFile]) -> dict[str, str]:
-    """By file, the code of these functions, and of what they use."""
+    """By file, the code that these functions can reach, for people to read."""
     functions = [file for file in files if file.function]
-    with suppress(SyntaxError, ValueError, RecursionError):  # Whoever loads the file reports that.
-        return excerpts(contents_of(functions), [str(file.function) for file in functions])
-    return {}
+    kept = reachable(contents_of(functions), [str(file.function) for file in functions])
+    return {name: code.decode(errors="replace") for name, code in kept.items() if code}
 
 
 def _is_circular(folder: Path) -> bool:

@@ -49,7 +49,7 @@ def layers(sheet: Sheet, rows: pd.DataFrame) -> Layers:
     """A panel for each of a few states. Many whole numbers go across, in a panel for some turns."""
     name, rows = sheet.experiment.state_name, rows.assign(x=rows["turn"])
     # Where the result is settled, only a tie rule says which states play goes on to.
-    is_open = ~rows["value"].isin([0, 1]) | (not sheet.experiment.is_bounded)
+    is_open = ~rows["value"].isin([0, 1]) | (not sheet.experiment.is_chance)
     visits = (rows["reach_probability"] * is_open).groupby(rows["state"], observed=True).sum()
     follows = len(visits) > _MOST_STATES and not rows.duplicated(["turn", "score"]).any()
     if follows:

@@ -16,10 +16,14 @@ from matplotlib.figure import Figure
 
 from coingame._publish.figures import endings, grids, maps, selection, sweeps
 from coingame._publish.figures.sheet import Caption, Sheet
-from coingame._publish.figures.style import save, styled, turn_grey
+from coingame._publish.figures.style import Settings, save, styled, turn_grey
+from coingame._publish.pages.explorer import explorer_page
 from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._results.folder import WORK
-from coingame._study.description import FIGURES, ExperimentInfo, Settings, figures_for
+from coingame._results.shards import load_solutions
+from coingame._study.description import Description, figures_for
+from coingame._study.figure_settings import FIGURES
+from coingame._study.grid import Grid
 from coingame._study.user_files import INPUTS
 
 _FUNCTIONS = vars(endings) | vars(grids) | vars(maps) | vars(sweeps)  # By the names in FIGURES.
@@ -36,19 +40,32 @@ _FOR_SHEETS: Any = {
 }
 
 
-def draw_experiment(
-    experiment: ExperimentInfo,
-    settings: Settings,
-    tables: Mapping[str, Path],
-    outputs: Sequence[Path],
+def draw(
+    *,
+    tables: Sequence[Path] = (),
+    solutions: Sequence[Path] = (),
+    pngs: Sequence[Path] = (),
+    vectors: Sequence[Path] = (),
+    explorer: Path | None = None,
+    experiment: dict[str, Any],
+    grid: dict[str, Any],
+    figures: dict[str, Any],
+    docstrings: dict[str, str],
 ) -> None:
-    """An output's stem names its figure, and its suffix the format."""
-    for name, figure, caption in drawn(experiment, settings, tables, [p.stem for p in outputs]):
+    """The job of a draw rule. An output's stem names its figure, and its suffix the format."""
+    info, settings, outputs = Description(**experiment), Settings(**figures), [*pngs, *vectors]
+    by_name = {path.stem: path for path in tables}
+    for name, figure, caption in drawn(info, settings, by_name, [path.stem for path in outputs]):
         save(figure, settings, [p for p in outputs if p.stem == name], None, **caption._asdict())
+    if explorer:
+        (result,) = load_solutions(solutions[0], Grid.from_spec(grid))
+        explorer.write_bytes(
+            explorer_page(result.solver, info, settings.labels, docstrings).encode()
+        )
 
 
 def drawn(
-    experiment: ExperimentInfo, settings: Settings, tables: Mapping[str, Path], names: Sequence[str]
+    experiment: Description, settings: Settings, tables: Mapping[str, Path], names: Sequence[str]
 ) -> Iterator[tuple[str, Figure, Caption]]:
     """Each figure, while the style that it is to be saved in holds."""
     read = cache(lambda table: selection.read(table, tables[table]))
@@ -72,7 +89,7 @@ def redraw(
 ) -> Figure:
     """`record` is `Plan.figure_record`, and `read` gives a file by its path in a working folder."""
     about, settings = record["experiments"][experiment], Settings(**record["settings"])
-    info = ExperimentInfo(**about["info"])
+    info = Description(**about["info"])
     if name not in (offered := figures_for(info)):
         fix = f"it has {', '.join(offered) or 'none'}"
         fix = fix if name in FIGURES or not offered else suggestion(str(name), offered)

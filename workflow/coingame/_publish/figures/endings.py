@@ -45,9 +45,9 @@ def histogram(sheet: Sheet, distributions: DataFrame, policies: Policies) -> Cap
         f"The final {experiment.score} under optimal play",
         f"The final {experiment.score} under optimal play.",
         bars,
-        not experiment.payoff and "The legend gives the exact chance of each result.",
+        not experiment.has_payoff and "The legend gives the exact chance of each result.",
         alt=f"A histogram of the final {experiment.score}"
-        + ("." if experiment.payoff else ", with losses and wins in different shades."),
+        + ("." if experiment.has_payoff else ", with losses and wins in different shades."),
     )
 
 
@@ -175,11 +175,11 @@ def strategies(sheet: Sheet) -> Caption:
         (sheet.legend["worst value"],) = axes.plot(
             rows["worst_value"], places, "|", color=marks.INK, markersize=14, label="worst value"
         )
-    if not experiment.payoff:
+    if not experiment.has_payoff:
         (sheet.legend["P(win)"],) = axes.plot(
             rows["p_win"], places, "o", color="white", markeredgecolor=marks.INK, clip_on=False
         )
-    if experiment.is_bounded:
+    if experiment.is_chance:
         axes.set_xlim(0, min(1, axes.get_xlim()[1]))
     if errors:
         _intervals(sheet, errors[0], rows)
@@ -188,7 +188,7 @@ def strategies(sheet: Sheet) -> Caption:
     return Caption.of(
         "The strategies compared" if len(rows) > 1 else f"The value of {sheet.names(best)}",
         "A bar is a strategy's exact value.",
-        not experiment.payoff and "A ring marks its exact chance of winning.",
+        not experiment.has_payoff and "A ring marks its exact chance of winning.",
         has_worst and "An upright stroke marks its worst value.",
         len(experiment.optimal) > 1 and _ALIKE,
         errors
@@ -203,7 +203,7 @@ def _intervals(sheet: Sheet, axes: Any, rows: DataFrame) -> None:
     simulated = rows[f"sim_{column}"]
     gaps = (simulated - rows[column]).to_numpy()
     reach = np.array([simulated - rows["sim_p_win_low"], rows["sim_p_win_high"] - simulated])
-    if sheet.experiment.payoff:
+    if sheet.experiment.has_payoff:
         reach[:] = 1.96 * rows["sd_score"] / math.sqrt(sheet.experiment.games)
     axes.axvline(0, color=marks.GREY, linewidth=0.8)
     for place, look in enumerate(sheet.looks(rows.index).values()):
@@ -251,9 +251,9 @@ def paths(sheet: Sheet, paths: DataFrame) -> Caption:
         "Whole games, turn by turn",
         f"The {experiment.score} after each turn, in the first {games} of each strategy.",
         count > 1 and "Lines are shifted a little, so that games with the same score all show.",
-        not experiment.payoff and "P(win) is exact, and not the share of these games.",
+        not experiment.has_payoff and "P(win) is exact, and not the share of these games.",
         alt=f"A line for each game's {experiment.score} against the turns played"
-        + ("." if experiment.payoff else ", with losses and wins in different shades."),
+        + ("." if experiment.has_payoff else ", with losses and wins in different shades."),
     )
 
 

@@ -10,7 +10,7 @@ from pandas import DataFrame
 from coingame._publish.figures import marks, selection
 from coingame._publish.figures.selection import evenly, rows_of
 from coingame._publish.figures.sheet import Caption, Sheet
-from coingame._results.spreads import ABOVE_HALF
+from coingame._results.listings import ABOVE_HALF
 
 _EDGE = "edge of the games worth more than 1/2"
 _MOST_NAMES = 32
@@ -47,10 +47,10 @@ def frontier(sheet: Sheet) -> Caption:
     shown = np.concatenate([part["value"] for _, part in facets])
     low, high = np.nanmin(shown), np.nanmax(shown)
     scale, darker = {"cmap": marks.LEVELS, "vmin": low, "vmax": high}, "darker for a higher value"
-    if experiment.is_bounded and low < 0.5 and high > ABOVE_HALF and not sheet.is_grey:
+    if experiment.is_chance and low < 0.5 and high > ABOVE_HALF and not sheet.is_grey:
         scale, darker = scale | {"cmap": "RdYlBu", "center": 0.5}, "blue above 1/2 and red below"
     for axes, values in heatmaps(sheet, facets, "value", "value", **scale):
-        if experiment.is_bounded:
+        if experiment.is_chance:
             _draw_edge(sheet, axes, np.where(np.isnan(values), np.nan, values > ABOVE_HALF))
     return Caption.of(
         f"The value {leading(sheet)}",
@@ -117,7 +117,7 @@ def agreement(sheet: Sheet) -> Caption:
     height = 0.55 * sheet.width / columns**0.7
     direct, residual = sheet.panels(["", ""], columns, height, share="x", x=f"exact {quantity}")
     errors = rows[f"sim_{column}"] - rows[column]
-    if experiment.payoff:
+    if experiment.has_payoff:
         spread = rows["sd_score"] / math.sqrt(experiment.games)
         errors = (errors / spread.where(spread > 1e-12)).fillna(0)
     looks = sheet.looks(experiment.in_order)
@@ -126,15 +126,15 @@ def agreement(sheet: Sheet) -> Caption:
         sns.scatterplot(rows, x=column, y=y, ax=axes, **marks.semantics("strategy", looks), **dots)
     for name, look in looks.items():
         sheet.key(sheet.names(name), **look | {"dashes": "", "linewidth": 0})
-    low, high = direct.get_xlim() if experiment.payoff else np.clip(direct.get_xlim(), 0, 1)
+    low, high = direct.get_xlim() if experiment.has_payoff else np.clip(direct.get_xlim(), 0, 1)
     exact = np.linspace(low, high, 200)
-    band = 1.96 if experiment.payoff else 1.96 * np.sqrt(exact * (1 - exact) / experiment.games)
+    band = 1.96 if experiment.has_payoff else 1.96 * np.sqrt(exact * (1 - exact) / experiment.games)
     direct.plot(exact, exact, color=marks.GREY, linewidth=0.6, zorder=0)
     sheet.legend["about 95% expected inside"] = residual.fill_between(
         exact, -band, band, color=marks.PALE, linewidth=0, zorder=0
     )
     direct.set_ylabel(f"simulated {quantity}")
-    unit = ", in standard errors" * experiment.payoff
+    unit = ", in standard errors" * experiment.has_payoff
     residual.set_ylabel(f"simulated − exact{unit}")
     return Caption(
         "Simulated against exact",

@@ -27,16 +27,16 @@ def policy(sheet: Sheet, policies: Policies) -> Caption:
     if by_name:  # Such a move's number is its place among those allowed there, so it varies.
         order = rows.groupby("move_name", observed=True)["move"].min().sort_values(kind="stable")
         rows["move"] = order.index.get_indexer(rows["move_name"])
-    rows["is_lost"] = (rows["value"] == 0) & experiment.is_bounded
+    rows["is_lost"] = (rows["value"] == 0) & experiment.is_chance
     rows["is_tied"] = (rows["best_count"] > 1) & ~rows["is_lost"]
     # With more turns than it needs, best play may as well wait. That 0 would hide the real move.
     if is_scarce := experiment.has_budget:
-        is_won = (rows["value"] == 1) & experiment.is_bounded
+        is_won = (rows["value"] == 1) & experiment.is_chance
         rows["move"] = rows["last_best"].where(~is_won, rows["move"])
     flat, words = layers(sheet, rows), _move_words(sheet, rows[~rows["is_lost"]])
     low, high = with_landmarks(sheet, *visible(rows))
     if not by_name:
-        live = rows[rows["value"] > _NEAR_UNDERFLOW] if experiment.is_bounded else rows
+        live = rows[rows["value"] > _NEAR_UNDERFLOW] if experiment.is_chance else rows
         low, high = _cropped(sheet, live, words, low, high) if len(live) else (low, high)
     if not flat.by_turn and not (start := rows.loc[rows["turn"].idxmin()])["is_lost"]:
         sheet.notes.append(f"On the first turn, {_is_best(sheet, words[start['move']])}.")
@@ -55,7 +55,7 @@ def policy(sheet: Sheet, policies: Policies) -> Caption:
     has_ties, meets_ties = _TIE in sheet.legend, rows["reach_probability"][rows["is_tied"]].any()
     ties = ["A cell is marked where several moves are equally good."] if has_ties else []
     if has_ties and is_scarce:
-        unless = ", unless a win is sure" * experiment.is_bounded
+        unless = ", unless a win is sure" * experiment.is_chance
         sheet.notes.append(f"Of equally good moves, the most coins is shown{unless}.")
     elif has_ties:
         ties.append(f"It shows the one that {sheet.names('optimal')} takes.")
@@ -170,7 +170,7 @@ def _likely_play(sheet: Sheet, axes: Any, rows: DataFrame, where: str) -> None:
 
 def value(sheet: Sheet, policies: Policies) -> Caption:
     rows = policies({"strategy": ["optimal"]})
-    flat, is_bounded = layers(sheet, rows), sheet.experiment.is_bounded
+    flat, is_bounded = layers(sheet, rows), sheet.experiment.is_chance
     low, high = visible(rows)
     if is_bounded:  # Leave out the scores at which the game is all but lost on every turn.
         alive = rows["score"][rows["value"] >= 0.1 * rows["value"][rows["turn"] == 1].min()]
@@ -225,7 +225,7 @@ def mistakes(sheet: Sheet, policies: Policies) -> Caption:
     bar = sheet.colour_bar(image, "chance of reaching × value given up")
     ticks = [float(f"{image.norm.inverse(place):.1g}") for place in (0, 0.3, 0.6, 0.85)]
     bar.set_ticks(ticks, labels=list(map(marks.number, ticks)))
-    if experiment.state:
+    if experiment.has_state:
         sheet.notes.append(f"Each cell is a sum over the {experiment.state_name}.")
     shown = rows[rows["score"].between(*board.scores[[0, -1]])]
     share = shown.groupby("strategy", observed=True)["regret"].sum() / regrets[regrets > 1e-12]

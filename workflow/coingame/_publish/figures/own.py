@@ -12,9 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
-from coingame._publish.figures.style import Page, save, styled
+from coingame._publish.figures.style import Page, Settings, save, styled
 from coingame._reading.errors import InputError
-from coingame._study.description import Settings
 
 _GREYS = "cycler(color=['0.1', '0.55', '0.3', '0.7'], linestyle=['-', '--', '-.', ':'])"
 _MARGIN = 0.03  # Inches.

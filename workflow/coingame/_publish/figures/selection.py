@@ -15,13 +15,10 @@ import pyarrow.parquet as pq
 from pandas import DataFrame
 
 from coingame._publish.figures.sheet import Sheet
-from coingame._results import spreads
-from coingame._results.columns import ON_WORST_VALUES
-from coingame._results.listings import decided_by_tie
+from coingame._results.listings import ON_WORST_VALUES, without_ties
 
 Policies = Callable[[dict[str, Sequence[Any]]], DataFrame]  # See `_selected`.
 PATHS_DRAWN = 40
-_BY_TIE = "decided by tie"  # No parameter can have this name.
 _OF_A_POSITION = [
     "strategy", "turn", "score", "state", "move", "move_name", "value", "reach_probability",
     "regret", "best_moves",
@@ -33,10 +30,7 @@ class NoMovesError(Exception):
 
 
 def read(table: str, path: Path) -> DataFrame | Policies:
-    """Policies can run to a billion rows, so a figure gets a function that reads a selection.
-
-    The first release wrote neither `state` nor `ties_settled`, so they get defaults.
-    """
+    """Policies can run to a billion rows, so a figure gets a function that reads a selection."""
     text = [field.name for field in pq.read_schema(path) if field.type == "string"]
     file = pq.ParquetFile(path, read_dictionary=text)  # As categories, text takes little memory.
     if table == "policies":
@@ -44,11 +38,7 @@ def read(table: str, path: Path) -> DataFrame | Policies:
     if table == "paths":
         firsts = {"path": range(1, PATHS_DRAWN + 1)}
         return _selected(file, ["strategy", "score", "next_score"], firsts)
-    frame = file.read(use_threads=False).to_pandas()
-    if table == "summary":
-        frame[_BY_TIE] = decided_by_tie(file)
-        frame["ties_settled"] = frame.get("ties_settled", True)
-    return frame
+    return file.read(use_threads=False).to_pandas()
 
 
 def _selected(file: pq.ParquetFile, columns: list[str], wanted: dict[str, Any]) -> DataFrame:
@@ -61,8 +51,7 @@ def _selected(file: pq.ParquetFile, columns: list[str], wanted: dict[str, Any]) 
             batches.append(_without_lists(batch) if "best_moves" in columns else batch)
     if not batches:
         raise NoMovesError
-    frame = pa.Table.from_batches(batches).to_pandas()
-    return frame.assign(state=frame.get("state"))
+    return pa.Table.from_batches(batches).to_pandas()
 
 
 def _without_lists(batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -90,10 +79,9 @@ def rows_of(table: DataFrame, strategy: str) -> DataFrame:
 
 def findings(sheet: Sheet, summary: DataFrame) -> DataFrame:
     """Less the rows that max_score's tie rule decided, with a note if there are any."""
-    is_greedy, name = summary["strategy"] == "max_score", sheet.names("max_score")
-    shown, notes = spreads.findings(is_greedy, summary[_BY_TIE], name)
+    shown, notes = without_ties(summary, sheet.names("max_score"))
     sheet.notes += notes
-    return summary[shown]
+    return shown
 
 
 def note_unsettled(sheet: Sheet, summary: DataFrame) -> None:

@@ -23,8 +23,8 @@ from pandas import DataFrame
 
 from coingame._game.parameters import PARAMETERS
 from coingame._publish.figures import marks
-from coingame._publish.figures.style import WIDTH, Page
-from coingame._study.description import ExperimentInfo, Names, Settings
+from coingame._publish.figures.style import WIDTH, Page, Settings
+from coingame._study.description import Description, Names
 
 _MARKERS, _DASHES = "os^DvPX<>ph*", ["", (4, 1.5), (5, 1.5, 1, 1.5), (2, 1)]
 _ALWAYS_NAMED = ("turns", "max_coins")
@@ -46,7 +46,7 @@ class Caption(NamedTuple):
 class Sheet:
     """Lengths are in inches."""
 
-    def __init__(self, experiment: ExperimentInfo, settings: Settings, summary: DataFrame) -> None:
+    def __init__(self, experiment: Description, settings: Settings, summary: DataFrame) -> None:
         self.experiment, self.names = experiment, Names(experiment, settings.labels)
         self.summary, self.game = summary, summary.iloc[0]
         self.width = settings.width or WIDTH
@@ -71,7 +71,7 @@ class Sheet:
     def target(self) -> Fraction | None:
         """That of the one game, or None if a payoff says what its endings are worth."""
         turns, rate = self.game["turns"], self.game["opponent_rate_exact"]
-        return None if self.experiment.payoff else int(turns) * Fraction(rate)
+        return None if self.experiment.has_payoff else int(turns) * Fraction(rate)
 
     def panels(
         self, titles: Sequence[str], columns: int, height: float, share: str = "xy", **labels: str

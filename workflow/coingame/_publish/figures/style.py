@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -22,8 +23,6 @@ from matplotlib.patches import Patch
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
-from coingame._study.description import Settings
-
 WIDTH = 7.0
 # Neither the date nor Matplotlib's version.
 _METADATA: dict[str, dict[str, None]] = {
@@ -37,6 +36,16 @@ _COLOURED = {
     Collection: ["facecolor", "edgecolor"],
     Text: ["color"],
 }
+
+
+@dataclass(frozen=True)
+class Settings:
+    dpi: int = 200
+    width: float | None = None  # In inches. Without it, a user's figure keeps its own size.
+    style: str | None = None  # The path of a style sheet.
+    greyscale: bool = False
+    titles: bool = True
+    labels: dict[str, str] = field(default_factory=dict)
 
 
 class Page(Figure):

@@ -15,7 +15,7 @@ from coingame._publish.figures.grids import heatmaps, leading
 from coingame._publish.figures.marks import Looks, each, semantics
 from coingame._publish.figures.selection import Policies, evenly, rows_of
 from coingame._publish.figures.sheet import Caption, Sheet
-from coingame._study.description import ExperimentInfo
+from coingame._study.description import Description
 
 _MOST_LINES = 6
 _BAND = "equally optimal"
@@ -42,7 +42,7 @@ def curves(sheet: Sheet) -> Caption:
             _draw(sheet, axes, part, x, "value", rest[0], looks, markersize=2.6)
         _scale(sheet, panels[0], rows[x])
     low, high = panels[0].get_ylim()
-    for axes in panels if experiment.is_bounded and low < 0.5 < high else []:
+    for axes in panels if experiment.is_chance and low < 0.5 < high else []:
         axes.axhline(0.5, color=marks.GREY, linewidth=0.4, zorder=0)
         sheet.notes.append("The thin, level line marks a value of 1/2.")
     return Caption(
@@ -103,7 +103,7 @@ def win_or_score(sheet: Sheet) -> Caption:
     for (_, rows), value, score in zip(facets, panels[::2], panels[1::2], strict=True):
         _strategy_lines(sheet, value, rows, "p_heads", "value")
         _strategy_lines(sheet, score, rows, "p_heads", "mean_score")
-        value.set(ylabel="value", ylim=(-0.04, 1.04) if experiment.is_bounded else None)
+        value.set(ylabel="value", ylim=(-0.04, 1.04) if experiment.is_chance else None)
         score.set_ylabel(mean)
         means = rows[rows["strategy"].isin(experiment.optimal)].groupby("p_heads")["mean_score"]
         if not np.allclose(means.min(), means.max()):
@@ -112,7 +112,7 @@ def win_or_score(sheet: Sheet) -> Caption:
             )
         # Unless it is playing for the score, best play's ties are free to move its mean.
         best = rows_of(rows, experiment.leader)
-        points_count = experiment.point_value and best["point_value"].all()
+        points_count = experiment.fixed("point_value") != 0 and best["point_value"].all()
         plays_to_score = points_count or np.allclose(best["value"], best["mean_score"])
         if len(experiment.optimal) == 1 and not plays_to_score:
             score.lines[0].set_alpha(0.4)  # Best play is drawn first.
@@ -123,7 +123,7 @@ def win_or_score(sheet: Sheet) -> Caption:
     pairs = [(rows, column) for _, rows in facets for column in ("value", "mean_score")]
     _note_overlaps(sheet, pairs, "p_heads")
     return Caption.of(
-        "Playing to win against playing to score" if experiment.is_bounded else f"Value and {mean}",
+        "Playing to win against playing to score" if experiment.is_chance else f"Value and {mean}",
         f"The value and the {mean} of each strategy, against {x}.",
         _BAND in sheet.legend
         and "The band spans the means of the optimal strategies shown, which differ only in "
@@ -185,7 +185,7 @@ def boldness(sheet: Sheet, policies: Policies) -> Caption:
     panels[0].set_xlim(0.5, rows["turn"].max() + 0.5)
     sheet.whole_ticks(panels[0].xaxis)
     sheet.whole_ticks(panels[0].yaxis)
-    in_some = f", for some value of the {experiment.state_name}" * experiment.state
+    in_some = f", for some value of the {experiment.state_name}" * experiment.has_state
     sheet.notes.append(f"Bold: every best move {_BOLD[experiment.moves]}{in_some}.")
     return Caption(
         "Where play turns from cautious to bold",
@@ -198,7 +198,7 @@ def boldness(sheet: Sheet, policies: Policies) -> Caption:
     )
 
 
-def _edge(experiment: ExperimentInfo, game: Any, positions: DataFrame) -> DataFrame:
+def _edge(experiment: Description, game: Any, positions: DataFrame) -> DataFrame:
     """By turn, the highest bold score that has a score above it. A gap begins a new `run`."""
     rows = positions[np.all([positions[name] == game[name] for name in experiment.varying], axis=0)]
     middle = rows["first_best"].min()  # The move above which play is bold, as `_BOLD` says.

@@ -2,35 +2,42 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import count
 from typing import Any
 
 from coingame._game.moves import Move
+from coingame._game.rules import Rules
 from coingame._game.states import State, state_text
 from coingame._publish.pages import EXPLORER_CELLS
+from coingame._publish.pages.prose import Prose
 from coingame._publish.pages.rendering import render
-from coingame._publish.pages.rules import Rules
 from coingame._publish.pages.words import number
 from coingame._solve.advice import Advice, move_count, replies, whole_game
 from coingame._solve.protocol import Solver
+from coingame._study.description import Description
 
 
-def explorer_page(name: str, solver: Solver, rules: Rules) -> str:
+def explorer_page(
+    solver: Solver,
+    rules: Description,
+    labels: Mapping[str, str],
+    docstrings: Mapping[str, str],
+) -> str:
     size = move_count(solver.mdp)
     return render(
         "explorer.html",
-        title=f"{name}: play the game",
-        rules=rules.paragraphs(),
-        has_coins=rules.has_coins,
+        title=f"{rules.name}: play the game",
+        rules=Prose(rules, labels, docstrings).paragraphs(),
+        has_coins=rules.moves == "coins",
         size=size,
         limit=EXPLORER_CELLS,
-        data=_data(solver, rules) if size <= EXPLORER_CELLS else None,
+        data=_data(solver, rules, labels) if size <= EXPLORER_CELLS else None,
     )
 
 
-def _data(solver: Solver, rules: Rules) -> dict[str, Any]:
+def _data(solver: Solver, rules: Rules, labels: Mapping[str, str]) -> dict[str, Any]:
     """What positions.js reads. States, moves and lists of moves are referred to by number."""
     game, turns = solver.mdp.game, whole_game(solver)
     found = {advice.state for on_turn in turns for advice in on_turn}
@@ -40,10 +47,10 @@ def _data(solver: Solver, rules: Rules) -> dict[str, Any]:
     list_of: dict[int, int] = {}  # Positions with the same moves share one list of their outcomes.
 
     def move(label: Move | None, outcomes: Sequence[tuple[int, State, Any]]) -> int:
-        if rules.has_coins and label is not None:  # The page flips the coins itself.
+        if rules.moves == "coins" and label is not None:  # The page flips the coins itself.
             return moves[("label", label), ("state", states[outcomes[0][1]])]
         draws = tuple((change, states[state], _short(p)) for change, state, p in outcomes)
-        return moves[("label", rules.labels.get(str(label), label)), ("outcomes", draws)]
+        return moves[("label", labels.get(str(label), label)), ("outcomes", draws)]
 
     def position(advice: Advice) -> list[Any]:
         if (move_list := list_of.get(id(advice.outcomes))) is None:
@@ -63,13 +70,12 @@ def _data(solver: Solver, rules: Rules) -> dict[str, Any]:
         for (turn, score, state), mix in replies(solver).items()
     }
     values = [advice.value for on_turn in turns for advice in on_turn]
-    state_name = "State" if game.coin_budget is None else "Coins left"
     return {
         "pHeads": None if game.p_heads is None else float(game.p_heads),
-        "target": _target(game.target) if rules.has_wins else None,
-        "isChance": rules.value_is_chance,
+        "target": None if rules.has_payoff else _target(game.target),
+        "isChance": rules.is_chance,
         "range": [_short(min(values)), _short(max(values))],
-        "stateName": state_name if len(states) > 1 else None,
+        "stateName": rules.state_name.capitalize() if len(states) > 1 else None,
         "states": [s if isinstance(s, str) else state_text(s) or "none" for s in states],
         "moves": list(map(dict, moves)),
         "moveLists": list(move_lists),

@@ -25,10 +25,6 @@ def percent(written: int | str | Fraction) -> str:
     return number(written) if "/" in hundredths else f"{hundredths}%"
 
 
-def counted(count: int | Fraction, noun: str) -> str:
-    return f"{int(count):,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(items: Iterable[str], joint: str = "and") -> str:
     *others, last = items
     return f"{', '.join(others)} {joint} {last}" if others else last

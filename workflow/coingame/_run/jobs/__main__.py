@@ -62,7 +62,7 @@ def exit_with(parent: int) -> None:
 
 
 def run(function: str, arguments: Path) -> int:
-    server = os.environ.get(f"COINGAME_SERVER_{function.partition(':')[0]}")
+    server = os.environ.get(f"COINGAME_SERVER_{function.partition(':')[2]}")
     code = hand_over(server, function, arguments) if server else run_in_a_fork(function, arguments)
     if (status := arguments.with_suffix(".status")).exists():
         return code
@@ -73,7 +73,7 @@ def run(function: str, arguments: Path) -> int:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("function", help="module:function in this folder, `server` or `worker`")
+    parser.add_argument("function", help="module:function of the package, `server` or `worker`")
     parser.add_argument("--arguments", type=os.path.abspath, help="a JobSpec, or a server's socket")
     given = parser.parse_args()
     gc.set_threshold(50_000)  # Collecting during imports takes a tenth of a small job.

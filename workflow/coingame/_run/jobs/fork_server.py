@@ -24,21 +24,17 @@ from coingame._study.processes import scratch
 
 # The user's code must find the same libraries loaded whatever ran before it, as importing seaborn,
 # say, adds to Matplotlib's colour maps. So the jobs that run it do not share a server with others.
-_SERVERS = {"solve": "games", "simulate": "games", "outputs": "outputs"}
+_OWN_SERVERS = "_run.jobs.games", "_run.jobs.outputs"
 # What a job's module leaves until it is needed.
-_IMPORTED_LATE = {
-    "summarise": ["pandas", "scipy.special"],
-    "draw": ["pandas", "matplotlib.backends.backend_pdf"],
-    "outputs": ["pandas"],
-}
+_IMPORTED_LATE = {"summarise": ["scipy.special"], "draw": ["matplotlib.backends.backend_pdf"]}
 _SOLVES = count()  # One small solve needs no Numba.
 
 
 def start(function: str) -> None:
     """See that there is a server for this `module:function`."""
-    module = function.partition(":")[0]
-    if address := _server(_SERVERS.get(module, "the rest")):
-        os.environ[f"COINGAME_SERVER_{module}"] = address
+    module, name = function.split(":")
+    if address := _server(module if module in _OWN_SERVERS else "the rest"):
+        os.environ[f"COINGAME_SERVER_{name}"] = address
 
 
 @cache
@@ -74,10 +70,10 @@ def serve(address: str) -> None:
 
 def _import_for(spec: JobSpec) -> None:
     runner.check_code(spec)
-    module = spec.function.partition(":")[0]
-    for name in f"coingame._run.jobs.{module}", *_IMPORTED_LATE.get(module, []):
+    module, job = spec.function.split(":")
+    for name in f"coingame.{module}", *_IMPORTED_LATE.get(job, []):
         importlib.import_module(name)
-    if module == "simulate" or (module == "solve" and next(_SOLVES)):
+    if job == "simulate" or (job == "solve" and next(_SOLVES)):
         _start_numba()
     gc.freeze()  # Or the collector would make each fork copy all this memory.
 
@@ -92,7 +88,7 @@ def _start_numba() -> None:
 
 def _leave(status: int, function: str) -> NoReturn:
     """Python's own exit takes a tenth of a second, but the user's code may count on it."""
-    if function.partition(":")[0] in ("simulate", "summarise", "draw"):
+    if function.endswith((":simulate", ":summarise", ":draw")):
         sys.stdout.flush()
         os._exit(status)
     sys.exit(status)

@@ -1,17 +1,21 @@
-"""The user's own figures, tables and numbers.
+"""The jobs that make the user's own figures, tables and numbers.
 
-Each function imports what it needs, so that a table, say, does not depend on the plotting code.
+Each imports what it needs, since a table, say, need not wait for Matplotlib.
 """
 
 import os
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from coingame._publish.results import Draw, Results, frame_of
+import pyarrow.parquet as pq
+from pandas import DataFrame
+
+from coingame._publish.loading import Draw, Results
 from coingame._reading.errors import InputError, explained
+from coingame._results.folder import Folder
+from coingame._results.listings import table_texts, write_texts
 from coingame._study.reachable import reachable
 from coingame._study.user_code import load_function, split_reference
 from coingame._study.user_modules import loaded_files, source_of
@@ -27,8 +31,7 @@ def own_figure(
 ) -> None:
     """`figures` is the plan's record. It has the paths of the `unpublished` tables too."""
     from coingame._publish.figures.own import draw_own
-    from coingame._results.folder import Folder
-    from coingame._study.description import Settings
+    from coingame._publish.figures.style import Settings
 
     root = Folder.of_this_job().root
 
@@ -51,11 +54,10 @@ def own_numbers(tables: list[Path], macros: Path, function: str, names: list[str
 
 
 def own_table(tables: list[Path], table: Path, function: str) -> None:
-    import pyarrow.parquet as pq
 
     from coingame._publish.own_tables import as_table, with_row_numbers
 
-    made = _call(function, tables, read=lambda path: with_row_numbers(_read(path)))
+    made = _call(function, tables, mark=with_row_numbers)
     # Only the code whose edits redo this table may decide how it prints.
     sources = {os.path.relpath(file): source_of(file) for file in sorted(loaded_files)}
     code = reachable(sources, [split_reference(function)[1]]).values()
@@ -63,21 +65,17 @@ def own_table(tables: list[Path], table: Path, function: str) -> None:
 
 
 def own_listings(table: Path, listings: list[Path]) -> None:
-    from coingame._results.listings import table_texts, write_texts
 
     write_texts(table_texts(table), listings)
 
 
-def _read(table: Path) -> Any:
-    return frame_of(table.read_bytes())
-
-
-def _call(function: str, tables: list[Path], draw: Draw | None = None, read: Any = _read) -> Any:
-    readers: dict[str, dict[str, Any]] = defaultdict(dict)
-    for path in tables:  # The function may change folder before it reads one.
-        readers[path.parent.name][path.stem] = partial(read, path.resolve())
-    make = load_function(function)
+def _call(
+    function: str, tables: list[Path], draw: Draw | None = None, mark: Any = DataFrame
+) -> Any:
+    """`mark` is given each table that the function reads."""
+    root, make = Folder.of_this_job().root, load_function(function)
+    names = (path.relative_to(root).as_posix() for path in tables)
     try:
-        return make(Results(readers, {}, draw))
+        return make(Results(names, lambda name: mark(pq.read_table(root / name).to_pandas()), draw))
     except (Exception, SystemExit) as error:
         raise InputError(f"{function} raised {explained(error)}") from error

@@ -15,7 +15,7 @@ from coingame._reading.errors import InputError
 from coingame._reading.files import sha256
 from coingame._results.folder import WORK, Folder, Receipt, atomic
 from coingame._results.project import code_digest
-from coingame._run.job_files import Files, JobSpec, JobStatus, flat, recorded_home
+from coingame._run.job_files import Files, JobSpec, JobStatus, flat
 from coingame._study.reads import fingerprint, listening
 from coingame._study.user_code import Home, enter
 from coingame._study.user_modules import loaded_files
@@ -47,14 +47,14 @@ def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> Non
     inputs = {name: _checksum_of_input(name, folder) for name in flat(spec.input)}
     check_code(spec)
     os.environ["COINGAME_FOLDER"] = str(root)
-    enter(home := recorded_home(folder))
+    enter(home := folder.home())
     os.chdir(home.copies)  # Until a function of the user's is loaded, which runs in their folder.
     theirs = {name: path for name, path in home.originals.items() if name in spec.checksums}
     with ExitStack() as stack:
         drafts = {name: stack.enter_context(atomic(root / name)) for name in flat(spec.output)}
         known = [root / WORK, *map(root.joinpath, inputs), *drafts.values(), *theirs.values()]
         with listening(home, known) as opened:
-            pkgutil.resolve_name(f"coingame._run.jobs.{function}")(
+            pkgutil.resolve_name(f"coingame.{function}")(
                 **_paths(spec.input, root.joinpath),
                 **_paths(spec.output, drafts.__getitem__),
                 **spec.params,

@@ -194,7 +194,7 @@ class _Explorer:
         self._positions += 0 if is_reply else len(layer.nodes)
         self._outcomes += stage.outcome_count
         limits.POSITIONS.check(self._positions)
-        limits.WORK.check(self._outcomes)
+        limits.TERMS.check(self._outcomes)
         return stage
 
     def _new_stage(self, turn: int, is_reply: bool, layer: Layer) -> GraphStage:

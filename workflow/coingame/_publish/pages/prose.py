@@ -7,33 +7,24 @@ from fractions import Fraction
 from typing import Any
 
 from coingame._game.parameters import PARAMETERS
+from coingame._game.rules import Rules
 from coingame._game.states import state_text
-from coingame._publish.pages.words import counted, listed, number, percent, signed
+from coingame._publish.pages.words import listed, number, percent, signed
+from coingame._results.markup import counted
 
 _MOST_SPELLED_OUT = 12  # Moves, or one move's outcomes.
 _REPLY = "After each of your moves, an opponent sees how it went, and makes one of the same moves"
 
 
-class Rules:
-    """`grid` is a Grid's spec, `labels` renames moves, and `docstrings` are by reference."""
+class Prose:
+    """`labels` renames moves and parameters, and `docstrings` are by function's reference."""
 
-    def __init__(
-        self,
-        grid: Mapping[str, Any],
-        labels: Mapping[str, str],
-        docstrings: Mapping[str, str],
-    ) -> None:
-        self._docstrings = docstrings
-        self._spec = grid["axes"] | grid["fixed"]
-        self.labels = labels
-        self.has_coins = "moves" not in self._spec
-        self.has_wins = "payoff" not in self._spec  # A payoff may reward any ending.
-        self.has_target = not self._spec.keys().isdisjoint(["target", "opponent_rate"])
-        self.aim = "win" if self.has_wins else "end above the target" if self.has_target else None
-        self.value_is_chance = self.has_wins and self._fixed("point_value") == 0
-        turns, rate = self._fixed("turns"), self._fixed("opponent_rate")
+    def __init__(self, rules: Rules, labels: Mapping[str, str], docstrings: Mapping[str, str]):
+        self._rules, self._spec, self._fixed = rules, rules.parameters, rules.fixed
+        self._labels, self._docstrings = labels, docstrings
+        turns, rate = rules.fixed("turns"), rules.fixed("opponent_rate")
         steady = rate and (turns and turns * rate)  # Like them, the target is None if it varies.
-        self._target = self._fixed("target") if "target" in self._spec else steady
+        self._target = rules.fixed("target") if "target" in self._spec else steady
         self._can_draw = self._target is None or self._target.denominator == 1
 
     def paragraphs(self) -> list[str]:
@@ -43,7 +34,7 @@ class Rules:
 
     def meaning(self) -> str:
         """Of “value”."""
-        if not self.value_is_chance:
+        if not self._rules.is_chance:
             return "the average worth of the ending"
         if not self._can_draw or self._fixed("draw_value") == 0:
             return "the chance of winning"
@@ -61,17 +52,12 @@ class Rules:
             if row and row.kind == "other":
                 value = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
                 return f"{row.label} {value}"
-            return f"{self.labels.get(name, row.label if row else name)} {number(value)}"
+            return f"{self._labels.get(name, row.label if row else name)} {number(value)}"
 
         flat = {**changes, **changes.get("parameters", {})}
         differences = listed(said(*pair) for pair in flat.items() if pair[0] != "parameters")
-        optimal = self.labels.get("optimal", "optimal")
+        optimal = self._labels.get("optimal", "optimal")
         return f"Plays as {optimal} would, ties and all, in the same game with {differences}."
-
-    def _fixed(self, name: str) -> Fraction | None:
-        """None if the parameter varies, and 0 if it is absent."""
-        value = self._spec.get(name, 0)
-        return None if isinstance(value, dict | list) else Fraction(value)
 
     def _say(self, name: str, if_varying: str, words: Callable[[Fraction], str] = number) -> str:
         value = self._fixed(name)
@@ -102,7 +88,7 @@ class Rules:
             yield f"The game also has a state, which starts as {state}."
 
     def _move(self, name: str) -> str:
-        return f"“{self.labels.get(name, name)}”"
+        return f"“{self._labels.get(name, name)}”"
 
     def _coins(self) -> Iterator[str]:
         fewest, most = self._say("min_coins", "a minimum"), self._say("max_coins", "a cap")
@@ -121,7 +107,7 @@ class Rules:
         opponent = self._spec.get("opponent")
         if opponent == "optimal":
             yield f"{_REPLY}: the one that is worst for you if you play your best from then on."
-            first = "fewest coins" if self.has_coins else "first listed"
+            first = "fewest coins" if self._rules.moves == "coins" else "first listed"
             yield f"Of several such moves, they take the {first}."
         elif isinstance(opponent, str):
             yield f"{_REPLY}, as the function {opponent} says. It is told their own lead."
@@ -133,7 +119,7 @@ class Rules:
 
     def _own_numbers(self) -> Iterator[str]:
         own = [(name, value) for name, value in self._spec.items() if name not in PARAMETERS]
-        fixed = {self.labels.get(name, name): v for name, v in own if isinstance(v, int | str)}
+        fixed = {self._labels.get(name, name): v for name, v in own if isinstance(v, int | str)}
         if fixed:
             yield f"Here {listed(f'{name} is {number(value)}' for name, value in fixed.items())}."
 
@@ -142,8 +128,8 @@ class Rules:
             rate = self._say("opponent_rate", "a steady amount")
             rival = "A second rival" if "opponent" in self._spec else "Your opponent"
             yield f"{rival} gains {rate} a turn, and their final score is the target to beat."
-        if not self.has_wins:
-            if self.has_target and self._target is not None:
+        if self._rules.has_payoff:
+            if self._rules.has_target and self._target is not None:
                 yield f"The target is {number(self._target)}."
             yield f"The function {self._spec['payoff']} says what each ending is worth."
             yield self._docstrings[self._spec["payoff"]]
@@ -157,7 +143,7 @@ class Rules:
             )
 
     def _value(self) -> Iterator[str]:
-        if self.has_wins and not self.value_is_chance:
+        if not self._rules.has_payoff and not self._rules.is_chance:
             draw = f", a draw {self._say('draw_value', 'a set share')}" * self._can_draw
             yield f"A win is worth 1{draw} and a loss 0."
         if self._fixed("point_value") != 0:

@@ -11,9 +11,8 @@ from coingame._results.claims import Claim, check_claims, claims_markdown
 from coingame._results.listings import summary_texts, write_texts
 from coingame._results.markup import csv_table
 from coingame._results.parquet import Keys, Piece, schema, write_distributions, write_table
-from coingame._results.shards import StoredShards
+from coingame._results.shards import StoredShards, load_solutions
 from coingame._results.summary import write_summary
-from coingame._run.jobs import store
 from coingame._solve.batch import GameResult
 from coingame._solve.positions import policy_csv_rows, policy_rows
 from coingame._solve.protocol import Solver
@@ -24,7 +23,7 @@ from coingame._study.grid import ROW, Grid
 RowsOf = Callable[[Solver, Profile], Iterator[Piece]]
 
 
-def main(
+def summarise(
     *,
     # Input
     solutions: list[Path],
@@ -63,7 +62,9 @@ def main(
         write_texts(summary_texts(summary), listings)
 
     def solved() -> list[GameResult]:
-        results = [one for pair in zip(solutions, parts, strict=True) for one in store.load(*pair)]
+        results = [
+            one for pair in zip(solutions, parts, strict=True) for one in load_solutions(*pair)
+        ]
         return [results[index] for index in np.concatenate(shards.games).argsort()]
 
     for_figures = {path.stem: path for path in unpublished}
@@ -83,7 +84,7 @@ def main(
     if policy_csv:
         policy_csv.write_bytes(csv_table(*policy_csv_rows(solved()[0].solver)).encode())
     if claims and claims_page:
-        _write_claims(claims, claims_page, store.load(claims_solutions[0], whole)[0])
+        _write_claims(claims, claims_page, load_solutions(claims_solutions[0], whole)[0])
 
 
 def _pieces(

@@ -1,4 +1,4 @@
-"""Solve a shard's games, and evaluate each strategy in each. No other job solves or tabulates."""
+"""The jobs that solve and simulate a shard. No other job calls a game's functions."""
 
 import json
 import warnings
@@ -9,11 +9,12 @@ from typing import Any
 from coingame._game.changes import read_changes
 from coingame._game.game import Game, keys_of
 from coingame._reading.errors import located
-from coingame._results import shards
-from coingame._run.jobs import store
+from coingame._results.shards import load_solutions, save_figures, save_solutions
+from coingame._solve import simulation
 from coingame._solve.batch import GameResult, results_of
 from coingame._solve.profiles import OptimalFor
 from coingame._solve.strategy_table import StrategyTable
+from coingame._study.grid import Grid
 from coingame._study.rechecking import Examiner, Kept, all_asked_again
 from coingame._study.user_code import home, load_function, watch_generators
 from coingame._study.worker import Worker
@@ -21,19 +22,27 @@ from coingame._study.worker import Worker
 _Solved = tuple[list[Game], list[GameResult], list[list[Kept]]]  # Each list is by game.
 
 
-def main(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
+def solve(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
+    """Solve its games, and evaluate each strategy in each."""
     games, results, kept = _each_as_if_alone(shard)
-    store.save(solutions, games, results)
+    save_solutions(solutions, games, results)
     rows = [row for r in results for n, row in r.strategies.items() if n not in shard["unlisted"]]
     keys = [keys_of(game) | {"game_id": r.game_id} for game, r in zip(games, results, strict=True)]
-    arrays = {
-        "answers": json.dumps(kept).encode(),
-        "keys": _columns(keys),
-        "figures": _columns([row.figures for row in rows]),
-        **shards.joined("scores", [row.endings.scores for row in rows]),
-        **shards.joined("weights", [row.endings.weights.astype(float) for row in rows]),
-    }
-    shards.save(exact, arrays)
+    figures = {"keys": _columns(keys), "figures": _columns([row.figures for row in rows])}
+    figures["answers"] = json.dumps(kept).encode()
+    save_figures(exact, figures, [row.endings for row in rows])
+
+
+def simulate(solutions: Path, sample: Path, shard: dict[str, Any], games: int, seed: int) -> None:
+    """Play its games from their stored policies."""
+    samples = [
+        simulation.simulate(result.solver.mdp, strategy.profile, games, seed)
+        for result in load_solutions(solutions, Grid.from_spec(shard["grid"]))
+        for name, strategy in result.strategies.items()
+        if name not in shard["unlisted"]
+    ]
+    rows = list(map(simulation.sample_figures, samples))
+    save_figures(sample, {name: [row[name] for row in rows] for name in rows[0]}, samples)
 
 
 def _each_as_if_alone(shard: dict[str, Any]) -> _Solved:

@@ -1,0 +1,137 @@
+"""`verify` and `diff`: check an archive, and say how two runs differ."""
+
+import contextlib
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from coingame._reading.errors import InputError
+from coingame._results.archive import Archive
+from coingame._results.compare import TOLERANCE, Comparison
+from coingame._results.folder import WORK, is_the_users
+from coingame._results.markup import counted
+from coingame._results.migrate import config_to_rerun
+from coingame._results.project import checkout_files
+from coingame._results.runs import Archived, WorkingFolder, open_run
+from coingame._run.interrupts import interruptible
+from coingame._run.plan import Plan
+from coingame._study.processes import scratch
+from coingame._study.versions import installed_versions
+
+_DRAWING = ("platform", "matplotlib", "seaborn", "pandas", "numpy", "pillow", "fonttools")
+_WITHIN = f"with floats to {TOLERANCE:g}"
+
+
+def diff(a: Path, b: Path) -> int:
+    """Returns the exit status, as `verify` does: 1 if the numbers differ."""
+    old, new = open_run(a), open_run(b)
+    comparison = Comparison(old, new)
+    _report([f"A is {a}", f"B is {b}"])
+    reasons = ((run.path / name, run.why_stale(name)) for run in (old, new) for name in run.names)
+    _report(f"warning: {path}: {reason}" for path, reason in reasons if reason)
+    renamed = comparison.renamed
+    _report(f"renamed: the experiment {was} in A is {now} in B" for was, now in renamed.items())
+    experiments = {renamed.get(name, name): e for name, e in old.section("experiments").items()}
+    config = old.config and old.config | {"experiments": experiments}
+    for what, was, now in ("config", config, new.config), ("versions", old.versions, new.versions):
+        if was and now:
+            _report(_changes(f"{what}: ", was, now), f"The {what.rstrip('s')}s are the same.")
+        else:
+            print(f"{'B' if was else 'A'} has no record of its {what}.")
+    agreed = f"The numbers agree in {counted(len(old.names), 'file')}, {_WITHIN}."
+    return _report(comparison.differences(old.names, new.names), agreed)
+
+
+def _changes(place: str, old: Any, new: Any) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _changes(f"{place}{key}.", old.get(key), new.get(key))
+    elif old != new:
+        was, now = ("absent" if v is None else str(v).replace("'", "") for v in (old, new))
+        yield f"{place[:-1]} is {was[:200]} in A, {now[:200]} in B"
+
+
+def verify(path: Path, rerun: bool, trust_python: bool) -> int:
+    archive = Archive(path)
+    if archive.ignored:
+        places = sorted({re.sub("/.*", "/", name) for name in archive.ignored})
+        _report([f"Ignored {counted(len(archive.ignored), 'file')} of litter: {', '.join(places)}"])
+    if _report(archive.differences(), f"All {len(archive.names)} files match their checksums."):
+        return 1
+    if not rerun:
+        return 0
+    folder = _rerun(archive, scratch().resolve(), trust_python)
+    return compare_with_rerun(path, folder) if folder else 1
+
+
+@interruptible()
+def _rerun(archive: Archive, scratch: Path, trust_python: bool) -> Path | None:
+    """The working folder of a new run of its config, unless that fails."""
+    from coingame._run.launcher import launch  # Checking the sums must work where this cannot.
+
+    config = config_to_rerun(archive, scratch / "archive")
+    if (python := config.python_files) and not trust_python:
+        raise InputError(
+            f"a rerun would run the archive's own Python ({', '.join(python)}); "
+            "read it, then add --trust-python"
+        )
+    archived, installed = archive.manifest["versions"], installed_versions()
+    changes = (
+        f"version: {name} was {version}, and is {installed[name]} here"
+        for name, version in archived.items()
+        if installed.get(name, version) != version
+    )
+    _report(changes, "No version differs from the archive's.")
+    if absent := archived.keys() - installed.keys():
+        _report([f"Not installed here: {', '.join(sorted(absent))}."])
+    plan = Plan(config, folder := scratch / "rerun")
+    folder.mkdir()
+    with contextlib.chdir(folder):
+        return None if launch(plan, ["_numbers", "--cores", "all"])[0] else folder
+
+
+def compare_with_rerun(path: Path, folder: Path) -> int:
+    old, new = Archived(path), WorkingFolder(folder)
+    compared, made = set(filter(_kind, old.files)), set(filter(_kind, new.files))
+    if not _is_drawn_alike(Archive(path)):  # Then a figure that differs shows nothing.
+        figures = (name for name in compared & made if _kind(name) == "figure")
+        compared -= {name for name in figures if old.read(name) != new.read(name)}
+    # A release may add text files of its own.
+    required = {name for name in made - old.files if _kind(name) == "table" or is_the_users(name)}
+    comparison = Comparison(old, new, "the archive", "the rerun", is_strict=True)
+    kinds = Counter(map(_kind, compared))
+    counts = ", ".join(counted(kinds[k], k) for k in ("table", "text file", "figure") if kinds[k])
+    differences = comparison.differences(compared, (made & compared) | required)
+    status = _report(differences, f"The rerun matches {counts}, {_WITHIN}.")
+    for _, names in groupby(sorted(old.files - compared), posixpath.dirname):
+        _report([f"Not compared: {', '.join(names)}"])
+    return status
+
+
+def _kind(name: str) -> str | None:
+    """None for what is not compared: our own figures and pages, which only show the tables."""
+    if name.startswith("figures/"):
+        return "figure" if is_the_users(name) and "/." not in name else None
+    kinds = {".parquet": "table", ".csv": "text file", ".md": "text file", ".tex": "text file"}
+    return None if name.startswith(WORK) else kinds.get(Path(name).suffix)
+
+
+def _is_drawn_alike(archive: Archive) -> bool:
+    archived, installed = archive.manifest["versions"], installed_versions()
+    code = {name: file for name, file in checkout_files().items() if "/figures/" in name}
+    return all(archived.get(name) == installed.get(name) for name in _DRAWING) and all(
+        name in archive.names and archive.read(name) == file.read_bytes()
+        for name, file in code.items()
+    )
+
+
+def _report(lines: Iterable[str], if_none: str = "") -> int:
+    """Print them with no control character, since they may quote a stranger. 1 if there are any."""
+    found = ["".join(c if c.isprintable() else "?" for c in line) for line in lines]
+    if text := "\n".join(found) or if_none:
+        print(text)
+    return int(bool(found))
