@@ -49,7 +49,7 @@ def test_new_dates_a_new_place_and_a_respelling_redo_nothing(study):
 @both_ways
 def test_an_edit_that_keeps_the_date_and_size_of_the_code_gives_new_numbers(study):
     compileall.compile_dir(study.package / "_game", quiet=1)
-    study.edit_code("_game/strategies.py", "return count - 1", "return count * 0")
+    study.edit_code("_solve/profiles.py", "return moves[-1] if", "return moves[+0] if")
     study.run(SUMMARY)
     assert values(study, "all_in") == [0, 0]
 

@@ -1,96 +1,44 @@
-"""The built-in strategies. Each docstring, with its gaps filled, describes one in the report."""
+"""The built-in strategies: best play under each tie rule, and some rules of thumb."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from coingame._game.game import Game
 from coingame._game.rules import Rules
 from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._reading.names import folded
 
-Pick = Callable[[int, Callable[[int], Fraction]], int]  # From the count of moves, and their means.
+Pick = Literal["first", "last", "highest mean"]  # Among the moves that a position allows.
 
 
-class BestPlay(NamedTuple):
-    ties: str
-
-
-class Threshold(NamedTuple):
-    """One pick up to a score, which may be given for each turn, and another above it."""
+class RuleOfThumb(NamedTuple):
+    """One pick up to a threshold, which is found from the turns played, and another above it."""
 
     up_to: Pick
     above: Pick
-    score: int | Sequence[int] = 0
+    threshold: Callable[[Game, int], Fraction | int] = lambda game, played: 0
 
 
-BuiltIn = Callable[[Game], BestPlay | Threshold]
-STRATEGIES: dict[str, BuiltIn] = {}
-
-
-def _register(strategy: BuiltIn) -> BuiltIn:
-    STRATEGIES[strategy.__name__] = strategy
-    return strategy
-
-
-def _first(_count: int, _mean: Callable[[int], Fraction]) -> int:
-    return 0
-
-
-def _last(count: int, _mean: Callable[[int], Fraction]) -> int:
-    return count - 1
-
-
-def _highest_mean(count: int, mean: Callable[[int], Fraction]) -> int:
-    return max(range(count), key=mean)
-
-
-@_register
-def optimal(_game: Game) -> BestPlay:
-    """Plays a move of highest value: of those, {likeliest}{first}."""
-    return BestPlay("win")
-
-
-@_register
-def optimal_fewest(_game: Game) -> BestPlay:
-    """Plays a move of highest value: of those, {first}."""
-    return BestPlay("fewest")
-
-
-@_register
-def optimal_most(_game: Game) -> BestPlay:
-    """Plays a move of highest value: of those, {last}."""
-    return BestPlay("most")
-
-
-@_register
-def all_in(_game: Game) -> Threshold:
-    """Always {plays} {last} allowed."""
-    return Threshold(_last, _last)
-
-
-@_register
-def stop_at_target(game: Game) -> Threshold:
-    """When above the target, {plays} {first} allowed, and otherwise {last}."""
-    return Threshold(_last, _first, math.floor(game.target))
-
-
-@_register
-def stop_when_ahead(game: Game) -> Threshold:
-    """When ahead of the opponent so far, {plays} {first} allowed, and otherwise {last}."""
-    so_far = [math.floor(game.opponent_rate * played) for played in range(game.turns)]
-    return Threshold(_last, _first, so_far)
-
-
-@_register
-def max_score(_game: Game) -> Threshold:
-    """Plays a move that adds most to the score on average: of those, {first}."""
-    return Threshold(_highest_mean, _highest_mean)
-
-
-_PLANS = {name: strategy(Game()) for name, strategy in STRATEGIES.items()}
-TIE_RULES = {name: plan.ties for name, plan in _PLANS.items() if isinstance(plan, BestPlay)}
+TIE_RULES = {"optimal": "win", "optimal_fewest": "fewest", "optimal_most": "most"}
+RULES_OF_THUMB = {
+    "all_in": RuleOfThumb("last", "last"),
+    "stop_at_target": RuleOfThumb("last", "first", lambda game, played: game.target),
+    "stop_when_ahead": RuleOfThumb("last", "first", lambda game, n: game.opponent_rate * n),
+    "max_score": RuleOfThumb("highest mean", "highest mean"),
+}
+# What the report says of each, once `in_a_sentence` has filled the gaps.
+STRATEGIES = {
+    "optimal": "Plays a move of highest value: of those, {likeliest}{first}.",
+    "optimal_fewest": "Plays a move of highest value: of those, {first}.",
+    "optimal_most": "Plays a move of highest value: of those, {last}.",
+    "all_in": "Always {plays} {last} allowed.",
+    "stop_at_target": "When above the target, {plays} {first} allowed, and otherwise {last}.",
+    "stop_when_ahead": (
+        "When ahead of the opponent so far, {plays} {first} allowed, and otherwise {last}."
+    ),
+    "max_score": "Plays a move that adds most to the score on average: of those, {first}.",
+}
 
 
 def built_in(name: str) -> str:
@@ -114,4 +62,4 @@ def in_a_sentence(name: str, rules: Rules) -> str:
         words |= {"plays": "flips", "first": "the fewest coins", "last": "the most coins"}
     else:
         words |= {"plays": "plays", "first": "the first move", "last": "the last move"}
-    return str(STRATEGIES[name].__doc__).format(**words)
+    return STRATEGIES[name].format(**words)

@@ -1,5 +1,6 @@
 """Write any kind of strategy out as a Profile: a name, a function, a table or an OptimalFor."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache, partial
@@ -14,7 +15,14 @@ from coingame._game.game import first_state, is_plain, move_set_of
 from coingame._game.moves import Array, Mix, Move
 from coingame._game.parameters import Function, as_json
 from coingame._game.states import Position, place
-from coingame._game.strategies import STRATEGIES, BestPlay, Threshold, built_in, check_playable
+from coingame._game.strategies import (
+    RULES_OF_THUMB,
+    TIE_RULES,
+    Pick,
+    RuleOfThumb,
+    built_in,
+    check_playable,
+)
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
 from coingame._solve import bellman
@@ -54,12 +62,11 @@ def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> P
     """`name` is what a config calls a strategy of the user's own."""
     mdp, game = solver.mdp, solver.mdp.game
     if isinstance(strategy, str):
-        check_playable(built_in(strategy), game)
-        play = STRATEGIES[built_in(strategy)](game)
-        if isinstance(play, BestPlay):
-            return best_play(variant(solver, play.ties, solver.exact))
-        everywhere = _by_threshold(mdp, play)
-        return _against_opponent(solver, built_in(strategy), lambda _: everywhere)
+        check_playable(name := built_in(strategy), game)
+        if name in TIE_RULES:
+            return best_play(variant(solver, TIE_RULES[name], solver.exact))
+        everywhere = _by_threshold(mdp, RULES_OF_THUMB[name])
+        return _against_opponent(solver, name, lambda _: everywhere)
     if not callable(strategy) and not isinstance(strategy, StrategyTable | OptimalFor):
         raise InputError(
             f"{quoted(strategy)} is not a strategy; give a name, a Policy or f(game, turn, score)"
@@ -89,17 +96,20 @@ def _users_policy(
     return policy
 
 
-def _by_threshold(mdp: MDP, play: Threshold) -> TabularPolicy:
-    """The built-in strategies need no position asked about singly."""
+def _by_threshold(mdp: MDP, play: RuleOfThumb) -> TabularPolicy:
+    """A rule of thumb needs no position asked about singly."""
 
-    def picks(move_list: int) -> list[int]:
-        count, mean = len(mdp.labels[move_list]), cache(partial(mdp.mean_change, move_list))
-        return [pick(count, mean) if count else 0 for pick in (play.up_to, play.above)]
+    @cache
+    def pick(move_list: int, which: Pick) -> int:
+        moves = range(len(mdp.labels[move_list]) or 1)  # Where the game is over, it stands still.
+        if which == "highest mean" and len(moves) > 1:
+            return max(moves, key=partial(mdp.mean_change, move_list))
+        return moves[-1] if which == "last" else 0
 
-    picked, by_turn = np.array(list(map(picks, range(len(mdp.labels)))), MOVE), []
-    thresholds = np.broadcast_to(play.score, mdp.game.turns).tolist()
-    for whole, threshold in zip(player_stages(mdp), thresholds, strict=True):
-        stage = whole.around(threshold)
+    picks = [(pick(n, play.up_to), pick(n, play.above)) for n in range(len(mdp.labels))]
+    picked, by_turn = np.array(picks, MOVE), []
+    for played, whole in enumerate(player_stages(mdp)):
+        stage = whole.around(threshold := math.floor(play.threshold(mdp.game, played)))
         moves = picked[stage.move_lists, (stage.scores > threshold).view(np.int8)]
         by_turn.append(Vector(stage.ids[0], moves))
     return TabularPolicy.of_moves(by_turn)
