@@ -84,6 +84,7 @@ class Outcomes:
     their shares. From `evaluate`, `counts` is None, and every figure but `sd_score` is a Fraction
     if exact. `paths` has the rows of paths.parquet if `simulate` was asked for any, or is None.
     `p_win`, `p_draw` and `p_loss` are of ending above, on and below the target, or None with none.
+    `value` is the expected worth: with the article's payoff, P(win) + draw_value × P(draw).
     """
 
     def __init__(self, endings: Endings, solver: Solver, profile: Profile) -> None:
@@ -91,24 +92,11 @@ class Outcomes:
         self.counts = endings.weights if endings.is_sample else None
         self.probabilities = endings.probabilities
         self.paths: pd.DataFrame | None = None
+        self.value = endings.value().value
+        self.mean_score: float | Fraction = endings.mean_score()
+        parts = endings.won, endings.drawn, endings.lost
+        self.p_win, self.p_draw, self.p_loss = map(endings.chance, parts)
         self._endings, self._solver, self._profile = endings, solver, profile
-
-    @property
-    def p_win(self) -> float | Fraction | None:
-        return self._endings.chance(self._endings.won)
-
-    @property
-    def p_draw(self) -> float | Fraction | None:
-        return self._endings.chance(self._endings.drawn)
-
-    @property
-    def p_loss(self) -> float | Fraction | None:
-        return self._endings.chance(self._endings.lost)
-
-    @property
-    def value(self) -> float | Fraction:
-        """The expected worth. With the article's payoff, P(win) + draw_value × P(draw)."""
-        return self._endings.value().value
 
     @cached_property
     def worst_value(self) -> float | Fraction | None:
@@ -120,11 +108,6 @@ class Outcomes:
             return None
         mdp, profile, exact = self._solver.mdp, self._profile, self._solver.exact
         return endings.worst_value(mdp, profile, endings.evaluate(mdp, profile).value(), exact)
-
-    @property
-    def mean_score(self) -> float | Fraction:
-        mean: float | Fraction = self._endings.mean_score()
-        return mean
 
     @property
     def sd_score(self) -> float:

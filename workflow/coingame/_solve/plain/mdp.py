@@ -4,16 +4,15 @@ Exact numbers are Python's integers over a common denominator. The float loops a
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
-from functools import cached_property
 from itertools import chain, count, islice, repeat
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from coingame._game.game import Game, move_set_of, possible_scores, target_of
-from coingame._game.moves import Array, Coins, Move, MoveSet
+from coingame._game.moves import Array, Coins, MoveSet
 from coingame._game.size import plain_exact_work, plain_size
 from coingame._game.states import Position
 from coingame._solve.plain import kernels
@@ -31,6 +30,7 @@ class PlainMDP:
     def __init__(self, game: Game) -> None:
         self.game, self.move_set, self.target = game, move_set_of(game), target_of(game)
         self.start: Position = game.head_start, None
+        self.labels = [self.move_set.labels]
         amounts = [Fraction(0), self.target.payoff_on_floor, Fraction(1)]
         self.payoffs = Payoffs(amounts, Vector(self.target.floor - 1, np.arange(3)))
 
@@ -39,20 +39,12 @@ class PlainMDP:
         return [PlainStage(self, turn) for turn in range(1, self.game.turns + 1)]
 
     @property
-    def labels(self) -> list[Sequence[Move]]:
-        return [self.move_set.labels]
-
-    @property
     def scale(self) -> int:
         return self.move_set.scale
 
     @property
     def exact_work(self) -> float:
         return plain_exact_work(self.game.turns, self.move_set)
-
-    @cached_property
-    def kernel_arguments(self) -> tuple[Any, ...]:
-        return kernels.move_arguments(self.move_set)
 
     def outcomes(self, move_list: int) -> list[list[Outcome]]:
         return [
@@ -141,7 +133,7 @@ class PlainStage(NamedTuple):
         # Whether to compile is decided on the first turn, by the work of the whole game.
         work = plain_size(self.mdp.game.turns, move_set).terms if self.turn == 1 else 0
         cut, chances = kernels.forward_turn.suited_to(work)(
-            chances, moves.entries, first - moves.first, *self.mdp.kernel_arguments
+            chances, moves.entries, first - moves.first, *kernels.move_arguments(move_set)
         )
         return Vector(first + move_set.down + cut, chances)
 
