@@ -6,8 +6,8 @@ from pathlib import Path
 from coingame._game.parameters import PARAMETERS, as_json
 from coingame._reading import limits
 from coingame._results.columns import data_dictionary
-from coingame._study import archive_settings, experiment_settings, figure_settings
 from coingame._study import config as loader
+from coingame._study import experiment_settings, output_settings
 
 DOCS = Path(__file__).parent
 SECTIONS = {
@@ -15,8 +15,8 @@ SECTIONS = {
     "An experiment": experiment_settings.ExperimentSettings,
     "A strategy of your own": experiment_settings.OwnStrategy,
     "An output of your own": loader.Output,
-    "`figures`": figure_settings.FigureSettings,
-    "`archive`": archive_settings.ArchiveSettings,
+    "`figures`": output_settings.FigureSettings,
+    "`archive`": output_settings.ArchiveSettings,
 }
 
 

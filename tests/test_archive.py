@@ -20,8 +20,8 @@ from archives import members_of, repacked
 from coingame import InputError
 from coingame._cli.comparing import verify
 from coingame._publish import crate as pack
-from coingame._study.archive_settings import COMMON_LICENCES
 from coingame._study.config import load
+from coingame._study.output_settings import COMMON_LICENCES
 from support import ROOT, call, coingame, configured, outputs
 
 CONFIG = """\

@@ -14,7 +14,7 @@ from coingame import InputError
 from coingame._publish.figures.style import Settings, turn_grey
 from coingame._study.config import load
 from coingame._study.description import figures_for
-from coingame._study.figure_settings import FIGURES
+from coingame._study.output_settings import FIGURES
 from gallery import CONFIG, Run
 from pictures import key, words
 from support import call, configured

@@ -18,6 +18,7 @@ from coingame._game.game import is_plain
 from coingame._results.markup import csv_table
 from coingame._results.parquet import schema
 from coingame._solve import advice
+from coingame._solve.api import Solution
 from coingame._solve.batch import results_of
 from coingame._solve.engines import solver_for
 from coingame._solve.general.explore import explore
@@ -25,7 +26,6 @@ from coingame._solve.general.solver import GraphSolver
 from coingame._solve.positions import policy_csv_rows, policy_rows
 from coingame._solve.protocol import player_stages
 from coingame._solve.simulation import simulate as sample
-from coingame._solve.solution import Solution
 from coingame._solve.strategy_table import StrategyTable
 
 HALF = Fraction(1, 2)

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from coingame import Game, evaluate, solve
+from coingame._solve.api import Solution
 from coingame._solve.engines import solvers_for
 from coingame._solve.plain import kernels
-from coingame._solve.solution import Solution
 from support import CHESS, call
 
 

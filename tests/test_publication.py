@@ -3,7 +3,7 @@
 import pytest
 
 from coingame import InputError
-from coingame._study.archive_settings import read_date, read_licence
+from coingame._study.output_settings import read_date, read_licence
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from matplotlib.text import Text
 
 import oracle
 from coingame import Game, InputError, evaluate, load, simulate, solve
-from coingame._game.changes import changed
+from coingame._game.strategies import changed
 from support import coingame, configured, table
 
 HALF = Fraction(1, 2)

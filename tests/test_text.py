@@ -17,7 +17,7 @@ import pytest
 from coingame import InputError
 from coingame._publish.macros import experiment_macros, output_macros, possible_macros
 from coingame._publish.own_tables import as_table, with_row_numbers
-from coingame._reading.names import from_spreadsheet
+from coingame._reading.scalars import from_spreadsheet
 from coingame._results.columns import TABLES
 from coingame._results.compare import Comparison
 from coingame._results.listings import summary_texts, table_texts

@@ -8,12 +8,12 @@ if TYPE_CHECKING:
     from coingame._publish.loading import Results as Results
     from coingame._publish.loading import load as load
     from coingame._reading.errors import InputError as InputError
-    from coingame._solve.outcomes import Outcomes as Outcomes
-    from coingame._solve.outcomes import evaluate as evaluate
-    from coingame._solve.outcomes import simulate as simulate
-    from coingame._solve.solution import Policy as Policy
-    from coingame._solve.solution import Solution as Solution
-    from coingame._solve.solution import solve as solve
+    from coingame._solve.api import Outcomes as Outcomes
+    from coingame._solve.api import Policy as Policy
+    from coingame._solve.api import Solution as Solution
+    from coingame._solve.api import evaluate as evaluate
+    from coingame._solve.api import simulate as simulate
+    from coingame._solve.api import solve as solve
 
 __version__ = "0.3.0"
 
@@ -22,8 +22,7 @@ _HOMES = {
     "coingame._game.game": ["Game"],
     "coingame._publish.loading": ["Results", "load"],
     "coingame._reading.errors": ["InputError"],
-    "coingame._solve.outcomes": ["Outcomes", "evaluate", "simulate"],
-    "coingame._solve.solution": ["Policy", "Solution", "solve"],
+    "coingame._solve.api": ["Outcomes", "Policy", "Solution", "evaluate", "simulate", "solve"],
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

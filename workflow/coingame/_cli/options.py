@@ -10,9 +10,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from coingame._game.changes import read_changes
 from coingame._game.game import Game
 from coingame._game.parameters import PARAMETERS, Parameter
+from coingame._game.strategies import read_changes
 from coingame._reading.errors import InputError, located
 
 # The user's own numbers are given like a parameter, though each is a key column of its own.

@@ -9,17 +9,15 @@ from typing import Any
 import numpy as np
 
 from coingame._cli.options import CHANGES, load, read_option
-from coingame._game.changes import idle_changes
 from coingame._game.game import Game, first_state, notes_on, position, spelled, target_of
-from coingame._game.moves import Move
+from coingame._game.moves import Move, state_text
 from coingame._game.parameters import PARAMETERS
 from coingame._game.rules import Rules
-from coingame._game.states import state_text
-from coingame._game.strategies import STRATEGIES, built_in
+from coingame._game.strategies import STRATEGIES, built_in, idle_changes
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located
 from coingame._reading.files import read_bytes
-from coingame._reading.names import folded
+from coingame._reading.scalars import folded
 from coingame._results.listings import ON_WORST_VALUES
 from coingame._results.markup import headings, print_table
 from coingame._solve.advice import Advice, advice_on, positions_of

@@ -11,7 +11,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from coingame._reading.errors import InputError, located, quoted, suggestion
-from coingame._reading.numerals import whole
+from coingame._reading.scalars import whole
 from coingame._results import project
 from coingame._results.folder import Folder
 from coingame._results.markup import counted, print_table

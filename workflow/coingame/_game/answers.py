@@ -14,13 +14,23 @@ import numpy as np
 
 from coingame._game.functions import Asker
 from coingame._game.game import Game, first_state, move_set_of
-from coingame._game.moves import Chances, Mix, Move, Transitions, checked_chances, summing_to_one
+from coingame._game.moves import (
+    Chances,
+    Mix,
+    Move,
+    Position,
+    State,
+    Transitions,
+    checked_chances,
+    checked_state,
+    place,
+    state_text,
+    summing_to_one,
+)
 from coingame._game.parameters import as_json
-from coingame._game.states import Position, State, checked_state, place, state_text
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
-from coingame._reading.names import label
-from coingame._reading.numerals import computed, whole
+from coingame._reading.scalars import computed, label, whole
 
 Answer = TypeVar("Answer")
 _MOVES_SHOWN = 12

@@ -8,8 +8,8 @@ from itertools import cycle, islice
 from typing import Any
 
 from coingame._game.game import Game
+from coingame._game.moves import Place, State, place
 from coingame._game.parameters import ARGUMENTS, Function
-from coingame._game.states import Place, State, place
 from coingame._reading.errors import InputError, explained, quoted, suggestion
 
 _FEWEST_REPEATS, _MOST_REPEATS = 20, 256

@@ -8,12 +8,22 @@ from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any
 
-from coingame._game.moves import Coins, Distribution, MoveSet, NamedMoves, undecided_positions
+from coingame._game.moves import (
+    Coins,
+    Distribution,
+    MoveSet,
+    NamedMoves,
+    Position,
+    State,
+    checked_state,
+    read_state,
+    state_text,
+    undecided_positions,
+)
 from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, Function, as_json, read_own
-from coingame._game.states import Position, State, checked_state, read_state, state_text
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
-from coingame._reading.numerals import Numeral, whole
+from coingame._reading.scalars import Numeral, whole
 
 _CONFLICTS = {
     ("target", "opponent_rate"): "target replaces opponent_rate",

@@ -10,8 +10,7 @@ from functools import cached_property
 
 from coingame._game.answers import MovesFunction, OpponentFunction, PayoffFunction
 from coingame._game.game import Game, move_set_of
-from coingame._game.moves import Mix, Transitions, exact_ratios
-from coingame._game.states import State
+from coingame._game.moves import Mix, State, Transitions, exact_ratios
 
 
 class Model:

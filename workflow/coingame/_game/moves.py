@@ -1,11 +1,14 @@
-"""What moves do: their outcomes, and the chance of each.
+"""Positions, and the moves between them: their outcomes, and the chance of each.
 
+A *state* is whatever the rules remember besides the score. With a score, it is a *position*.
 Users know a move by its *label*, and the solvers by its index among those.
 
 Every chance stands for an exact fraction. But a game may have millions, and making a Fraction
 takes microseconds, so they are kept as they came until `exact_ratios` converts them all at once.
 """
 
+import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import MAX_PREC, Decimal, localcontext
@@ -18,11 +21,13 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from coingame._game.states import State
-from coingame._reading.errors import InputError
-from coingame._reading.numerals import computed, near_simple_fractions
+from coingame._reading.errors import InputError, quoted
+from coingame._reading.scalars import computed, near_simple_fractions
 
 Array = NDArray[Any]
+State = int | str | tuple["State", ...] | None
+Position = tuple[int, State]
+Place = tuple[int, int, State]  # A turn and a position.
 Move = int | str  # A label.
 # The index of each move played in one position, ascending, with its chance, which is above 0.
 Mix = tuple[tuple[int, Fraction | int], ...]
@@ -288,3 +293,38 @@ def undecided_width(turns: int, move_set: MoveSet) -> float:
 
 def undecided_positions(turns: int, move_set: MoveSet) -> float:
     return turns * undecided_width(turns, move_set) * 2 / 3
+
+
+def checked_state(state: object) -> State:
+    if isinstance(state, tuple):
+        return tuple(map(checked_state, state))
+    if isinstance(state, int | np.integer | np.bool_):
+        return int(state)
+    if isinstance(state, str):
+        return str(state)
+    raise InputError(f"{quoted(state)} is not a state; use an integer, text or a tuple of them")
+
+
+def read_state(written: object) -> State:
+    """A state from a file or a command, where a list is a tuple and 3 comes as text."""
+    if isinstance(written, list | tuple):
+        return tuple(map(read_state, written))
+    if isinstance(written, str) and re.fullmatch(r"0|-?[1-9][0-9]{0,99}", written):
+        return int(written)
+    return checked_state(written)
+
+
+def in_order(position: Position) -> tuple[int, int, str]:
+    """A key to sort by score and then by state, though not all states can be compared."""
+    score, state = position
+    return (score, state, "") if isinstance(state, int) else (score, 0, repr(state))
+
+
+def state_text(state: State) -> str | None:
+    return None if state is None else json.dumps(state, ensure_ascii=False)
+
+
+def place(turn: int, score: int, state: State) -> str:
+    """Turn 0 stands for the end of the game."""
+    words = f"turn {turn}, score {score}" if turn else f"the final score {score}"
+    return words if state is None else f"{words}, state {quoted(state)}"

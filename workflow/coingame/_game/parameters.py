@@ -7,12 +7,10 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, Literal, TypeGuard, TypeVar
 
-from coingame._game.moves import Distribution, summing_to_one
-from coingame._game.states import read_state
+from coingame._game.moves import Distribution, read_state, summing_to_one
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
-from coingame._reading.names import folded, label
-from coingame._reading.numerals import computed, probability, rational, whole
+from coingame._reading.scalars import computed, folded, label, probability, rational, whole
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")

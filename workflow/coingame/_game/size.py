@@ -6,8 +6,15 @@ from typing import NamedTuple
 
 from coingame._game.game import Game, first_state
 from coingame._game.model import Model
-from coingame._game.moves import MoveSet, Transitions, common_denominator, undecided_positions
-from coingame._game.states import Place, Position, in_order
+from coingame._game.moves import (
+    MoveSet,
+    Place,
+    Position,
+    Transitions,
+    common_denominator,
+    in_order,
+    undecided_positions,
+)
 from coingame._reading import limits
 
 _TRIED_OUTCOMES = 300_000

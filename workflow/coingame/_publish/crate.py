@@ -27,12 +27,12 @@ from coingame._results.columns import FORMAT_VERSION, data_dictionary
 from coingame._results.folder import FIGURE_TABLES, FROZEN_CONFIG, MANIFEST, WORK, Folder, made_with
 from coingame._results.markup import markdown
 from coingame._results.project import ROOT, checkout_files
-from coingame._study.archive_settings import COMMON_LICENCES
 from coingame._study.config import Config, as_yaml, load
+from coingame._study.dependencies import installed_versions
+from coingame._study.output_settings import COMMON_LICENCES
 from coingame._study.reads import unlisted
 from coingame._study.user_code import home
 from coingame._study.user_files import INPUTS
-from coingame._study.versions import installed_versions
 
 Members = dict[str, Path | bytes]
 _SCRIPTS = ("reproduce", "envs/install", "envs/relock")

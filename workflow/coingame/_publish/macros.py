@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 
 from coingame._game.parameters import RULES
 from coingame._reading.errors import InputError, located, quoted
-from coingame._reading.numerals import rational
+from coingame._reading.scalars import rational
 from coingame._results.columns import EXACT, SIMULATED, name_columns, parameter_columns
 from coingame._results.listings import SPREAD, spreads
 from coingame._results.markup import Cell, exactly, latex

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from coingame._reading.errors import InputError, quoted
-from coingame._reading.names import folded, from_spreadsheet
+from coingame._reading.scalars import folded, from_spreadsheet
 from coingame._reading.sheets import NO_RESULT, OPEN_QUOTE, Aside, Sheet
 
 HEADER_WITHIN_ROWS = 100

@@ -13,10 +13,10 @@ from coingame._game.game import move_set_of, possible_scores
 from coingame._game.moves import Move
 from coingame._game.strategies import TIE_RULES
 from coingame._results.markup import markdown_table
+from coingame._solve.api import Solution
 from coingame._solve.batch import GameResult
 from coingame._solve.endings import Endings
 from coingame._solve.positions import decisions
-from coingame._solve.solution import Solution
 
 _PREFACE = """\
 # The article's claims

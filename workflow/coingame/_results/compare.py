@@ -21,7 +21,7 @@ from pandas import DataFrame
 
 from coingame._game.moves import Array
 from coingame._reading.errors import InputError
-from coingame._reading.names import from_spreadsheet
+from coingame._reading.scalars import from_spreadsheet
 from coingame._results import migrate
 from coingame._results.columns import FORMAT_KEY, name_columns, parameter_columns
 from coingame._results.folder import is_the_users

@@ -20,7 +20,7 @@ import pyarrow.parquet as pq
 from coingame._game.game import Game, game_id
 from coingame._reading.errors import InputError
 from coingame._reading.layouts import Records, is_blank
-from coingame._reading.names import folded
+from coingame._reading.scalars import folded
 from coingame._reading.yaml_tree import parse
 from coingame._results.archive import CONFIG, Archive
 from coingame._results.columns import FORMAT_KEY, FORMAT_VERSION, TABLES

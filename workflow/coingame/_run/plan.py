@@ -9,9 +9,8 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from coingame._game.changes import idle_changes
 from coingame._game.game import notes_on
-from coingame._game.strategies import TIE_RULES, check_playable
+from coingame._game.strategies import TIE_RULES, check_playable, idle_changes
 from coingame._publish.macros import macro_words, overlapping, possible_macros, row_words
 from coingame._publish.pages import EXPLORER_CELLS
 from coingame._reading import limits

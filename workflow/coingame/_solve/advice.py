@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coingame._game.game import first_state, opponent_has_moves
-from coingame._game.moves import Array, Move
-from coingame._game.states import Position, State, in_order, state_text
+from coingame._game.moves import Array, Move, Position, State, in_order, state_text
 from coingame._solve.protocol import MDP, Found, Outcome, Solver, Stage, player_stages, turn_of
 from coingame._solve.values import move_values, value_at
 

@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from coingame._game.game import first_state, game_id, is_plain, keys_of, move_set_of
-from coingame._game.moves import Array, Move
+from coingame._game.moves import Array, Move, Place, State, in_order, state_text
 from coingame._game.parameters import GAME_KEYS
 from coingame._game.size import plain_size
-from coingame._game.states import Place, State, in_order, state_text
 from coingame._solve.advice import MoveColumns, chosen_moves, positions_of, valued_moves
 from coingame._solve.bellman import policy_values, reach_chances
 from coingame._solve.protocol import MDP, Found, Solver, Stage, player_stages, turn_of

@@ -9,18 +9,17 @@ from typing import Any
 import numpy as np
 
 from coingame._game.answers import in_words, mix_of
-from coingame._game.changes import changed
 from coingame._game.functions import Asker
 from coingame._game.game import first_state, is_plain, move_set_of
-from coingame._game.moves import Array, Mix, Move
+from coingame._game.moves import Array, Mix, Move, Position, place
 from coingame._game.parameters import Function, as_json
-from coingame._game.states import Position, place
 from coingame._game.strategies import (
     RULES_OF_THUMB,
     TIE_RULES,
     Pick,
     RuleOfThumb,
     built_in,
+    changed,
     check_playable,
 )
 from coingame._reading import limits

@@ -9,8 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple, Protocol
 
 from coingame._game.game import Game
-from coingame._game.moves import Array, Mix, Move
-from coingame._game.states import Position, State
+from coingame._game.moves import Array, Mix, Move, Position, State
 from coingame._solve.vectors import Payoffs, TabularPolicy, ValueFunction, Vector
 
 Outcome = tuple[int, State, float]  # Of a move: the score change, the next state and the chance.

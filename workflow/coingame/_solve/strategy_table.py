@@ -10,12 +10,10 @@ from functools import cache, lru_cache
 
 from coingame._game.answers import not_allowed
 from coingame._game.game import first_state, move_set_of
-from coingame._game.moves import Move
-from coingame._game.states import Place, Position, State, checked_state, place, state_text
+from coingame._game.moves import Move, Place, Position, State, checked_state, place, state_text
 from coingame._reading.errors import InputError, located
 from coingame._reading.layouts import MISSING, Entry, entries_in
-from coingame._reading.names import from_spreadsheet, label
-from coingame._reading.numerals import rational, whole
+from coingame._reading.scalars import from_spreadsheet, label, rational, whole
 from coingame._reading.sheets import readings
 from coingame._solve.protocol import MDP, player_stages
 

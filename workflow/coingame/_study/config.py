@@ -14,13 +14,12 @@ from pydantic import Field, PrivateAttr, ValidationError, ValidationInfo, model_
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.files import absolute, decode, read_bytes
-from coingame._reading.names import folded
+from coingame._reading.scalars import folded
 from coingame._reading.yaml_tree import Map, parse
 from coingame._study import fields
-from coingame._study.archive_settings import ArchiveSettings
 from coingame._study.experiment_settings import ExperimentSettings, OwnStrategy
 from coingame._study.fields import FileName, Section, by_name
-from coingame._study.figure_settings import Drawings, FigureSettings
+from coingame._study.output_settings import ArchiveSettings, Drawings, FigureSettings
 from coingame._study.user_code import Home
 from coingame._study.user_files import INPUTS, Reader, UserFile, contents_of
 

@@ -4,16 +4,19 @@ import os
 import re
 import sys
 from collections.abc import Collection, Iterable, Mapping
+from functools import cache
+from importlib import metadata
 from pathlib import Path, PurePosixPath
+from platform import machine, python_version, system
 from typing import Any
 
+from coingame import __version__
 from coingame._reading.errors import InputError
 from coingame._reading.files import digest_of
 from coingame._study.config import Config, load
 from coingame._study.reachable import pruned, top_level_imports
 from coingame._study.reads import fingerprint
 from coingame._study.user_files import UserFile, contents_of
-from coingame._study.versions import versions_behind
 
 # With these, and `open`, which is watched, code can learn nothing of the world outside it.
 _SELF_CONTAINED = frozenset(
@@ -23,6 +26,7 @@ _SELF_CONTAINED = frozenset(
 _LOOKS = {"draw": None, "axes": None}  # An experiment's settings that change no table.
 
 Reads = Mapping[str, Collection[str]]  # By experiment, what the function of its rows read.
+_providers = cache(metadata.packages_distributions)
 
 
 def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
@@ -94,3 +98,37 @@ def _digests(config: Config, reads: Reads) -> dict[str, str]:
         f"{name}.parquet": digest_of([experiments, o.file.reference, checksums([o.file], config)])
         for name, o in config.outputs.items()
     }
+
+
+@cache
+def installed_versions() -> dict[str, str]:
+    last_first = reversed(list(metadata.distributions()))  # Python imports the first of a name.
+    packages = dict(filter(None, map(_name_and_version, last_first)))
+    # The code that is running may be a checkout's or an archive's, and not the installed one.
+    packages["coingame"] = __version__
+    basis = {"python": python_version(), "platform": f"{system()} {machine()}"}
+    return basis | dict(sorted(packages.items()))
+
+
+def _name_and_version(package: metadata.Distribution) -> tuple[str, str] | None:
+    """Its own `name` and `version` parse all its metadata, which would slow every run."""
+    text = package.read_text("METADATA") or package.read_text("PKG-INFO") or ""
+    name, version = (re.search(rf"(?m)^{key}: *(\S+)", text) for key in ("Name", "Version"))
+    return (_plain(name[1]), version[1]) if name and version else None
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("_", "-")
+
+
+@cache
+def versions_behind(modules: frozenset[str]) -> dict[str, str]:
+    """Of the packages that provide these top-level modules, and of all that those require."""
+    installed, found = installed_versions(), dict[str, str]()
+    waiting = [p for name in modules - sys.stdlib_module_names for p in _providers().get(name, [])]
+    while waiting:
+        if (name := _plain(waiting.pop())) in installed.keys() - found.keys() - {"coingame"}:
+            found[name] = installed[name]
+            needed = (line for line in metadata.requires(name) or [] if "extra ==" not in line)
+            waiting += (re.split(r"[^\w.-]", line)[0] for line in needed)
+    return dict(sorted(found.items()))

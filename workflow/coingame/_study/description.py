@@ -16,8 +16,8 @@ from coingame._game.rules import Rules, kind_of_opponent
 from coingame._game.strategies import TIE_RULES
 from coingame._study.config import Config
 from coingame._study.experiment_settings import name_of
-from coingame._study.figure_settings import FIGURES
 from coingame._study.grid import Axis, known_axes, spelled_axis
+from coingame._study.output_settings import FIGURES
 from coingame._study.rows import GameTable
 
 _MOST_VARIANTS, _ROWS_NAMED = 8, 5

@@ -10,10 +10,10 @@ from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS
 from coingame._game.strategies import STRATEGIES, built_in
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
-from coingame._reading.names import folded, label
+from coingame._reading.scalars import folded, label
 from coingame._study import fields
-from coingame._study.figure_settings import Drawings
 from coingame._study.grid import Grid, known_axes, stand_in
+from coingame._study.output_settings import Drawings
 from coingame._study.row_sources import Rows
 from coingame._study.user_files import UserFile, functions_among
 

@@ -19,12 +19,11 @@ from pydantic import (
     model_validator,
 )
 
-from coingame._game.changes import read_changes
 from coingame._game.parameters import PARAMETERS, Parameter, as_json, parameter_name
+from coingame._game.strategies import read_changes
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
-from coingame._reading.names import folded, label
-from coingame._reading.numerals import whole
+from coingame._reading.scalars import folded, label, whole
 from coingame._study.grid import Axis, listed, read_axis
 from coingame._study.user_files import Reader, UserFile
 

@@ -16,8 +16,7 @@ from coingame._game.moves import Array
 from coingame._game.parameters import PARAMETERS, Function, Name, own_number
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
-from coingame._reading.names import folded
-from coingame._reading.numerals import rational, whole
+from coingame._reading.scalars import folded, rational, whole
 from coingame._study.user_code import load_function
 
 Axis = Sequence[Any]  # Distinct values, ascending.

@@ -16,10 +16,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.changes import changed, read_changes
 from coingame._game.functions import Asker, Sample, as_it_stands, witnesses
 from coingame._game.game import Game
 from coingame._game.parameters import Function, as_json
+from coingame._game.strategies import changed, read_changes
 from coingame._reading.errors import InputError
 from coingame._reading.files import digest_of
 from coingame._study.grid import Grid

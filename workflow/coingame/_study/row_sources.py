@@ -15,7 +15,7 @@ from coingame._game.parameters import PARAMETERS
 from coingame._reading import limits
 from coingame._reading.errors import InputError, explained, located, quoted
 from coingame._reading.layouts import Records, has_header, records_in
-from coingame._reading.names import folded
+from coingame._reading.scalars import folded
 from coingame._reading.sheets import Sheet, cells_of, readings
 from coingame._study import fields
 from coingame._study.reads import listening

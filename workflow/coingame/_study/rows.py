@@ -12,7 +12,7 @@ from coingame._game.parameters import PARAMETERS, RULES, Name, parameter_name
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.layouts import is_blank
-from coingame._reading.names import folded, label
+from coingame._reading.scalars import folded, label
 from coingame._reading.yaml_tree import parse
 from coingame._study import fields
 from coingame._study.experiment_settings import ExperimentSettings

@@ -22,8 +22,8 @@ from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._results.folder import WORK
 from coingame._results.shards import load_solutions
 from coingame._study.description import Description, figures_for
-from coingame._study.figure_settings import FIGURES
 from coingame._study.grid import Grid
+from coingame._study.output_settings import FIGURES
 from coingame._study.user_files import INPUTS
 
 _FUNCTIONS = vars(endings) | vars(grids) | vars(maps) | vars(sweeps)  # By the names in FIGURES.

@@ -7,9 +7,8 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
-from coingame._game.moves import Move
+from coingame._game.moves import Move, State, state_text
 from coingame._game.rules import Rules
-from coingame._game.states import State, state_text
 from coingame._publish.pages import EXPLORER_CELLS
 from coingame._publish.pages.prose import Prose
 from coingame._publish.pages.rendering import render

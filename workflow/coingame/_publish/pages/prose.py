@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
+from coingame._game.moves import state_text
 from coingame._game.parameters import PARAMETERS
 from coingame._game.rules import Rules
-from coingame._game.states import state_text
 from coingame._publish.pages.words import listed, number, percent, signed
 from coingame._results.markup import counted
 

@@ -11,8 +11,8 @@ from coingame._publish.pages.words import listed
 from coingame._results.listings import Listing
 from coingame._results.summary import FAMILY_ERROR_RATE
 from coingame._study.config import as_yaml
+from coingame._study.dependencies import installed_versions
 from coingame._study.description import Description, Names
-from coingame._study.versions import installed_versions
 
 _DEFAULT_TITLE = "Results for the Chalkdust coin game"
 _SOFTWARE = "coingame python snakemake numpy scipy numba pyarrow pandas matplotlib seaborn"

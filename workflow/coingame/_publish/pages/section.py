@@ -19,7 +19,7 @@ from coingame._results.listings import SHOWN_ROWS, Listing, main_figures, overvi
 from coingame._results.markup import Cell, counted
 from coingame._results.summary import FAMILY_ERROR_RATE
 from coingame._study.description import Names
-from coingame._study.figure_settings import FIGURES
+from coingame._study.output_settings import FIGURES
 
 _STRATEGY = re.compile(r"(?<=\()\w+(?=\))|\w+(?='s)")  # As a claim's findings name one.
 

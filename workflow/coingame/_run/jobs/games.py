@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from coingame._game.changes import read_changes
 from coingame._game.game import Game, keys_of
+from coingame._game.strategies import read_changes
 from coingame._reading.errors import located
 from coingame._results.shards import load_solutions, save_figures, save_solutions
 from coingame._solve import simulation

@@ -16,10 +16,10 @@ from coingame._reading.files import sha256
 from coingame._results.folder import WORK, Folder, Receipt, atomic
 from coingame._results.project import code_digest
 from coingame._run.job_files import Files, JobSpec, JobStatus, flat
+from coingame._study.dependencies import installed_versions
 from coingame._study.reads import fingerprint, listening
 from coingame._study.user_code import Home, enter
 from coingame._study.user_modules import loaded_files
-from coingame._study.versions import installed_versions
 
 
 def run(function: str, arguments: Path) -> int:

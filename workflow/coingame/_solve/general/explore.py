@@ -16,10 +16,9 @@ import numpy as np
 
 from coingame._game.game import Game, first_state
 from coingame._game.model import Model
-from coingame._game.moves import Array, Chances, Mix, Transitions
+from coingame._game.moves import Array, Chances, Mix, Position, Transitions, place
 from coingame._game.parameters import as_json
 from coingame._game.size import follow_highest_score
-from coingame._game.states import Position, place
 from coingame._reading import limits
 from coingame._reading.errors import InputError
 from coingame._solve.general import kernels

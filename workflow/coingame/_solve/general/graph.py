@@ -16,9 +16,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coingame._game.game import Game
-from coingame._game.moves import Array, Chances, Mix, Move, Ratio, as_numerators, exact_ratios
+from coingame._game.moves import (
+    Array,
+    Chances,
+    Mix,
+    Move,
+    Position,
+    Ratio,
+    State,
+    as_numerators,
+    exact_ratios,
+)
 from coingame._game.size import general_exact_work
-from coingame._game.states import Position, State
 from coingame._solve.general import kernels
 from coingame._solve.protocol import Outcome
 from coingame._solve.vectors import Payoffs, Vector

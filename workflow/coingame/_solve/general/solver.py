@@ -12,8 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from coingame._game.game import target_of
-from coingame._game.moves import Array, Ratio
-from coingame._game.states import Position
+from coingame._game.moves import Array, Position, Ratio
 from coingame._reading import limits
 from coingame._solve.bellman import best_values
 from coingame._solve.general.explore import explore

@@ -12,9 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from coingame._game.game import Game, move_set_of, possible_scores, target_of
-from coingame._game.moves import Array, Coins, MoveSet
+from coingame._game.moves import Array, Coins, MoveSet, Position
 from coingame._game.size import plain_exact_work, plain_size
-from coingame._game.states import Position
 from coingame._solve.plain import kernels
 from coingame._solve.protocol import Outcome
 from coingame._solve.vectors import MOVE, Payoffs, ValueFunction, Vector

@@ -15,9 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from coingame._game.moves import Array, Coins, MoveSet, deviation
+from coingame._game.moves import Array, Coins, MoveSet, Position, deviation
 from coingame._game.size import plain_exact_work
-from coingame._game.states import Position
 from coingame._reading import limits
 from coingame._solve.plain.mdp import ExactRecursion, FloatRecursion, PlainMDP, PlainStage
 from coingame._solve.protocol import Found

@@ -1,4 +1,4 @@
-"""Exact numbers from the ways that people write them."""
+"""Exact numbers, and names, from the ways that people write them."""
 
 import math
 import re
@@ -25,6 +25,7 @@ _MIXED = re.compile(r"([1-9]\d*) ([1-9]\d?) ?/ ?(\d+)", re.ASCII)
 _RANGE = re.compile(r"(-?[\d./]+?) ?(?::|\.{2,3}|-|to) ?(-?[\d./]+)", re.ASCII)
 _FLOAT = re.compile(r"[+−-]?(\d*[.,]\d+)(?:[eE][+-]?\d+)? ?%?", re.ASCII)
 _TOO_MANY_DIGITS = 10**limits.DIGITS.most
+_LONGEST_NAME = 60
 
 
 def rational(value: object) -> Fraction:
@@ -178,3 +179,23 @@ def _power(base: str, exponent: str) -> Fraction:
     if abs(int(exponent)) * len(base) > 4 * limits.DIGITS.most:
         raise limits.DIGITS.error()
     return Fraction(int(base)) ** int(exponent)
+
+
+def folded(word: str) -> str:
+    """`Max-Coins` and `max coins` both become `max_coins`."""
+    return re.sub(r"[\s_-]+", "_", word.strip()).casefold()
+
+
+def from_spreadsheet(cell: str) -> str:
+    """Without the apostrophe that stops a spreadsheet from taking text for a formula or a date."""
+    return cell[1:] if re.match(r"'['\s]*[=+\-@\d]", cell) else cell
+
+
+def label(name: object) -> str:
+    """A user's name for a move or a strategy: any short line of printable text."""
+    text = " ".join(str(name).split()) if type(name) is int or isinstance(name, str) else ""
+    if not 0 < len(text) <= _LONGEST_NAME or not text.isprintable():
+        raise InputError(
+            f"{quoted(name)} is not a usable name; use 1 to {_LONGEST_NAME} printable characters"
+        )
+    return unicodedata.normalize("NFC", text)
