@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from coingame import InputError
-from coingame._cli.app import app
+from coingame._cli.app import application
 from support import CHESS, ROOT, coingame, configured
 
 GAMES = """
@@ -33,7 +33,7 @@ def in_a_folder_of_its_own(tmp_path, monkeypatch):
 
 def said(*arguments):
     """In this process, which saves starting Python."""
-    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    done = CliRunner().invoke(application(), list(map(str, arguments)), catch_exceptions=False)
     assert done.exit_code == 0, done.output
     return done
 

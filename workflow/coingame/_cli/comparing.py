@@ -7,7 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from typer import Argument, Option
 
 from coingame._reading.errors import InputError
 from coingame._results.archive import Archive
@@ -26,8 +28,11 @@ _DRAWING = ("platform", "matplotlib", "seaborn", "pandas", "numpy", "pillow", "f
 _WITHIN = f"with floats to {TOLERANCE:g}"
 
 
-def diff(a: Path, b: Path) -> int:
-    """Returns the exit status, as `verify` does: 1 if the numbers differ."""
+def diff(
+    a: Annotated[Path, Argument(help="A working folder or an archive.")],
+    b: Annotated[Path, Argument(help="Another.")],
+) -> int:
+    """Tell what changed between two runs. The exit status is 1 if their numbers differ."""
     old, new = open_run(a), open_run(b)
     comparison = Comparison(old, new)
     _report([f"A is {a}", f"B is {b}"])
@@ -55,7 +60,19 @@ def _changes(place: str, old: Any, new: Any) -> Iterator[str]:
         yield f"{place[:-1]} is {was[:200]} in A, {now[:200]} in B"
 
 
-def verify(path: Path, rerun: bool, trust_python: bool) -> int:
+def verify(
+    path: Annotated[
+        Path, Argument(metavar="ARCHIVE", help="An archive.crate.zip, or its unpacked folder.")
+    ],
+    rerun: Annotated[
+        bool,
+        Option("--rerun", help="Also redo its results with the installed code, and compare."),
+    ] = False,
+    trust_python: Annotated[
+        bool, Option("--trust-python", help="Let --rerun run the archive's own Python.")
+    ] = False,
+) -> int:
+    """Check an archive's files against its checksums."""
     archive = Archive(path)
     if archive.ignored:
         places = sorted({re.sub("/.*", "/", name) for name in archive.ignored})

@@ -1,23 +1,28 @@
 """`solve`, `advise` and `evaluate`: one game, at once, with no workflow."""
 
+import functools
+import inspect
 import json
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from typer import Argument, Option
 
-from coingame._cli.options import CHANGES, load, read_option
+from coingame._cli.app import Json
 from coingame._game.game import Game, first_state, notes_on, position, spelled, target_of
 from coingame._game.moves import Move, state_text
-from coingame._game.parameters import PARAMETERS
+from coingame._game.parameters import PARAMETERS, Parameter
 from coingame._game.rules import Rules
-from coingame._game.strategies import STRATEGIES, built_in, idle_changes
+from coingame._game.strategies import STRATEGIES, built_in, idle_changes, read_changes
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located
 from coingame._reading.files import read_bytes
 from coingame._reading.scalars import folded
+from coingame._reading.yaml_tree import parse
 from coingame._results.listings import ON_WORST_VALUES
 from coingame._results.markup import headings, print_table
 from coingame._solve.advice import Advice, advice_on, positions_of
@@ -28,14 +33,55 @@ from coingame._solve.profiles import OptimalFor, Strategy
 from coingame._solve.protocol import Solver, player_stages
 from coingame._solve.strategy_table import StrategyTable
 from coingame._solve.values import UNSETTLED, game_value
+from coingame._study.processes import scratch
+from coingame._study.user_code import Home, enter, load_function
 
 _TURNS_SHOWN = 15
 _SCORES_SHOWN = 25
 _MISTAKES_SHOWN = 10
 _FIGURES = ("value", "worst_value", "p_win", "p_draw", "p_loss", "mean_score")
+# The user's own numbers are given like a parameter, though each is a key column of its own.
+_OWN = Parameter(
+    "parameters", None, lambda tree: tree, "other", "",
+    "Your own numbers, for your functions, like '{p: 0.4}'.",
+)  # fmt: skip
+_CHANGES = Parameter("optimal_for", None, lambda tree: read_changes(tree, _load), "other", "", "")
+_OPTIONS = [*PARAMETERS.values(), _OWN]
 
 
-def solve(game: Game, exact: bool, as_json: bool) -> None:
+def _with_game_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn a command whose first argument is a Game into one with an option for each parameter."""
+
+    @functools.wraps(command)
+    def with_game(**options: Any) -> None:
+        command(_game_from({row.name: options.pop(row.name) for row in _OPTIONS}), **options)
+
+    arguments = [*list(inspect.signature(command).parameters.values())[1:], *map(_option, _OPTIONS)]
+    with_game.__signature__ = inspect.Signature(arguments)  # type: ignore[attr-defined]
+    with_game.__annotations__ = {argument.name: argument.annotation for argument in arguments}
+    return with_game
+
+
+def _option(row: Parameter) -> inspect.Parameter:
+    option = Option(
+        help=row.meaning.replace("`", "") + " A function is file.py:function." * row.takes_function,
+        show_default=row.default is not None and str(row.default),
+        metavar="TEXT" if row.kind == "other" else "NUMBER",
+        rich_help_panel="The game",
+    )
+    kind = Annotated[str | None, option]
+    return inspect.Parameter(
+        row.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind
+    )
+
+
+@_with_game_options
+def solve(
+    game: Game,
+    exact: Annotated[bool, Option("--exact", help="Use exact fractions, not floats.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Print one game's value and its optimal policy."""
     solver, result = _result_of(game, "optimal", None, exact)
     figures = _figures(game, result) | {"value": float(game_value(solver).value)}
     if as_json:
@@ -134,15 +180,27 @@ def _print_policy(game: Game, shown: dict[int, dict[int, Advice]]) -> None:
     print("For any other position, use `coingame advise`.")
 
 
-def advise(game: Game, typed_turn: str, typed_score: str, typed_state: str | None) -> None:
-    state = typed_state and read_option("--state", typed_state, PARAMETERS["start_state"])
-    turn, here = position(game, typed_turn, typed_score, state)
+@_with_game_options
+def advise(
+    game: Game,
+    turn: Annotated[str, Option(metavar="NUMBER", help="The turn about to be played, from 1.")],
+    score: Annotated[str, Option(metavar="NUMBER", help="Your score now.")],
+    state: Annotated[
+        str | None,
+        Option(
+            metavar="TEXT", help="The state now, like the coins left.", show_default="the first"
+        ),
+    ] = None,
+) -> None:
+    """Print the value of each move from one position."""
+    known = state and _read_option("--state", state, PARAMETERS["start_state"])
+    number, here = position(game, turn, score, known)
     _warn(*notes_on(game))
     with redirect_stdout(sys.stderr):
-        (advice,) = advice_on(solver_for(game), turn, [here])
+        (advice,) = advice_on(solver_for(game), number, [here])
     in_state = "" if advice.state is None else f", state {state_text(advice.state)}"
     target = f", target {game.target}" if game.has_target else ""
-    print(f"Turn {turn} of {game.turns}, score {advice.score}{in_state}{target}.")
+    print(f"Turn {number} of {game.turns}, score {advice.score}{in_state}{target}.")
     if advice.chosen is None:
         print(f"The game is over, and is worth {advice.value:.10g}.")
         return
@@ -154,14 +212,31 @@ def advise(game: Game, typed_turn: str, typed_score: str, typed_state: str | Non
     print(f"{'Play' if game.moves else 'Flip'} {advice.moves[advice.chosen].move}.")
 
 
+@_with_game_options
 def evaluate(
-    game: Game, strategy: str | None, optimal_for: str | None, default: str | None, as_json: bool
+    game: Game,
+    strategy: Annotated[
+        str | None,
+        Argument(help=f"A table file, file.py:function, or one of {', '.join(STRATEGIES)}."),
+    ] = None,
+    optimal_for: Annotated[
+        str | None,
+        Option(
+            metavar="TEXT",
+            help="In place of a strategy, best play with these parameters, like '{p_heads: 1/2}'.",
+        ),
+    ] = None,
+    default: Annotated[
+        str | None, Option(metavar="MOVE", help="The move wherever a table has none.")
+    ] = None,
+    as_json: Json = False,
 ) -> None:
+    """Print a strategy's value, chance of winning, regret and costliest mistakes."""
     if (strategy is None) == (optimal_for is None):
         raise InputError("give either a strategy, like all_in or rules.py:mine, or --optimal-for")
     name, own = _strategy("optimal" if strategy is None else strategy, default)
     if optimal_for is not None:
-        changes = read_option("--optimal-for", optimal_for, CHANGES)
+        changes = _read_option("--optimal-for", optimal_for, _CHANGES)
         if not any(map(callable, changes.values())):
             for stray in changes.get("parameters", {}).keys() - game.parameters.keys():
                 raise InputError(f"--optimal-for: this game has no parameter {stray!r}; correct it")
@@ -209,7 +284,7 @@ def _strategy(written: str, default: str | None) -> tuple[str, Strategy | None]:
     if is_name:
         return built_in(written), None
     if is_python:
-        return written.rpartition(":")[2], load(written)
+        return written.rpartition(":")[2], _load(written)
     path = Path(written.replace("\\", "/")).expanduser()
     content = read_bytes(path, limits.TABLE_BYTES)
     with located(path.name):
@@ -218,3 +293,39 @@ def _strategy(written: str, default: str | None) -> tuple[str, Strategy | None]:
 
 def _listed(moves: tuple[Move, ...]) -> str:
     return ", ".join(map(str, moves[:5])) + (", ..." if len(moves) > 5 else "")
+
+
+def _game_from(options: dict[str, str | None]) -> Game:
+    """Every problem is reported at once."""
+    given, problems = {}, []
+    for row in _OPTIONS:
+        if (text := options.get(row.name)) is not None:
+            try:
+                given[row.name] = _read_option(f"--{row.name.replace('_', '-')}", text, row)
+            except InputError as error:
+                problems.append(str(error))
+    if problems:
+        raise InputError("\n".join(problems))
+    return Game(**given)
+
+
+def _read_option(flag: str, text: str, row: Parameter) -> Any:
+    """By the same rules as a config."""
+
+    if row.takes_function and not text.lstrip().startswith("{") and ".py" in text:
+        with located(flag):
+            return _load(text)
+    written: Any = text
+    if row.kind == "other":
+        written, problems = parse(text, flag)
+        if problems:
+            raise InputError("\n".join(problems))
+    with located(flag):
+        return row.read(written)
+
+
+def _load(reference: str) -> Callable[..., Any]:
+
+    enter(Home(Path(), scratch(), {}))
+    with redirect_stdout(sys.stderr):  # A user's file may print.
+        return load_function(reference)

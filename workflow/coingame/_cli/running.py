@@ -7,9 +7,12 @@ import re
 import shutil
 import sys
 from pathlib import Path
+from typing import Annotated
 
 import pyarrow.parquet as pq
+from typer import Argument, Option
 
+from coingame._cli.app import Json
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import whole
 from coingame._results import project
@@ -17,6 +20,7 @@ from coingame._results.folder import Folder
 from coingame._results.markup import counted, print_table
 from coingame._results.project import default_config
 from coingame._run.cost import Cost
+from coingame._run.interrupts import interruptible
 from coingame._run.plan import Plan
 from coingame._study.config import as_yaml, load
 from coingame._study.description import Description, Names
@@ -27,9 +31,21 @@ _TARGETS = ("all", "figures", "check", "report", "archive", "clean")
 _ARCHIVE, _REPORT = "results/archive.crate.zip", "results/report.html"
 _VERDICTS = {"holds": "hold", "depends_on_ties": "depend on ties", "fails": "fail"}
 _CONFIG_FLAGS = ("--config", "-C", "--configfile", "--configfiles")
+Configs = Annotated[
+    list[str] | None,
+    Option(
+        "--config",
+        metavar="FILE|KEY=VALUE",
+        help="The config: by default the folder's config.yaml, or else the built-in one. "
+        "Repeat it to override a key, like --config games=1000.",
+    ),
+]
 
 
-def init(directory: Path) -> None:
+def init(
+    directory: Annotated[Path, Argument(metavar="DIR", help="The folder to write it in.")] = Path(),
+) -> None:
+    """Write a commented config.yaml to edit. Never overwrites one."""
     path = directory / "config.yaml"
     if path.exists() or path.is_symlink():
         raise InputError(f"{path} exists already; edit it, or name another folder")
@@ -61,8 +77,10 @@ def checked_plan(configs: list[str], directory: Path) -> tuple[Plan, bool]:
     return checked, is_built_in
 
 
-def plan(configs: list[str], as_json: bool) -> None:
-    checked, _ = checked_plan(configs, Path())
+@interruptible()
+def plan(config: Configs = None, as_json: Json = False) -> None:
+    """Check a config, and print its experiments, games, jobs and estimated cost."""
+    checked, _ = checked_plan(config or [], Path())
     experiments, jobs = checked.config.resolved()["experiments"], checked.count_jobs()
     costs = [_CONTROLLER, *[_JOB] * jobs]
     costs += [cost for experiment in checked.experiments.values() for cost in experiment.costs()]
@@ -100,12 +118,36 @@ def _size(size: float) -> str:
     return f"{size / 1e6:.1f} MB" if size < 1e9 else f"{size / 1e9:,.1f} GB"
 
 
+@interruptible()
 def run(
-    words: list[str], configs: list[str], directory: Path, cores: str | None, profile: str | None
+    words: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="TARGET",
+            help="all (the default), figures, check, report, archive, an output's path, "
+            "or clean, which frees stored work that the config does not need.",
+        ),
+    ] = None,
+    config: Configs = None,
+    directory: Annotated[
+        Path, Option(metavar="DIR", help="Where results/ and figures/ go.")
+    ] = Path(),
+    cores: Annotated[
+        str | None, Option(metavar="N", help="Jobs to run at once.", show_default="all")
+    ] = None,
+    profile: Annotated[
+        str | None,
+        Option(metavar="slurm|DIR", help="Run on Slurm, or with a Snakemake profile of your own."),
+    ] = None,
 ) -> int:
+    """Run the workflow. Only what is stale is redone.
+
+    Anything after -- goes to Snakemake, like `coingame run -- --dry-run`.
+    """
+    words = words or []
     targets = list(itertools.takewhile(lambda word: not word.startswith("-"), words))
     passed_on, more_configs = _without_configs(words[len(targets) :])
-    plan, is_built_in = checked_plan(configs + more_configs, directory)
+    plan, is_built_in = checked_plan([*(config or []), *more_configs], directory)
     for target in targets:
         if target not in _TARGETS and "/" not in target:
             raise InputError(f"unknown target {quoted(target)}; {suggestion(target, _TARGETS)}")
