@@ -20,7 +20,6 @@ dependencies:
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pyyaml==6.0.5
-      - rich==15.0.0
       - rocrate==0.16.0
       - scipy==1.17.1
       - seaborn==0.13.2

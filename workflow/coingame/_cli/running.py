@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import sys
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -30,7 +31,6 @@ _JOB = Cost(0.15, disk_bytes=20_000)  # Starting a job, or all of a small one.
 _TARGETS = ("all", "figures", "check", "report", "archive", "clean")
 _ARCHIVE, _REPORT = "results/archive.crate.zip", "results/report.html"
 _VERDICTS = {"holds": "hold", "depends_on_ties": "depend on ties", "fails": "fail"}
-_CONFIG_FLAGS = ("--config", "-C", "--configfile", "--configfiles")
 Configs = Annotated[
     list[str] | None,
     Option(
@@ -40,6 +40,7 @@ Configs = Annotated[
         "Repeat it to override a key, like --config games=1000.",
     ),
 ]
+_OUR_FLAGS = re.compile(r"(--config(files?)?|-C|--directory|-d)(=|$)")
 
 
 def init(
@@ -49,20 +50,20 @@ def init(
     path = directory / "config.yaml"
     if path.exists() or path.is_symlink():
         raise InputError(f"{path} exists already; edit it, or name another folder")
-    make_folder(directory)
+    _make_folder(directory)
     with path.open("xb") as file:
         file.write((project.ROOT / "config.yaml").read_bytes())
     print(f"Wrote {path}. Edit it, check it with `coingame plan`, then `coingame run`.")
 
 
-def make_folder(directory: Path) -> None:
+def _make_folder(directory: Path) -> None:
     try:
         directory.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError):
         raise InputError(f"{directory} is not a folder; name one, or a new one") from None
 
 
-def checked_plan(configs: list[str], directory: Path) -> tuple[Plan, bool]:
+def _checked_plan(configs: list[str], directory: Path) -> tuple[Plan, bool]:
     """The plan, and whether it fell back on the built-in config."""
     overrides = [c for c in configs if re.match(r"[\w-]+=", c) and not Path(c[:200]).is_file()]
     files = [Path(config) for config in configs if config not in overrides]
@@ -80,7 +81,7 @@ def checked_plan(configs: list[str], directory: Path) -> tuple[Plan, bool]:
 @interruptible()
 def plan(config: Configs = None, as_json: Json = False) -> None:
     """Check a config, and print its experiments, games, jobs and estimated cost."""
-    checked, _ = checked_plan(config or [], Path())
+    checked, _ = _checked_plan(config or [], Path())
     experiments, jobs = checked.config.resolved()["experiments"], checked.count_jobs()
     costs = [_CONTROLLER, *[_JOB] * jobs]
     costs += [cost for experiment in checked.experiments.values() for cost in experiment.costs()]
@@ -104,18 +105,8 @@ def plan(config: Configs = None, as_json: Json = False) -> None:
         f"games     {totals['games']:,}, played {totals['simulated_games']:,} times in simulation"
     )
     print(f"jobs      {totals['jobs']:,}")
-    print(f"CPU time  about {_duration(totals['cpu_seconds'])}")
-    print(f"disk      about {_size(totals['disk_bytes'])}")
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.0f} h"
-
-
-def _size(size: float) -> str:
-    return f"{size / 1e6:.1f} MB" if size < 1e9 else f"{size / 1e9:,.1f} GB"
+    print(f"CPU time  about {timedelta(seconds=totals['cpu_seconds'])} (hours:minutes:seconds)")
+    print(f"disk      about {totals['disk_bytes'] / 1e6:,.1f} MB")
 
 
 @interruptible()
@@ -146,15 +137,17 @@ def run(
     """
     words = words or []
     targets = list(itertools.takewhile(lambda word: not word.startswith("-"), words))
-    passed_on, more_configs = _without_configs(words[len(targets) :])
-    plan, is_built_in = checked_plan([*(config or []), *more_configs], directory)
+    passed_on = words[len(targets) :]
+    for flag in filter(_OUR_FLAGS.match, passed_on):
+        raise InputError(f"{flag}: give --config and --directory before the --")
+    plan, is_built_in = _checked_plan(config or [], directory)
     for target in targets:
         if target not in _TARGETS and "/" not in target:
             raise InputError(f"unknown target {quoted(target)}; {suggestion(target, _TARGETS)}")
     if sys.platform == "win32":
         raise InputError("Snakemake's jobs need a Unix shell; run this command under WSL")
     arguments = [*targets, *_executor(cores, profile), *passed_on]
-    make_folder(directory)
+    _make_folder(directory)
     with contextlib.chdir(directory):
         if is_built_in and (others := _dropped_experiments(plan)):
             raise InputError(
@@ -173,23 +166,6 @@ def run(
 def _dropped_experiments(plan: Plan) -> list[str]:
     summaries = (Path(n) for n in Folder(Path()).published() if n.endswith("/summary.parquet"))
     return sorted({summary.parent.name for summary in summaries} - plan.experiments.keys())
-
-
-def _without_configs(arguments: list[str]) -> tuple[list[str], list[str]]:
-    """Config files and overrides among Snakemake's arguments are ours to read."""
-    passed_on: list[str] = []
-    configs: list[str] = []
-    is_config = False
-    for argument in arguments:
-        if argument.startswith("-"):
-            flag, _, value = argument.partition("=")
-            if is_config := flag in _CONFIG_FLAGS:
-                configs += [value] if value else []
-                continue
-            if flag in ("--directory", "-d"):
-                raise InputError("give --directory before the --")
-        (configs if is_config else passed_on).append(argument)
-    return passed_on, configs
 
 
 def _executor(cores: str | None, profile: str | None) -> list[str]:

@@ -8,10 +8,8 @@ import signal
 import sys
 from contextlib import redirect_stderr, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from snakemake.cli import args_to_api, parse_args
 from snakemake_interface_logger_plugins.common import LogEvent
 
@@ -35,45 +33,27 @@ _OPTIONS = (
 )
 
 
-class Failure(NamedTuple):
-    rule: str
-    logs: list[Path]  # The job's own, and then the executor's.
-    message: str | None  # The executor's.
-
-
 class ProgressHandler(logging.Handler):
-    """A bar on a terminal. Elsewhere, a line at each tenth of the way. Warnings become notes."""
+    """Prints a line at each tenth of the way, and any warning. It keeps the rest for the end."""
 
     def __init__(self) -> None:
         super().__init__()
         self.started: set[str] = set()
-        self.failures: dict[int, Failure] = {}
+        self.failures: dict[int, Any] = {}  # By job, the record of its last error.
         self.errors: list[tuple[str, str]] = []  # The exception's name, and its message.
-        self._console = Console(file=sys.stderr)
-        columns = "Jobs", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-        self.bar = Progress(
-            *columns,
-            console=self._console,
-            transient=True,
-            redirect_stdout=False,
-            redirect_stderr=False,
-            disable=not self._console.is_terminal,
-        )
-        self._task, self._tenths = self.bar.add_task("", total=None), 0
+        self._stream, self._tenths = sys.stderr, 0
 
     def emit(self, record: Any) -> None:
         match getattr(record, "event", None):
-            case LogEvent.RUN_INFO:
-                self.bar.update(self._task, total=record.stats["total"])
             case LogEvent.JOB_INFO:
                 self.started.add(record.rule_name)
             case LogEvent.JOB_FINISHED:
                 self.failures.pop(record.job_id, None)  # A later attempt succeeded.
-            case LogEvent.PROGRESS:
-                self._advance(record.done, record.total)
+            case LogEvent.PROGRESS if (tenths := 10 * record.done // record.total) != self._tenths:
+                self._tenths = tenths
+                self.say(f"{record.done} of {record.total} jobs done")
             case LogEvent.JOB_ERROR:
-                logs = list(map(Path, record.log))
-                self.failures[record.jobid] = Failure(record.rule_name, logs, record.rule_msg)
+                self.failures[record.jobid] = record
             case LogEvent.ERROR:
                 self.errors.append((record.exception, record.getMessage()))
             case _ if record.levelno == logging.WARNING:
@@ -83,16 +63,10 @@ class ProgressHandler(logging.Handler):
 
     def say(self, line: str) -> None:
         try:
-            self._console.print(line, markup=False, highlight=False, emoji=False, soft_wrap=True)
-        except (OSError, SystemExit):  # Nobody is listening. Any thread may be the one to find out.
+            print(line, file=self._stream, flush=True)
+        except OSError:  # Nobody is listening. Any thread may be the one to find out.
             os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
             os.kill(os.getpid(), signal.SIGINT)
-
-    def _advance(self, done: int, total: int) -> None:
-        self.bar.update(self._task, completed=done, total=total)
-        if not self._console.is_terminal and (10 * done // total > self._tenths or done == total):
-            self._tenths = 10 * done // total
-            self.say(f"{done} of {total} jobs done")
 
 
 def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
@@ -111,7 +85,7 @@ def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
     logging.getLogger("snakemake").addHandler(progress)
     if "conda" in str(options.software_deployment_method).lower() or options.use_conda:
         progress.say("Jobs run in a conda environment. Building it takes a few minutes, once.")
-    with progress.bar, redirect_stderr(_Transcript(session)) as transcript:
+    with redirect_stderr(_Transcript(session)) as transcript:
         succeeded = args_to_api(options, parser)
     if interrupts.received:
         raise KeyboardInterrupt
@@ -176,11 +150,19 @@ def _explain(progress: ProgressHandler) -> int:
     return 2 if any(is_bad_input for *_, is_bad_input in causes.values()) else 1
 
 
-def _cause(failure: Failure) -> tuple[str, str, Path, bool]:
-    """In the job's own words. If it left none, a cluster's executor may have."""
-    if failure.logs and (status := JobStatus.read(failure.logs[0])).failure:
-        return status.failure, failure.rule, failure.logs[0], status.is_bad_input
-    if failure.message:
-        log = next(filter(Path.exists, failure.logs[1:]), _LOG)
-        return failure.message[:600], failure.rule, log, False
-    return how_it_died(-signal.SIGKILL), failure.rule, next(iter(failure.logs), _LOG), False
+def _cause(record: Any) -> tuple[str, str, Path, bool]:
+    """A failure's words, rule and log, and whether the input was bad.
+
+    The words are the job's own. If it left none, a cluster's executor may have, in a second log.
+    """
+    own, *others = map(Path, record.log or [_LOG])
+    if (status := JobStatus.read(own)).failure:
+        return status.failure, record.rule_name, own, status.is_bad_input
+    if record.rule_msg:
+        return (
+            record.rule_msg[:600],
+            record.rule_name,
+            next(filter(Path.exists, others), _LOG),
+            False,
+        )
+    return how_it_died(-signal.SIGKILL), record.rule_name, own, False
