@@ -15,34 +15,29 @@ rule all:
     default_target: True
     input:
         rules.tidy.output,
-    localrule: True
 
 
 rule figures:
     input:
         outputs_of("draw"),
-        expand(rules.own_figure.output, name=OWN["figure"]),
-    localrule: True
+        expand(OWN_FILES["figure"], name=OWN["figure"]),
 
 
 # A summary is written only if simulation agrees with the exact results.
 rule check:
     input:
         outputs_of("summarise", "summary"),
-    localrule: True
 
 
 rule report:
     input:
         rules.build_report.output,
-    localrule: True
 
 
 rule archive:
     input:
         rules.pack_archive.output,
         rules.tidy.output,
-    localrule: True
 
 
 # What `coingame verify --rerun` compares.
@@ -50,8 +45,6 @@ rule _numbers:
     input:
         outputs_of("summarise"),
         OWN_OUTPUTS,
-        listings_of_short_tables,
-    localrule: True
 
 
 check_rule_names(workflow)

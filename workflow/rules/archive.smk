@@ -5,7 +5,6 @@ rule pack_archive:
     """Pack the results, and all that made them, as a Workflow Run RO-Crate."""
     input:
         results=RESULTS,
-        listings=listings_of_short_tables,
     output:
         archive="results/archive.crate.zip",
     log:
@@ -27,7 +26,6 @@ rule tidy:
     """Once all is made, remove what earlier configs made and this one does not."""
     input:
         results=RESULTS,
-        listings=listings_of_short_tables,
     output:
         done=TIDIED,
     log:

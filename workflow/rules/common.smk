@@ -13,7 +13,6 @@ from coingame._results.folder import LOGS, STORE, TIDIED, WORK
 from coingame._run.startup import environment_file
 from coingame._run.staleness import job
 from coingame._run.startup import check_rule_names, start
-from coingame._results.listings import is_listed
 
 # There is no `configfile:`, as Snakemake would merge it into the user's config.
 PLAN = start(workflow, config)
@@ -25,7 +24,6 @@ ENVIRONMENT = environment_file()
 PNG_FOLDER = "figures" if "png" in CONFIG.figures.formats else f"{WORK}/figures"
 VECTOR_FORMATS = [kind for kind in CONFIG.figures.formats if kind != "png"]
 TEXT_FORMATS = ["csv", "md", "tex"]
-STYLE_SHEET = [CONFIG.figures.style] if CONFIG.figures.style else []
 
 
 def outputs_of(stage, *names):
@@ -50,20 +48,6 @@ def samples_of(e):
 def stored_work(wildcards):
     files = flatten([expand(rules.solve.output, shard=PLAN.shards), *map(samples_of, EXPERIMENTS)])
     return list(map(os.path.basename, files))
-
-
-def own_function(wildcards):
-    return CONFIG.outputs[wildcards.name].file
-
-
-def listings_of_short_tables(wildcards):
-    tables = {name: checkpoints.own_table.get(name=name).output.table for name in OWN["table"]}
-    short = [name for name in tables if is_listed(tables[name])]
-    return expand("results/{name}.{kind}", name=short, kind=TEXT_FORMATS)
-
-
-def one_of(names):
-    return "|".join(map(re.escape, names)) or "(?!)"
 
 
 # A cluster is asked for more at each attempt. `cost` is an estimate, or gives one for wildcards.

@@ -22,6 +22,6 @@ for e in (e for e in EXPERIMENTS if e.draws):
             grid=e.grid.spec() if e.has_explorer else None,
             figures=CONFIG.figures.settings(),
             docstrings=docstrings(e.table.functions.values() if e.has_explorer else []),
-            checksums=checksums(STYLE_SHEET, CONFIG),
+            checksums=checksums([CONFIG.figures.style] if CONFIG.figures.style else [], CONFIG),
         shell:
             job("_publish.figures.drawing:draw")

@@ -1,95 +1,36 @@
 # The user's own figures, numbers and tables. Each function is given every experiment's tables.
+
 TABLES = outputs_of("summarise", "summary", "distributions", "policies", "paths", "claims")
-OWN = {
-    kind: [name for name, output in CONFIG.outputs.items() if output.kind == kind]
-    for kind in ("figure", "numbers", "table")
+OWN_FILES = {
+    "figure": [f"{PNG_FOLDER}/{{name}}.png", *(f"figures/{{name}}.{f}" for f in VECTOR_FORMATS)],
+    "numbers": ["results/{name}.tex"],
+    "table": [f"results/{{name}}.{suffix}" for suffix in ["parquet", *TEXT_FORMATS]],
 }
+OWN = {kind: [n for n, o in CONFIG.outputs.items() if o.kind == kind] for kind in OWN_FILES}
+OWN_OUTPUTS = flatten([expand(files, name=OWN[kind]) for kind, files in OWN_FILES.items()])
+OWN_PARAMS = {"figure": {"figures": PLAN.figure_record}, "numbers": {"names": OWN["numbers"]}}
 
+for kind, files in OWN_FILES.items():
 
-rule own_figure:
-    input:
-        tables=TABLES,
-        unpublished=outputs_of("summarise", "unpublished"),
-    output:
-        png=f"{PNG_FOLDER}/{{name}}.png",
-        vectors=expand("figures/{{name}}.{kind}", kind=VECTOR_FORMATS),
-    log:
-        f"{LOGS}/outputs/{{name}}.log",
-    wildcard_constraints:
-        name=one_of(OWN["figure"]),
-    conda:
-        ENVIRONMENT
-    resources:
-        **requests(PLAN.own_output_cost),
-    params:
-        function=lambda w: own_function(w).reference,
-        figures=PLAN.figure_record,
-        checksums=lambda w: checksums([own_function(w), *STYLE_SHEET], CONFIG),
-    shell:
-        job("_run.jobs.outputs:own_figure")
-
-
-rule own_numbers:
-    input:
-        tables=TABLES,
-    output:
-        macros="results/{name}.tex",
-    log:
-        f"{LOGS}/outputs/{{name}}.log",
-    wildcard_constraints:
-        name=one_of(OWN["numbers"]),
-    conda:
-        ENVIRONMENT
-    resources:
-        **requests(PLAN.own_output_cost),
-    params:
-        function=lambda w: own_function(w).reference,
-        names=OWN["numbers"],
-        checksums=lambda w: checksums([own_function(w)], CONFIG),
-    shell:
-        job("_run.jobs.outputs:own_numbers")
-
-
-checkpoint own_table:
-    """Only once a table is made is it known whether it is short enough to write as text too."""
-    input:
-        tables=TABLES,
-    output:
-        table="results/{name}.parquet",
-    log:
-        f"{LOGS}/outputs/{{name}}.log",
-    wildcard_constraints:
-        name=one_of(OWN["table"]),
-    conda:
-        ENVIRONMENT
-    resources:
-        **requests(PLAN.own_output_cost),
-    params:
-        function=lambda w: own_function(w).reference,
-        checksums=lambda w: checksums([own_function(w)], CONFIG),
-    shell:
-        job("_run.jobs.outputs:own_table")
-
-
-rule own_listings:
-    input:
-        table="results/{name}.parquet",
-    output:
-        listings=expand("results/{{name}}.{kind}", kind=TEXT_FORMATS),
-    log:
-        f"{LOGS}/own_listings/{{name}}.log",
-    wildcard_constraints:
-        name=one_of(OWN["table"]),
-    retries: 0
-    localrule: True
-    conda:
-        ENVIRONMENT
-    shell:
-        job("_run.jobs.outputs:own_listings")
-
-
-OWN_OUTPUTS = [
-    *expand(rules.own_figure.output, name=OWN["figure"]),
-    *expand(rules.own_numbers.output, name=OWN["numbers"]),
-    *expand(rules.own_table.output, name=OWN["table"]),
-]
+    rule:
+        name:
+            f"own_{kind}"
+        input:
+            tables=TABLES,
+            unpublished=branch(kind == "figure", outputs_of("summarise", "unpublished")),
+        output:
+            files=files,
+        log:
+            f"{LOGS}/outputs/{{name}}.log",
+        wildcard_constraints:
+            name="|".join(map(re.escape, OWN[kind])) or "(?!)",
+        conda:
+            ENVIRONMENT
+        resources:
+            **requests(PLAN.own_output_cost),
+        params:
+            **OWN_PARAMS.get(kind, {}),
+            function=lambda w: CONFIG.outputs[w.name].file.reference,
+            checksums=lambda w: checksums(CONFIG.files_behind(w.name), CONFIG),
+        shell:
+            job(f"_run.jobs.outputs:own_{kind}")

@@ -118,7 +118,9 @@ def compare_with_rerun(path: Path, folder: Path) -> int:
         figures = (name for name in compared & made if _kind(name) == "figure")
         compared -= {name for name in figures if old.read(name) != new.read(name)}
     # A release may add text files of its own.
-    required = {name for name in made - old.files if _kind(name) == "table" or is_the_users(name)}
+    required = {
+        name for name in made - old.files if _kind(name) != "text file" or name in new.names
+    }
     comparison = Comparison(old, new, "the archive", "the rerun", is_strict=True)
     kinds = Counter(map(_kind, compared))
     counts = ", ".join(counted(kinds[k], k) for k in ("table", "text file", "figure") if kinds[k])

@@ -11,7 +11,6 @@ import re
 import shutil
 import warnings
 import zipfile
-from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote
@@ -117,11 +116,10 @@ def archive(
     date: str | None,
     figures: dict[str, Any],
     read_for_rows: list[str],
-    listings: Sequence[Path] = (),
 ) -> None:
     """The job of the rule pack_archive."""
     root = (folder := Folder.of_this_job()).root
-    paths = {path.relative_to(root).as_posix(): path for path in [*results, *listings]}
+    paths = {path.relative_to(root).as_posix(): path for path in results}
     kept = [name for name in paths if name.startswith(FIGURE_TABLES) or not name.startswith(WORK)]
     outputs = {in_archive(name): paths[name] for name in kept}
     missing = unlisted([*dict(folder.reads(paths)), *read_for_rows], home())

@@ -8,7 +8,7 @@ import secrets
 import shutil
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -192,10 +192,10 @@ def is_the_users(output: str) -> bool:
     return output.count("/") == 1
 
 
-def tidy(results: list[Path], done: Path, spared: list[str], listings: Sequence[Path] = ()) -> None:
+def tidy(results: list[Path], done: Path, spared: list[str]) -> None:
     """The job that removes what earlier configs made, and this one does not call for."""
     folder = Folder.of_this_job()
-    kept = {*results, *listings, *map(folder.root.joinpath, spared)}
+    kept = {*results, *map(folder.root.joinpath, spared)}
     for name in folder.published():
         if folder.root / name not in kept and not name.startswith(STORE):
             folder.remove(name)

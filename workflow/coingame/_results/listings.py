@@ -63,18 +63,17 @@ def summary_texts(summary: Path) -> dict[str, str]:
 
 def table_texts(table: Path) -> dict[str, str]:
     """A table of the user's, by suffix. Only the CSV has every digit."""
+    style, count = as_printed(table), pq.read_metadata(table).num_rows
+    if count > READABLE_ROWS and not style:
+        notice = f"This table of {count} rows is too long to list. Read its parquet file.\n"
+        return dict.fromkeys(["csv", "md", "tex"], notice)
     columns = pq.ParquetFile(table).read().to_pydict()
     header = list(columns)
     rows = [tuple(map(_cell, row)) for row in zip(*columns.values(), strict=True)]
     texts = {"csv": csv_table(header, rows)}
-    if style := as_printed(table):
+    if style:
         return texts | {"md": markdown_table(style["header"], style["rows"]), "tex": style["latex"]}
     return texts | in_each_format(header, rows)
-
-
-def is_listed(table: Path) -> bool:
-    """Whether a table of the user's is written as text too."""
-    return pq.read_metadata(table).num_rows <= READABLE_ROWS or bool(as_printed(table))
 
 
 def as_printed(table: Path) -> dict[str, Any]:

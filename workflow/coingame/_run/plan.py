@@ -251,7 +251,7 @@ class Plan:
         return changed
 
     def count_jobs(self) -> int:
-        """Of a first run. The text forms of the user's tables depend on what those hold."""
+        """Of a first run."""
         samples = {
             (shard, e.work.games, e.settings.seed)
             for e in self.experiments.values()

@@ -5,7 +5,6 @@ lost with `.snakemake/`. It has no setting for another rule, so its DAG is subcl
 are not ours, in a workflow that uses this one as a module, are judged as usual.
 """
 
-import re
 from collections.abc import AsyncIterator, Iterable
 from functools import cache
 from itertools import filterfalse
@@ -92,14 +91,12 @@ class ByContent(DAG):  # type: ignore[misc]
         """How the job differs from its outputs' receipts. The costly checks come last."""
         spec, folder = _spec(job), _folder(job)
         plan, inputs = self.sessions[folder].plan, list(dict.fromkeys(flat(spec.input)))
-        # Until a checkpoint has been passed, Snakemake lists its output in place of the real input.
-        knows_input = not any(file.flags.get("checkpoint_target") for file in job.input)
         used, opened = set[tuple[str, str]](), set[tuple[str, str]]()
         for name in flat(spec.output):
             receipt = folder.receipt(name)
             if receipt is None or receipt.sha256 != self._checksum(folder.root / name):
                 yield f"{name} is missing, or was edited"
-            elif receipt.recipe != spec.recipe or (knows_input and list(receipt.inputs) != inputs):
+            elif receipt.recipe != spec.recipe or list(receipt.inputs) != inputs:
                 yield "its settings, its list of inputs, or the code behind it has changed"
             else:
                 used.update(receipt.inputs.items())
@@ -114,7 +111,7 @@ class ByContent(DAG):  # type: ignore[misc]
             for function in plan.shards[job.wildcards.shard].to_ask_again & plan.changed_functions:
                 yield f"{function} gives other answers"
         # These cannot be asked again, as a game's functions are, so an archive takes no chance.
-        if self._is_archiving and re.search(":own_(figure|numbers|table)", spec.function):
+        if self._is_archiving and ":own_" in spec.function:
             yield "it is made afresh for every archive"
         for name, _ in sorted(used):
             if not await self._is_current(folder, name):

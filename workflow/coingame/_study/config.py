@@ -110,6 +110,11 @@ class Config(fields.Section):
         """The user's Python that a run would execute."""
         return list(contents_of(file for file in self.user_files if file.function))
 
+    def files_behind(self, output: str) -> list[UserFile]:
+        """Its function's, and the style sheet if it is a figure."""
+        style = self.figures.style if self.outputs[output].figure else None
+        return [self.outputs[output].file, *filter(None, [style])]
+
     def copies(self) -> dict[str, bytes]:
         """The user's files, by their paths from the resolved config."""
         return {f"{INPUTS}/{name}": data for name, data in contents_of(self.user_files).items()}

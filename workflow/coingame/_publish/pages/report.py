@@ -37,7 +37,7 @@ def report(
         files = {path.stem: path for path in [*tables, *figures] if path.parent.name == info.name}
         settings = config["experiments"][info.name]
         sections.append(Section(Names(info, labels), settings, files, docstrings))
-    shown = {path.stem: path for path in own if path.suffix not in (".pdf", ".svg")}
+    shown = {path.stem: path for path in reversed(own)}  # Each output's first file.
     outputs = {
         name: own_output(shown[name], docstrings[f], labels) for name, f in functions.items()
     }

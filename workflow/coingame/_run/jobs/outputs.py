@@ -23,11 +23,10 @@ from coingame._study.user_modules import loaded_files, source_of
 
 def own_figure(
     tables: list[Path],
-    png: Path,
+    files: list[Path],
     function: str,
     figures: dict[str, Any],
     unpublished: Sequence[Path] = (),
-    vectors: Sequence[Path] = (),
 ) -> None:
     """`figures` is the plan's record. It has the paths of the `unpublished` tables too."""
     from coingame._publish.figures.own import draw_own
@@ -41,19 +40,20 @@ def own_figure(
         return redraw(figures, lambda file: (root / file).read_bytes(), experiment, name)
 
     make = partial(_call, function, tables, draw)
-    draw_own(make, Settings(**figures["settings"]), [png, *vectors])
+    draw_own(make, Settings(**figures["settings"]), files)
 
 
-def own_numbers(tables: list[Path], macros: Path, function: str, names: list[str]) -> None:
+def own_numbers(tables: list[Path], files: list[Path], function: str, names: list[str]) -> None:
     """`names` are those of all such outputs, whose macros must stay apart."""
     from coingame._publish.macros import output_macros
 
     summaries = {path.parent.name: path for path in tables if path.stem == "summary"}
-    text = output_macros(macros.stem, _call(function, tables), names, summaries)
-    macros.write_bytes(text.encode())
+    text = output_macros(files[0].stem, _call(function, tables), names, summaries)
+    files[0].write_bytes(text.encode())
 
 
-def own_table(tables: list[Path], table: Path, function: str) -> None:
+def own_table(tables: list[Path], files: list[Path], function: str) -> None:
+    """The first of its `files` is parquet, and the rest are text."""
 
     from coingame._publish.own_tables import as_table, with_row_numbers
 
@@ -61,12 +61,8 @@ def own_table(tables: list[Path], table: Path, function: str) -> None:
     # Only the code whose edits redo this table may decide how it prints.
     sources = {os.path.relpath(file): source_of(file) for file in sorted(loaded_files)}
     code = reachable(sources, [split_reference(function)[1]]).values()
-    pq.write_table(as_table(made, code), table, compression="zstd")
-
-
-def own_listings(table: Path, listings: list[Path]) -> None:
-
-    write_texts(table_texts(table), listings)
+    pq.write_table(as_table(made, code), files[0], compression="zstd")
+    write_texts(table_texts(files[0]), files[1:])
 
 
 def _call(
