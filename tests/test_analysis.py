@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 import oracle
 from coingame import Game, evaluate, solve
-from coingame._game.strategies import TIE_RULES
 from coingame._results.claims import check_claims
 from coingame._solve import endings
 from coingame._solve.batch import results_of
@@ -18,8 +17,7 @@ from coingame._solve.values import game_value
 
 
 def verdicts(game):
-    (result,) = results_of([game], dict.fromkeys([*TIE_RULES, "all_in"]), exact=True)
-    return {claim.claim: claim.verdict for claim in check_claims(result)}
+    return {claim.claim: claim.verdict for claim in check_claims(game)}
 
 
 def test_the_articles_claims():

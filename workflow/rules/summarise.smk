@@ -10,7 +10,6 @@ for e in EXPERIMENTS:
             solutions=expand(rules.solve.output.solutions, shard=e.shards),
             exact=expand(rules.solve.output.exact, shard=e.shards),
             samples=samples_of(e),
-            claims_solutions=expand(rules.solve.output.solutions, shard=e.claims_shard),
         output:
             summary=f"{folder}/summary.parquet",
             distributions=branch(e.settings.distributions, f"{folder}/distributions.parquet"),

@@ -5,16 +5,18 @@ The checks take any game, which is how the tests make each of them fail.
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.game import move_set_of, possible_scores
+from coingame._game.game import Game, move_set_of, possible_scores
 from coingame._game.moves import Move
 from coingame._game.strategies import TIE_RULES
 from coingame._results.markup import markdown_table
+from coingame._results.parquet import schema, write_table
 from coingame._solve.api import Solution
-from coingame._solve.batch import GameResult
+from coingame._solve.batch import results_of
 from coingame._solve.endings import Endings
 from coingame._solve.positions import decisions
 
@@ -37,14 +39,15 @@ class Claim(NamedTuple):
 
 
 class _Evidence:
-    def __init__(self, result: GameResult) -> None:
-        self.solver, self.strategies = result.solver, result.strategies
-        self.game, self.solution = result.solver.mdp.game, Solution(result.solver)
-        self.endings = {name: result.strategies[name].endings for name in TIE_RULES}
+    """All_in, and best play under each tie rule, played exactly."""
 
-    def positions(self) -> Iterator[tuple[int, int]]:
-        for turn in range(1, self.game.turns + 1):
-            yield from ((turn, score) for score in possible_scores(self.game, turn))
+    def __init__(self, game: Game) -> None:
+        strategies = dict.fromkeys(["all_in", *TIE_RULES])
+        ((self.solver, _, self.strategies),) = results_of([game], strategies, exact=True)
+        self.game, self.solution = game, Solution(self.solver)
+        self.endings = {name: self.strategies[name].endings for name in TIE_RULES}
+        turns = range(1, game.turns + 1)
+        self.positions = [(turn, score) for turn in turns for score in possible_scores(game, turn)]
 
     def by_rule(self, measure: Callable[[Endings], Any]) -> tuple[str, list[Any]]:
         figures = {name: measure(endings) for name, endings in self.endings.items()}
@@ -78,7 +81,7 @@ def _zero_mean(evidence: _Evidence) -> Finding:
 
 
 def _stop_when_safe(evidence: _Evidence) -> Finding:
-    best = [evidence.solution.best_moves(t, s) for t, s in evidence.positions() if s >= 6]
+    best = [evidence.solution.best_moves(t, s) for t, s in evidence.positions if s >= 6]
     optimal, alone = sum(0 in moves for moves in best), sum(moves == (0,) for moves in best)
     text = (
         f"Flipping none is optimal in {optimal} of the {len(best)} states at 6 or more, "
@@ -90,7 +93,7 @@ def _stop_when_safe(evidence: _Evidence) -> Finding:
 def _gamble_when_behind(evidence: _Evidence) -> Finding:
     solution, rate = evidence.solution, evidence.game.opponent_rate
     behind = [
-        (t, s) for t, s in evidence.positions() if s < rate * (t - 1) and solution.value_at(t, s)
+        (t, s) for t, s in evidence.positions if s < rate * (t - 1) and solution.value_at(t, s)
     ]
     moves: set[Move] = {move for place in behind for move in solution.best_moves(*place)}
     text = (
@@ -134,14 +137,16 @@ _CLAIMS = {
 }
 
 
-def check_claims(result: GameResult) -> Iterator[Claim]:
-    """`result` holds all_in and best play under each tie rule, played exactly."""
-    evidence = _Evidence(result)
+def check_claims(game: Game) -> Iterator[Claim]:
+    evidence = _Evidence(game)
     for check, stated in _CLAIMS.items():
         computed, results = check(evidence)
         verdict = "holds" if all(results) else "depends_on_ties" if any(results) else "fails"
         yield Claim(check.__name__.removeprefix("_"), stated, computed, verdict)
 
 
-def claims_markdown(claims: list[Claim]) -> str:
-    return _PREFACE + markdown_table(Claim._fields, claims)
+def write_claims(table: Path, page: Path) -> None:
+    claims = list(check_claims(Game()))
+    columns = dict(zip(Claim._fields, zip(*claims, strict=True), strict=True))
+    write_table(table, schema("claims"), [columns])
+    page.write_bytes((_PREFACE + markdown_table(Claim._fields, claims)).encode())

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from coingame._game.game import notes_on
-from coingame._game.strategies import TIE_RULES, check_playable, idle_changes
+from coingame._game.strategies import check_playable, idle_changes
 from coingame._publish.macros import macro_words, overlapping, possible_macros, row_words
 from coingame._publish.pages import EXPLORER_CELLS
 from coingame._reading import limits
@@ -104,13 +104,6 @@ class ExperimentPlan:
         """The numbers of each shard's rows, if there are rows."""
         return [list(shard.work.grid.axes[ROW]) for shard in self.shards.values() if self.grid.rows]
 
-    @cached_property
-    def claims_shard(self) -> dict[str, Shard]:
-        """The claims are decided in exact arithmetic, on strategies of their own."""
-        work = replace(self.work, strategies=("all_in", *TIE_RULES), own_strategies=0, exact=True)
-        shard = Shard(work, self.spec(work), {})
-        return {shard.name: shard} if self.settings.claims else {}
-
     def spec(self, work: Work) -> dict[str, Any]:
         # Figures show optimal play, whether or not the tables do.
         shows_optimal = "policies" in self.drawn_tables
@@ -167,7 +160,6 @@ class ExperimentPlan:
             yield shard.work.solving()
             if self.work.games:
                 yield shard.work.simulating()
-        yield from (shard.work.solving() for shard in self.claims_shard.values())
         yield self.summarising()
         if self.draws:
             yield self.work.drawing()
@@ -225,8 +217,7 @@ class Plan:
 
     @cached_property
     def shards(self) -> dict[str, Shard]:
-        every = (e.shards | e.claims_shard for e in self.experiments.values())
-        return {name: shard for shards in every for name, shard in shards.items()}
+        return {name: shard for e in self.experiments.values() for name, shard in e.shards.items()}
 
     @cached_property
     def figure_record(self) -> dict[str, Any]:

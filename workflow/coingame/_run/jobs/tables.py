@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from coingame._publish.macros import experiment_macros
-from coingame._results.claims import Claim, check_claims, claims_markdown
+from coingame._results.claims import write_claims
 from coingame._results.listings import summary_texts, write_texts
 from coingame._results.markup import csv_table
-from coingame._results.parquet import Keys, Piece, schema, write_distributions, write_table
+from coingame._results.parquet import Keys, Piece, write_distributions, write_table
 from coingame._results.shards import StoredShards, load_solutions
 from coingame._results.summary import write_summary
 from coingame._solve.batch import GameResult
@@ -29,7 +29,6 @@ def summarise(
     solutions: list[Path],
     exact: list[Path],
     samples: Sequence[Path] = (),
-    claims_solutions: Sequence[Path] = (),
     # Output
     summary: Path,
     macros: Path,
@@ -84,7 +83,7 @@ def summarise(
     if policy_csv:
         policy_csv.write_bytes(csv_table(*policy_csv_rows(solved()[0].solver)).encode())
     if claims and claims_page:
-        _write_claims(claims, claims_page, load_solutions(claims_solutions[0], whole)[0])
+        write_claims(claims, claims_page)
 
 
 def _pieces(
@@ -95,10 +94,3 @@ def _pieces(
             for rows in rows_of(result.solver, result.strategies[name].profile):
                 first_row = np.full(len(rows["score"]), place * keys.rows // len(games))
                 yield rows | keys.at(first_row) | {"strategy": [name] * len(first_row)}
-
-
-def _write_claims(table: Path, page: Path, result: GameResult) -> None:
-    claims = list(check_claims(result))
-    columns = dict(zip(Claim._fields, zip(*claims, strict=True), strict=True))
-    write_table(table, schema("claims"), [columns])
-    page.write_bytes(claims_markdown(claims).encode())
