@@ -129,20 +129,20 @@ def write_tables(plan, paths):
     )
     for number, spec in enumerate(specs):
         solve(solutions[number], exact[number], spec)
-        if plan.work.games:
-            simulate(solutions[number], samples[number], spec, plan.work.games, seed=1)
+        if plan.info.games:
+            simulate(solutions[number], samples[number], spec, plan.info.games, seed=1)
     summarise(
         **paths | ({} if plan.settings.policies else {"policies": None}),
         solutions=solutions,
         exact=exact,
-        samples=samples if plan.work.games else [],
+        samples=samples if plan.info.games else [],
         macros=folder / "numbers.tex",
         name=plan.name,
         grid=plan.grid.spec(),
         shard_grids=[spec["grid"] for spec in specs],
         shard_rows=plan.shard_rows,
         names=plan.table.names,
-        strategies=list(plan.work.strategies),
+        strategies=list(plan.info.strategies),
         macro_prefix="",
         shared_macros=[],
         kept={"paths": plan.settings.paths, "seed": 1} if plan.settings.paths else None,

@@ -141,12 +141,6 @@ def test_on_windows_a_run_points_to_wsl(tmp_path, monkeypatch):
         run([], [], configured(tmp_path, "experiments: {a: {}}"), None, None)
 
 
-def test_a_label_for_nothing_gets_a_note(tmp_path):
-    configured(tmp_path, "experiments: {a: {}}\nfigures: {labels: {allin: All, turns: Rounds}}")
-    (note,) = Plan(load(tmp_path / "config.yaml"), tmp_path).notes()
-    assert "did you mean 'all_in'" in note
-
-
 @pytest.mark.parametrize(
     "middle", ["max_coins: 2000, point_value: 1", "n: 40000, moves: 'r.py:moves'"]
 )

@@ -22,6 +22,7 @@ from coingame._results.columns import TABLES
 from coingame._results.compare import Comparison
 from coingame._results.listings import summary_texts, table_texts
 from coingame._results.markup import latex, latex_table, read_macros
+from coingame._study.description import Description
 from support import ROOT, call
 
 FIGURES = {"value": 0.25, "p_win": 0.25, "p_draw": 0.0, "mean_score": -1.5, "regret": 2e-5}
@@ -112,7 +113,10 @@ def test_only_macros_that_would_collide_are_renamed(summary):
     strategies = {"A": ["b_x", "y"], "AB": ["x", "y"]}
     paths = {prefix: summary(strategy=names) for prefix, names in strategies.items()}
     shared = set.intersection(
-        *(possible_macros(p, ["turns"], names, False, False) for p, names in strategies.items())
+        *(
+            possible_macros(p, Description({}, p, {"turns": 1}, names, []), {})
+            for p, names in strategies.items()
+        )
     )
     a, b = (read_macros(experiment_macros(prefix, paths[prefix], shared)) for prefix in paths)
     assert not a.keys() & b.keys() and len(a) == len(b) == 11

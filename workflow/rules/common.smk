@@ -40,9 +40,9 @@ def shard(wildcards):
 
 
 def samples_of(e):
-    if not e.work.games:
+    if not e.info.games:
         return []
-    return expand(rules.simulate.output, shard=e.shards, games=e.work.games, seed=e.settings.seed)
+    return expand(rules.simulate.output, shard=e.shards, games=e.info.games, seed=e.settings.seed)
 
 
 def stored_work(wildcards):

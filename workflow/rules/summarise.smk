@@ -20,7 +20,7 @@ for e in EXPERIMENTS:
             policy_csv=branch(e.has_policy_csv, f"{folder}/policy.csv"),
             listings=branch(e.has_listings, [f"{folder}/summary.{kind}" for kind in TEXT_FORMATS]),
             macros=f"{folder}/numbers.tex",
-            unpublished=[e.figure_tables[table] for table in e.unpublished_tables],
+            unpublished=[path for path in e.figure_tables.values() if path.startswith(WORK)],
         log:
             f"{LOGS}/summarise/{e.name}.log",
         conda:
@@ -33,7 +33,7 @@ for e in EXPERIMENTS:
             shard_grids=[part.spec["grid"] for part in e.shards.values()],
             shard_rows=e.shard_rows,
             names=e.table.names,
-            strategies=e.work.strategies,
+            strategies=e.info.strategies,
             macro_prefix=PLAN.macro_prefixes[e.name],
             shared_macros=PLAN.shared_macros(e.name),
             kept={"paths": e.settings.paths, "seed": e.settings.seed} if e.settings.paths else None,

@@ -88,7 +88,7 @@ def plan(config: Configs = None, as_json: Json = False) -> None:
     works = [experiment.work for experiment in checked.experiments.values()]
     totals = {
         "games": sum(work.grid.size for work in works),
-        "simulated_games": sum(work.rows * work.games for work in works),
+        "simulated_games": sum(work.rows * work.info.games for work in works),
         "jobs": jobs,
         "cpu_seconds": round(sum(cost.seconds for cost in costs)),
         "disk_bytes": round(sum(cost.disk_bytes for cost in costs)),
@@ -198,7 +198,7 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
             if experiment.settings.claims:
                 _print_claims(Path(f"results/{name}/claims.parquet"))
         print()
-        if rows := sum(e.work.rows for e in plan.experiments.values() if e.work.games):
+        if rows := sum(e.work.rows for e in plan.experiments.values() if e.info.games):
             print(f"Simulation agrees with the exact results in all {rows:,} simulated rows.")
     if is_whole:
         figures = f" and figures in {directory / 'figures'}/" * any(Path().glob("figures/[!.]*"))

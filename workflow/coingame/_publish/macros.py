@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import product
 from numbers import Integral, Real
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from coingame._reading.scalars import rational
 from coingame._results.columns import EXACT, SIMULATED, name_columns, parameter_columns
 from coingame._results.listings import SPREAD, spreads
 from coingame._results.markup import Cell, exactly, latex
+from coingame._study.description import Description
 
 _LONGEST_FRACTION = 14
 _MOST_NAMES = 200
@@ -40,22 +42,23 @@ def experiment_macros(prefix: str, summary: Path, shared: Collection[str] = ()) 
     return "\n".join([*lines, *_cautions(prefix, summary), ""])
 
 
-def possible_macros(
-    prefix: str,
-    parameters: Iterable[str],
-    strategies: Collection[str],
-    is_grid: bool,
-    is_simulated: bool,
-) -> set[str]:
-    """Every name that may be used for some games of an experiment, as known before solving them."""
-    columns = ["games", *(name for name, _, _ in (EXACT + SIMULATED if is_simulated else EXACT))]
-    figures = SPREAD if is_grid else columns
-    constants = [*parameters, "target", "opponent_rate"]  # Either follows from the other.
-    keys = [
-        *(f"{name} {form}" for name in constants for form in ("", "decimal")),
-        *(f"{strategy} {figure}" for strategy in strategies for figure in figures),
-    ]
-    return {prefix + macro_words([key])[key] for key in keys}
+def possible_macros(prefix: str, info: Description, names: Mapping[str, list[str]]) -> set[str]:
+    """Every name that an experiment may use, as known before it is solved.
+
+    `names` are those of its rows, by column.
+    """
+    columns = ["games", *(name for name, _, _ in (EXACT + SIMULATED if info.games else EXACT))]
+
+    def words(constants: list[str], is_grid: object) -> set[str]:
+        constants += ["target", "opponent_rate"]  # Either follows from the other.
+        figures = product(info.strategies, SPREAD if is_grid else columns)
+        keys = map(" ".join, [*product(constants, ["", "decimal"]), *figures])
+        return {macro_words([key])[key] for key in keys}
+
+    whole = words([name for name, size in info.sizes.items() if size == 1], info.is_grid)
+    each = words([*info.along, *info.also_differing], info.crossed)
+    rows = row_words(zip(*names.values(), strict=True))
+    return {prefix + word for word in whole} | {prefix + r + word for r in rows for word in each}
 
 
 def row_words(names: Iterable[Sequence[str]]) -> list[str]:

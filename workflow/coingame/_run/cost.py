@@ -2,17 +2,19 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product, starmap
 from statistics import fmean
+from typing import NamedTuple
 
 from coingame._game.game import move_set_of
 from coingame._game.moves import Coins, MoveSet, undecided_positions, undecided_width
 from coingame._game.parameters import PARAMETERS
 from coingame._game.size import Size, plain_size
 from coingame._game.strategies import TIE_RULES
+from coingame._study.description import Description
 from coingame._study.grid import ROW, Axis, Grid, Row, stand_in
 
 # Plain games that differ only in these share a backward pass.
@@ -21,16 +23,10 @@ _MEGABYTE = 10**6
 _EXACT_SLOWDOWN = 100
 
 
-@dataclass(frozen=True)
-class Cost:
+class Cost(NamedTuple):
     seconds: float
     memory_mb: float = 300
     disk_bytes: float = 0
-
-    def then(self, other: "Cost") -> "Cost":
-        """Both, one after the other in the same job."""
-        memory = max(self.memory_mb, other.memory_mb)
-        return Cost(self.seconds + other.seconds, memory, self.disk_bytes + other.disk_bytes)
 
     def memory_request(self, attempt: int) -> int:
         """Megabytes, with room to spare, doubling at each attempt."""
@@ -42,19 +38,17 @@ class Cost:
 
 @dataclass(frozen=True)
 class Work:
-    """Playing `strategies` in every game of `grid`, and simulating `games` of each."""
+    """Playing and simulating an experiment's strategies in every game of `grid`."""
 
     grid: Grid
-    strategies: tuple[str, ...]
-    own_strategies: int
-    games: int
-    exact: bool = False
+    info: Description
+    exact: bool
+    row_families: Sequence[str]  # `family_of` each of `grid.rows`, found once for all shards.
     general_size: Size | None = None  # Of each game, unless they are plain.
-    row_families: Sequence[str] = ()  # `family_of` each of `grid.rows`, found once for all shards.
 
     @property
     def rows(self) -> int:
-        return self.grid.size * len(self.strategies)
+        return self.grid.size * len(self.info.strategies)
 
     @cached_property
     def families(self) -> Counter[str]:
@@ -95,7 +89,7 @@ class Work:
 
     def passes(self) -> Cost:
         """The backward passes, which plain games share. Splitting a family repeats them."""
-        axes, rules = self.grid.axes, max(1, len(TIE_RULES.keys() & self.strategies))
+        axes, rules = self.grid.axes, max(1, len(TIE_RULES.keys() & self.info.strategies))
         if self.general_size:
             size = self.grid.size * (60 + 40 * rules) * self.size.positions
             seconds = self.grid.size * (5e-5 * self.size.asks + rules * self.pass_seconds())
@@ -111,7 +105,10 @@ class Work:
         return Cost(count * longest.pass_seconds(), memory, values / 2)
 
     def solving(self) -> Cost:
-        passes, asked = self.passes(), self.grid.size * self.own_strategies * self.size.positions
+        passes, asked = (
+            self.passes(),
+            self.grid.size * len(self.info.own_strategies) * self.size.positions,
+        )
         size = 32 * self.final_scores() + 2 * asked + 24 * self.rows * self.turns
         return Cost(
             0.1 + passes.seconds + self.rows * (3e-4 + self.pass_seconds() / 3) + 2e-6 * asked,
@@ -122,30 +119,27 @@ class Work:
     def simulating(self) -> Cost:
         fair = list(self.grid.values("p_heads")) == [0.5]
         # A strategy of the user's own may be mixed, which the quickest simulator cannot play.
-        step = 1e-8 if self.general_size or self.own_strategies else 1e-9 if fair else 3e-9
-        each = 2e-4 + self.turns * (1e-5 + self.games * step)
+        step = 1e-8 if self.general_size or self.info.own_strategies else 1e-9 if fair else 3e-9
+        each = 2e-4 + self.turns * (1e-5 + self.info.games * step)
         return Cost(0.3 + self.rows * each, self.solving().memory_mb, 2 * self.final_scores())
 
-    def summarising(self) -> Cost:
-        return Cost(0.2 + 1.5e-4 * self.rows, 400 + 900 * self.rows / _MEGABYTE, 130 * self.rows)
-
-    def collecting(self) -> Cost:
-        scores = self.final_scores()
-        return Cost(8e-7 * scores, 600 + 400 * self.rows / _MEGABYTE, 9 * scores)
+    def summarising(self, tables: Collection[str], paths: int) -> Cost:
+        """Writing the summary and these other `tables`, with that many `paths` of each strategy."""
+        scores = self.final_scores() if "distributions" in tables else 0
+        positions = self.listed_positions() if "policies" in tables else 0
+        each = 3e-3 + 3e-4 * self.turns + 8 * self.pass_seconds() if positions else 1.5e-4
+        steps = self.rows * paths * self.turns
+        return Cost(
+            0.2 + self.rows * each + 8e-7 * scores + 2e-6 * positions + 1e-6 * steps,
+            600
+            + 900 * self.rows / _MEGABYTE
+            + (self.passes().memory_mb if positions + steps else 0),
+            130 * self.rows + 9 * scores + 10 * positions + 3 * steps,
+        )
 
     def listed_positions(self) -> float:
         """Rows of policies.parquet."""
         return self.rows * min(self.size.positions, 2 * 10**6)
-
-    def listing(self) -> Cost:
-        each = 3e-3 + 3e-4 * self.turns + 8 * self.pass_seconds()
-        positions, memory = self.listed_positions(), 500 + self.passes().memory_mb
-        return Cost(self.rows * each + 2e-6 * positions, memory, 10 * positions)
-
-    def keeping(self, paths: int) -> Cost:
-        """Writing paths.parquet."""
-        rows, memory = self.rows * paths * self.turns, 500 + self.passes().memory_mb
-        return Cost(self.rows * (1e-3 + 1e-4 * self.turns) + 1e-6 * rows, memory, 3 * rows)
 
     def drawing(self) -> Cost:
         rows = self.rows + (self.listed_positions() / 4 if self.grid.size == 1 else 0)

@@ -3,18 +3,18 @@
 import datetime
 import os
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property, reduce
+from dataclasses import asdict, replace
+from functools import cached_property
 from itertools import islice, product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from coingame._game.game import notes_on
 from coingame._game.strategies import check_playable, idle_changes
-from coingame._publish.macros import macro_words, overlapping, possible_macros, row_words
+from coingame._publish.macros import macro_words, overlapping, possible_macros
 from coingame._publish.pages import EXPLORER_CELLS
 from coingame._reading import limits
-from coingame._reading.errors import InputError, located, suggestion
+from coingame._reading.errors import InputError, located
 from coingame._reading.files import digest_of
 from coingame._results.columns import check_own_columns
 from coingame._results.folder import FIGURE_TABLES, STORE
@@ -25,8 +25,7 @@ from coingame._run.sizing import Sizes, check_parameters
 from coingame._study.config import Config
 from coingame._study.dependencies import checksums, is_self_contained
 from coingame._study.description import describe, figures_for
-from coingame._study.experiment_settings import name_of
-from coingame._study.grid import ROW, Grid, stand_in
+from coingame._study.grid import ROW, stand_in
 from coingame._study.processes import scratch
 from coingame._study.rechecking import changed_in
 from coingame._study.rows import game_table
@@ -37,144 +36,103 @@ _SPREADSHEET_ROWS = 10**6
 _OWN_SECONDS = 200  # A guess at the longest that an output of the user's takes.
 
 
-@dataclass(frozen=True)
-class Shard:
+class Shard(NamedTuple):
     """Part of a grid, which one job solves and another simulates."""
 
     work: Work
     spec: dict[str, Any]  # What the job is told.
     checksums: dict[str, str]  # Of the user's files behind it.
-    to_ask_again: frozenset[str] = frozenset()  # Its functions, unless they are self-contained.
-
-    @cached_property
-    def name(self) -> str:
-        """From what it holds, so that no experiment's name and no other experiment affects it."""
-        return digest_of([self.spec, self.checksums])[:20]
+    to_ask_again: set[str]  # Its functions, unless they are self-contained.
 
 
 class ExperimentPlan:
+    """One experiment's games, shards and outputs. Making it refuses any that is past a limit."""
+
     def __init__(self, name: str, config: Config, sizes: Sizes, worker: Worker) -> None:
         self.name, self._config = name, config
-        self.settings = config.experiments[name]
-        self.table = game_table(self.settings, worker)
-        self.grid = self.table.grid
-        self.functions = [*self.table.functions.values(), *self.settings.strategy_files]
-        check_own_columns([*self.grid.own_parameters, *self.settings.named_by])
-        self.info = describe(name, config, self.table)
-        for game in self.table.games or [self.grid.corner(stand_in)]:
-            for strategy in self.info.strategies:
-                check_playable(strategy, game)
-        families = list(map(family_of, self.grid.rows))
-        self._kinds = [self._work(grid, sizes, families) for grid in kinds(self.grid)]
-        self.work = replace(self._kinds[0], grid=self.grid)
-        if self.settings.policies:
-            limits.POLICY_ROWS.check(sum(work.listed_positions() for work in self._kinds))
-        turns = self.grid.values("turns")[-1]
-        limits.PATH_ROWS.check(self.work.rows * self.settings.paths * turns)
-        self.has_listings = self.work.rows <= READABLE_ROWS
-        self.has_policy_csv = self.grid.size == 1 and self.work.size.positions <= _SPREADSHEET_ROWS
-        self._wants_explorer = self.grid.size == 1 and self.settings.wants("explorer")
-        self.has_explorer = self._wants_explorer and self.work.size.moves <= EXPLORER_CELLS
-        self.draws = bool(self.figures) or self.has_explorer
+        self.settings = settings = config.experiments[name]
+        self.table = game_table(settings, worker)
+        self.grid = grid = self.table.grid
+        self.functions = [*self.table.functions.values(), *settings.strategy_files]
+        check_own_columns([*grid.own_parameters, *settings.named_by])
+        self.info = info = describe(name, config, self.table)
+        for game, strategy in product(self.table.games or [grid.corner(stand_in)], info.strategies):
+            check_playable(strategy, game)
 
-    def _work(self, grid: Grid, sizes: Sizes, families: list[str]) -> Work:
-        settings = self.settings
-        return Work(
-            grid,
-            strategies=tuple(map(name_of, settings.strategies)),
-            own_strategies=len(settings.own_strategies),
-            games=settings.games or 0,
-            exact=settings.exact,
-            general_size=sizes.largest(grid, self.table, settings.exact),
-            row_families=families,
-        )
+        work = Work(grid, info, settings.exact, list(map(family_of, grid.rows)))
+        self._kinds = [
+            replace(work, grid=part, general_size=sizes.largest(part, self.table, settings.exact))
+            for part in kinds(grid)
+        ]
+        self.work = replace(self._kinds[0], grid=grid)
+        if settings.policies:
+            limits.POLICY_ROWS.check(sum(work.listed_positions() for work in self._kinds))
+        limits.PATH_ROWS.check(self.work.rows * settings.paths * grid.values("turns")[-1])
+
+        self.has_listings = self.work.rows <= READABLE_ROWS
+        self.has_policy_csv = grid.size == 1 and self.work.size.positions <= _SPREADSHEET_ROWS
+        self._wants_explorer = grid.size == 1 and settings.wants("explorer")
+        self.has_explorer = self._wants_explorer and self.work.size.moves <= EXPLORER_CELLS
+        self.figures = {f: tables for f, tables in figures_for(info).items() if settings.wants(f)}
+        self.draws = bool(self.figures) or self.has_explorer
+        self.drawn_tables = sorted({table for tables in self.figures.values() for table in tables})
+
+    @cached_property
+    def figure_tables(self) -> dict[str, str]:
+        """The path of each table that a figure can be drawn from.
+
+        One that the user does not want, or wants without optimal play, is in the work folder.
+        """
+        is_published = {
+            "summary": True,
+            "distributions": self.settings.distributions,
+            "paths": self.settings.paths,
+            "policies": self.settings.policies and "optimal" in self.info.strategies,
+        }
+        folders = dict.fromkeys(self.drawn_tables, FIGURE_TABLES)
+        folders |= {table: "results" for table in is_published if is_published[table]}
+        return {table: f"{top}/{self.name}/{table}.parquet" for table, top in folders.items()}
 
     @cached_property
     def shards(self) -> dict[str, Shard]:
-        shards = []
+        """By a digest of what each holds, so that no name and no other experiment affects it."""
+        names, shards = self.info.strategies, {}
+        # Figures show optimal play, whether or not the tables do.
+        is_unlisted = "policies" in self.drawn_tables and "optimal" not in names
+        play = {
+            "strategies": [self.info.own_strategies.get(name, name) for name in names],
+            "unlisted": ["optimal"] if is_unlisted else [],
+            "exact": self.settings.exact,
+        }
         for kind in self._kinds:
             files = [*self.table.functions_of(kind.grid).values(), *self.settings.strategy_files]
             doubted = [] if is_self_contained(files, self._config) else files
-            behind = checksums(files, self._config), frozenset(f.reference for f in doubted)
-            shards += [Shard(work, self.spec(work), *behind) for work in split(kind)]
-        return {shard.name: shard for shard in shards}
+            sums, references = checksums(files, self._config), {f.reference for f in doubted}
+            for work in split(kind):
+                spec = {"grid": work.grid.spec(), **play}
+                shards[digest_of([spec, sums])[:20]] = Shard(work, spec, sums, references)
+        return shards
 
     @property
     def shard_rows(self) -> list[list[int]]:
         """The numbers of each shard's rows, if there are rows."""
         return [list(shard.work.grid.axes[ROW]) for shard in self.shards.values() if self.grid.rows]
 
-    def spec(self, work: Work) -> dict[str, Any]:
-        # Figures show optimal play, whether or not the tables do.
-        shows_optimal = "policies" in self.drawn_tables
-        return {
-            "grid": work.grid.spec(),
-            "strategies": [self.info.own_strategies.get(name, name) for name in work.strategies],
-            "unlisted": ["optimal"] if shows_optimal and "optimal" not in work.strategies else [],
-            "exact": work.exact,
-        }
-
-    @cached_property
-    def figures(self) -> dict[str, tuple[str, ...]]:
-        """The tables that each figure draws."""
-        every = figures_for(self.info)
-        return {name: tables for name, tables in every.items() if self.settings.wants(name)}
-
-    @property
-    def drawn_tables(self) -> list[str]:
-        return sorted({table for tables in self.figures.values() for table in tables})
-
-    @property
-    def unpublished_tables(self) -> list[str]:
-        """Those that a figure draws, but the user does not want, or wants without optimal play."""
-        return [name for name, path in self.figure_tables.items() if path.startswith(FIGURE_TABLES)]
-
-    @cached_property
-    def figure_tables(self) -> dict[str, str]:
-        """The path of each table that a figure can be drawn from."""
-        is_published = {
-            "summary": True,
-            "distributions": self.settings.distributions,
-            "paths": self.settings.paths,
-            "policies": self.settings.policies and "optimal" in self.work.strategies,
-        }
-        folders = {table: "results" for table in is_published if is_published[table]}
-        folders |= {table: FIGURE_TABLES for table in self.drawn_tables if table not in folders}
-        return {table: f"{top}/{self.name}/{table}.parquet" for table, top in folders.items()}
-
     def summarising(self) -> Cost:
-        settings, unpublished, costs = self.settings, self.unpublished_tables, []
-        for work in self._kinds:
-            costs.append(work.summarising())
-            if settings.distributions or "distributions" in unpublished:
-                costs.append(work.collecting())
-            if settings.policies or "policies" in unpublished:
-                costs.append(work.listing())
-            if settings.paths:
-                costs.append(work.keeping(settings.paths))
-        return reduce(Cost.then, costs)
+        tables = [*self.figure_tables, *(["policies"] if self.settings.policies else [])]
+        costs = (work.summarising(tables, self.settings.paths) for work in self._kinds)
+        seconds, memory, disk = zip(*costs, strict=True)
+        return Cost(sum(seconds), max(memory), sum(disk))
 
     def costs(self) -> Iterator[Cost]:
         """Of each job."""
         for shard in self.shards.values():
             yield shard.work.solving()
-            if self.work.games:
+            if self.info.games:
                 yield shard.work.simulating()
         yield self.summarising()
         if self.draws:
             yield self.work.drawing()
-
-    def possible_macros(self, prefix: str) -> set[str]:
-        info, names = self.info, zip(*self.table.names.values(), strict=True)
-        constants = [name for name, size in info.sizes.items() if size == 1]
-        own = possible_macros(prefix, constants, info.strategies, info.is_grid, info.games > 0)
-        each_row = (
-            [*info.along, *info.also_differing],
-            info.strategies,
-            bool(info.crossed),
-            info.games > 0,
-        )
-        return set(own).union(*(possible_macros(prefix + w, *each_row) for w in row_words(names)))
 
     def notes(self) -> Iterator[str]:
         rows, rates, turns = (
@@ -209,10 +167,9 @@ class Plan:
         self.experiments: dict[str, ExperimentPlan] = {}
         for name, settings in config.experiments.items():
             with located(f"experiments.{name}"):
-                experiment = ExperimentPlan(name, config, self.sizes, worker)
-                self.experiments[name] = experiment
-                if self.unsolved(experiment):
-                    check_parameters(settings, experiment.table, worker)
+                self.experiments[name] = e = ExperimentPlan(name, config, self.sizes, worker)
+                if e.shards.keys() - self._solved:  # Or the user's code need not even be imported.
+                    check_parameters(settings, e.table, worker)
         self.reads = sorted({read for e in self.experiments.values() for read in e.table.reads})
 
     @cached_property
@@ -228,9 +185,6 @@ class Plan:
         }
         return {"settings": self.config.figures.settings(), "experiments": experiments}
 
-    def unsolved(self, experiment: ExperimentPlan) -> list[Shard]:
-        return [shard for name, shard in experiment.shards.items() if name not in self._solved]
-
     @cached_property
     def changed_functions(self) -> set[str]:
         """Those that answer otherwise than they did in some stored game. All theirs are stale."""
@@ -244,10 +198,10 @@ class Plan:
     def count_jobs(self) -> int:
         """Of a first run."""
         samples = {
-            (shard, e.work.games, e.settings.seed)
+            (shard, e.info.games, e.settings.seed)
             for e in self.experiments.values()
             for shard in e.shards
-            if e.work.games
+            if e.info.games
         }
         per_run = ("build_report", "tidy", "all")
         others = sum(1 + e.draws for e in self.experiments.values()) + len(self.config.outputs)
@@ -258,7 +212,7 @@ class Plan:
         by_prefix = {self.macro_prefixes[n]: e for n, e in self.experiments.items()}
 
         def macros(prefix: str) -> set[str]:
-            return by_prefix[prefix].possible_macros(prefix)
+            return possible_macros(prefix, by_prefix[prefix].info, by_prefix[prefix].table.names)
 
         prefix = self.macro_prefixes[name]
         others = overlapping(prefix, by_prefix)
@@ -272,24 +226,7 @@ class Plan:
 
     def notes(self) -> list[str]:
         notes = (f"{name}: {note}" for name, e in self.experiments.items() for note in e.notes())
-        return [*dict.fromkeys(notes), *self._unused_labels(), *self._undrawn()]
-
-    def _undrawn(self) -> Iterator[str]:
-        plans = self.experiments.values()
-        drawn = {name for e in plans for name in [*e.figures, *["explorer"] * e.has_explorer]}
-        for name in sorted({name for e in plans for name in e.settings.draw or []} - drawn):
-            yield f"draw: {name} applies to no experiment that asks for it, so it is not drawn."
-
-    def _unused_labels(self) -> Iterator[str]:
-        """The user's own functions may print any name, so with those no label is surely unused."""
-        known: set[str] = set()
-        for e in self.experiments.values():
-            if e.info.moves == "function" or self.config.outputs:
-                return
-            known.update(e.info.strategies, e.info.parameters, e.info.parameters.get("moves", {}))
-            known.update(e.table.names, *e.table.names.values())
-        for name in (name for name in self.config.figures.labels if name not in known):
-            yield f"figures.labels: nothing is called {name!r}; {suggestion(name, sorted(known))}"
+        return list(dict.fromkeys(notes))
 
 
 def _source_date() -> str | None:

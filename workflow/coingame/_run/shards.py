@@ -86,7 +86,7 @@ def _axis_to_split(work: Work, halvings: int) -> str | None:
     if ROW in apart and halvings < _HALVINGS_OF_ANY_LIST:
         return ROW
     solving, passes = work.solving(), work.passes()
-    seconds = solving.seconds + (work.simulating().seconds if work.games else 0)
+    seconds = solving.seconds + (work.simulating().seconds if work.info.games else 0)
     if apart:
         return apart[0] if seconds > _SECONDS or solving.memory_mb > _MEMORY_MB else None
     # Both halves would pay for the pass, so only the rest can shrink.
