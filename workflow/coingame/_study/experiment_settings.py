@@ -82,9 +82,10 @@ def name_of(strategy: str | OwnStrategy) -> str:
     return strategy if isinstance(strategy, str) else strategy.name
 
 
-_SCHEMA = {"anyOf": [{"enum": list(STRATEGIES)}, OwnStrategy.model_json_schema()]}
-_Strategy = Annotated[str | OwnStrategy, *fields.reads(_strategy, _SCHEMA)]
-Strategies = Annotated[list[_Strategy], *fields.one_or_more(_SCHEMA), AfterValidator(_distinct)]
+_Strategy = Annotated[str | OwnStrategy, fields.reads(_strategy, str | OwnStrategy)]
+Strategies = Annotated[
+    list[_Strategy], fields.one_or_more(str | OwnStrategy), AfterValidator(_distinct)
+]
 
 
 class ExperimentSettings(_GameKeys):  # type: ignore[misc]

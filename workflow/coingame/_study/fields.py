@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import partial
 from operator import attrgetter
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -15,7 +15,6 @@ from pydantic import (
     ConfigDict,
     PlainValidator,
     ValidationInfo,
-    WithJsonSchema,
     model_validator,
 )
 
@@ -29,22 +28,9 @@ from coingame._study.user_files import Reader, UserFile
 
 _RESERVED_NAMES = ("readme.md", "archive.crate.zip", "report.html")
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-
-TEXT = {"type": "string"}
-NUMBER = {"type": ["number", "string"]}
-_RANGE = {
-    "type": "object",
-    "properties": dict.fromkeys(("from", "to", "step"), NUMBER),
-    "required": ["from", "to"],
-    "additionalProperties": False,
-}
-
-
-def one_or_list(schema: dict[str, Any], *others: dict[str, Any]) -> dict[str, Any]:
-    return {"anyOf": [schema, {"type": "array", "items": schema, "minItems": 1}, *others]}
-
-
-_AXIS = one_or_list(NUMBER, _RANGE)
+# What may be typed. These serve only the JSON Schema, as the readers take far more spellings.
+Number = float | str
+_Axis = Number | list[Number] | dict[Literal["from", "to", "step"], Number]
 
 
 class Section(BaseModel):
@@ -114,26 +100,26 @@ def _games(value: object) -> int:
     return games
 
 
-def reads(read: Callable[..., Any], schema: dict[str, Any]) -> tuple[Any, Any]:
-    return PlainValidator(read), WithJsonSchema(schema)
+def reads(read: Callable[..., Any], typed: Any = str) -> PlainValidator:
+    return PlainValidator(read, json_schema_input_type=typed)
 
 
-def names_a_file(read: Callable[[Reader, str], Any]) -> tuple[Any, Any]:
+def one_or_more(typed: Any = str) -> BeforeValidator:
+    return BeforeValidator(listed, json_schema_input_type=typed | list[typed])
+
+
+def names_a_file(read: Callable[[Reader, str], Any]) -> PlainValidator:
     def validate(written: object, info: ValidationInfo[Reader]) -> Any:
         text(written)  # For its checks only, as the spaces in a path must stay as they are.
         return read(info.context, str(written).strip())
 
-    return reads(validate, TEXT)
-
-
-def one_or_more(schema: dict[str, Any]) -> tuple[Any, Any]:
-    return BeforeValidator(listed), WithJsonSchema(one_or_list(schema))
+    return reads(validate)
 
 
 def parameter(row: Parameter) -> Any:
     """The type of a game parameter's key: an axis, or else a JSON value or a function."""
     if row.kind != "other":
-        return Annotated[Any, *reads(partial(read_axis, parameter=row.name), _AXIS)]
+        return Annotated[Any, reads(partial(read_axis, parameter=row.name), _Axis)]
 
     def validate(written: object, info: ValidationInfo[Reader]) -> Any:
         if row.is_reference(written):
@@ -145,7 +131,7 @@ def parameter(row: Parameter) -> Any:
             )
         return plain(row.read(listed(written) and written))
 
-    return Annotated[Any, *reads(validate, {"type": ["object", "array", "string", "integer"]})]
+    return Annotated[Any, reads(validate, dict | list | str | int)]
 
 
 def plain(value: object, resolved: bool = False) -> Any:
@@ -185,19 +171,17 @@ def _own_parameters(written: object) -> dict[str, Axis]:
     return axes
 
 
-Text = Annotated[str, *reads(text, TEXT)]
+Text = Annotated[str, reads(text)]
 FileName = Annotated[str, AfterValidator(_file_name)]
-Label = Annotated[str, *reads(label, NUMBER)]
-Switch = Annotated[bool, *reads(_switch, {"type": "boolean"})]
-Games = Annotated[int, *reads(_games, NUMBER)]
-Count = Annotated[int, *reads(partial(whole, least=0), NUMBER)]
-Seed = Annotated[int, *reads(_seed, NUMBER)]
-Naming = Annotated[list[str], *reads(_naming, one_or_list(TEXT))]
-Texts = Annotated[list[Text], *one_or_more(TEXT)]
-File = Annotated[UserFile | None, *names_a_file(Reader.file)]
-Function = Annotated[UserFile | None, *names_a_file(Reader.function)]
-Changes = Annotated[dict[str, Any] | None, *reads(_changes, {"type": "object"})]
-Data = Annotated[list[Annotated[list[UserFile], *names_a_file(Reader.data)]], *one_or_more(TEXT)]
-OwnParameters = Annotated[
-    dict[str, Axis], *reads(_own_parameters, {"type": "object", "additionalProperties": _AXIS})
-]
+Label = Annotated[str, reads(label, Number)]
+Switch = Annotated[bool, reads(_switch, bool)]
+Games = Annotated[int, reads(_games, Number)]
+Count = Annotated[int, reads(partial(whole, least=0), Number)]
+Seed = Annotated[int, reads(_seed, Number)]
+Naming = Annotated[list[str], reads(_naming, str | list[str])]
+Texts = Annotated[list[Text], one_or_more()]
+File = Annotated[UserFile | None, names_a_file(Reader.file)]
+Function = Annotated[UserFile | None, names_a_file(Reader.function)]
+Changes = Annotated[dict[str, Any] | None, reads(_changes, dict)]
+Data = Annotated[list[Annotated[list[UserFile], names_a_file(Reader.data)]], one_or_more()]
+OwnParameters = Annotated[dict[str, Axis], reads(_own_parameters, dict[str, _Axis])]

@@ -141,5 +141,4 @@ def _source(written: object, info: ValidationInfo[Reader]) -> RowSource:
         return RowSource(file, sheets=sheets, functions=reader.functions_at_home(named))
 
 
-_SCHEMA = {"anyOf": [fields.TEXT, {"type": "array", "items": {"type": "object"}, "minItems": 1}]}
-Rows = Annotated[RowSource | None, *fields.reads(_source, _SCHEMA)]
+Rows = Annotated[RowSource | None, fields.reads(_source, str | list[dict[str, Any]])]
