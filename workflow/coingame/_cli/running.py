@@ -1,5 +1,6 @@
 """`init`, `plan` and `run`: write a config, check it, start Snakemake, and say what came of it."""
 
+import argparse
 import contextlib
 import itertools
 import json
@@ -40,7 +41,6 @@ Configs = Annotated[
         "Repeat it to override a key, like --config games=1000.",
     ),
 ]
-_OUR_FLAGS = re.compile(r"(--config(files?)?|-C|--directory|-d)(=|$)")
 
 
 def init(
@@ -137,10 +137,13 @@ def run(
     """
     words = words or []
     targets = list(itertools.takewhile(lambda word: not word.startswith("-"), words))
-    passed_on = words[len(targets) :]
-    for flag in filter(_OUR_FLAGS.match, passed_on):
-        raise InputError(f"{flag}: give --config and --directory before the --")
-    plan, is_built_in = _checked_plan(config or [], directory)
+    # Among Snakemake's arguments, config files and overrides are ours to read.
+    ours = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    ours.add_argument("--config", "-C", "--configfile", "--configfiles", nargs="*", action="extend")
+    found, passed_on = ours.parse_known_args(words[len(targets) :])
+    if {"--directory", "-d"} & {word.partition("=")[0] for word in passed_on}:
+        raise InputError("give --directory before the --")
+    plan, is_built_in = _checked_plan([*(config or []), *(found.config or [])], directory)
     for target in targets:
         if target not in _TARGETS and "/" not in target:
             raise InputError(f"unknown target {quoted(target)}; {suggestion(target, _TARGETS)}")

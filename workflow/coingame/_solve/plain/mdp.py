@@ -4,7 +4,7 @@ Exact numbers are Python's integers over a common denominator. The float loops a
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import chain, count, islice, repeat
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coingame._game.game import Game, move_set_of, possible_scores, target_of
-from coingame._game.moves import Array, Coins, MoveSet, Position
+from coingame._game.moves import Array, Coins, Move, MoveSet, Position
 from coingame._game.size import plain_exact_work, plain_size
 from coingame._solve.plain import kernels
 from coingame._solve.protocol import Outcome
@@ -29,13 +29,16 @@ class PlainMDP:
     def __init__(self, game: Game) -> None:
         self.game, self.move_set, self.target = game, move_set_of(game), target_of(game)
         self.start: Position = game.head_start, None
-        self.labels = [self.move_set.labels]
         amounts = [Fraction(0), self.target.payoff_on_floor, Fraction(1)]
         self.payoffs = Payoffs(amounts, Vector(self.target.floor - 1, np.arange(3)))
 
     @property
     def stages(self) -> list["PlainStage"]:
         return [PlainStage(self, turn) for turn in range(1, self.game.turns + 1)]
+
+    @property
+    def labels(self) -> list[Sequence[Move]]:
+        return [self.move_set.labels]
 
     @property
     def scale(self) -> int:
