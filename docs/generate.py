@@ -5,7 +5,7 @@ from pathlib import Path
 
 from coingame._game.parameters import PARAMETERS, as_json
 from coingame._reading import limits
-from coingame._results.columns import data_dictionary
+from coingame._results.tables import data_dictionary
 from coingame._study import config as loader
 from coingame._study import experiment_settings, output_settings
 

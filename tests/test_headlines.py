@@ -2,7 +2,7 @@
 
 import pytest
 
-from coingame._publish.pages.section import Section
+from coingame._publish.pages.report import Section
 from coingame._run.plan import Plan
 from coingame._study.config import load
 from coingame._study.description import Names

@@ -20,10 +20,10 @@ from coingame import Game, solve
 from coingame._game.game import spelled
 from coingame._game.rules import Rules
 from coingame._publish.pages import report as report_module
-from coingame._publish.pages.exhibits import picture
 from coingame._publish.pages.explorer import explorer_page
 from coingame._publish.pages.prose import Prose
-from coingame._publish.pages.section import Section
+from coingame._publish.pages.rendering import picture
+from coingame._publish.pages.report import Section
 from coingame._run.plan import Plan
 from coingame._solve.engines import solver_for
 from coingame._study.config import load

@@ -159,7 +159,7 @@ def test_work_outlives_another_config_and_a_new_name_until_clean(study):
     ("source", "redone", "kept"),
     [
         ("_publish/figures/coingame.mplstyle", "draw_g", {"solve", "simulate"}),
-        ("_publish/figures/sweeps.py", "draw_g", {"solve", "simulate"}),
+        ("_publish/figures/grids.py", "draw_g", {"solve", "simulate"}),
         ("_solve/dice.py", "simulate", set()),
         ("_reading/sheets.py", "solve", set()),
     ],

@@ -18,10 +18,10 @@ from coingame import InputError
 from coingame._publish.macros import experiment_macros, output_macros, possible_macros
 from coingame._publish.own_tables import as_table, with_row_numbers
 from coingame._reading.scalars import from_spreadsheet
-from coingame._results.columns import TABLES
 from coingame._results.compare import Comparison
 from coingame._results.listings import summary_texts, table_texts
 from coingame._results.markup import latex, latex_table, read_macros
+from coingame._results.tables import TABLES
 from coingame._study.description import Description
 from support import ROOT, call
 

@@ -19,10 +19,9 @@ from coingame._results.markup import counted
 from coingame._results.migrate import config_to_rerun
 from coingame._results.project import checkout_files
 from coingame._results.runs import Archived, WorkingFolder, open_run
-from coingame._run.interrupts import interruptible
 from coingame._run.plan import Plan
 from coingame._study.dependencies import installed_versions
-from coingame._study.processes import scratch
+from coingame._study.processes import interruptible, scratch
 
 _DRAWING = ("platform", "matplotlib", "seaborn", "pandas", "numpy", "pillow", "fonttools")
 _WITHIN = f"with floats to {TOLERANCE:g}"

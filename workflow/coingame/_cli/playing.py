@@ -25,10 +25,9 @@ from coingame._reading.scalars import folded
 from coingame._reading.yaml_tree import parse
 from coingame._results.listings import ON_WORST_VALUES
 from coingame._results.markup import headings, print_table
-from coingame._solve.advice import Advice, advice_on, positions_of
 from coingame._solve.batch import StrategyResult, results_of
 from coingame._solve.engines import solver_for
-from coingame._solve.positions import Mistake, costliest_mistakes
+from coingame._solve.positions import Advice, Mistake, advice_on, costliest_mistakes, positions_of
 from coingame._solve.profiles import OptimalFor, Strategy
 from coingame._solve.protocol import Solver, player_stages
 from coingame._solve.strategy_table import StrategyTable

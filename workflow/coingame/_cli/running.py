@@ -22,10 +22,10 @@ from coingame._results.folder import Folder
 from coingame._results.markup import counted, print_table
 from coingame._results.project import default_config
 from coingame._run.cost import Cost
-from coingame._run.interrupts import interruptible
 from coingame._run.plan import Plan
 from coingame._study.config import as_yaml, load
 from coingame._study.description import Description, Names
+from coingame._study.processes import interruptible
 
 _CONTROLLER = Cost(3)
 _JOB = Cost(0.15, disk_bytes=20_000)  # Starting a job, or all of a small one.

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 
-from coingame._game.answers import MovesFunction, OpponentFunction, PayoffFunction
+from coingame._game.functions import MovesFunction, OpponentFunction, PayoffFunction
 from coingame._game.game import Game, move_set_of
 from coingame._game.moves import Mix, State, Transitions, exact_ratios
 

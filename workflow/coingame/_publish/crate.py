@@ -22,10 +22,10 @@ from rocrate.rocrate import ROCrate
 from coingame._reading.errors import InputError
 from coingame._reading.files import digest_of, sha256
 from coingame._results.archive import CONFIG, SUMS, in_archive
-from coingame._results.columns import FORMAT_VERSION, data_dictionary
 from coingame._results.folder import FIGURE_TABLES, FROZEN_CONFIG, MANIFEST, WORK, Folder, made_with
 from coingame._results.markup import markdown
 from coingame._results.project import ROOT, checkout_files
+from coingame._results.tables import FORMAT_VERSION, data_dictionary
 from coingame._study.config import Config, as_yaml, load
 from coingame._study.dependencies import installed_versions
 from coingame._study.output_settings import COMMON_LICENCES

@@ -14,7 +14,7 @@ from pandas import DataFrame
 
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._results.folder import is_the_users
-from coingame._results.parquet import readable
+from coingame._results.tables import readable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -19,9 +19,9 @@ import pyarrow.parquet as pq
 from coingame._game.parameters import RULES
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.scalars import rational
-from coingame._results.columns import EXACT, SIMULATED, name_columns, parameter_columns
 from coingame._results.listings import SPREAD, spreads
 from coingame._results.markup import Cell, exactly, latex
+from coingame._results.tables import EXACT, SIMULATED, name_columns, parameter_columns
 from coingame._study.description import Description
 
 _LONGEST_FRACTION = 14

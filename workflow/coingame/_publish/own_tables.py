@@ -17,8 +17,8 @@ from pandas.io.formats.style import Styler
 from PIL import ImageColor
 
 from coingame._reading.errors import InputError, quoted
-from coingame._results.columns import PRINTED_KEY
 from coingame._results.markup import ESCAPE, escaped, unescaped, with_math_symbols
+from coingame._results.tables import PRINTED_KEY
 
 # Equal to int64, and yet told apart by its code, which survives filtering, sorting and `concat`.
 _ROW_NUMBER = "q"

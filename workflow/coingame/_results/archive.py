@@ -18,8 +18,8 @@ from typing import IO, Any
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.files import digest
-from coingame._results.columns import FORMAT_VERSION
 from coingame._results.folder import FIGURE_TABLES, MANIFEST, WORK
+from coingame._results.tables import FORMAT_VERSION
 
 Opener = Callable[[], IO[bytes]]
 

@@ -14,7 +14,7 @@ from coingame._game.game import Game, move_set_of, possible_scores
 from coingame._game.moves import Move
 from coingame._game.strategies import TIE_RULES
 from coingame._results.markup import markdown_table
-from coingame._results.parquet import schema, write_table
+from coingame._results.tables import schema, write_table
 from coingame._solve.api import Solution
 from coingame._solve.batch import results_of
 from coingame._solve.endings import Endings

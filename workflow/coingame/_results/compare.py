@@ -23,12 +23,11 @@ from coingame._game.moves import Array
 from coingame._reading.errors import InputError
 from coingame._reading.scalars import from_spreadsheet
 from coingame._results import migrate
-from coingame._results.columns import FORMAT_KEY, name_columns, parameter_columns
 from coingame._results.folder import is_the_users
 from coingame._results.markup import counted, from_latex, read_macros, with_math_symbols
 from coingame._results.migrate import Cells, may_lack
-from coingame._results.parquet import joined, readable
 from coingame._results.runs import Run
+from coingame._results.tables import FORMAT_KEY, joined, name_columns, parameter_columns, readable
 
 TOLERANCE = 1e-10
 _CANCELLATION = 1e-12  # What it may leave of a true 0, in a mean or a regret.

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pandas import DataFrame
 
-from coingame._results.columns import PRINTED_KEY, name_columns, parameter_columns
 from coingame._results.markup import (
     Cell,
     counted,
@@ -21,6 +20,7 @@ from coingame._results.markup import (
     in_each_format,
     markdown_table,
 )
+from coingame._results.tables import PRINTED_KEY, name_columns, parameter_columns
 from coingame._study.description import Names
 
 READABLE_ROWS = 200  # A longer table is not written as text.

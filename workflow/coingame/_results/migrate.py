@@ -23,10 +23,9 @@ from coingame._reading.layouts import Records, is_blank
 from coingame._reading.scalars import folded
 from coingame._reading.yaml_tree import parse
 from coingame._results.archive import CONFIG, Archive
-from coingame._results.columns import FORMAT_KEY, FORMAT_VERSION, TABLES
 from coingame._results.folder import write
 from coingame._results.markup import headings, shown, unescaped, with_math_symbols
-from coingame._results.parquet import joined, readable
+from coingame._results.tables import FORMAT_KEY, FORMAT_VERSION, TABLES, joined, readable
 from coingame._study.config import Config, load
 from coingame._study.description import describe
 from coingame._study.row_sources import RowSource

@@ -10,9 +10,8 @@ import pyarrow as pa
 import scipy  # Its `special` loads on first use, which spares whoever needs only the error rate.
 
 from coingame._game.moves import Array
-from coingame._results.columns import SIMULATED
-from coingame._results.parquet import ROW_GROUP, arrow, batch, schema, write_table
 from coingame._results.shards import ShardRows, StoredShards
+from coingame._results.tables import ROW_GROUP, SIMULATED, arrow, batch, schema, write_table
 
 FAMILY_ERROR_RATE = 1e-6
 _SPARSE = 10  # Bins that expect fewer games than this are pooled.

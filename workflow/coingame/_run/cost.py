@@ -1,26 +1,42 @@
-"""Estimates of CPU time, memory and disk. The constants are fitted to `benchmarks/`."""
+"""Estimates of CPU time, memory and disk, from games' sizes. The constants fit `benchmarks/`."""
 
+import json
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import product, starmap
+from functools import cache, cached_property
+from itertools import chain, product, starmap
+from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from coingame._game.game import move_set_of
+from coingame._game.functions import keywords_of, named
+from coingame._game.game import is_plain, move_set_of
 from coingame._game.moves import Coins, MoveSet, undecided_positions, undecided_width
 from coingame._game.parameters import PARAMETERS
-from coingame._game.size import Size, plain_size
+from coingame._game.size import Size, general_size, plain_exact_work, plain_size
 from coingame._game.strategies import TIE_RULES
+from coingame._reading import limits
+from coingame._reading.errors import located
+from coingame._reading.files import digest_of
+from coingame._results.folder import WORK, write
+from coingame._results.project import code_digest
+from coingame._study.config import Config
+from coingame._study.dependencies import checksums
 from coingame._study.description import Description
 from coingame._study.grid import ROW, Axis, Grid, Row, stand_in
+from coingame._study.processes import Worker
+from coingame._study.rows import GameTable
+from coingame._study.user_code import load_function
 
 # Plain games that differ only in these share a backward pass.
 SHARING = ("opponent_rate", "target", "head_start", "turns")
 _MEGABYTE = 10**6
 _EXACT_SLOWDOWN = 100
+_SIZING = "turns", "max_coins", "min_coins", "p_heads", "coin_budget", "moves", "opponent"
+_MOST_TRIED = 100  # Rows, or values of one parameter. Trying a function can take a second.
 
 
 class Cost(NamedTuple):
@@ -154,3 +170,74 @@ def sample(axis: Axis, most: int = 12) -> list[int]:
     """Evenly spread."""
     count = min(len(axis), most)
     return [axis[(2 * index + 1) * len(axis) // (2 * count)] for index in range(count)]
+
+
+class Sizes:
+    """Sizing a general game can take a second, so a folder remembers the answers."""
+
+    def __init__(self, config: Config, root: Path, worker: Worker) -> None:
+        self._config, self._file, self._worker = config, root / WORK / "sizes.json", worker
+        self._code = code_digest(":solve")
+        self._known: dict[str, Size] = {}
+        with suppress(OSError, ValueError):
+            self._known = {k: Size(*v) for k, v in json.loads(self._file.read_bytes()).items()}
+
+    def save(self) -> None:
+        write(self._file, json.dumps(self._known).encode())
+
+    def largest(self, kind: Grid, table: GameTable, exact: bool) -> Size | None:
+        """Of the games of one of the table's `kinds`, or None if they are plain."""
+        function = table.functions_of(kind).get("moves")
+        code = (
+            digest_of([function.reference, checksums([function], self._config)]) if function else ""
+        )
+        sizes = []
+        for corner in _corners(kind, bool(function), exact):
+            game = corner.corner(stand_in)
+            with located(table.place_of(corner.axes[ROW][0])) if kind.rows else nullcontext():
+                if not is_plain(game):
+                    sizes.append(self._size(corner, code))
+                elif exact:
+                    limits.EXACT_WORK.check(plain_exact_work(game.turns, move_set_of(game)))
+        return Size(*map(max, zip(*sizes, strict=True))) if sizes else None
+
+    def _size(self, corner: Grid, code: str) -> Size:
+        """`code` is a digest of its moves function. Any other function leaves the size as it is."""
+        if (key := digest_of([corner.spec(), code, self._code])) not in self._known:
+            if code:
+                self._known[key] = self._worker.call("moves", _size_in_worker, corner.spec())
+            else:
+                self._known[key] = general_size(corner.corner(stand_in))
+        return self._known[key]
+
+
+def _corners(kind: Grid, has_function: bool, exact: bool) -> Iterator[Grid]:
+    """Grids of one game, among which is the largest: each row at both ends of the axes.
+
+    A game of a `moves` function may be largest at any value of the user's own parameters.
+    """
+    ends = [{name: axis[end] for name, axis in kind.axes.items()} for end in (-1, 0)]
+    rows = {repr([kind.rows[n].get(name) for name in _SIZING]): n for n in kind.axes.get(ROW, [])}
+    varied: dict[str, Sequence[Any]] = {ROW: list(rows.values())}
+    if has_function:
+        own = (name for name in kind.axes if name not in PARAMETERS)
+        varied = {name: sample(kind.axes[name], _MOST_TRIED) for name in own}
+    elif not exact and all(is_plain(_one(kind, end).corner(stand_in)) for end in ends):
+        return
+    others = (end | {name: v} for name, values in varied.items() for v in values for end in ends)
+    yield from (_one(kind, values) for values in chain(ends, others))
+
+
+def _one(grid: Grid, values: dict[str, Any]) -> Grid:
+    return replace(grid, axes={name: (value,) for name, value in values.items()})
+
+
+_load, _size_of = cache(load_function), cache(general_size)
+
+
+def _size_in_worker(spec: dict[str, Any]) -> Size:
+    """Games that differ only in parameters that their rules cannot see are sized once."""
+    game: Any = Grid.from_spec(spec).corner(_load)
+    takes = keywords_of((role, f) for role, f in vars(game).items() if callable(f))
+    seen = game.parameters if "game" in takes else named(takes, game.parameters)
+    return _size_of(replace(game, parameters={name: game.parameters[name] for name in seen}))

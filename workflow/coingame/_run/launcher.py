@@ -16,12 +16,17 @@ from snakemake_interface_logger_plugins.common import LogEvent
 from coingame._reading.errors import InputError
 from coingame._results.folder import LOGS, Folder
 from coingame._results.project import ROOT
-from coingame._run import interrupts, startup
-from coingame._run.job_files import JobStatus
+from coingame._run import startup
 from coingame._run.jobs import fork_server
+from coingame._run.jobs.runner import JobStatus
 from coingame._run.plan import Plan
 from coingame._run.session import Session
-from coingame._study.processes import ensure_cache, how_it_died
+from coingame._study.processes import (
+    ensure_cache,
+    how_it_died,
+    listen_for_signals,
+    signals_received,
+)
 
 _LOG = Path(LOGS, "snakemake.log")
 _NEARLY_FULL_BYTES = 10**6
@@ -76,7 +81,7 @@ def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
     session = Session(plan, Folder(Path()))
 
     def before_job(function: str) -> None:
-        interrupts.listen()
+        listen_for_signals()
         if _can_fork(options):
             fork_server.start(function)
 
@@ -87,7 +92,7 @@ def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
         progress.say("Jobs run in a conda environment. Building it takes a few minutes, once.")
     with redirect_stderr(_Transcript(session)) as transcript:
         succeeded = args_to_api(options, parser)
-    if interrupts.received:
+    if signals_received:
         raise KeyboardInterrupt
     if not session.has_begun and not progress.errors:  # A dry run, a lint or the like.
         print(transcript.getvalue(), end="", file=sys.stderr)

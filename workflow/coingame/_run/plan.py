@@ -16,21 +16,19 @@ from coingame._publish.pages import EXPLORER_CELLS
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located
 from coingame._reading.files import digest_of
-from coingame._results.columns import check_own_columns
 from coingame._results.folder import FIGURE_TABLES, STORE
 from coingame._results.listings import READABLE_ROWS
-from coingame._run.cost import Cost, Work, family_of
-from coingame._run.shards import kinds, split
-from coingame._run.sizing import Sizes, check_parameters
+from coingame._results.tables import check_own_columns
+from coingame._run.cost import Cost, Sizes, Work, family_of
+from coingame._run.shards import split
 from coingame._study.config import Config
 from coingame._study.dependencies import checksums, is_self_contained
 from coingame._study.description import describe, figures_for
-from coingame._study.grid import ROW, stand_in
-from coingame._study.processes import scratch
+from coingame._study.grid import ROW, kinds, stand_in
+from coingame._study.processes import Worker, scratch
 from coingame._study.rechecking import changed_in
-from coingame._study.rows import game_table
+from coingame._study.rows import check_parameters, game_table
 from coingame._study.user_code import Home
-from coingame._study.worker import Worker
 
 _SPREADSHEET_ROWS = 10**6
 _OWN_SECONDS = 200  # A guess at the longest that an output of the user's takes.

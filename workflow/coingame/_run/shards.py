@@ -5,38 +5,19 @@ cap or row therefore changes only the shard that it falls into, and the halves a
 """
 
 import hashlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from coingame._game.parameters import PARAMETERS
 from coingame._run.cost import SHARING, Work
-from coingame._study.grid import ROW, Grid
+from coingame._study.grid import ROW
 
 _SECONDS = 10  # A shard's two jobs take about two seconds to start.
 _SECONDS_WITHIN_A_FAMILY = 30
 _MEMORY_MB = 450
 _HALVINGS_OF_ANY_LIST = 2  # Lists grow a row at a time, and a new row should leave most alone.
 _CHEAP_PASSES = 0.1  # Seconds. Passes that take less are not worth keeping together.
-
-
-def kinds(grid: Grid) -> list[Grid]:
-    """The rows that set the same parameters and name the same functions, so cost about the same.
-
-    Each kind runs from its smallest game to its largest, in whatever order they were listed.
-    """
-    takers = [name for name, row in PARAMETERS.items() if row.takes_function]
-    groups, order = defaultdict(list), {}
-    for number, row in enumerate(grid.rows):
-        rules = (row[name] for name in takers if isinstance(row.get(name), str))
-        groups[*row, *rules, bool(row.get("point_value"))].append(number)
-        order[number] = (
-            [row.get(name, 0) for name in ("turns", "max_coins", "coin_budget")],
-            repr(row),
-        )
-    ordered = (sorted(numbers, key=order.__getitem__) for numbers in groups.values())
-    return [grid.restricted(ROW, numbers) for numbers in ordered] or [grid]
 
 
 def split(work: Work) -> Iterator[Work]:

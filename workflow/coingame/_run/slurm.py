@@ -21,7 +21,7 @@ import snakemake_executor_plugin_slurm_jobstep as jobstep
 from snakemake_interface_common.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
-from coingame._run.job_files import JobStatus
+from coingame._run.jobs.runner import JobStatus
 
 _ENDINGS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 _CLUSTER_RESOURCES = "cluster", "clusters", "slurm_cluster"

@@ -18,7 +18,7 @@ from snakemake.exceptions import MissingRuleException
 from coingame._reading.files import sha256
 from coingame._results.folder import WORK, Folder
 from coingame._results.project import code_digest
-from coingame._run.job_files import Files, JobSpec, JobStatus, flat
+from coingame._run.jobs.runner import Files, JobSpec, JobStatus, flat
 from coingame._run.session import Session, tell
 from coingame._study.reads import fingerprint
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 
-from coingame._game.answers import not_allowed
+from coingame._game.functions import not_allowed
 from coingame._game.game import first_state, move_set_of
 from coingame._game.moves import Move, Place, Position, State, checked_state, place, state_text
 from coingame._reading.errors import InputError, located

@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -238,3 +239,21 @@ def _refuse_split_numbers(items: list[Any], parameter: str) -> None:
             f"{quoted(suspects[0])} in a list may be one number or two; put a comma and a space "
             "between items, and neither inside a number (1000, 0.5)"
         )
+
+
+def kinds(grid: Grid) -> list[Grid]:
+    """The rows that set the same parameters and name the same functions, so cost about the same.
+
+    Each kind runs from its smallest game to its largest, in whatever order they were listed.
+    """
+    takers = [name for name, row in PARAMETERS.items() if row.takes_function]
+    groups, order = defaultdict(list), {}
+    for number, row in enumerate(grid.rows):
+        rules = (row[name] for name in takers if isinstance(row.get(name), str))
+        groups[*row, *rules, bool(row.get("point_value"))].append(number)
+        order[number] = (
+            [row.get(name, 0) for name in ("turns", "max_coins", "coin_budget")],
+            repr(row),
+        )
+    ordered = (sorted(numbers, key=order.__getitem__) for numbers in groups.values())
+    return [grid.restricted(ROW, numbers) for numbers in ordered] or [grid]

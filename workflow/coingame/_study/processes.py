@@ -1,4 +1,4 @@
-"""A process's environment, and what must end with it: its children and its scratch folders."""
+"""The processes that run users' code: their environment, the planner's worker, and how they end."""
 
 import atexit
 import os
@@ -8,8 +8,17 @@ import signal
 import subprocess
 import sys
 import tempfile
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import psutil
+
+from coingame._reading.errors import InputError
+from coingame._study.user_code import Home, enter
 
 _THREADS = "OMP_NUM GOTO_NUM OPENBLAS_NUM MKL_NUM NUMEXPR_NUM VECLIB_MAXIMUM"
 # The order of a set, and how a sum is shared among threads, can both reach a user's numbers.
@@ -18,6 +27,8 @@ ENVIRONMENT = {f"{library}_THREADS": "1" for library in _THREADS.split()}
 ENVIRONMENT |= {"PYTHONHASHSEED": "0", "MPLBACKEND": "agg"}
 
 ENTRY = Path(__file__).resolve().parents[1] / "_run/jobs/__main__.py"
+Result = TypeVar("Result")
+signals_received: list[int] = []  # Snakemake swallows a KeyboardInterrupt, and does not say so.
 
 
 def start(*words: str, **streams: Any) -> subprocess.Popen[bytes]:
@@ -63,3 +74,81 @@ def ensure_cache() -> None:
         tempfile.TemporaryFile(dir=cache).close()
     except (OSError, RuntimeError):
         os.environ["XDG_CACHE_HOME"] = str(scratch())
+
+
+class Worker:
+    """It starts when it is first needed. Only then is `home` called."""
+
+    def __init__(self, home: Callable[[], Home]) -> None:
+        self._home = home
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def call(self, about: str, function: Callable[..., Result], *arguments: Any) -> Result:
+        """`function(*arguments)`, or ChildProcessError, naming `about`, if the process dies."""
+        if self._process is None:
+            self._start()
+        self._link.send((function, arguments))
+        try:
+            result, problem = self._link.recv()
+        except (EOFError, ConnectionError):
+            raise ChildProcessError(f"{about}: {how_it_died(self.stop())}") from None
+        if problem:
+            raise InputError(problem)
+        return result  # type: ignore[no-any-return]
+
+    def stop(self) -> int:
+        """Returns its exit status."""
+        process, self._process = self._process, None
+        if process is None:
+            return 0
+        self._end()
+        return process.returncode
+
+    def _start(self) -> None:
+        home = self._home()
+        self._link, theirs = Pipe()
+        with theirs:
+            self._process = start("worker", stdout=theirs.fileno())
+        self._end = weakref.finalize(self, self._process.communicate)  # At exit, if not before.
+        self._link.send(home)
+
+
+def serve() -> None:
+    end_with(sys.stdin.fileno())
+    link = Connection(os.dup(1))
+    os.dup2(2, 1)  # A user's function may print,
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # or wait for input.
+    sys.stdout = sys.stderr
+    sys.set_int_max_str_digits(0)
+    enter(link.recv())
+    with suppress(EOFError, ConnectionError):  # The run has ended.
+        while True:
+            function, arguments = link.recv()
+            try:
+                link.send((function(*arguments), None))
+            except InputError as error:
+                link.send((None, str(error)))
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    listen_for_signals()
+    with suppress(KeyboardInterrupt):
+        yield
+    if signals_received:
+        sys.exit("Interrupted. Run the same command to resume.")
+
+
+def listen_for_signals() -> None:
+    """Call it again once Snakemake has started, as that meets SIGTERM by waiting for its jobs."""
+    is_under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    for number in [signal.SIGINT, signal.SIGTERM] + ([] if is_under_nohup else [signal.SIGHUP]):
+        signal.signal(number, _interrupt)
+
+
+def _interrupt(number: int, _frame: object) -> None:
+    signals_received.append(number)
+    for child in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess):
+            child.terminate()
+    raise KeyboardInterrupt

@@ -23,8 +23,7 @@ from typing import Any
 
 from coingame._reading.errors import is_installed, is_standard
 from coingame._reading.files import digest_of, sha256
-from coingame._study.user_code import Home
-from coingame._study.user_modules import loaded_files, source_of
+from coingame._study.user_code import Home, loaded_files, source_of
 
 _ABSENT = ""
 _WRITES = os.O_WRONLY | os.O_TRUNC | os.O_EXCL

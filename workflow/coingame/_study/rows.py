@@ -1,7 +1,7 @@
 """An experiment's table of games: its rows, read and checked, and each played on a grid."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -16,11 +16,11 @@ from coingame._reading.scalars import folded, label
 from coingame._reading.yaml_tree import parse
 from coingame._study import fields
 from coingame._study.experiment_settings import ExperimentSettings
-from coingame._study.grid import ROW, Axis, Grid, Row, reader_of, stand_in
+from coingame._study.grid import ROW, Axis, Grid, Row, kinds, reader_of, stand_in
+from coingame._study.processes import Worker
 from coingame._study.row_sources import RowSource
 from coingame._study.user_code import home
 from coingame._study.user_files import UserFile, keywords
-from coingame._study.worker import Worker
 
 
 class GameTable(NamedTuple):
@@ -224,3 +224,25 @@ def _distinct(
                 "rename one, or add a column to named_by that tells them apart"
             )
     return found
+
+
+def check_parameters(experiment: ExperimentSettings, table: GameTable, worker: Worker) -> None:
+    """Refuse a parameter of the user's that would change nothing."""
+    games = [pair for grid in kinds(table.grid) for pair in table.functions_of(grid).items()]
+    _check_named(experiment.parameters, [*games, *experiment.roles], worker)
+    for own in experiment.own_strategies:
+        changes = own.optimal_for or {}
+        kept = [(role, file) for role, file in games if role not in changes]
+        with located(f"strategy {own.name!r}: optimal_for"):
+            _check_named(changes.get("parameters", {}), [*kept, *own.functions.items()], worker)
+
+
+def _check_named(
+    names: Collection[str], functions: Iterable[tuple[str, UserFile]], worker: Worker
+) -> None:
+    used = named(keywords(functions, worker), names) if names else []
+    for name in (name for name in names if name not in used):
+        raise InputError(
+            f"parameters: no function names {name!r}, so it would change nothing; "
+            "add it to a function's arguments, or remove it"
+        )

@@ -1,4 +1,7 @@
-"""A user's `file.py:function`."""
+"""Load a user's `file.py:function`, under the name that Python would give its module.
+
+Pickles, worker processes and libraries' caches find a function again by that name.
+"""
 
 import functools
 import gc
@@ -7,17 +10,188 @@ import pickle
 import random
 import sys
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import spec_from_file_location
+from itertools import takewhile
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from coingame._reading import limits
-from coingame._reading.errors import InputError, explained, located, quoted, suggestion
-from coingame._reading.files import read_bytes
-from coingame._study.user_modules import UserModule, forget_modules, frozen
+from coingame._reading.errors import (
+    InputError,
+    explained,
+    is_installed,
+    located,
+    quoted,
+    suggestion,
+)
+from coingame._reading.files import absolute, read_bytes
+from coingame._study.reachable import imported_by, top_level_imports, with_imports
+
+loaded_files: set[str] = set()
+frozen: dict[Path, Path] = {}  # A run's copy of each file, which is read in its place.
+
+
+def source_of(file: str | Path) -> bytes:
+    return frozen.get(Path(file), Path(file)).read_bytes()
+
+
+def forget_modules() -> None:
+    """Those that were loaded since the first of the user's files, less libraries."""
+    for name in sys.modules.keys() - _FINDER.loaded_before if _FINDER.current else []:
+        file = getattr(sys.modules[name], "__file__", None)
+        if name.partition(".")[0] in _FINDER.meanings or (file and not is_installed(file)):
+            del sys.modules[name]
+    _FINDER.shelved.clear()
+
+
+class UserModule:
+    """It may import the files beside it, and the rest of any package that it is in."""
+
+    def __init__(self, path: Path, home: Path) -> None:
+        """`home` is the folder that Python would be started in."""
+        self.path, home = absolute(path), absolute(home)
+        is_importable = self.path.suffixes == [".py"]
+        self.meanings: dict[str, Path] = {}  # A file or a folder, for each top-level name it uses.
+        self._packages = list(takewhile(_is_package, self.path.parents)) if is_importable else []
+        # Python that is started in a package's folder takes it for a plain one. So do we, unless
+        # the file imports from that package.
+        if home in self._packages and home / "__init__.py" not in self._with_imports([self.path]):
+            self._packages = [folder for folder in self._packages if home in folder.parents]
+
+    @property
+    def root(self) -> Path:
+        """The folder that would be on Python's path."""
+        return (self._packages or [self.path])[-1].parent
+
+    @cached_property
+    def files(self) -> list[Path]:
+        """Itself, and then all the user's other files that importing it runs."""
+        found = self._with_imports([self.path, *(p / "__init__.py" for p in self._packages)])
+        return [self.path, *(file for file in found if file != self.path)]
+
+    def _with_imports(self, entries: list[Path]) -> list[Path]:
+        def imported(file: Path) -> list[Path]:
+            source = source_of(file)
+            found = (f for folder in self._folders for f in imported_by(file, folder, source))
+            return [f for f in found if self._is_the_users(f)]
+
+        return with_imports(entries, imported)
+
+    def _is_the_users(self, file: Path) -> bool:
+        ours = (folder / "coingame" for folder in self._folders)
+        return file.is_relative_to(self.root) and not any(map(file.is_relative_to, ours))
+
+    @property
+    def _folders(self) -> list[Path]:
+        """Where its absolute imports are looked for. The last comes first."""
+        return [self.root, self.path.parent]
+
+    def load(self) -> ModuleType:
+        wanted = {name for file in self.files for name in top_level_imports(source_of(file))}
+        wanted -= sys.stdlib_module_names
+        places = (
+            folder / file.relative_to(folder).parts[0]
+            for folder in self._folders
+            for file in self.files[1:]
+            if file.is_relative_to(folder)
+        )
+        self.meanings = {_stem(place): place for place in places if _stem(place) in wanted}
+        if clashes := self.meanings.keys() & (sys.modules.keys() - _FINDER.meanings.keys()):
+            raise ImportError(f"your {min(clashes)} has the name of a library that is in use")
+        top, *rest = self.path.relative_to(self.root).parts
+        name = self._free_name(self.root / top)
+        self.meanings[name] = self.root / top
+        self.enter()
+        parts = [name, *(part.removesuffix(".py") for part in rest if part != "__init__.py")]
+        return import_module(".".join(parts))
+
+    def _free_name(self, place: Path) -> str:
+        """The name of this file or package, with underscores if that already means something."""
+        name = _stem(place).replace(".", "_")
+        if self.meanings.get(name) != place:
+            while name in self.meanings or _is_taken(name):
+                name += "_"
+        return name
+
+    def enter(self) -> None:
+        """Make its names mean its own files, though another folder's may have the same."""
+        if _FINDER.current is not self:
+            _FINDER.switch_to(self, list(map(str, dict.fromkeys(self._folders[::-1]))))
+
+
+def _is_package(folder: Path) -> bool:
+    return folder.name.isidentifier() and (folder / "__init__.py").is_file()
+
+
+def _stem(place: Path) -> str:
+    return place.name.removesuffix(".py")
+
+
+def _is_taken(name: str) -> bool:
+    """By Python or a library, as `random` is."""
+    if name in _FINDER.meanings:
+        return False
+    # Snakemake's process has the working folder on its path, and so may a command's.
+    libraries = [f for f in sys.path if f not in [*_FINDER.folders, "", str(Path.cwd())]]
+    spec = PathFinder.find_spec(name, libraries)
+    return name in sys.stdlib_module_names or name in sys.modules or bool(spec and spec.origin)
+
+
+class _Finder:
+    """Puts first only what users' files import, so the rest of their folder shadows nothing."""
+
+    def __init__(self) -> None:
+        self.current: UserModule | None = None
+        self.meanings: dict[str, Path] = {}  # Of all the modules that have been entered.
+        self.folders: list[str] = []  # At the end of sys.path, which worker processes inherit.
+        self.loaded_before: set[str] = set()  # The names in sys.modules when it was first used.
+        self.shelved: dict[tuple[str, Path], dict[str, ModuleType]] = {}
+
+    def switch_to(self, module: UserModule, folders: list[str]) -> None:
+        for name, place in module.meanings.items():
+            if (before := self.meanings.setdefault(name, place)) != place:
+                family = [other for other in sys.modules if other.partition(".")[0] == name]
+                self.shelved[name, before] = {other: sys.modules.pop(other) for other in family}
+                sys.modules.update(self.shelved.pop((name, place), {}))
+                self.meanings[name] = place
+        others = [folder for folder in sys.path if folder not in self.folders]
+        self.current, self.folders = module, [f for f in folders if f not in others]
+        sys.path[:] = others + self.folders
+        if self not in sys.meta_path:
+            sys.meta_path.insert(0, self)
+            self.loaded_before = set(sys.modules)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, _target: object = None
+    ) -> ModuleSpec | None:
+        if (place := self.meanings.get(name.partition(".")[0])) is None:
+            return None
+        if path is not None:  # Within a package.
+            spec = PathFinder.find_spec(name, path)
+            if spec and spec.origin and spec.origin.endswith(".py"):
+                spec.loader = _FromSource(name, spec.origin)
+            return spec
+        if (file := place / "__init__.py" if place.is_dir() else place).exists():
+            return spec_from_file_location(name, file, loader=_FromSource(name, str(file)))
+        return PathFinder.find_spec(name, [str(place.parent)])
+
+
+class _FromSource(SourceFileLoader):
+    """Python's cache of bytecode goes by date and size, so it can hide an edit."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        loaded_files.add(self.path)
+        return self.source_to_code(source_of(self.path), self.path)
+
+
+_FINDER = _Finder()
 
 
 def split_reference(reference: str) -> tuple[str, str]:

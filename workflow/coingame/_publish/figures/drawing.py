@@ -14,7 +14,7 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-from coingame._publish.figures import endings, grids, maps, selection, sweeps
+from coingame._publish.figures import endings, grids, maps, selection
 from coingame._publish.figures.sheet import Caption, Sheet
 from coingame._publish.figures.style import Settings, save, styled, turn_grey
 from coingame._publish.pages.explorer import explorer_page
@@ -26,7 +26,7 @@ from coingame._study.grid import Grid
 from coingame._study.output_settings import FIGURES
 from coingame._study.user_files import INPUTS
 
-_FUNCTIONS = vars(endings) | vars(grids) | vars(maps) | vars(sweeps)  # By the names in FIGURES.
+_FUNCTIONS = vars(endings) | vars(grids) | vars(maps)  # By the names in FIGURES.
 _OVER = "The game is over before the first move."
 # Names are text, whatever signs they hold, and a Sheet does its own layout.
 _FOR_SHEETS: Any = {

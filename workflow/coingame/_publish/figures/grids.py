@@ -1,23 +1,294 @@
-"""A grid of games with a cell or a dot for each, and no line from one game to the next."""
+"""Figures of a grid of games: curves along its parameters, and a cell or a dot for each game."""
 
+import json
 import math
+from collections.abc import Iterable
+from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import seaborn as sns
 from pandas import DataFrame
 
 from coingame._publish.figures import marks, selection
-from coingame._publish.figures.selection import evenly, rows_of
+from coingame._publish.figures.marks import Looks, each, semantics
+from coingame._publish.figures.selection import Policies, evenly, rows_of
 from coingame._publish.figures.sheet import Caption, Sheet
 from coingame._results.listings import ABOVE_HALF
+from coingame._study.description import Description
 
+_MOST_LINES = 6
+_BAND = "equally optimal"
+_BOLD = {
+    "coins": "is nearer the coin cap than the fewest coins",
+    "named": "is in the later half of the list of moves",
+    "function": "comes after the lowest move that is ever best",
+}
 _EDGE = "edge of the games worth more than 1/2"
 _MOST_NAMES = 32
-_BAND = 0.6  # Strategies are spread over this much of a name's line, so that none hides another.
+_DODGE = 0.6  # Strategies are spread over this much of a name's line, so that none hides another.
 
 
-def heatmaps(
+def curves(sheet: Sheet) -> Caption:
+    experiment, (x, *rest) = sheet.experiment, sheet.experiment.varying
+    is_one = rest or len(experiment.strategies) == 1
+    title = f"The value {_leading(sheet) if is_one else 'of each strategy'}"
+    lines = f"values of {sheet.names.axis(1)}" if rest else "each strategy"
+    if not rest:
+        panels = _along(sheet, selection.findings(sheet, sheet.summary), "value", "value")
+    else:
+        rows = selection.findings(sheet, rows_of(sheet.summary, experiment.leader))
+        looks = _shaded(sheet, rows, rest[0])
+        facets = selection.value_facets(sheet, rows[rows[rest[0]].isin(looks)], rest[1:])
+        panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), "value")
+        for axes, (_, part) in zip(panels, facets, strict=True):
+            _draw(sheet, axes, part, x, "value", rest[0], looks, markersize=2.6)
+        _scale(sheet, panels[0], rows[x])
+    low, high = panels[0].get_ylim()
+    for axes in panels if experiment.is_chance and low < 0.5 < high else []:
+        axes.axhline(0.5, color=marks.GREY, linewidth=0.4, zorder=0)
+        sheet.notes.append("The thin, level line marks a value of 1/2.")
+    return Caption(
+        title,
+        f"{title}, against {sheet.names.axis(0)}. Each point is one game, and lines only join the "
+        "points.",
+        f"A line chart of the value against {sheet.names.axis(0)}, with a line for {lines}.",
+    )
+
+
+def _along(sheet: Sheet, table: DataFrame, column: str, label: str) -> list[Any]:
+    x, facets = sheet.experiment.varying[0], selection.facets(sheet, table, [])
+    panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), label)
+    for axes, (_, rows) in zip(panels, facets, strict=True):
+        _strategy_lines(sheet, axes, rows, x, column)
+    _note_overlaps(sheet, [(rows, column) for _, rows in facets], x)
+    _scale(sheet, panels[0], table[x])
+    return panels
+
+
+def gain(sheet: Sheet) -> Caption:
+    rivals, varying = sheet.experiment.rivals, sheet.experiment.varying
+    rows = selection.findings(sheet, sheet.summary[sheet.summary["strategy"].isin(rivals)])
+    worst = selection.at_worst(sheet, rows)
+    top = np.nanmax(np.append(rows["regret"], worst["regret"])) or 1
+    over = "each other strategy" if len(rivals) > 1 else sheet.names(rivals[0])
+    by = " and ".join(map(sheet.names.parameter, varying[:2]))
+    if len(varying) == 1:
+        alt = f"A line chart of the value gained against {by}."
+        _along(sheet, rows, "regret", "value gained")[0].set_ylim(-0.02 * top, 1.05 * top)
+    else:
+        alt = f"A grid of cells by {by}, darker where optimal play gains more."
+        most, is_named = max(1, sheet.most_panels // len(rivals)), len(rivals) > 1 or len(worst)
+        facets = [
+            (f"over {sheet.names(name)}\n{title}".strip() if is_named else title, part)
+            for name in rivals
+            for title, part in selection.value_facets(sheet, rows_of(rows, name), varying[2:], most)
+        ]
+        _heatmaps(sheet, facets, "regret", "value gained", cmap=marks.AMOUNTS, vmin=0, vmax=top)
+    return Caption.of(
+        f"What optimal play gains over {over}",
+        f"The value of optimal play minus that of {over}, by {by}.",
+        len(worst) and "The gain over the worst value is shown too.",
+        alt=alt,
+    )
+
+
+def win_or_score(sheet: Sheet) -> Caption:
+    experiment, x = sheet.experiment, sheet.names.parameter("p_heads")
+    table, mean = selection.findings(sheet, sheet.summary), f"mean final {experiment.score}"
+    selection.note_unsettled(sheet, table)
+    rest = [name for name in experiment.varying if name != "p_heads"]
+    facets = selection.facets(sheet, table, rest, most=4)
+    columns = 1 if sheet.is_narrow and len(facets) == 1 else 2
+    shape = 0.5 if columns == 1 else 0.2 if len(facets) > 1 and not sheet.is_narrow else 0.33
+    titles = [title for title, _ in facets for _ in range(2)]
+    panels = sheet.panels(titles, columns, shape * sheet.width, share="x", x=x)
+    for (_, rows), value, score in zip(facets, panels[::2], panels[1::2], strict=True):
+        _strategy_lines(sheet, value, rows, "p_heads", "value")
+        _strategy_lines(sheet, score, rows, "p_heads", "mean_score")
+        value.set(ylabel="value", ylim=(-0.04, 1.04) if experiment.is_chance else None)
+        score.set_ylabel(mean)
+        means = rows[rows["strategy"].isin(experiment.optimal)].groupby("p_heads")["mean_score"]
+        if not np.allclose(means.min(), means.max()):
+            sheet.legend[_BAND] = score.fill_between(
+                means.min().index, means.min(), means.max(), color=marks.PALE, linewidth=0
+            )
+        # Unless it is playing for the score, best play's ties are free to move its mean.
+        best = rows_of(rows, experiment.leader)
+        points_count = experiment.fixed("point_value") != 0 and best["point_value"].all()
+        plays_to_score = points_count or np.allclose(best["value"], best["mean_score"])
+        if len(experiment.optimal) == 1 and not plays_to_score:
+            score.lines[0].set_alpha(0.4)  # Best play is drawn first.
+            sheet.notes.append(
+                f"A faint mean rests on the choice that {sheet.names(experiment.leader)} makes "
+                "among any equally good moves."
+            )
+    pairs = [(rows, column) for _, rows in facets for column in ("value", "mean_score")]
+    _note_overlaps(sheet, pairs, "p_heads")
+    return Caption.of(
+        "Playing to win against playing to score" if experiment.is_chance else f"Value and {mean}",
+        f"The value and the {mean} of each strategy, against {x}.",
+        _BAND in sheet.legend
+        and "The band spans the means of the optimal strategies shown, which differ only in "
+        "how they break ties.",
+        alt=f"Line charts against {x}: one of the value, and one of the {mean}.",
+    )
+
+
+def trade_off(sheet: Sheet) -> Caption:
+    experiment, name = sheet.experiment, sheet.experiment.leader
+    worth, mean = sheet.names.parameter("point_value"), f"mean final {experiment.score}"
+    selection.note_unsettled(sheet, rows := rows_of(sheet.summary, name))
+    rest = [parameter for parameter in experiment.varying if parameter != "point_value"]
+    facets = selection.facets(sheet, rows, rest, most=4)
+    columns = 1 if sheet.is_narrow or len(facets) == 1 else 2
+    height, look = min(3.2, 0.6 * sheet.width / columns), sheet.looks([name])[name]
+    panels = sheet.panels([t for t, _ in facets], columns, height, share="", x=mean, y="P(win)")
+    sheet.key(f"{sheet.names(name)}, labelled by {worth}", **look)
+    for axes, (_, part) in zip(panels, facets, strict=True):
+        # Where points are worth nothing, best play does not aim at any mean.
+        for chance in part["p_win"][part["point_value"] == 0]:
+            level = axes.axhline(chance, color=marks.GREY, linewidth=0.8, linestyle="--")
+            sheet.legend[f"P(win) at {worth} 0"] = level
+        # Several values can lead to the same play, and so share a point.
+        points = part[part["point_value"] != 0].round({"mean_score": 9, "p_win": 12})
+        spans = points.groupby(["mean_score", "p_win"])["point_value"].agg(["min", "max"])
+        spans = spans.sort_values("min").reset_index()
+        axes.plot(spans["mean_score"], spans["p_win"], **look)
+        axes.margins(0.1)
+        ends = spans[["min", "max"]].to_numpy()
+        texts = [" to ".join(map(marks.number, np.unique(span))) for span in ends]
+        sheet.label_points(axes, spans["mean_score"], spans["p_win"], texts)
+    return Caption(
+        "From playing to win to playing to score",
+        f"The chance of winning against the {mean} under optimal play, as {worth} grows. Each "
+        "point is one game, and is the best that can be done when a point of score adds that much "
+        "to the worth of the result.",
+        f"A curve of the chance of winning against the {mean}, labelled with values of {worth}.",
+    )
+
+
+def boldness(sheet: Sheet, policies: Policies) -> Caption:
+    experiment, (first, *rest) = sheet.experiment, sheet.experiment.varying
+    looks = _shaded(sheet, sheet.summary, first)
+    games = rows_of(sheet.summary, experiment.leader)
+    facets = selection.facets(sheet, games, rest, min(9, sheet.most_panels))
+    y = f"highest {experiment.score} that calls for bold play"
+    panels = sheet.gallery([title for title, _ in facets], "turn", y)
+    wanted = {name: sorted({games[name].iloc[0] for _, games in facets}) for name in rest}
+    rows = policies(wanted | {first: list(looks), "strategy": ["optimal"]})
+    size = 1 if rows["turn"].nunique() * 0.05 > sheet.panel_width else 2.6
+    for axes, (_, games) in zip(panels, facets, strict=True):
+        edges = [_edge(experiment, g, rows) for _, g in games.iterrows() if g[first] in looks]
+        if edges:
+            points, style = pd.concat(edges).dropna(), {"units": "run", "markersize": size}
+            _draw(sheet, axes, points, "turn", "score", "hue", looks, markevery=1, **style)
+    if not any(axes.lines for axes in panels):
+        sheet.notes.append("On each turn, play is never bold, or is bold at the top.")
+    panels[0].set_xlim(0.5, rows["turn"].max() + 0.5)
+    sheet.whole_ticks(panels[0].xaxis)
+    sheet.whole_ticks(panels[0].yaxis)
+    in_some = f", for some value of the {experiment.state_name}" * experiment.has_state
+    sheet.notes.append(f"Bold: every best move {_BOLD[experiment.moves]}{in_some}.")
+    return Caption(
+        "Where play turns from cautious to bold",
+        f"On each turn, the highest {experiment.score} at which optimal play has to be bold, by "
+        f"{sheet.names.axis(0)}. Every best move must be bold, so ties play no part. A turn has no "
+        f"point if play is never bold then, or is still bold at the highest {experiment.score} in "
+        "reach.",
+        f"A line chart of that {experiment.score} against the turn, with lines for values of "
+        f"{sheet.names.axis(0)}.",
+    )
+
+
+def _edge(experiment: Description, game: Any, positions: DataFrame) -> DataFrame:
+    """By turn, the highest bold score that has a score above it. A gap begins a new `run`."""
+    rows = positions[np.all([positions[name] == game[name] for name in experiment.varying], axis=0)]
+    middle = rows["first_best"].min()  # The move above which play is bold, as `_BOLD` says.
+    if experiment.moves == "coins":
+        middle = float(game["min_coins"] + game["max_coins"]) / 2
+    elif experiment.moves == "named":
+        middle = (len(json.loads(game["moves"])) - 1) / 2
+    top = rows.groupby("turn")["score"].max()
+    bold = rows[rows["first_best"] > middle].groupby("turn")["score"].max()
+    edge = bold.reindex(top.index).where(lambda score: score < top).reset_index()
+    return edge.assign(hue=game[experiment.varying[0]], run=edge["score"].isna().cumsum())
+
+
+def _draw(
+    sheet: Sheet, axes: Any, rows: DataFrame, x: str, y: str, by: str, looks: Looks, **style: Any
+) -> None:
+    """With a marker on every point while they stand apart, and otherwise on a few."""
+    every = max(1, round(rows[x].nunique() * 0.06 / sheet.panel_width))
+    style = {"markevery": 1 if every == 1 else 2 * every + 1, "markersize": 4.2} | style
+    style["markeredgecolor"] = "auto"  # Seaborn's is white.
+    if x == "p_heads":  # max_score goes from the fewest coins to the most at once.
+        style["units"] = (rows["strategy"] == "max_score") & (rows[x] > 0.5)
+    if len(rows):
+        sns.lineplot(
+            rows, x=x, y=y, ax=axes, estimator=None, **semantics(by, looks), **style,
+            dashes=each(looks, "dashes"), size=by, sizes=each(looks, "linewidth"),
+            size_order=list(looks),
+        )  # fmt: skip
+
+
+def _strategy_lines(sheet: Sheet, axes: Any, table: DataFrame, x: str, y: str) -> None:
+    looks = sheet.looks(n for n in sheet.experiment.in_order if n in {*table["strategy"]})
+    for name, look in looks.items():  # Best play is heavier, so that it shows under an equal.
+        look["linewidth"] = 2 if name in sheet.experiment.optimal[:1] else 1.1
+        sheet.key(sheet.names(name), **look)
+    _draw(sheet, axes, table, x, y, "strategy", looks)
+    if y in ("value", "regret") and len(worst := selection.at_worst(sheet, table)):
+        dotted = {name: looks[name] | {"dashes": (1, 1.5)} for name in worst["strategy"].unique()}
+        _draw(sheet, axes, worst, x, y, "strategy", dotted, markerfacecolor="white")
+        for name, look in dotted.items():
+            sheet.key(f"{sheet.names(name)}, worst value", **look, markerfacecolor="white")
+
+
+def _note_overlaps(sheet: Sheet, panels: Iterable[tuple[DataFrame, str]], x: str) -> None:
+    """Says which lines run together for a third of a panel. Each is its rows, and its column."""
+    pairs = {}
+    for table, y in panels:
+        heights, near = table.pivot(index=x, columns="strategy", values=y), 0.015 * np.ptp(table[y])
+        for one, other in combinations([n for n in sheet.experiment.in_order if n in heights], 2):
+            if ((heights[one] - heights[other]).abs() <= near).sum() >= max(2, len(heights) / 3):
+                pairs[one, other] = f"{sheet.names(one)} under {sheet.names(other)}"
+    if pairs:
+        first = ", ".join(list(pairs.values())[:3]) + ", and others" * (len(pairs) > 3)
+        sheet.notes.append(f"Lines overlap: {first}.")
+
+
+def _scale(sheet: Sheet, axes: Any, values: Any) -> None:
+    """Whole ticks for whole values, and a log scale for values that crowd towards 0."""
+    values = np.unique(values)
+    positive = values[values > 0]
+    if values[0] >= 0 and len(positive) > 3 and np.median(positive) < 0.06 * positive[-1]:
+        if values[0] == 0:
+            axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(positive[0])))
+        else:
+            axes.set_xscale("log")
+        axes.minorticks_off()
+        axes.xaxis.set_major_formatter(lambda x, _: marks.number(x))
+    elif (values % 1 == 0).all():
+        sheet.whole_ticks(axes.xaxis)
+
+
+def _shaded(sheet: Sheet, table: DataFrame, parameter: str) -> Looks:
+    """For some of the parameter's values: darker as it grows, and thinner, so that none is hid."""
+    every = np.unique(table[parameter]).tolist()
+    shown, looks = evenly(every, _MOST_LINES), {}
+    sheet.legend_title = sheet.names.parameter(parameter)
+    if len(shown) < len(every):
+        sheet.legend_title += f" ({len(shown)} of {len(every):,} values)"
+    colours, widths = sns.color_palette("viridis_r", len(shown)), np.linspace(1.7, 0.8, len(shown))
+    for value, colour, width in zip(shown, colours, widths, strict=True):
+        looks[value] = {"color": colour, "marker": "o", "dashes": "", "linewidth": width}
+        sheet.key(marks.number(float(value)), **looks[value])
+    return looks
+
+
+def _heatmaps(
     sheet: Sheet, facets: list[tuple[str, DataFrame]], column: str, label: str, **colours: Any
 ) -> list[tuple[Any, Any]]:
     """The first two parameters take the axes. Returns each panel with its cells."""
@@ -35,7 +306,7 @@ def heatmaps(
     return drawn
 
 
-def leading(sheet: Sheet) -> str:
+def _leading(sheet: Sheet) -> str:
     experiment = sheet.experiment
     return "under optimal play" if experiment.optimal else f"of {sheet.names(experiment.leader)}"
 
@@ -49,12 +320,12 @@ def frontier(sheet: Sheet) -> Caption:
     scale, darker = {"cmap": marks.LEVELS, "vmin": low, "vmax": high}, "darker for a higher value"
     if experiment.is_chance and low < 0.5 and high > ABOVE_HALF and not sheet.is_grey:
         scale, darker = scale | {"cmap": "RdYlBu", "center": 0.5}, "blue above 1/2 and red below"
-    for axes, values in heatmaps(sheet, facets, "value", "value", **scale):
+    for axes, values in _heatmaps(sheet, facets, "value", "value", **scale):
         if experiment.is_chance:
             _draw_edge(sheet, axes, np.where(np.isnan(values), np.nan, values > ABOVE_HALF))
     return Caption.of(
-        f"The value {leading(sheet)}",
-        f"The value {leading(sheet)}, by {x} and {y}. Each cell is one game.",
+        f"The value {_leading(sheet)}",
+        f"The value {_leading(sheet)}, by {x} and {y}. Each cell is one game.",
         _EDGE in sheet.legend and "A line parts the games worth more than 1/2 from the rest.",
         alt=f"A grid of cells, {x} across and {y} upwards, {darker}.",
     )
@@ -95,7 +366,7 @@ def by_name(sheet: Sheet) -> Caption:
                 rows, x="value", y="row number", order=shown, orient="y", ax=axes,
                 hue="strategy", hue_order=list(looks), palette=marks.each(looks, "color"),
                 markers=[look["marker"] for look in looks.values()],
-                dodge=_BAND * (1 - 1 / len(looks)), errorbar=None, legend=False, **dots,
+                dodge=_DODGE * (1 - 1 / len(looks)), errorbar=None, legend=False, **dots,
             )  # fmt: skip
             for name in (name for name in looks if name in {*rows["strategy"]}):
                 sheet.key(sheet.names(name) + suffix, **looks[name] | dots | {"dashes": ""})

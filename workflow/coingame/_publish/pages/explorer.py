@@ -10,10 +10,9 @@ from typing import Any
 from coingame._game.moves import Move, State, state_text
 from coingame._game.rules import Rules
 from coingame._publish.pages import EXPLORER_CELLS
-from coingame._publish.pages.prose import Prose
+from coingame._publish.pages.prose import Prose, number
 from coingame._publish.pages.rendering import render
-from coingame._publish.pages.words import number
-from coingame._solve.advice import Advice, move_count, replies, whole_game
+from coingame._solve.positions import Advice, move_count, replies, whole_game
 from coingame._solve.protocol import Solver
 from coingame._study.description import Description
 

@@ -1,10 +1,88 @@
-"""Fill a template. Each page is one file, and whatever users wrote stays text in it."""
+"""Make figures and tables ready for a page, and fill its template. Users' text stays text."""
 
+import base64
+import io
 import re
+from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
+import pyarrow.parquet as pq
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
+from PIL import Image
+
+from coingame._results.listings import SHOWN_ROWS, Listing, as_printed
+from coingame._results.markup import read_macros, shown, unescaped
+
+_WIDEST = 2000  # Pixels: sharp on any screen, and at 280 to the inch across a printed page.
+_SCREEN_DPI = 130
+
+
+class Picture(NamedTuple):
+    title: str
+    after_title: str  # The rest of the caption.
+    alt: str
+    source: str
+    width: int
+    height: int
+
+
+def picture(png: Path, **words: str) -> Picture:
+    """A built-in figure's file holds its title, text and alt. Any other needs them as `words`."""
+    Image.MAX_IMAGE_PIXELS = None  # The figure is our own, and may be at 1200 dpi.
+    with Image.open(png) as image:
+        title, caption, alt = ((words or image.info)[key] for key in ("title", "text", "alt"))
+        dpi, _ = image.info.get("dpi", (_SCREEN_DPI, None))
+        width, height = (round(pixels * _SCREEN_DPI / dpi) for pixels in image.size)
+        if image.width <= _WIDEST:
+            data = png.read_bytes()
+        else:
+            image.thumbnail((_WIDEST, image.height))
+            image.save(smaller := io.BytesIO(), "png")
+            data = smaller.getvalue()
+    source = f"data:image/png;base64,{base64.b64encode(data).decode()}"
+    repeats_title = re.match(rf"{re.escape(title)}\b", caption)
+    rest = caption.removeprefix(title) if repeats_title else f". {caption}"
+    return Picture(title, rest, alt, source, width, height)
+
+
+def cell(value: object) -> str:
+    if isinstance(value, int | float):
+        return shown(value).replace("-", "−")
+    return "" if value is None else str(value)
+
+
+def own_output(path: Path, about: str, labels: Mapping[str, str]) -> Picture | Listing:
+    """One of the user's outputs, from its PNG, parquet or LaTeX file."""
+    name, source = path.stem, f"results/{path.name}"
+    if path.suffix == ".png":
+        alt = f"The figure {name}. {about}".replace("`", "")
+        return picture(path, title=name, text=about, alt=alt)
+    if path.suffix == ".tex":
+        macros = read_macros(path.read_text(encoding="utf-8"))
+        rows = ((f"\\{macro}", unescaped(text)) for macro, text in macros.items())
+        return Listing(["macro", "number"], list(rows), [about, f"The macros are in {source}."])
+    file = pq.ParquetFile(path)
+    first = [
+        row.values() for b in islice(file.iter_batches(SHOWN_ROWS), 1) for row in b.to_pylist()
+    ]
+    header, count, extent = file.schema_arrow.names, file.metadata.num_rows, "The table is"
+    if style := as_printed(path):
+        header, first, count = style["header"], style["rows"][:SHOWN_ROWS], len(style["rows"])
+    if count > len(first):
+        extent = f"These are the first {len(first)} of the {count:,} rows of"
+    header, *first = (
+        [labels.get(c, c) if type(c) is str else c for c in r] for r in (header, *first)
+    )
+    return Listing(header, list(first), [about, f"{extent} {source}."])
+
+
+def as_text(listing: Listing) -> tuple[list[list[str]], set[int]]:
+    """Its cells, and the columns that hold more than numbers, which are set to the left."""
+    cells = [list(map(cell, row)) for row in listing.rows]
+    return cells, {i for row in cells for i, c in enumerate(row) if c[:1] not in "-−0123456789"}
 
 
 def render(template: str, **facts: object) -> str:

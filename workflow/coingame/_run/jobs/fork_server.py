@@ -17,8 +17,7 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import NoReturn
 
-from coingame._run.job_files import JobSpec
-from coingame._run.jobs import runner
+from coingame._run.jobs.runner import JobSpec, check_code, run
 from coingame._study import processes
 from coingame._study.processes import scratch
 
@@ -61,7 +60,7 @@ def serve(address: str) -> None:
                 for link in client, *clients.values():
                     link.close()
                 _become_job(arguments.with_suffix(""), environment)
-                _leave(runner.run(function, arguments), function)
+                _leave(run(function, arguments), function)
             clients[job] = client
         while clients and (ended := os.waitpid(-1, os.WNOHANG))[0]:
             with clients.pop(ended[0]) as client, suppress(BrokenPipeError):
@@ -69,7 +68,7 @@ def serve(address: str) -> None:
 
 
 def _import_for(spec: JobSpec) -> None:
-    runner.check_code(spec)
+    check_code(spec)
     module, job = spec.function.split(":")
     for name in f"coingame.{module}", *_IMPORTED_LATE.get(job, []):
         importlib.import_module(name)

@@ -17,8 +17,7 @@ from coingame._reading.errors import InputError, explained
 from coingame._results.folder import Folder
 from coingame._results.listings import table_texts, write_texts
 from coingame._study.reachable import reachable
-from coingame._study.user_code import load_function, split_reference
-from coingame._study.user_modules import loaded_files, source_of
+from coingame._study.user_code import load_function, loaded_files, source_of, split_reference
 
 
 def own_figure(
@@ -29,8 +28,7 @@ def own_figure(
     unpublished: Sequence[Path] = (),
 ) -> None:
     """`figures` is the plan's record. It has the paths of the `unpublished` tables too."""
-    from coingame._publish.figures.own import draw_own
-    from coingame._publish.figures.style import Settings
+    from coingame._publish.figures.style import Settings, draw_own
 
     root = Folder.of_this_job().root
 

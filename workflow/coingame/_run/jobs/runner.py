@@ -1,6 +1,10 @@
-"""Call a job's function, publish what it wrote with receipts, and leave its status."""
+"""Call a job's function, and publish what it wrote, with receipts.
+
+Its JobSpec comes from Snakemake's process, and its JobStatus goes back, in files beside its log.
+"""
 
 import gc
+import json
 import os
 import pkgutil
 import sys
@@ -8,18 +12,61 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from coingame._reading.errors import InputError
-from coingame._reading.files import sha256
-from coingame._results.folder import WORK, Folder, Receipt, atomic
+from coingame._reading.files import digest_of, sha256
+from coingame._results.folder import WORK, Folder, Receipt, atomic, write
 from coingame._results.project import code_digest
-from coingame._run.job_files import Files, JobSpec, JobStatus, flat
 from coingame._study.dependencies import installed_versions
 from coingame._study.reads import fingerprint, listening
-from coingame._study.user_code import Home, enter
-from coingame._study.user_modules import loaded_files
+from coingame._study.user_code import Home, enter, loaded_files
+
+Files = dict[str, str | list[str]]  # By their names in the rule, as paths from the working folder.
+
+
+@dataclass(frozen=True)
+class JobSpec:
+    function: str
+    input: Files
+    output: Files
+    params: dict[str, Any]
+    checksums: dict[str, str]  # Of the files, other than its input, that the result depends on.
+    code: str  # A digest of the source behind `function`.
+
+    @cached_property
+    def recipe(self) -> str:
+        """A result is stale if this has changed, or one of its inputs has."""
+        return digest_of([self.function, self.params, self.checksums, self.code])
+
+    @classmethod
+    def read(cls, path: Path) -> "JobSpec":
+        return cls(**json.loads(path.read_bytes()))
+
+    def write(self, log: Path) -> None:
+        Path(f"{log}.status").unlink(missing_ok=True)
+        write(Path(f"{log}.json"), json.dumps(asdict(self), indent=1).encode())
+
+
+class JobStatus(NamedTuple):
+    """A job that was killed leaves none."""
+
+    notes: list[str]
+    failure: str | None = None
+    is_bad_input: bool = False
+
+    def write(self, log: Path) -> None:
+        Path(f"{log}.status").write_text(json.dumps(self))
+
+    @classmethod
+    def read(cls, log: Path) -> "JobStatus":
+        try:
+            return cls(*json.loads(Path(f"{log}.status").read_bytes()))
+        except (OSError, ValueError):
+            return cls([])
 
 
 def run(function: str, arguments: Path) -> int:
@@ -109,3 +156,7 @@ def _collect_warnings(notes: list[str], users_function: str | None) -> None:
             notes.append(note)
 
     warnings.showwarning = collect
+
+
+def flat(files: Files) -> list[str]:
+    return [p for paths in files.values() for p in ([paths] if isinstance(paths, str) else paths)]

@@ -10,9 +10,9 @@ from coingame._publish.macros import experiment_macros
 from coingame._results.claims import write_claims
 from coingame._results.listings import summary_texts, write_texts
 from coingame._results.markup import csv_table
-from coingame._results.parquet import Keys, Piece, write_distributions, write_table
 from coingame._results.shards import StoredShards, load_solutions
 from coingame._results.summary import write_summary
+from coingame._results.tables import Keys, Piece, write_distributions, write_table
 from coingame._solve.batch import GameResult
 from coingame._solve.positions import policy_csv_rows, policy_rows
 from coingame._solve.protocol import Solver
