@@ -17,7 +17,7 @@ from coingame import Game, evaluate, simulate, solve
 from coingame._game.game import is_plain
 from coingame._results.markup import csv_table
 from coingame._results.tables import schema
-from coingame._solve import advice
+from coingame._solve import positions as advice
 from coingame._solve.api import Solution
 from coingame._solve.batch import results_of
 from coingame._solve.engines import solver_for

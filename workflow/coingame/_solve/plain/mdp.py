@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coingame._game.game import Game, move_set_of, possible_scores, target_of
-from coingame._game.moves import Array, Coins, Move, MoveSet, Position
+from coingame._game.moves import Array, Coins, Move, MoveSet, Position, exact_ratios
 from coingame._game.size import plain_exact_work, plain_size
 from coingame._solve.plain import kernels
 from coingame._solve.protocol import Outcome
@@ -127,11 +127,8 @@ class PlainStage(NamedTuple):
 
     def push(self, reach: Vector, moves: Vector) -> Vector:
         (first, chances), move_set = reach, self.mdp.move_set
-        if chances.dtype.kind == "b":
-            return self._reachable(reach, moves)
-        if chances.dtype.kind == "O":
-            chosen = moves.at(np.array(reach.ids))
-            return Vector(first + move_set.down, _push_exactly(chances, chosen, move_set))
+        if chances.dtype.kind != "f":
+            return self._push_exactly(reach, moves)
         # Whether to compile is decided on the first turn, by the work of the whole game.
         work = plain_size(self.mdp.game.turns, move_set).terms if self.turn == 1 else 0
         cut, chances = kernels.forward_turn.suited_to(work)(
@@ -139,16 +136,20 @@ class PlainStage(NamedTuple):
         )
         return Vector(first + move_set.down + cut, chances)
 
-    def _reachable(self, reach: Vector, moves: Vector) -> Vector:
-        move_set, scores = self.mdp.move_set, reach.nonzero()
+    def _push_exactly(self, reach: Vector, moves: Vector) -> Vector:
+        """For numerators, or booleans."""
+        move_set, scores, kind = self.mdp.move_set, reach.nonzero(), reach.entries.dtype
         chosen, first = moves.at(scores), reach.first + move_set.down
-        follows = np.zeros(len(reach.entries) + move_set.up - move_set.down, bool)
+        moved = np.zeros(len(reach.entries) + move_set.up - move_set.down, kind)
         for move in np.unique(chosen).tolist():
-            indices = scores[chosen == move] - first
-            for change in move_set.changes(move):
-                follows[indices + change] = True
-        begin, end = int(follows.argmax()), len(follows) - int(follows[::-1].argmax())
-        return Vector(first + begin, follows[begin:end])
+            movers = scores[chosen == move]
+            chances = reach.at(movers)
+            ratios = exact_ratios([move_set.chances(move)]) if kind.hasobject else repeat((1, 1))
+            for change, (above, below) in zip(move_set.changes(move), ratios, strict=False):
+                weight = above * (move_set.scale // below) if kind.hasobject else True
+                moved[movers + change - first] += chances * weight
+        begin, end = np.flatnonzero(moved)[[0, -1]].tolist()
+        return Vector(first + begin, moved[begin : end + 1])
 
 
 class FloatRow(NamedTuple):
@@ -272,27 +273,3 @@ def _contenders(ahead: Array, move_set: MoveSet) -> Iterator[tuple[int, int, Arr
         if coins >= move_set.fewest and begin < width:
             means = flipped[unflipped + begin : unflipped + width]
             yield coins - move_set.fewest, begin, means * unit**unflipped if unflipped else means
-
-
-def _push_exactly(reach: Array, moves: Array, move_set: MoveSet) -> Array:
-    """The chances of the scores one turn on, from the lowest that can follow."""
-    if isinstance(move_set, Coins):
-        return _flip_coins(reach, moves + move_set.fewest, move_set)
-    moved = np.zeros(len(reach) + move_set.up - move_set.down, object)
-    for move, outcomes in enumerate(move_set.outcomes):
-        movers = np.flatnonzero(moves == move)
-        for change, chance in outcomes:
-            moved[movers + change - move_set.down] += reach[movers] * int(chance * move_set.scale)
-    return moved
-
-
-def _flip_coins(reach: Array, counts: Array, coins: Coins) -> Array:
-    """Horner's rule: those who flip c coins join when c flips are left to make."""
-    heads, tails = coins.weights(exact=True)
-    spread = np.zeros(len(reach), object)
-    for flipped in range(coins.most + 1):
-        if flipped:
-            spread = tails * np.append(spread, [0, 0]) + heads * np.append([0, 0], spread)
-        joining = np.flatnonzero(counts == coins.most - flipped)
-        spread[joining + flipped] += reach[joining] * (heads + tails) ** flipped
-    return spread
