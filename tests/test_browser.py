@@ -11,9 +11,9 @@ from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 import browsers
 from coingame import Game, solve
 from coingame._game.game import spelled
-from coingame._game.rules import Rules
 from coingame._publish.pages.explorer import explorer_page
 from coingame._solve.engines import solver_for
+from coingame._study.description import Description
 
 pytestmark = pytest.mark.browser
 
@@ -58,11 +58,8 @@ def explorers(tmp_path_factory):
     folder = tmp_path_factory.mktemp("explorers")
     for name, rules in GAMES.items():
         game = Game(**rules)
-        page = explorer_page(
-            name,
-            solver_for(game),
-            Rules({"axes": {}, "fixed": spelled(game)}, {}, defaultdict(str)),
-        )
+        described = Description(spelled(game), name, {}, [], [])
+        page = explorer_page(solver_for(game), described, {}, defaultdict(str))
         (folder / f"{name}.html").write_text(page, encoding="utf-8")
     return folder
 

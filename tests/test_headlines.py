@@ -58,5 +58,5 @@ def test_a_headline_says_what_is_true_of_its_games(tmp_path, settings, headline)
     configured(tmp_path, f"games: 0\nexperiments:\n  g: {{{settings}}}")
     plan = Plan(load(tmp_path / "config.yaml"), tmp_path).experiments["g"]
     write_tables(plan, paths := {name: tmp_path / "g" / f"{name}.parquet" for name in TABLES})
-    section = Section(Names(plan.info, {"all_in": "Bold"}), {}, {"summary": paths["summary"]}, {})
+    section = Section(Names(plan.info, {"all_in": "Bold"}), {"summary": paths["summary"]})
     assert section.headline() == headline

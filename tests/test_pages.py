@@ -18,16 +18,13 @@ from PIL import Image
 
 from coingame import Game, solve
 from coingame._game.game import spelled
-from coingame._game.rules import Rules
 from coingame._publish.pages import report as report_module
 from coingame._publish.pages.explorer import explorer_page
-from coingame._publish.pages.prose import Prose
 from coingame._publish.pages.rendering import picture
-from coingame._publish.pages.report import Section
 from coingame._run.plan import Plan
 from coingame._solve.engines import solver_for
 from coingame._study.config import load
-from coingame._study.description import Description, Names
+from coingame._study.description import Description
 from coingame._study.user_files import sources
 from gallery import TABLES, write_tables
 from support import CHESS, ROOT, coingame, configured, table
@@ -66,14 +63,12 @@ def squared(score, state):
         ({"coin_budget": 1}, "only 1 coin for the whole game"),
         ({"opponent": {0: "1/3", 1: "2/3"}}, "gains 1 (chance 2/3) or 0 (chance 1/3)"),
         ({"opponent": "optimal"}, "worst for you if you play your best from then on"),
-        ({"opponent": squared}, "the same moves, as the function squared says"),
+        ({"opponent": lambda *_: 0}, "the same moves, as the function <lambda> says"),
         ({"point_value": "0.00001"}, "adds 0.00001 to the worth"),
     ],
 )
 def test_the_rules_in_plain_words(rules, said):
-    assert said in " ".join(
-        Prose(Rules(spelled(Game(**rules))), LABELS, defaultdict(str)).paragraphs()
-    )
+    assert said in words(explorer(**rules))
 
 
 @pytest.mark.parametrize(
@@ -190,6 +185,28 @@ def report(study):
     return (study / "results/report.html").read_text(encoding="utf-8")
 
 
+def report_on(folder, change=lambda summary: summary):
+    """The page for the folder's one experiment, after a `change` to its summary."""
+    config = load(folder / "config.yaml", ["figures={labels: {max_score: Greedy}}"])
+    plan = Plan(config, folder).experiments["g"]
+    with chdir(folder):
+        write_tables(plan, paths := {name: folder / "g" / f"{name}.parquet" for name in TABLES})
+    summary = pq.read_table(paths["summary"])
+    changed = pa.Table.from_pandas(change(summary.to_pandas()), summary.schema)
+    pq.write_table(changed, paths["summary"])
+    report_module.report(
+        tables=[paths["summary"]],
+        page=folder / "report.html",
+        config=config.resolved(),
+        experiments=[asdict(plan.info)],
+        sources={"g": sources(plan.functions)},
+        functions={},
+        docstrings=defaultdict(str),
+        notes=[],
+    )
+    return (folder / "report.html").read_text()
+
+
 def test_the_report_describes_the_study_and_nothing_else(report):
     text = words(report)
     for said in [
@@ -227,7 +244,7 @@ def test_the_report_shows_labels_and_no_raw_markup(report):
         (
             "strategies: all_in",
             ["Always flips the most coins"],
-            ["“last”", "†", "payoff", "Sim.", "config gives"],
+            ["“last”", "†", "payoff", "Sim."],
         ),
         ("moves: {a: {0: 1}, b: {1: 1}}", ["the last move allowed", "“last” go by"], ["coins"]),
         ("strategies: max_score", ["Greedy †", "Greedy just takes the first"], ["left out"]),
@@ -246,7 +263,7 @@ def test_the_report_shows_labels_and_no_raw_markup(report):
         ("opponent: optimal, turns: 2", ["one who knows the strategy"], ["It is blank"]),
         ("rows: [{opponent: optimal}, {}], turns: 2", ["It is blank", "take the fewest coins"], []),
         ("payoff: 'own.py:long'", ["which the archive holds"], []),
-        (f"moves: {MANY}", ["config gives their outcomes"], ["not settled", "which the archive"]),
+        (f"moves: {MANY}", ["“m12” scores +12 for sure"], ["not settled", "which the archive"]),
         ("draw_value: 1", ["a draw counted as a win"], ["take the fewest coins"]),
     ],
 )
@@ -255,21 +272,7 @@ def test_a_section_says_only_what_is_true_of_its_game(tmp_path, settings, said, 
     (tmp_path / "own.py").write_text(
         f"def cash(score): return score\ndef long(score): return len('{'a ' * 20000}')"
     )
-    config = load(tmp_path / "config.yaml", ["figures={labels: {max_score: Greedy}}"])
-    plan = Plan(config, tmp_path).experiments["g"]
-    with chdir(tmp_path):
-        write_tables(plan, paths := {name: tmp_path / "g" / f"{name}.parquet" for name in TABLES})
-    report_module.report(
-        tables=[paths["summary"]],
-        page=tmp_path / "report.html",
-        config=config.resolved(),
-        experiments=[asdict(plan.info)],
-        sources={"g": sources(plan.functions)},
-        functions={},
-        docstrings=defaultdict(str),
-        notes=[],
-    )
-    page = (tmp_path / "report.html").read_text().partition('id="run"')[0]
+    page = report_on(tmp_path).partition('id="run"')[0]
     code = " ".join(re.findall(r"<pre.*?</pre>", page, re.S))
     assert [part for part in [*said, *unsaid] if part in words(page) or part in code] == said
 
@@ -279,7 +282,7 @@ def test_the_reports_numbers_are_the_tables(study, report):
     text = words(report)
     assert re.search(r" to 0\.1984 \(luck 0.4\)", text)  # The published value of best play.
     assert re.search(rf"meek \S+ {values.max()['meek']:.4f}", text)
-    assert "A digest of the 62 rows" in text and "the first 50 of the 62 rows" in text
+    assert "a digest of the 62 rows" in text and "the first 50 of the 62 rows" in text
     assert re.search(rf"Top\W*{values.max().max():.4f}", text)
 
 
@@ -298,16 +301,11 @@ def test_the_report_holds_no_script_markup_or_path_from_outside(study, report):
     assert str(study) not in report and str(ROOT) not in report
 
 
-def test_the_report_says_where_ties_are_not_settled(tmp_path):
-    columns = {"strategy": ["optimal"] * 3, "value": [0.1, 0.2, 0.3], "regret": [0.0] * 3}
-    columns |= {
-        "decided_by_tie": [False] * 3,
-        "worst_value": [None] * 3,
-        "fit_p_value": [0.5, 1e-7, 1],
-        "ties_settled": [False, True, False],
-    }
-    pq.write_table(pa.table(columns), summary := tmp_path / "summary.parquet")
-    info = Description({"turns": None}, "g", {"turns": 3}, ["optimal"], ["optimal"], games=9)
-    section = Section(Names(info, {}), {"seed": 7}, {"summary": summary}, {})
-    assert "not settled for optimal in 2 games" in section.unsettled()
-    assert section.check().startswith("FAILED. 3 tests of 9 plays each, with seed 7.")
+def test_the_report_says_where_ties_are_not_settled_and_a_check_failed(tmp_path):
+    configured(
+        tmp_path, "games: 9\nseed: 7\nexperiments: {g: {turns: [1, 2, 3], strategies: optimal}}"
+    )
+    forged = {"fit_p_value": [0.5, 1e-7, 1], "ties_settled": [False, True, False]}
+    text = words(report_on(tmp_path, lambda summary: summary.assign(**forged)))
+    assert "not settled for optimal in 2 games" in text
+    assert "FAILED. 3 tests of 9 plays each, with seed 7." in text

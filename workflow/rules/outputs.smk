@@ -8,7 +8,6 @@ OWN_FILES = {
 }
 OWN = {kind: [n for n, o in CONFIG.outputs.items() if o.kind == kind] for kind in OWN_FILES}
 OWN_OUTPUTS = flatten([expand(files, name=OWN[kind]) for kind, files in OWN_FILES.items()])
-OWN_PARAMS = {"figure": {"figures": PLAN.figure_record}, "numbers": {"names": OWN["numbers"]}}
 
 for kind, files in OWN_FILES.items():
 
@@ -29,8 +28,9 @@ for kind, files in OWN_FILES.items():
         resources:
             **requests(PLAN.own_output_cost),
         params:
-            **OWN_PARAMS.get(kind, {}),
+            kind=kind,
+            details={"figure": PLAN.figure_record, "numbers": OWN["numbers"]}.get(kind),
             function=lambda w: CONFIG.outputs[w.name].file.reference,
             checksums=lambda w: checksums(CONFIG.files_behind(w.name), CONFIG),
         shell:
-            job(f"_run.jobs.outputs:own_{kind}")
+            job("_run.jobs.outputs:own_output")

@@ -17,6 +17,18 @@ class Rules:
         return None if value is None else Fraction(value)
 
     @property
+    def target(self) -> Fraction | None:
+        """The score to beat, or None if it varies."""
+        turns, rate = self.fixed("turns"), self.fixed("opponent_rate")
+        return (
+            self.fixed("target") if "target" in self.parameters else rate and turns and turns * rate
+        )
+
+    @property
+    def can_draw(self) -> bool:
+        return self.target is None or self.target.denominator == 1
+
+    @property
     def moves(self) -> Literal["coins", "named", "function"]:
         if "moves" not in self.parameters:
             return "coins"

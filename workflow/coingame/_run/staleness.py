@@ -111,7 +111,7 @@ class ByContent(DAG):  # type: ignore[misc]
             for function in plan.shards[job.wildcards.shard].to_ask_again & plan.changed_functions:
                 yield f"{function} gives other answers"
         # These cannot be asked again, as a game's functions are, so an archive takes no chance.
-        if self._is_archiving and ":own_" in spec.function:
+        if self._is_archiving and spec.function.endswith(":own_output"):
             yield "it is made afresh for every archive"
         for name, _ in sorted(used):
             if not await self._is_current(folder, name):

@@ -10,7 +10,7 @@ from typing import Any
 from coingame._game.moves import Move, State, state_text
 from coingame._game.rules import Rules
 from coingame._publish.pages import EXPLORER_CELLS
-from coingame._publish.pages.prose import Prose, number
+from coingame._publish.pages.prose import number
 from coingame._publish.pages.rendering import render
 from coingame._solve.positions import Advice, move_count, replies, whole_game
 from coingame._solve.protocol import Solver
@@ -27,7 +27,9 @@ def explorer_page(
     return render(
         "explorer.html",
         title=f"{rules.name}: play the game",
-        rules=Prose(rules, labels, docstrings).paragraphs(),
+        rules=rules,
+        labels=labels,
+        docstrings=docstrings,
         has_coins=rules.moves == "coins",
         size=size,
         limit=EXPLORER_CELLS,

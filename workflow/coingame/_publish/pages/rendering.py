@@ -6,15 +6,20 @@ import re
 from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow.parquet as pq
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 from PIL import Image
 
+from coingame._game.moves import state_text
+from coingame._game.rules import Rules
+from coingame._game.strategies import in_a_sentence
+from coingame._publish.pages import prose
 from coingame._results.listings import SHOWN_ROWS, Listing, as_printed
-from coingame._results.markup import read_macros, shown, unescaped
+from coingame._results.markup import counted, read_macros, shown, unescaped
+from coingame._study.config import as_yaml
 
 _WIDEST = 2000  # Pixels: sharp on any screen, and at 280 to the inch across a printed page.
 _SCREEN_DPI = 130
@@ -95,6 +100,8 @@ def render(template: str, **facts: object) -> str:
         keep_trailing_newline=True,
     )
     environment.filters["prose"] = _prose
+    called: list[Any] = [Rules, as_text, as_yaml, counted, in_a_sentence, state_text]
+    environment.globals |= vars(prose) | {function.__name__: function for function in called}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template(template).render(facts)
 
