@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_hex
 
-from coingame._publish.figures.sheet import Sheet
+from coingame._publish.figures.canvas import Canvas
 from coingame._publish.figures.style import Settings, styled
 from gallery import Run
 from pictures import bars, cells, key, lines, marked, mesh, panels, points, tick, words, written
@@ -242,7 +242,7 @@ def test_no_strategy_of_many_has_the_colour_of_another_or_of_an_ending(run):
     names = ["optimal", *"abcdefghijk"]
     info = dataclasses.replace(run.infos["article"], palette=names)
     with styled(Settings()):
-        looks = Sheet(info, Settings(), table(run.folder, "article")).looks(names)
+        looks = Canvas(info, Settings(), table(run.folder, "article")).looks(names)
     endings = key(run.figures("match")["histogram"])
     colours = [look["color"] for look in looks.values()]
     colours += [handle.get_facecolor()[:3] for label, handle in endings.items() if "%" in label]

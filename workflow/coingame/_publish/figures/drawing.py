@@ -1,6 +1,6 @@
 """Draw the built-in figures, in a run or afterwards from what it recorded.
 
-Each is a function of a Sheet and its tables, which returns a caption for what it has drawn.
+Each is a function of a Canvas and its tables, which returns a caption for what it has drawn.
 """
 
 import tempfile
@@ -15,7 +15,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from coingame._publish.figures import endings, grids, maps, selection
-from coingame._publish.figures.sheet import Caption, Sheet
+from coingame._publish.figures.canvas import Canvas, Caption
 from coingame._publish.figures.style import Settings, save, styled, turn_grey
 from coingame._publish.pages.explorer import explorer_page
 from coingame._reading.errors import InputError, quoted, suggestion
@@ -28,8 +28,8 @@ from coingame._study.user_files import INPUTS
 
 _FUNCTIONS = vars(endings) | vars(grids) | vars(maps)  # By the names in FIGURES.
 _OVER = "The game is over before the first move."
-# Names are text, whatever signs they hold, and a Sheet does its own layout.
-_FOR_SHEETS: Any = {
+# Names are text, whatever signs they hold, and a Canvas does its own layout.
+_FOR_A_CANVAS: Any = {
     "text.parse_math": False,
     "text.usetex": False,
     "axes.formatter.use_mathtext": False,
@@ -70,18 +70,18 @@ def drawn(
     """Each figure, while the style that it is to be saved in holds."""
     read = cache(lambda table: selection.read(table, tables[table]))
     needs = figures_for(experiment)
-    with styled(settings), mpl.rc_context(_FOR_SHEETS):
+    with styled(settings), mpl.rc_context(_FOR_A_CANVAS):
         for kind in DeprecationWarning, PendingDeprecationWarning:  # Not for our users to mend.
             warnings.filterwarnings("ignore", category=kind, module="seaborn")
         for name in dict.fromkeys(names):
             summary, *others = map(read, needs[name])
             try:
-                caption = _FUNCTIONS[name](sheet := Sheet(experiment, settings, summary), *others)
+                caption = _FUNCTIONS[name](canvas := Canvas(experiment, settings, summary), *others)
             except selection.NoMovesError:
-                sheet, caption = Sheet(experiment, settings, summary), Caption(name, _OVER, _OVER)
-                sheet.panels([""], 1, 0)[0].set_axis_off()
-                sheet.notes.append(_OVER)
-            yield name, sheet.finish(caption.title), caption
+                canvas, caption = Canvas(experiment, settings, summary), Caption(name, _OVER, _OVER)
+                canvas.panels([""], 1, 0)[0].set_axis_off()
+                canvas.notes.append(_OVER)
+            yield name, canvas.finish(caption.title), caption
 
 
 def redraw(

@@ -11,8 +11,8 @@ import seaborn as sns
 from pandas import DataFrame
 
 from coingame._publish.figures import marks, selection
+from coingame._publish.figures.canvas import Canvas, Caption
 from coingame._publish.figures.selection import PATHS_DRAWN, NoMovesError, Policies, rows_of
-from coingame._publish.figures.sheet import Caption, Sheet
 
 _MOST_BARS = 90
 _TAIL = 2e-5
@@ -22,25 +22,25 @@ _FAN = 0.7  # Lines are spread over this much of a point, or those that meet wou
 _LINE: dict[str, Any] = {"linewidth": 0.6, "marker": "o", "markersize": 2.2, "markeredgewidth": 0}
 
 
-def histogram(sheet: Sheet, distributions: DataFrame, policies: Policies) -> Caption:
-    experiment, name = sheet.experiment, sheet.experiment.leader
-    rows, result = rows_of(distributions, name), rows_of(sheet.summary, name)
-    (axes,) = sheet.gallery([""], "", "")
-    edges = _bar_edges(sheet, rows)
-    if sheet.target is None:
-        colours = {"color": sheet.looks([name])[name]["color"]}
+def histogram(canvas: Canvas, distributions: DataFrame, policies: Policies) -> Caption:
+    experiment, name = canvas.experiment, canvas.experiment.leader
+    rows, result = rows_of(distributions, name), rows_of(canvas.summary, name)
+    (axes,) = canvas.gallery([""], "", "")
+    edges = _bar_edges(canvas, rows)
+    if canvas.target is None:
+        colours = {"color": canvas.looks([name])[name]["color"]}
     else:
         chances = result[["p_loss", "p_draw", "p_win"]].iloc[0]
         for (ending, colour), chance in zip(marks.ENDINGS.items(), chances, strict=True):
             if chance:
-                sheet.swatch(f"{ending}: {marks.percent(chance)}", facecolor=colour, linewidth=0)
-        endings = _endings(rows["score"], sheet.target)
+                canvas.swatch(f"{ending}: {marks.percent(chance)}", facecolor=colour, linewidth=0)
+        endings = _endings(rows["score"], canvas.target)
         colours = {"hue": endings, "palette": marks.ENDINGS, "multiple": "stack"}
-    bars = _bars(sheet, axes, rows, edges, **colours)
+    bars = _bars(canvas, axes, rows, edges, **colours)
     with suppress(NoMovesError):
         if policies({"strategy": [name]}).query("best_count > 1")["reach_probability"].any():
-            sheet.notes.append(_TIES)
-    selection.note_unsettled(sheet, result)
+            canvas.notes.append(_TIES)
+    selection.note_unsettled(canvas, result)
     return Caption.of(
         f"The final {experiment.score} under optimal play",
         f"The final {experiment.score} under optimal play.",
@@ -55,16 +55,16 @@ def _endings(scores: Any, target: Fraction) -> Any:
     return np.array(list(marks.ENDINGS))[np.sign(scores - float(target)).astype(int) + 1]
 
 
-def scores(sheet: Sheet, distributions: DataFrame) -> Caption:
-    experiment, (ranked, values) = sheet.experiment, _ranked(sheet)
-    edges, looks = _bar_edges(sheet, distributions), sheet.looks(ranked.index)
-    titles = [f"{sheet.names(name)}: value {', '.join(values[name])}" for name in looks]
-    height = 0.36 * sheet.width if len(ranked) == 1 else 8 * sheet.em
-    panels = sheet.panels(titles, 1, height, share="x")
+def scores(canvas: Canvas, distributions: DataFrame) -> Caption:
+    experiment, (ranked, values) = canvas.experiment, _ranked(canvas)
+    edges, looks = _bar_edges(canvas, distributions), canvas.looks(ranked.index)
+    titles = [f"{canvas.names(name)}: value {', '.join(values[name])}" for name in looks]
+    height = 0.36 * canvas.width if len(ranked) == 1 else 8 * canvas.em
+    panels = canvas.panels(titles, 1, height, share="x")
     if experiment.strategies == [experiment.leader] == experiment.optimal:
-        return _cumulative(sheet, panels[0], distributions, edges)
+        return _cumulative(canvas, panels[0], distributions, edges)
     for axes, (name, look) in zip(panels, looks.items(), strict=True):
-        bars = _bars(sheet, axes, rows_of(distributions, name), edges, color=look["color"])
+        bars = _bars(canvas, axes, rows_of(distributions, name), edges, color=look["color"])
     return Caption.of(
         f"The final {experiment.score} under each strategy",
         f"The final {experiment.score} under each strategy.",
@@ -72,59 +72,59 @@ def scores(sheet: Sheet, distributions: DataFrame) -> Caption:
         len(panels) > 1 and "Each panel has its own vertical scale.",
         len(experiment.optimal) > 1 and _ALIKE,
         alt=f"A histogram of the final {experiment.score} for each of "
-        f"{', '.join(map(sheet.names, looks))}.",
+        f"{', '.join(map(canvas.names, looks))}.",
     )
 
 
-def _cumulative(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any) -> Caption:
+def _cumulative(canvas: Canvas, axes: Any, rows: DataFrame, edges: Any) -> Caption:
     """Where best play is the only strategy, its bars would only repeat `histogram`."""
-    (look,), score = sheet.looks(sheet.experiment.optimal).values(), sheet.experiment.score
+    (look,), score = canvas.looks(canvas.experiment.optimal).values(), canvas.experiment.score
     sns.ecdfplot(
         rows, x="score", weights="probability", complementary=True, color=look["color"], ax=axes
     )
-    _frame(sheet, axes, edges)
+    _frame(canvas, axes, edges)
     axes.set(xlabel=f"final {score}", ylabel="chance of ending higher", ylim=(0, 1.02))
     title = f"The chance of ending above each {score}"
     return Caption(
         title,
-        f"{title}, computed exactly for {sheet.names(sheet.experiment.leader)}.",
+        f"{title}, computed exactly for {canvas.names(canvas.experiment.leader)}.",
         f"A line that steps down as the final {score} grows.",
     )
 
 
-def _ranked(sheet: Sheet) -> tuple[DataFrame, dict[str, list[str]]]:
+def _ranked(canvas: Canvas) -> tuple[DataFrame, dict[str, list[str]]]:
     """The strategies' rows, best first, and the optimal ones before any that equal them.
 
     With them comes each one's value, and then its worst value if it has one, as text.
     """
-    selection.note_unsettled(sheet, sheet.summary)
-    rows = selection.findings(sheet, sheet.summary).set_index("strategy")
-    rivals = sorted(sheet.experiment.rivals, key=lambda name: rows["regret"][name])
-    rows = rows.loc[[*sheet.experiment.optimal, *rivals]]
+    selection.note_unsettled(canvas, canvas.summary)
+    rows = selection.findings(canvas, canvas.summary).set_index("strategy")
+    rivals = sorted(canvas.experiment.rivals, key=lambda name: rows["regret"][name])
+    rows = rows.loc[[*canvas.experiment.optimal, *rivals]]
     texts = {name: [marks.rounded(value)] for name, value in rows["value"].items()}
-    worst = selection.at_worst(sheet, sheet.summary).set_index("strategy")["value"].dropna()
+    worst = selection.at_worst(canvas, canvas.summary).set_index("strategy")["value"].dropna()
     for name, value in worst.items():
         texts[name].append(f"worst value {marks.rounded(value)}")
     return rows, texts
 
 
-def _bar_edges(sheet: Sheet, distributions: DataFrame) -> Any:
+def _bar_edges(canvas: Canvas, distributions: DataFrame) -> Any:
     """No bar mixes wins with losses. Wide bars are even, or parity would make them alternate."""
     below = distributions.groupby("strategy", observed=True)["probability"].cumsum()
     inside = (below > _TAIL) & (below - distributions["probability"] < 1 - _TAIL)
     seen = distributions["score"][inside | (distributions["count"] > 0)]
     low, high = int(seen.min()), int(seen.max())
-    par, span = math.floor(sheet.target or 0), max(high - low, 20)
-    if low - span < par < high + span and sheet.target is not None:
+    par, span = math.floor(canvas.target or 0), max(high - low, 20)
+    if low - span < par < high + span and canvas.target is not None:
         low, high = min(low, par), max(high, par)
     width = 1 if high - low < _MOST_BARS else 2 * math.ceil((high - low) / _MOST_BARS / 2)
     first, last = (low - par - 1) // width, (high - par - 1) // width
     return par + 0.5 + width * np.arange(first - 1, last + 3)
 
 
-def _bars(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any, **colours: Any) -> str:
+def _bars(canvas: Canvas, axes: Any, rows: DataFrame, edges: Any, **colours: Any) -> str:
     """Draws a histogram, and returns the sentence that says what its bars are."""
-    games, words = sheet.experiment.games, "Bars are exact chances."
+    games, words = canvas.experiment.games, "Bars are exact chances."
     sns.histplot(
         rows, x="score", weights="count" if games else "probability", bins=edges.tolist(),
         shrink=0.88, alpha=1, linewidth=0, legend=False, ax=axes, **colours,
@@ -134,59 +134,59 @@ def _bars(sheet: Sheet, axes: Any, rows: DataFrame, edges: Any, **colours: Any) 
         exact = games * np.histogram(rows["score"], edges, weights=rows["probability"])[0]
         centres = (edges[1:] + edges[:-1]) / 2
         seen = exact > 1e-3 * exact.max()
-        (sheet.legend["exact expectation"],) = axes.plot(
+        (canvas.legend["exact expectation"],) = axes.plot(
             centres[seen], exact[seen], "o", color=marks.INK, markeredgecolor="white",
-            markeredgewidth=0.6, markersize=3 if sheet.is_narrow else 4, clip_on=False,
+            markeredgewidth=0.6, markersize=3 if canvas.is_narrow else 4, clip_on=False,
             label="exact expectation",
         )  # fmt: skip
-        sheet.whole_ticks(axes.yaxis)
+        canvas.whole_ticks(axes.yaxis)
         axes.yaxis.set_major_formatter("{x:,.0f}")
     axes.set(ylim=(0, None), ylabel="games" if games else "chance")
-    _frame(sheet, axes, edges)
+    _frame(canvas, axes, edges)
     return words
 
 
-def _frame(sheet: Sheet, axes: Any, edges: Any) -> None:
+def _frame(canvas: Canvas, axes: Any, edges: Any) -> None:
     """Names and bounds the axis of final scores, and marks the target on it."""
     bins = f", in bins of {width:.0f}" if (width := edges[1] - edges[0]) > 1 else ""
-    axes.set(xlabel=f"final {sheet.experiment.score}{bins}", xlim=(edges[0], edges[-1]))
-    sheet.whole_ticks(axes.xaxis, 10)
-    if (goal := sheet.target) is not None and edges[0] <= goal <= edges[-1]:
+    axes.set(xlabel=f"final {canvas.experiment.score}{bins}", xlim=(edges[0], edges[-1]))
+    canvas.whole_ticks(axes.xaxis, 10)
+    if (goal := canvas.target) is not None and edges[0] <= goal <= edges[-1]:
         line = axes.axvline(float(goal), color=marks.INK, linestyle="--", linewidth=0.8)
-        sheet.legend[f"target {marks.number(goal)}"] = line
+        canvas.legend[f"target {marks.number(goal)}"] = line
 
 
-def strategies(sheet: Sheet) -> Caption:
-    experiment, (rows, values) = sheet.experiment, _ranked(sheet)
-    places, looks, best = np.arange(len(rows)), sheet.looks(rows.index), rows.index[0]
+def strategies(canvas: Canvas) -> Caption:
+    experiment, (rows, values) = canvas.experiment, _ranked(canvas)
+    places, looks, best = np.arange(len(rows)), canvas.looks(rows.index), rows.index[0]
     labels = [
-        "\n".join([sheet.wrapped(sheet.names(name), 0.3 * sheet.width), *values[name]])
+        "\n".join([canvas.wrapped(canvas.names(name), 0.3 * canvas.width), *values[name]])
         for name in looks
     ]
-    height = (0.7 + 1.25 * max(label.count("\n") + 1 for label in labels)) * sheet.em * len(rows)
+    height = (0.7 + 1.25 * max(label.count("\n") + 1 for label in labels)) * canvas.em * len(rows)
     titles = [""] * (2 if experiment.games else 1)
-    axes, *errors = sheet.panels(titles, 1 if sheet.is_narrow else 2, height, share="y")
+    axes, *errors = canvas.panels(titles, 1 if canvas.is_narrow else 2, height, share="y")
     sns.barplot(
         x=rows["value"].to_numpy(), y=list(looks), hue=list(looks), orient="y", width=0.6,
         palette=marks.each(looks, "color"), saturation=1, errorbar=None, legend=False, ax=axes,
     )  # fmt: skip
     axes.set_xlabel("value")
-    if has_worst := len(selection.at_worst(sheet, sheet.summary)):
-        (sheet.legend["worst value"],) = axes.plot(
+    if has_worst := len(selection.at_worst(canvas, canvas.summary)):
+        (canvas.legend["worst value"],) = axes.plot(
             rows["worst_value"], places, "|", color=marks.INK, markersize=14, label="worst value"
         )
     if not experiment.has_payoff:
-        (sheet.legend["P(win)"],) = axes.plot(
+        (canvas.legend["P(win)"],) = axes.plot(
             rows["p_win"], places, "o", color="white", markeredgecolor=marks.INK, clip_on=False
         )
     if experiment.is_chance:
         axes.set_xlim(0, min(1, axes.get_xlim()[1]))
     if errors:
-        _intervals(sheet, errors[0], rows)
+        _intervals(canvas, errors[0], rows)
     axes.set_yticks(places, labels)
     axes.set_ylim(len(rows) - 0.5, -0.5)
     return Caption.of(
-        "The strategies compared" if len(rows) > 1 else f"The value of {sheet.names(best)}",
+        "The strategies compared" if len(rows) > 1 else f"The value of {canvas.names(best)}",
         "A bar is a strategy's exact value.",
         not experiment.has_payoff and "A ring marks its exact chance of winning.",
         has_worst and "An upright stroke marks its worst value.",
@@ -198,54 +198,54 @@ def strategies(sheet: Sheet) -> Caption:
     )
 
 
-def _intervals(sheet: Sheet, axes: Any, rows: DataFrame) -> None:
-    column, quantity = sheet.experiment.checked
+def _intervals(canvas: Canvas, axes: Any, rows: DataFrame) -> None:
+    column, quantity = canvas.experiment.checked
     simulated = rows[f"sim_{column}"]
     gaps = (simulated - rows[column]).to_numpy()
     reach = np.array([simulated - rows["sim_p_win_low"], rows["sim_p_win_high"] - simulated])
-    if sheet.experiment.has_payoff:
-        reach[:] = 1.96 * rows["sd_score"] / math.sqrt(sheet.experiment.games)
+    if canvas.experiment.has_payoff:
+        reach[:] = 1.96 * rows["sd_score"] / math.sqrt(canvas.experiment.games)
     axes.axvline(0, color=marks.GREY, linewidth=0.8)
-    for place, look in enumerate(sheet.looks(rows.index).values()):
+    for place, look in enumerate(canvas.looks(rows.index).values()):
         axes.errorbar(gaps[place], place, xerr=reach[:, [place]], **look, linestyle="")
     axes.set_xlabel(f"{quantity}, simulated − exact\n(95% interval)")
     if np.any((gaps - reach[0] > 1e-9) | (gaps + reach[1] < -1e-9)):
-        sheet.notes.append("Chance alone makes about 1 interval in 20 miss 0.")
+        canvas.notes.append("Chance alone makes about 1 interval in 20 miss 0.")
 
 
-def paths(sheet: Sheet, paths: DataFrame) -> Caption:
-    experiment, looks = sheet.experiment, sheet.looks(sheet.experiment.in_order)
-    selection.note_unsettled(sheet, sheet.summary)
-    chances = selection.findings(sheet, sheet.summary).set_index("strategy")["p_win"]
+def paths(canvas: Canvas, paths: DataFrame) -> Caption:
+    experiment, looks = canvas.experiment, canvas.looks(canvas.experiment.in_order)
+    selection.note_unsettled(canvas, canvas.summary)
+    chances = selection.findings(canvas, canvas.summary).set_index("strategy")["p_win"]
     count = min(experiment.paths, PATHS_DRAWN)
-    height = 0 if len(looks) == 1 or sheet.is_narrow else 0.3 * sheet.width
-    panels = sheet.gallery([""] * len(looks), "turns played", experiment.score, height)
+    height = 0 if len(looks) == 1 or canvas.is_narrow else 0.3 * canvas.width
+    panels = canvas.gallery([""] * len(looks), "turns played", experiment.score, height)
     for axes, (name, look) in zip(panels, looks.items(), strict=True):
         points = _points(rows_of(paths, name), count)
         colours: dict[str, Any] = {"color": look["color"]}
         tally = ""
-        if sheet.target is not None:
-            points["ending"] = _endings(points["final"], sheet.target)
+        if canvas.target is not None:
+            points["ending"] = _endings(points["final"], canvas.target)
             ends = points.groupby("path")["ending"].first()
             tally = f"\n{sum(ends == 'won')} of {count} won\nP(win) {marks.rounded(chances[name])}"
             colours = {"hue": "ending", "hue_order": list(marks.ENDINGS), "palette": marks.ENDINGS}
             for ending in (ending for ending in reversed(marks.ENDINGS) if ending in {*ends}):
-                sheet.key(ending, color=marks.ENDINGS[ending], **_LINE)
+                canvas.key(ending, color=marks.ENDINGS[ending], **_LINE)
         sns.lineplot(
             points, x="played", y="score", units="path", estimator=None, markevery=[-1],
             legend=False, ax=axes, **colours, **_LINE,
         )  # fmt: skip
-        axes.set_title(sheet.names(name) + tally)
-    if (goal := sheet.target) is not None:
+        axes.set_title(canvas.names(name) + tally)
+    if (goal := canvas.target) is not None:
         is_steady = experiment.has_steady_opponent  # Otherwise the line is level.
         label = "the opponent, who ends on" if is_steady else "target"
         for axes in panels:
-            (sheet.legend[f"{label} {marks.number(goal)}"],) = axes.plot(
-                [0, sheet.game["turns"]], [0 if is_steady else float(goal), float(goal)],
+            (canvas.legend[f"{label} {marks.number(goal)}"],) = axes.plot(
+                [0, canvas.game["turns"]], [0 if is_steady else float(goal), float(goal)],
                 "--", color=marks.INK, linewidth=1.1, label="opponent",
             )  # fmt: skip
-    sheet.whole_ticks(panels[0].xaxis)
-    sheet.whole_ticks(panels[0].yaxis)
+    canvas.whole_ticks(panels[0].xaxis)
+    canvas.whole_ticks(panels[0].yaxis)
     games = f"{count} simulated games" if count > 1 else "simulated game"
     return Caption.of(
         "Whole games, turn by turn",

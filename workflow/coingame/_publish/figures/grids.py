@@ -12,9 +12,9 @@ import seaborn as sns
 from pandas import DataFrame
 
 from coingame._publish.figures import marks, selection
+from coingame._publish.figures.canvas import Canvas, Caption
 from coingame._publish.figures.marks import Looks, each, semantics
 from coingame._publish.figures.selection import Policies, evenly, rows_of
-from coingame._publish.figures.sheet import Caption, Sheet
 from coingame._results.listings import ABOVE_HALF
 from coingame._study.description import Description
 
@@ -30,62 +30,64 @@ _MOST_NAMES = 32
 _DODGE = 0.6  # Strategies are spread over this much of a name's line, so that none hides another.
 
 
-def curves(sheet: Sheet) -> Caption:
-    experiment, (x, *rest) = sheet.experiment, sheet.experiment.varying
+def curves(canvas: Canvas) -> Caption:
+    experiment, (x, *rest) = canvas.experiment, canvas.experiment.varying
     is_one = rest or len(experiment.strategies) == 1
-    title = f"The value {_leading(sheet) if is_one else 'of each strategy'}"
-    lines = f"values of {sheet.names.axis(1)}" if rest else "each strategy"
+    title = f"The value {_leading(canvas) if is_one else 'of each strategy'}"
+    lines = f"values of {canvas.names.axis(1)}" if rest else "each strategy"
     if not rest:
-        panels = _along(sheet, selection.findings(sheet, sheet.summary), "value", "value")
+        panels = _along(canvas, selection.findings(canvas, canvas.summary), "value", "value")
     else:
-        rows = selection.findings(sheet, rows_of(sheet.summary, experiment.leader))
-        looks = _shaded(sheet, rows, rest[0])
-        facets = selection.value_facets(sheet, rows[rows[rest[0]].isin(looks)], rest[1:])
-        panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), "value")
+        rows = selection.findings(canvas, rows_of(canvas.summary, experiment.leader))
+        looks = _shaded(canvas, rows, rest[0])
+        facets = selection.value_facets(canvas, rows[rows[rest[0]].isin(looks)], rest[1:])
+        panels = canvas.gallery([title for title, _ in facets], canvas.names.axis(0), "value")
         for axes, (_, part) in zip(panels, facets, strict=True):
-            _draw(sheet, axes, part, x, "value", rest[0], looks, markersize=2.6)
-        _scale(sheet, panels[0], rows[x])
+            _draw(canvas, axes, part, x, "value", rest[0], looks, markersize=2.6)
+        _scale(canvas, panels[0], rows[x])
     low, high = panels[0].get_ylim()
     for axes in panels if experiment.is_chance and low < 0.5 < high else []:
         axes.axhline(0.5, color=marks.GREY, linewidth=0.4, zorder=0)
-        sheet.notes.append("The thin, level line marks a value of 1/2.")
+        canvas.notes.append("The thin, level line marks a value of 1/2.")
     return Caption(
         title,
-        f"{title}, against {sheet.names.axis(0)}. Each point is one game, and lines only join the "
+        f"{title}, against {canvas.names.axis(0)}. Each point is one game, and lines only join the "
         "points.",
-        f"A line chart of the value against {sheet.names.axis(0)}, with a line for {lines}.",
+        f"A line chart of the value against {canvas.names.axis(0)}, with a line for {lines}.",
     )
 
 
-def _along(sheet: Sheet, table: DataFrame, column: str, label: str) -> list[Any]:
-    x, facets = sheet.experiment.varying[0], selection.facets(sheet, table, [])
-    panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), label)
+def _along(canvas: Canvas, table: DataFrame, column: str, label: str) -> list[Any]:
+    x, facets = canvas.experiment.varying[0], selection.facets(canvas, table, [])
+    panels = canvas.gallery([title for title, _ in facets], canvas.names.axis(0), label)
     for axes, (_, rows) in zip(panels, facets, strict=True):
-        _strategy_lines(sheet, axes, rows, x, column)
-    _note_overlaps(sheet, [(rows, column) for _, rows in facets], x)
-    _scale(sheet, panels[0], table[x])
+        _strategy_lines(canvas, axes, rows, x, column)
+    _note_overlaps(canvas, [(rows, column) for _, rows in facets], x)
+    _scale(canvas, panels[0], table[x])
     return panels
 
 
-def gain(sheet: Sheet) -> Caption:
-    rivals, varying = sheet.experiment.rivals, sheet.experiment.varying
-    rows = selection.findings(sheet, sheet.summary[sheet.summary["strategy"].isin(rivals)])
-    worst = selection.at_worst(sheet, rows)
+def gain(canvas: Canvas) -> Caption:
+    rivals, varying = canvas.experiment.rivals, canvas.experiment.varying
+    rows = selection.findings(canvas, canvas.summary[canvas.summary["strategy"].isin(rivals)])
+    worst = selection.at_worst(canvas, rows)
     top = np.nanmax(np.append(rows["regret"], worst["regret"])) or 1
-    over = "each other strategy" if len(rivals) > 1 else sheet.names(rivals[0])
-    by = " and ".join(map(sheet.names.parameter, varying[:2]))
+    over = "each other strategy" if len(rivals) > 1 else canvas.names(rivals[0])
+    by = " and ".join(map(canvas.names.parameter, varying[:2]))
     if len(varying) == 1:
         alt = f"A line chart of the value gained against {by}."
-        _along(sheet, rows, "regret", "value gained")[0].set_ylim(-0.02 * top, 1.05 * top)
+        _along(canvas, rows, "regret", "value gained")[0].set_ylim(-0.02 * top, 1.05 * top)
     else:
         alt = f"A grid of cells by {by}, darker where optimal play gains more."
-        most, is_named = max(1, sheet.most_panels // len(rivals)), len(rivals) > 1 or len(worst)
+        most, is_named = max(1, canvas.most_panels // len(rivals)), len(rivals) > 1 or len(worst)
         facets = [
-            (f"over {sheet.names(name)}\n{title}".strip() if is_named else title, part)
+            (f"over {canvas.names(name)}\n{title}".strip() if is_named else title, part)
             for name in rivals
-            for title, part in selection.value_facets(sheet, rows_of(rows, name), varying[2:], most)
+            for title, part in selection.value_facets(
+                canvas, rows_of(rows, name), varying[2:], most
+            )
         ]
-        _heatmaps(sheet, facets, "regret", "value gained", cmap=marks.AMOUNTS, vmin=0, vmax=top)
+        _heatmaps(canvas, facets, "regret", "value gained", cmap=marks.AMOUNTS, vmin=0, vmax=top)
     return Caption.of(
         f"What optimal play gains over {over}",
         f"The value of optimal play minus that of {over}, by {by}.",
@@ -94,24 +96,24 @@ def gain(sheet: Sheet) -> Caption:
     )
 
 
-def win_or_score(sheet: Sheet) -> Caption:
-    experiment, x = sheet.experiment, sheet.names.parameter("p_heads")
-    table, mean = selection.findings(sheet, sheet.summary), f"mean final {experiment.score}"
-    selection.note_unsettled(sheet, table)
+def win_or_score(canvas: Canvas) -> Caption:
+    experiment, x = canvas.experiment, canvas.names.parameter("p_heads")
+    table, mean = selection.findings(canvas, canvas.summary), f"mean final {experiment.score}"
+    selection.note_unsettled(canvas, table)
     rest = [name for name in experiment.varying if name != "p_heads"]
-    facets = selection.facets(sheet, table, rest, most=4)
-    columns = 1 if sheet.is_narrow and len(facets) == 1 else 2
-    shape = 0.5 if columns == 1 else 0.2 if len(facets) > 1 and not sheet.is_narrow else 0.33
+    facets = selection.facets(canvas, table, rest, most=4)
+    columns = 1 if canvas.is_narrow and len(facets) == 1 else 2
+    shape = 0.5 if columns == 1 else 0.2 if len(facets) > 1 and not canvas.is_narrow else 0.33
     titles = [title for title, _ in facets for _ in range(2)]
-    panels = sheet.panels(titles, columns, shape * sheet.width, share="x", x=x)
+    panels = canvas.panels(titles, columns, shape * canvas.width, share="x", x=x)
     for (_, rows), value, score in zip(facets, panels[::2], panels[1::2], strict=True):
-        _strategy_lines(sheet, value, rows, "p_heads", "value")
-        _strategy_lines(sheet, score, rows, "p_heads", "mean_score")
+        _strategy_lines(canvas, value, rows, "p_heads", "value")
+        _strategy_lines(canvas, score, rows, "p_heads", "mean_score")
         value.set(ylabel="value", ylim=(-0.04, 1.04) if experiment.is_chance else None)
         score.set_ylabel(mean)
         means = rows[rows["strategy"].isin(experiment.optimal)].groupby("p_heads")["mean_score"]
         if not np.allclose(means.min(), means.max()):
-            sheet.legend[_BAND] = score.fill_between(
+            canvas.legend[_BAND] = score.fill_between(
                 means.min().index, means.min(), means.max(), color=marks.PALE, linewidth=0
             )
         # Unless it is playing for the score, best play's ties are free to move its mean.
@@ -120,37 +122,37 @@ def win_or_score(sheet: Sheet) -> Caption:
         plays_to_score = points_count or np.allclose(best["value"], best["mean_score"])
         if len(experiment.optimal) == 1 and not plays_to_score:
             score.lines[0].set_alpha(0.4)  # Best play is drawn first.
-            sheet.notes.append(
-                f"A faint mean rests on the choice that {sheet.names(experiment.leader)} makes "
+            canvas.notes.append(
+                f"A faint mean rests on the choice that {canvas.names(experiment.leader)} makes "
                 "among any equally good moves."
             )
     pairs = [(rows, column) for _, rows in facets for column in ("value", "mean_score")]
-    _note_overlaps(sheet, pairs, "p_heads")
+    _note_overlaps(canvas, pairs, "p_heads")
     return Caption.of(
         "Playing to win against playing to score" if experiment.is_chance else f"Value and {mean}",
         f"The value and the {mean} of each strategy, against {x}.",
-        _BAND in sheet.legend
+        _BAND in canvas.legend
         and "The band spans the means of the optimal strategies shown, which differ only in "
         "how they break ties.",
         alt=f"Line charts against {x}: one of the value, and one of the {mean}.",
     )
 
 
-def trade_off(sheet: Sheet) -> Caption:
-    experiment, name = sheet.experiment, sheet.experiment.leader
-    worth, mean = sheet.names.parameter("point_value"), f"mean final {experiment.score}"
-    selection.note_unsettled(sheet, rows := rows_of(sheet.summary, name))
+def trade_off(canvas: Canvas) -> Caption:
+    experiment, name = canvas.experiment, canvas.experiment.leader
+    worth, mean = canvas.names.parameter("point_value"), f"mean final {experiment.score}"
+    selection.note_unsettled(canvas, rows := rows_of(canvas.summary, name))
     rest = [parameter for parameter in experiment.varying if parameter != "point_value"]
-    facets = selection.facets(sheet, rows, rest, most=4)
-    columns = 1 if sheet.is_narrow or len(facets) == 1 else 2
-    height, look = min(3.2, 0.6 * sheet.width / columns), sheet.looks([name])[name]
-    panels = sheet.panels([t for t, _ in facets], columns, height, share="", x=mean, y="P(win)")
-    sheet.key(f"{sheet.names(name)}, labelled by {worth}", **look)
+    facets = selection.facets(canvas, rows, rest, most=4)
+    columns = 1 if canvas.is_narrow or len(facets) == 1 else 2
+    height, look = min(3.2, 0.6 * canvas.width / columns), canvas.looks([name])[name]
+    panels = canvas.panels([t for t, _ in facets], columns, height, share="", x=mean, y="P(win)")
+    canvas.key(f"{canvas.names(name)}, labelled by {worth}", **look)
     for axes, (_, part) in zip(panels, facets, strict=True):
         # Where points are worth nothing, best play does not aim at any mean.
         for chance in part["p_win"][part["point_value"] == 0]:
             level = axes.axhline(chance, color=marks.GREY, linewidth=0.8, linestyle="--")
-            sheet.legend[f"P(win) at {worth} 0"] = level
+            canvas.legend[f"P(win) at {worth} 0"] = level
         # Several values can lead to the same play, and so share a point.
         points = part[part["point_value"] != 0].round({"mean_score": 9, "p_win": 12})
         spans = points.groupby(["mean_score", "p_win"])["point_value"].agg(["min", "max"])
@@ -159,7 +161,7 @@ def trade_off(sheet: Sheet) -> Caption:
         axes.margins(0.1)
         ends = spans[["min", "max"]].to_numpy()
         texts = [" to ".join(map(marks.number, np.unique(span))) for span in ends]
-        sheet.label_points(axes, spans["mean_score"], spans["p_win"], texts)
+        canvas.label_points(axes, spans["mean_score"], spans["p_win"], texts)
     return Caption(
         "From playing to win to playing to score",
         f"The chance of winning against the {mean} under optimal play, as {worth} grows. Each "
@@ -169,36 +171,36 @@ def trade_off(sheet: Sheet) -> Caption:
     )
 
 
-def boldness(sheet: Sheet, policies: Policies) -> Caption:
-    experiment, (first, *rest) = sheet.experiment, sheet.experiment.varying
-    looks = _shaded(sheet, sheet.summary, first)
-    games = rows_of(sheet.summary, experiment.leader)
-    facets = selection.facets(sheet, games, rest, min(9, sheet.most_panels))
+def boldness(canvas: Canvas, policies: Policies) -> Caption:
+    experiment, (first, *rest) = canvas.experiment, canvas.experiment.varying
+    looks = _shaded(canvas, canvas.summary, first)
+    games = rows_of(canvas.summary, experiment.leader)
+    facets = selection.facets(canvas, games, rest, min(9, canvas.most_panels))
     y = f"highest {experiment.score} that calls for bold play"
-    panels = sheet.gallery([title for title, _ in facets], "turn", y)
+    panels = canvas.gallery([title for title, _ in facets], "turn", y)
     wanted = {name: sorted({games[name].iloc[0] for _, games in facets}) for name in rest}
     rows = policies(wanted | {first: list(looks), "strategy": ["optimal"]})
-    size = 1 if rows["turn"].nunique() * 0.05 > sheet.panel_width else 2.6
+    size = 1 if rows["turn"].nunique() * 0.05 > canvas.panel_width else 2.6
     for axes, (_, games) in zip(panels, facets, strict=True):
         edges = [_edge(experiment, g, rows) for _, g in games.iterrows() if g[first] in looks]
         if edges:
             points, style = pd.concat(edges).dropna(), {"units": "run", "markersize": size}
-            _draw(sheet, axes, points, "turn", "score", "hue", looks, markevery=1, **style)
+            _draw(canvas, axes, points, "turn", "score", "hue", looks, markevery=1, **style)
     if not any(axes.lines for axes in panels):
-        sheet.notes.append("On each turn, play is never bold, or is bold at the top.")
+        canvas.notes.append("On each turn, play is never bold, or is bold at the top.")
     panels[0].set_xlim(0.5, rows["turn"].max() + 0.5)
-    sheet.whole_ticks(panels[0].xaxis)
-    sheet.whole_ticks(panels[0].yaxis)
+    canvas.whole_ticks(panels[0].xaxis)
+    canvas.whole_ticks(panels[0].yaxis)
     in_some = f", for some value of the {experiment.state_name}" * experiment.has_state
-    sheet.notes.append(f"Bold: every best move {_BOLD[experiment.moves]}{in_some}.")
+    canvas.notes.append(f"Bold: every best move {_BOLD[experiment.moves]}{in_some}.")
     return Caption(
         "Where play turns from cautious to bold",
         f"On each turn, the highest {experiment.score} at which optimal play has to be bold, by "
-        f"{sheet.names.axis(0)}. Every best move must be bold, so ties play no part. A turn has no "
+        f"{canvas.names.axis(0)}. Every best move must be bold, so ties play no part. A turn has no "
         f"point if play is never bold then, or is still bold at the highest {experiment.score} in "
         "reach.",
         f"A line chart of that {experiment.score} against the turn, with lines for values of "
-        f"{sheet.names.axis(0)}.",
+        f"{canvas.names.axis(0)}.",
     )
 
 
@@ -217,10 +219,10 @@ def _edge(experiment: Description, game: Any, positions: DataFrame) -> DataFrame
 
 
 def _draw(
-    sheet: Sheet, axes: Any, rows: DataFrame, x: str, y: str, by: str, looks: Looks, **style: Any
+    canvas: Canvas, axes: Any, rows: DataFrame, x: str, y: str, by: str, looks: Looks, **style: Any
 ) -> None:
     """With a marker on every point while they stand apart, and otherwise on a few."""
-    every = max(1, round(rows[x].nunique() * 0.06 / sheet.panel_width))
+    every = max(1, round(rows[x].nunique() * 0.06 / canvas.panel_width))
     style = {"markevery": 1 if every == 1 else 2 * every + 1, "markersize": 4.2} | style
     style["markeredgecolor"] = "auto"  # Seaborn's is white.
     if x == "p_heads":  # max_score goes from the fewest coins to the most at once.
@@ -233,33 +235,33 @@ def _draw(
         )  # fmt: skip
 
 
-def _strategy_lines(sheet: Sheet, axes: Any, table: DataFrame, x: str, y: str) -> None:
-    looks = sheet.looks(n for n in sheet.experiment.in_order if n in {*table["strategy"]})
+def _strategy_lines(canvas: Canvas, axes: Any, table: DataFrame, x: str, y: str) -> None:
+    looks = canvas.looks(n for n in canvas.experiment.in_order if n in {*table["strategy"]})
     for name, look in looks.items():  # Best play is heavier, so that it shows under an equal.
-        look["linewidth"] = 2 if name in sheet.experiment.optimal[:1] else 1.1
-        sheet.key(sheet.names(name), **look)
-    _draw(sheet, axes, table, x, y, "strategy", looks)
-    if y in ("value", "regret") and len(worst := selection.at_worst(sheet, table)):
+        look["linewidth"] = 2 if name in canvas.experiment.optimal[:1] else 1.1
+        canvas.key(canvas.names(name), **look)
+    _draw(canvas, axes, table, x, y, "strategy", looks)
+    if y in ("value", "regret") and len(worst := selection.at_worst(canvas, table)):
         dotted = {name: looks[name] | {"dashes": (1, 1.5)} for name in worst["strategy"].unique()}
-        _draw(sheet, axes, worst, x, y, "strategy", dotted, markerfacecolor="white")
+        _draw(canvas, axes, worst, x, y, "strategy", dotted, markerfacecolor="white")
         for name, look in dotted.items():
-            sheet.key(f"{sheet.names(name)}, worst value", **look, markerfacecolor="white")
+            canvas.key(f"{canvas.names(name)}, worst value", **look, markerfacecolor="white")
 
 
-def _note_overlaps(sheet: Sheet, panels: Iterable[tuple[DataFrame, str]], x: str) -> None:
+def _note_overlaps(canvas: Canvas, panels: Iterable[tuple[DataFrame, str]], x: str) -> None:
     """Says which lines run together for a third of a panel. Each is its rows, and its column."""
     pairs = {}
     for table, y in panels:
         heights, near = table.pivot(index=x, columns="strategy", values=y), 0.015 * np.ptp(table[y])
-        for one, other in combinations([n for n in sheet.experiment.in_order if n in heights], 2):
+        for one, other in combinations([n for n in canvas.experiment.in_order if n in heights], 2):
             if ((heights[one] - heights[other]).abs() <= near).sum() >= max(2, len(heights) / 3):
-                pairs[one, other] = f"{sheet.names(one)} under {sheet.names(other)}"
+                pairs[one, other] = f"{canvas.names(one)} under {canvas.names(other)}"
     if pairs:
         first = ", ".join(list(pairs.values())[:3]) + ", and others" * (len(pairs) > 3)
-        sheet.notes.append(f"Lines overlap: {first}.")
+        canvas.notes.append(f"Lines overlap: {first}.")
 
 
-def _scale(sheet: Sheet, axes: Any, values: Any) -> None:
+def _scale(canvas: Canvas, axes: Any, values: Any) -> None:
     """Whole ticks for whole values, and a log scale for values that crowd towards 0."""
     values = np.unique(values)
     positive = values[values > 0]
@@ -271,95 +273,97 @@ def _scale(sheet: Sheet, axes: Any, values: Any) -> None:
         axes.minorticks_off()
         axes.xaxis.set_major_formatter(lambda x, _: marks.number(x))
     elif (values % 1 == 0).all():
-        sheet.whole_ticks(axes.xaxis)
+        canvas.whole_ticks(axes.xaxis)
 
 
-def _shaded(sheet: Sheet, table: DataFrame, parameter: str) -> Looks:
+def _shaded(canvas: Canvas, table: DataFrame, parameter: str) -> Looks:
     """For some of the parameter's values: darker as it grows, and thinner, so that none is hid."""
     every = np.unique(table[parameter]).tolist()
     shown, looks = evenly(every, _MOST_LINES), {}
-    sheet.legend_title = sheet.names.parameter(parameter)
+    canvas.legend_title = canvas.names.parameter(parameter)
     if len(shown) < len(every):
-        sheet.legend_title += f" ({len(shown)} of {len(every):,} values)"
+        canvas.legend_title += f" ({len(shown)} of {len(every):,} values)"
     colours, widths = sns.color_palette("viridis_r", len(shown)), np.linspace(1.7, 0.8, len(shown))
     for value, colour, width in zip(shown, colours, widths, strict=True):
         looks[value] = {"color": colour, "marker": "o", "dashes": "", "linewidth": width}
-        sheet.key(marks.number(float(value)), **looks[value])
+        canvas.key(marks.number(float(value)), **looks[value])
     return looks
 
 
 def _heatmaps(
-    sheet: Sheet, facets: list[tuple[str, DataFrame]], column: str, label: str, **colours: Any
+    canvas: Canvas, facets: list[tuple[str, DataFrame]], column: str, label: str, **colours: Any
 ) -> list[tuple[Any, Any]]:
     """The first two parameters take the axes. Returns each panel with its cells."""
-    x, y, *_ = sheet.experiment.varying
-    panels = sheet.gallery([title for title, _ in facets], sheet.names.axis(0), sheet.names.axis(1))
+    x, y, *_ = canvas.experiment.varying
+    panels = canvas.gallery(
+        [title for title, _ in facets], canvas.names.axis(0), canvas.names.axis(1)
+    )
     across, up = (np.unique(np.concatenate([rows[p] for _, rows in facets])) for p in (x, y))
     most, drawn = 10 if len(facets) == 1 else 5, []
     ticks = {"xticklabels": -(-len(across) // most), "yticklabels": -(-len(up) // most)}
     for axes, (_, rows) in zip(panels, facets, strict=True):
         cells = rows.pivot(index=y, columns=x, values=column).reindex(index=up, columns=across)
         cells = cells.rename(index=marks.number, columns=marks.number)
-        image = sheet.heatmap(axes, cells, **ticks, **colours)
+        image = canvas.heatmap(axes, cells, **ticks, **colours)
         drawn.append((axes, cells.to_numpy(float)))
-    sheet.colour_bar(image, label)
+    canvas.colour_bar(image, label)
     return drawn
 
 
-def _leading(sheet: Sheet) -> str:
-    experiment = sheet.experiment
-    return "under optimal play" if experiment.optimal else f"of {sheet.names(experiment.leader)}"
+def _leading(canvas: Canvas) -> str:
+    experiment = canvas.experiment
+    return "under optimal play" if experiment.optimal else f"of {canvas.names(experiment.leader)}"
 
 
-def frontier(sheet: Sheet) -> Caption:
-    experiment, x, y = sheet.experiment, sheet.names.axis(0), sheet.names.axis(1)
-    rows = selection.findings(sheet, rows_of(sheet.summary, experiment.leader))
-    facets = selection.value_facets(sheet, rows, experiment.varying[2:])
+def frontier(canvas: Canvas) -> Caption:
+    experiment, x, y = canvas.experiment, canvas.names.axis(0), canvas.names.axis(1)
+    rows = selection.findings(canvas, rows_of(canvas.summary, experiment.leader))
+    facets = selection.value_facets(canvas, rows, experiment.varying[2:])
     shown = np.concatenate([part["value"] for _, part in facets])
     low, high = np.nanmin(shown), np.nanmax(shown)
     scale, darker = {"cmap": marks.LEVELS, "vmin": low, "vmax": high}, "darker for a higher value"
-    if experiment.is_chance and low < 0.5 and high > ABOVE_HALF and not sheet.is_grey:
+    if experiment.is_chance and low < 0.5 and high > ABOVE_HALF and not canvas.is_grey:
         scale, darker = scale | {"cmap": "RdYlBu", "center": 0.5}, "blue above 1/2 and red below"
-    for axes, values in _heatmaps(sheet, facets, "value", "value", **scale):
+    for axes, values in _heatmaps(canvas, facets, "value", "value", **scale):
         if experiment.is_chance:
-            _draw_edge(sheet, axes, np.where(np.isnan(values), np.nan, values > ABOVE_HALF))
+            _draw_edge(canvas, axes, np.where(np.isnan(values), np.nan, values > ABOVE_HALF))
     return Caption.of(
-        f"The value {_leading(sheet)}",
-        f"The value {_leading(sheet)}, by {x} and {y}. Each cell is one game.",
-        _EDGE in sheet.legend and "A line parts the games worth more than 1/2 from the rest.",
+        f"The value {_leading(canvas)}",
+        f"The value {_leading(canvas)}, by {x} and {y}. Each cell is one game.",
+        _EDGE in canvas.legend and "A line parts the games worth more than 1/2 from the rest.",
         alt=f"A grid of cells, {x} across and {y} upwards, {darker}.",
     )
 
 
-def _draw_edge(sheet: Sheet, axes: Any, above: Any) -> None:
+def _draw_edge(canvas: Canvas, axes: Any, above: Any) -> None:
     upright, level = (np.argwhere(np.abs(np.diff(above, axis=a)) == 1)[:, ::-1] for a in (1, 0))
     gap = (np.nan, np.nan)
     edges = np.concatenate(
         [upright[:, None] + [(1, 0), (1, 1), gap], level[:, None] + [(0, 1), (1, 1), gap]]
     )
     if len(edges):
-        width = float(np.clip(30 * sheet.panel_width / max(above.shape), 0.4, 1.2))
-        sheet.outlined(axes, _EDGE, *edges.reshape(-1, 2).T, linewidth=width)
+        width = float(np.clip(30 * canvas.panel_width / max(above.shape), 0.4, 1.2))
+        canvas.outlined(axes, _EDGE, *edges.reshape(-1, 2).T, linewidth=width)
 
 
-def by_name(sheet: Sheet) -> Caption:
-    experiment, heading = sheet.experiment, sheet.names.row_heading
-    looks = sheet.looks(experiment.in_order)
-    numbers = sheet.summary.groupby(experiment.named_by, sort=False, observed=True).ngroup()
+def by_name(canvas: Canvas) -> Caption:
+    experiment, heading = canvas.experiment, canvas.names.row_heading
+    looks = canvas.looks(experiment.in_order)
+    numbers = canvas.summary.groupby(experiment.named_by, sort=False, observed=True).ngroup()
     shown = evenly(range(experiment.rows), _MOST_NAMES)
     if len(shown) < experiment.rows:
-        sheet.notes.append(f"{len(shown)} of the {experiment.rows:,} rows are shown.")
-    table = sheet.summary.assign(**{"row number": numbers})[numbers.isin(shown)]
+        canvas.notes.append(f"{len(shown)} of the {experiment.rows:,} rows are shown.")
+    table = canvas.summary.assign(**{"row number": numbers})[numbers.isin(shown)]
     firsts = table.drop_duplicates("row number").to_dict("records")
-    labels = [sheet.wrapped(sheet.names.row(game), 0.36 * sheet.width) for game in firsts]
+    labels = [canvas.wrapped(canvas.names.row(game), 0.36 * canvas.width) for game in firsts]
     pitch = max(0.5 * len(looks), *(1.3 * label.count("\n") + 1.8 for label in labels))
-    most, table = 2 if len(shown) > 8 else 4, selection.findings(sheet, table)
-    facets = selection.facets(sheet, table, experiment.crossed, most, by_name=False)
-    columns = most if not sheet.is_narrow else 1 if len(shown) <= 8 else 2
-    height = (len(shown) + 0.5) * pitch * sheet.em
-    panels = sheet.panels([title for title, _ in facets], columns, height, x="value")
+    most, table = 2 if len(shown) > 8 else 4, selection.findings(canvas, table)
+    facets = selection.facets(canvas, table, experiment.crossed, most, by_name=False)
+    columns = most if not canvas.is_narrow else 1 if len(shown) <= 8 else 2
+    height = (len(shown) + 0.5) * pitch * canvas.em
+    panels = canvas.panels([title for title, _ in facets], columns, height, x="value")
     for axes, (_, part) in zip(panels, facets, strict=True):
-        worst = selection.at_worst(sheet, part).dropna(subset="value")
+        worst = selection.at_worst(canvas, part).dropna(subset="value")
         for rows, suffix, fill in (part, "", "full"), (worst, ", worst value", "none"):
             dots = {"linewidth": 0, "fillstyle": fill, "markersize": 4.5, "markeredgewidth": 0.9}
             sns.pointplot(
@@ -369,7 +373,7 @@ def by_name(sheet: Sheet) -> Caption:
                 dodge=_DODGE * (1 - 1 / len(looks)), errorbar=None, legend=False, **dots,
             )  # fmt: skip
             for name in (name for name in looks if name in {*rows["strategy"]}):
-                sheet.key(sheet.names(name) + suffix, **looks[name] | dots | {"dashes": ""})
+                canvas.key(canvas.names(name) + suffix, **looks[name] | dots | {"dashes": ""})
         axes.set(ylabel="", ylim=(len(shown) - 0.5, -0.5), axisbelow=True)
         axes.set_yticks(range(len(shown)), labels)
         axes.grid(axis="y", color=marks.PALE, linewidth=0.6)
@@ -381,27 +385,27 @@ def by_name(sheet: Sheet) -> Caption:
     )
 
 
-def agreement(sheet: Sheet) -> Caption:
-    experiment, rows = sheet.experiment, sheet.summary
+def agreement(canvas: Canvas) -> Caption:
+    experiment, rows = canvas.experiment, canvas.summary
     column, quantity = experiment.checked
-    columns = 1 if sheet.is_narrow else 2
-    height = 0.55 * sheet.width / columns**0.7
-    direct, residual = sheet.panels(["", ""], columns, height, share="x", x=f"exact {quantity}")
+    columns = 1 if canvas.is_narrow else 2
+    height = 0.55 * canvas.width / columns**0.7
+    direct, residual = canvas.panels(["", ""], columns, height, share="x", x=f"exact {quantity}")
     errors = rows[f"sim_{column}"] - rows[column]
     if experiment.has_payoff:
         spread = rows["sd_score"] / math.sqrt(experiment.games)
         errors = (errors / spread.where(spread > 1e-12)).fillna(0)
-    looks = sheet.looks(experiment.in_order)
+    looks = canvas.looks(experiment.in_order)
     dots = {"s": np.clip(3600 / len(rows), 2, 16), "linewidth": 0, "rasterized": len(rows) > 5000}
     for axes, y in (direct, rows[f"sim_{column}"]), (residual, errors):
         sns.scatterplot(rows, x=column, y=y, ax=axes, **marks.semantics("strategy", looks), **dots)
     for name, look in looks.items():
-        sheet.key(sheet.names(name), **look | {"dashes": "", "linewidth": 0})
+        canvas.key(canvas.names(name), **look | {"dashes": "", "linewidth": 0})
     low, high = direct.get_xlim() if experiment.has_payoff else np.clip(direct.get_xlim(), 0, 1)
     exact = np.linspace(low, high, 200)
     band = 1.96 if experiment.has_payoff else 1.96 * np.sqrt(exact * (1 - exact) / experiment.games)
     direct.plot(exact, exact, color=marks.GREY, linewidth=0.6, zorder=0)
-    sheet.legend["about 95% expected inside"] = residual.fill_between(
+    canvas.legend["about 95% expected inside"] = residual.fill_between(
         exact, -band, band, color=marks.PALE, linewidth=0, zorder=0
     )
     direct.set_ylabel(f"simulated {quantity}")

@@ -13,8 +13,8 @@ from matplotlib.transforms import Affine2D
 from pandas import DataFrame
 
 from coingame._publish.figures import marks, selection
+from coingame._publish.figures.canvas import Canvas, Caption
 from coingame._publish.figures.selection import Policies, evenly, rows_of
-from coingame._publish.figures.sheet import Caption, Sheet
 
 _MOST_STATES = 6
 _MOST_CELLS = 600  # Along either side of a map.
@@ -44,35 +44,35 @@ class Layers(NamedTuple):
     def by_turn(self) -> bool:
         return self.across == "turn"
 
-    def coordinates(self, sheet: Sheet) -> str:
-        score, state = sheet.experiment.score, sheet.experiment.state_name
+    def coordinates(self, canvas: Canvas) -> str:
+        score, state = canvas.experiment.score, canvas.experiment.state_name
         if not self.by_turn:
             return f"{state} and {score}, with the turn named above each map"
         return f"turn and {score}" + f", with the {state} named above each map" * any(self.titles)
 
-    def as_a_map(self, sheet: Sheet) -> str:
-        return f"A map with the {self.across} across and the {sheet.experiment.score} upwards"
+    def as_a_map(self, canvas: Canvas) -> str:
+        return f"A map with the {self.across} across and the {canvas.experiment.score} upwards"
 
 
-def _layers(sheet: Sheet, rows: pd.DataFrame) -> Layers:
+def _layers(canvas: Canvas, rows: pd.DataFrame) -> Layers:
     """A panel for each of a few states. Many whole numbers go across, in a panel for some turns."""
-    name, rows = sheet.experiment.state_name, rows.assign(x=rows["turn"])
+    name, rows = canvas.experiment.state_name, rows.assign(x=rows["turn"])
     # Where the result is settled, only a tie rule says which states play goes on to.
-    is_open = ~rows["value"].isin([0, 1]) | (not sheet.experiment.is_chance)
+    is_open = ~rows["value"].isin([0, 1]) | (not canvas.experiment.is_chance)
     visits = (rows["reach_probability"] * is_open).groupby(rows["state"], observed=True).sum()
     follows = len(visits) > _MOST_STATES and not rows.duplicated(["turn", "score"]).any()
     if follows:
-        sheet.notes.append(f"The {name} follows from the turn and {sheet.experiment.score}.")
+        canvas.notes.append(f"The {name} follows from the turn and {canvas.experiment.score}.")
     if follows or visits.empty:
         return Layers([""], [rows], _turns_of(rows))
     states = visits.index.astype(str)
     if states.str.fullmatch(r"-?\d{1,15}").all():
         visits = visits.iloc[states.astype(int).argsort()]
         if len(states) > _MOST_STATES and np.ptp(states.astype(int)) <= _MOST_CELLS:
-            return _by_number(sheet, rows)
+            return _by_number(canvas, rows)
     if len(shown := visits.nlargest(_MOST_STATES)) < len(visits):
-        sheet.notes.append(
-            f"Of {len(visits):,} states, these are the {len(shown)} that {sheet.names('optimal')} "
+        canvas.notes.append(
+            f"Of {len(visits):,} states, these are the {len(shown)} that {canvas.names('optimal')} "
             "visits most while the result is open."
         )
     in_order = [state for state in visits.index if state in shown]
@@ -86,8 +86,8 @@ def _turns_of(rows: pd.DataFrame) -> Any:
     return turns[:: len(turns) // _MOST_CELLS | 1]
 
 
-def _by_number(sheet: Sheet, rows: pd.DataFrame) -> Layers:
-    name, turns = sheet.experiment.state_name, sorted(rows["turn"].unique())
+def _by_number(canvas: Canvas, rows: pd.DataFrame) -> Layers:
+    name, turns = canvas.experiment.state_name, sorted(rows["turn"].unique())
     shown = evenly(turns, 4)[-3:]  # The first turn has only one position.
     rows = rows[rows["turn"].isin(shown)]
     numbers = rows["state"].astype(str).astype(int)
@@ -95,9 +95,9 @@ def _by_number(sheet: Sheet, rows: pd.DataFrame) -> Layers:
     # other cell blank.
     is_chequered = ((numbers + rows["score"]) % 2).nunique() == 1
     if is_chequered:
-        sheet.notes.append("Of a column's two values, a cell is for the one that fits its score.")
+        canvas.notes.append("Of a column's two values, a cell is for the one that fits its score.")
     rows = rows.assign(x=numbers - numbers % 2 * is_chequered)
-    titles = [f"turn {turn} of {sheet.game['turns']}" for turn in shown]
+    titles = [f"turn {turn} of {canvas.game['turns']}" for turn in shown]
     parts, width = [rows[rows["turn"] == turn] for turn in shown], 1 + is_chequered
     columns = np.arange(rows["x"].min(), rows["x"].max() + 1, width)
     return Layers(titles, parts, columns, name, width)
@@ -117,11 +117,11 @@ def _visible(
     return int(seen.min()), int(seen.max())
 
 
-def _with_landmarks(sheet: Sheet, low: int, high: int) -> tuple[int, int]:
+def _with_landmarks(canvas: Canvas, low: int, high: int) -> tuple[int, int]:
     """Widened to the start and the target, unless they are so far off as to squash the map."""
-    span, landmarks = max(high - low, 10), [int(sheet.game["head_start"])]
-    if sheet.target is not None:
-        landmarks += [par := math.floor(sheet.target), par + 1]
+    span, landmarks = max(high - low, 10), [int(canvas.game["head_start"])]
+    if canvas.target is not None:
+        landmarks += [par := math.floor(canvas.target), par + 1]
     for landmark in landmarks:
         if low - span < landmark < high + span:
             low, high = min(low, landmark), max(high, landmark)
@@ -131,31 +131,31 @@ def _with_landmarks(sheet: Sheet, low: int, high: int) -> tuple[int, int]:
 class Board:
     """Large games are thinned to odd strides, which show both parities."""
 
-    def __init__(self, sheet: Sheet, layers: Layers, low: int, high: int) -> None:
-        self._sheet, self._layers, self.columns = sheet, layers, layers.columns
+    def __init__(self, canvas: Canvas, layers: Layers, low: int, high: int) -> None:
+        self._canvas, self._layers, self.columns = canvas, layers, layers.columns
         self._stride = (high - low) // _MOST_CELLS | 1
         self.scores = np.arange(low, high + 1, self._stride)
-        first, last = (1, int(sheet.game["turns"])) if layers.by_turn else self.columns[[0, -1]]
+        first, last = (1, int(canvas.game["turns"])) if layers.by_turn else self.columns[[0, -1]]
         self._ends = first - 0.5, last + layers.cell_width - 0.5
         self._across = (last - first) // layers.cell_width + 1
         count, rows = len(layers.parts), len(self.scores)
-        self._points = max(_SMALLEST_POINTS, 72 * sheet.em - sheet.is_narrow - (count > 1))
+        self._points = max(_SMALLEST_POINTS, 72 * canvas.em - canvas.is_narrow - (count > 1))
         # A small board gives each row of cells the height of a line of text.
         line, tallest = 1.5 * self._points / 72, 5.5 if count == 1 else 2.8
         if layers.by_turn:
             self._is_small = line * rows <= tallest and self._across * rows * count <= _MOST_WRITTEN
-            height = min(tallest, rows * max(line, 0.04 * sheet.width))
-            height = max(13 * sheet.em, height) * self._is_small
+            height = min(tallest, rows * max(line, 0.04 * canvas.width))
+            height = max(13 * canvas.em, height) * self._is_small
         else:
-            height = min(0.3 * sheet.width + 0.5, max(13 * sheet.em, line * rows))
+            height = min(0.3 * canvas.width + 0.5, max(13 * canvas.em, line * rows))
             self._is_small = line * rows <= height
-        y, columns = f"{sheet.experiment.score} before the move", 0 if layers.by_turn else 1
-        self.panels = sheet.gallery(layers.titles, layers.across, y, height, columns)
+        y, columns = f"{canvas.experiment.score} before the move", 0 if layers.by_turn else 1
+        self.panels = canvas.gallery(layers.titles, layers.across, y, height, columns)
 
     def fits(self, text: str) -> bool:
         """Whether a cell has room for this text."""
-        width = self._sheet.measure(text, size=self._points) + 0.035
-        return self._is_small and width * self._across <= self._sheet.panel_width
+        width = self._canvas.measure(text, size=self._points) + 0.035
+        return self._is_small and width * self._across <= self._canvas.panel_width
 
     def cells(self, rows: DataFrame, column: str) -> Any:
         """Scores × columns."""
@@ -178,7 +178,7 @@ class Board:
             font |= {"transform": placed, "in_layout": False}
             colours |= {"annot": texts, "fmt": "", "annot_kws": font, "linewidths": 0.4}
         no_ticks = {"xticklabels": False, "yticklabels": False}
-        return self._sheet.heatmap(axes, cells, transform=placed, **no_ticks, **colours)
+        return self._canvas.heatmap(axes, cells, transform=placed, **no_ticks, **colours)
 
     def mark(self, axes: Any, where: Any, label: str, shape: Any = _SQUARE, **style: Any) -> None:
         """Draws `shape` in each of those cells, or one box for a column of whole cells."""
@@ -191,41 +191,43 @@ class Board:
         corners = np.where(shape[:, 1:] < 0, starts[:, None], ends[:, None]) + shape + 0.5
         path = Path.make_compound_path_from_polys(corners).transformed(self._placing)
         axes.add_artist(PathPatch(path, in_layout=False, label=label, **style))
-        self._sheet.swatch(label, **style)
+        self._canvas.swatch(label, **style)
 
     def blank(self, axes: Any, cells: Any) -> None:
         """Marks the cells that have no row. A large game's table lists only likely positions."""
         lists_unreached = not all(part["reach_probability"].all() for part in self._layers.parts)
         is_whole = self._is_small and lists_unreached
-        can_end = self._sheet.experiment.moves == "function"
+        can_end = self._canvas.experiment.moves == "function"
         label = "out of reach" + ", or very unlikely" * (not is_whole) + ", or game over" * can_end
         self.mark(axes, np.isnan(cells), label, **_BLANK)
 
     def finish(self, axes: Any) -> None:
         """Draws the target and the opponent's steady score, where the game has them."""
-        sheet, turns = self._sheet, int(self._sheet.game["turns"])
+        canvas, turns = self._canvas, int(self._canvas.game["turns"])
         _, (low, high) = self._placing.transform([(0, 0), (0, len(self.scores))]).T
         axes.set(xlim=self._ends, ylim=(low, high))
-        sheet.whole_ticks(axes.xaxis, 12)
+        canvas.whole_ticks(axes.xaxis, 12)
         if self._layers.cell_width == 2:
             pairs = [f"{marks.number(x)}|{marks.number(x + 1)}" for x in self.columns.tolist()]
             axes.set_xticks(self.columns + 0.5, pairs)
-        sheet.whole_ticks(axes.yaxis, 14 if self._is_small else "auto")
-        if (goal := sheet.target) is None:
+        canvas.whole_ticks(axes.yaxis, 14 if self._is_small else "auto")
+        if (goal := canvas.target) is None:
             return
         # Both follow the cells' edges, so that no number is struck through.
         if low <= (level := math.floor(goal) + 0.5) <= high:
             words = f"above this, past the target of {marks.number(goal)}"
-            sheet.outlined(axes, words, self._ends, [level, level], linestyle="--")
-        if goal and sheet.experiment.has_steady_opponent and self._layers.by_turn:
+            canvas.outlined(axes, words, self._ends, [level, level], linestyle="--")
+        if goal and canvas.experiment.has_steady_opponent and self._layers.by_turn:
             behind = [math.ceil(goal * played / turns) - 0.5 for played in range(turns)]
             if sum(low <= edge <= high for edge in behind) > 1:
                 edges = np.arange(turns + 1).repeat(2)[1:-1] + 0.5
-                sheet.outlined(axes, "below this, behind the opponent", edges, np.repeat(behind, 2))
+                canvas.outlined(
+                    axes, "below this, behind the opponent", edges, np.repeat(behind, 2)
+                )
 
 
-def policy(sheet: Sheet, policies: Policies) -> Caption:
-    experiment, rows = sheet.experiment, policies({"strategy": ["optimal"]})
+def policy(canvas: Canvas, policies: Policies) -> Caption:
+    experiment, rows = canvas.experiment, policies({"strategy": ["optimal"]})
     by_name = experiment.moves == "function" and rows["move_name"].notna().any()
     if by_name:  # Such a move's number is its place among those allowed there, so it varies.
         order = rows.groupby("move_name", observed=True)["move"].min().sort_values(kind="stable")
@@ -236,45 +238,45 @@ def policy(sheet: Sheet, policies: Policies) -> Caption:
     if is_scarce := experiment.has_budget:
         is_won = (rows["value"] == 1) & experiment.is_chance
         rows["move"] = rows["last_best"].where(~is_won, rows["move"])
-    flat, words = _layers(sheet, rows), _move_words(sheet, rows[~rows["is_lost"]])
-    low, high = _with_landmarks(sheet, *_visible(rows))
+    flat, words = _layers(canvas, rows), _move_words(canvas, rows[~rows["is_lost"]])
+    low, high = _with_landmarks(canvas, *_visible(rows))
     if not by_name:
         live = rows[rows["value"] > _NEAR_UNDERFLOW] if experiment.is_chance else rows
-        low, high = _cropped(sheet, live, words, low, high) if len(live) else (low, high)
+        low, high = _cropped(canvas, live, words, low, high) if len(live) else (low, high)
     if not flat.by_turn and not (start := rows.loc[rows["turn"].idxmin()])["is_lost"]:
-        sheet.notes.append(f"On the first turn, {_is_best(sheet, words[start['move']])}.")
-    board = Board(sheet, flat, low, high)
-    colours, short = _move_key(sheet, board, words)
+        canvas.notes.append(f"On the first turn, {_is_best(canvas, words[start['move']])}.")
+    board = Board(canvas, flat, low, high)
+    colours, short = _move_key(canvas, board, words)
     for axes, part in zip(board.panels, flat.parts, strict=True):
-        image = _paint_moves(sheet, board, axes, part, short, colours)
+        image = _paint_moves(canvas, board, axes, part, short, colours)
         if short and not is_scarce:
             reached = board.cells(part[~part["is_lost"]], "reach_probability") > 0
             board.mark(axes, reached, "reached by these moves", _FRAME, **_OUTLINED)
         elif flat.by_turn and not is_scarce:
-            _likely_play(sheet, axes, part, " in that state" * any(flat.titles))
+            _likely_play(canvas, axes, part, " in that state" * any(flat.titles))
         board.finish(axes)
-    if not _has_swatches(sheet, words):
-        _move_bar(sheet, image, words)
-    has_ties, meets_ties = _TIE in sheet.legend, rows["reach_probability"][rows["is_tied"]].any()
+    if not _has_swatches(canvas, words):
+        _move_bar(canvas, image, words)
+    has_ties, meets_ties = _TIE in canvas.legend, rows["reach_probability"][rows["is_tied"]].any()
     ties = ["A cell is marked where several moves are equally good."] if has_ties else []
     if has_ties and is_scarce:
         unless = ", unless a win is sure" * experiment.is_chance
-        sheet.notes.append(f"Of equally good moves, the most coins is shown{unless}.")
+        canvas.notes.append(f"Of equally good moves, the most coins is shown{unless}.")
     elif has_ties:
-        ties.append(f"It shows the one that {sheet.names('optimal')} takes.")
+        ties.append(f"It shows the one that {canvas.names('optimal')} takes.")
     if meets_ties and not is_scarce:
         ties.append("Where play goes can depend on the choice among equally good moves.")
     move = "number of coins to flip" if experiment.moves == "coins" else "move"
     return Caption.of(
         f"The best {move}",
-        f"The best {move}, by {flat.coordinates(sheet)}.",
+        f"The best {move}, by {flat.coordinates(canvas)}.",
         *ties,
-        alt=f"{flat.as_a_map(sheet)}, shaded by the best {move}.",
+        alt=f"{flat.as_a_map(canvas)}, shaded by the best {move}.",
     )
 
 
 def _paint_moves(
-    sheet: Sheet, board: Board, axes: Any, rows: DataFrame, short: dict[int, str], colours: Any
+    canvas: Canvas, board: Board, axes: Any, rows: DataFrame, short: dict[int, str], colours: Any
 ) -> Any:
     moves, lost, tied = (board.cells(rows, column) for column in ("move", "is_lost", "is_tied"))
     board.blank(axes, moves)
@@ -286,22 +288,24 @@ def _paint_moves(
         board.mark(axes, tied == 1, _TIE, hatch="////", edgecolor=marks.INK, **_HATCHED)
     elif (tied == 1).any():
         board.mark(axes, tied == 1, _TIE, _CORNER, facecolor=marks.INK, linewidth=0)
-        sheet.key(_TIE, **_CORNER_KEY)
+        canvas.key(_TIE, **_CORNER_KEY)
     return image
 
 
-def _move_bar(sheet: Sheet, image: Any, words: dict[int, str]) -> None:
-    bar = sheet.colour_bar(image, "coins to flip" if sheet.experiment.moves == "coins" else "move")
-    sheet.whole_ticks(bar.long_axis)
+def _move_bar(canvas: Canvas, image: Any, words: dict[int, str]) -> None:
+    bar = canvas.colour_bar(
+        image, "coins to flip" if canvas.experiment.moves == "coins" else "move"
+    )
+    canvas.whole_ticks(bar.long_axis)
     if not _are_numbers(words):
         ticks = evenly(sorted(words), _MOST_SWATCHES)
         bar.set_ticks(ticks, labels=[words[move] for move in ticks])
 
 
-def _move_words(sheet: Sheet, rows: DataFrame) -> dict[int, str]:
+def _move_words(canvas: Canvas, rows: DataFrame) -> dict[int, str]:
     pairs = rows[["move", "move_name"]].drop_duplicates().sort_values("move")
     return {
-        int(move): sheet.names(name) if isinstance(name, str) else marks.number(int(move))
+        int(move): canvas.names(name) if isinstance(name, str) else marks.number(int(move))
         for move, name in pairs.itertuples(index=False)
     }
 
@@ -310,13 +314,13 @@ def _are_numbers(words: dict[int, str]) -> bool:
     return all(word == marks.number(move) for move, word in words.items())
 
 
-def _has_swatches(sheet: Sheet, words: dict[int, str]) -> bool:
-    is_named = sheet.experiment.moves == "named" or not _are_numbers(words)
+def _has_swatches(canvas: Canvas, words: dict[int, str]) -> bool:
+    is_named = canvas.experiment.moves == "named" or not _are_numbers(words)
     return not words or (is_named and len(words) <= _MOST_SWATCHES)
 
 
 def _move_key(
-    sheet: Sheet, board: Board, words: dict[int, str]
+    canvas: Canvas, board: Board, words: dict[int, str]
 ) -> tuple[dict[str, Any], dict[int, str]]:
     """The moves' colours, and what to write for each in a cell if there is room."""
     first, last = min(words, default=0), max(words, default=0)
@@ -324,25 +328,25 @@ def _move_key(
     short = words
     if not _are_numbers(words) and not all(map(board.fits, words.values())):
         initials = {move: word[0] for move, word in words.items()}
-        is_clear = len(set(initials.values())) == len(words) and _has_swatches(sheet, words)
+        is_clear = len(set(initials.values())) == len(words) and _has_swatches(canvas, words)
         short = initials if is_clear and not any(map(str.isdigit, initials.values())) else {}
     short = short if all(map(board.fits, short.values())) else {}
-    if _has_swatches(sheet, words):
+    if _has_swatches(canvas, words):
         for move, word in words.items():
             label = word if short.get(move, word) == word else f"{short[move]}: {word}"
-            sheet.swatch(label, facecolor=shades((move - first + 0.5) / (last - first + 1)))
+            canvas.swatch(label, facecolor=shades((move - first + 0.5) / (last - first + 1)))
     colours = {"cmap": shades, "vmin": first - 0.5, "vmax": last + 0.5}
-    if sheet.experiment.moves == "function" and len(words) > 30:  # Such as bets, mostly small.
+    if canvas.experiment.moves == "function" and len(words) > 30:  # Such as bets, mostly small.
         colours["norm"] = PowerNorm(0.5, first, last)
     return colours, short
 
 
 def _cropped(
-    sheet: Sheet, live: DataFrame, words: dict[int, str], low: int, high: int
+    canvas: Canvas, live: DataFrame, words: dict[int, str], low: int, high: int
 ) -> list[int]:
     """Leaves out the scores at either end where one move is always among the best, and says so."""
-    margin, start = max(3, (high - low) // 12), int(sheet.game["head_start"])
-    ends, kept = [low, high], _with_landmarks(sheet, start, start)
+    margin, start = max(3, (high - low) // 12), int(canvas.game["head_start"])
+    ends, kept = [low, high], _with_landmarks(canvas, start, start)
     for end, (sign, side) in enumerate([(-1, "Below"), (1, "Above")]):
         outward = sign * live["score"]
         for column in "first_best", "last_best":
@@ -351,34 +355,34 @@ def _cropped(
             cut = max(others.max(), sign * kept[end]) + margin
             if len(others) and move in words and sign * ends[1 - end] < cut < sign * ends[end]:
                 ends[end] = sign * int(cut)
-                there = _is_best(sheet, words[move]) if outward.max() > cut else "the game is lost"
-                sheet.notes.append(f"{side} {marks.number(ends[end])}, {there}.")
+                there = _is_best(canvas, words[move]) if outward.max() > cut else "the game is lost"
+                canvas.notes.append(f"{side} {marks.number(ends[end])}, {there}.")
                 break
     return ends
 
 
-def _is_best(sheet: Sheet, move: str) -> str:
-    return f"no move beats {'flipping ' * (sheet.experiment.moves == 'coins')}{move}"
+def _is_best(canvas: Canvas, move: str) -> str:
+    return f"no move beats {'flipping ' * (canvas.experiment.moves == 'coins')}{move}"
 
 
-def _likely_play(sheet: Sheet, axes: Any, rows: DataFrame, where: str) -> None:
+def _likely_play(canvas: Canvas, axes: Any, rows: DataFrame, where: str) -> None:
     chances = rows.groupby(["turn", "score"])["reach_probability"].sum()
     by_turn = chances.groupby("turn")
     share = by_turn.cumsum() / by_turn.transform("sum")
     label = f"middle 90% of the games in play{where}"
     for level in 0.05, 0.95:
         edge = share[share >= level].reset_index().groupby("turn")["score"].first()
-        sheet.outlined(axes, label, edge.index, edge, linestyle=":")
+        canvas.outlined(axes, label, edge.index, edge, linestyle=":")
 
 
-def value(sheet: Sheet, policies: Policies) -> Caption:
+def value(canvas: Canvas, policies: Policies) -> Caption:
     rows = policies({"strategy": ["optimal"]})
-    flat, is_bounded = _layers(sheet, rows), sheet.experiment.is_chance
+    flat, is_bounded = _layers(canvas, rows), canvas.experiment.is_chance
     low, high = _visible(rows)
     if is_bounded:  # Leave out the scores at which the game is all but lost on every turn.
         alive = rows["score"][rows["value"] >= 0.1 * rows["value"][rows["turn"] == 1].min()]
         low = max(low, min(int(alive.min()) - 1, high))
-    board = Board(sheet, flat, *_with_landmarks(sheet, low, high))
+    board = Board(canvas, flat, *_with_landmarks(canvas, low, high))
     grids = [board.cells(part, "value") for part in flat.parts]
     least, most = (0, 1) if is_bounded else (np.nanmin(grids), np.nanmax(grids))
     spell = np.vectorize(_as_chance if is_bounded else _as_amount, otypes=[str])
@@ -389,11 +393,11 @@ def value(sheet: Sheet, policies: Policies) -> Caption:
         texts = spell(values) if is_written else None
         image = board.paint(axes, values, texts, cmap=shades, vmin=least, vmax=most)
         board.finish(axes)
-    sheet.colour_bar(image, "value")
+    canvas.colour_bar(image, "value")
     return Caption(
         "The value under optimal play",
-        f"What the game is worth under optimal play, by {flat.coordinates(sheet)}.",
-        f"{flat.as_a_map(sheet)}, darker for a higher value.",
+        f"What the game is worth under optimal play, by {flat.coordinates(canvas)}.",
+        f"{flat.as_a_map(canvas)}, darker for a higher value.",
     )
 
 
@@ -409,36 +413,38 @@ def _as_amount(value: float) -> str:
     return "" if np.isnan(value) else f"{value:z.{decimals}f}".replace("-", "−")
 
 
-def mistakes(sheet: Sheet, policies: Policies) -> Caption:
-    experiment, names = sheet.experiment, sheet.experiment.rivals
-    regrets = selection.findings(sheet, sheet.summary).set_index("strategy")["regret"]
+def mistakes(canvas: Canvas, policies: Policies) -> Caption:
+    experiment, names = canvas.experiment, canvas.experiment.rivals
+    regrets = selection.findings(canvas, canvas.summary).set_index("strategy")["regret"]
     rows = policies({"strategy": names}).groupby(["strategy", "turn", "score"], observed=True)
     rows = rows[["regret", "reach_probability"]].sum().reset_index()
     top, rows = rows["regret"].max(), rows.assign(x=rows["turn"])
     parts = [rows_of(rows, name) for name in names]
     span = _visible(rows, "regret", "strategy") if top else _visible(rows)
-    titles = [f"{sheet.names(name)}\nregret {marks.rounded(regrets[name], 3)}" for name in names]
-    board = Board(sheet, Layers(titles, parts, _turns_of(rows)), *_with_landmarks(sheet, *span))
+    titles = [f"{canvas.names(name)}\nregret {marks.rounded(regrets[name], 3)}" for name in names]
+    board = Board(canvas, Layers(titles, parts, _turns_of(rows)), *_with_landmarks(canvas, *span))
     colours = {"cmap": marks.AMOUNTS, "norm": PowerNorm(0.5, 0, top or 1), "vmin": 0, "vmax": top}
     for axes, part in zip(board.panels, parts, strict=True):
         board.columns = _turns_of(part)  # Each strategy's table may list other turns.
         image = board.paint(axes, board.cells(part[part["regret"] > 0], "regret"), **colours)
         board.finish(axes)
-    sheet.swatch("nothing given up", facecolor="white", edgecolor=marks.GREY)
-    bar = sheet.colour_bar(image, "chance of reaching × value given up")
+    canvas.swatch("nothing given up", facecolor="white", edgecolor=marks.GREY)
+    bar = canvas.colour_bar(image, "chance of reaching × value given up")
     ticks = [float(f"{image.norm.inverse(place):.1g}") for place in (0, 0.3, 0.6, 0.85)]
     bar.set_ticks(ticks, labels=list(map(marks.number, ticks)))
     if experiment.has_state:
-        sheet.notes.append(f"Each cell is a sum over the {experiment.state_name}.")
+        canvas.notes.append(f"Each cell is a sum over the {experiment.state_name}.")
     shown = rows[rows["score"].between(*board.scores[[0, -1]])]
     share = shown.groupby("strategy", observed=True)["regret"].sum() / regrets[regrets > 1e-12]
     if share.min() < 0.99:
-        sheet.notes.append(f"The rows shown hold {int(100 * share.min())}% or more of each regret.")
+        canvas.notes.append(
+            f"The rows shown hold {int(100 * share.min())}% or more of each regret."
+        )
     return Caption(
         "Where each strategy gives up value",
         f"A cell is the chance that the strategy reaches that turn and {experiment.score}, times "
         "the value that its move there gives up against the best, on average. Over the whole "
         "game, these add up to the strategy's regret.",
-        f"A map of turn and {experiment.score} for each of {', '.join(map(sheet.names, names))}, "
+        f"A map of turn and {experiment.score} for each of {', '.join(map(canvas.names, names))}, "
         "darker where more value is given up.",
     )

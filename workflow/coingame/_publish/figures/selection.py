@@ -1,6 +1,6 @@
 """The rows that a figure shows: read to fit in memory, and split into panels.
 
-What is left out gets a note on the sheet.
+What is left out gets a note on the canvas.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pandas import DataFrame
 
-from coingame._publish.figures.sheet import Sheet
+from coingame._publish.figures.canvas import Canvas
 from coingame._results.listings import ON_WORST_VALUES, without_ties
 
 Policies = Callable[[dict[str, Sequence[Any]]], DataFrame]  # See `_selected`.
@@ -77,63 +77,63 @@ def rows_of(table: DataFrame, strategy: str) -> DataFrame:
     return table[table["strategy"] == strategy]
 
 
-def findings(sheet: Sheet, summary: DataFrame) -> DataFrame:
+def findings(canvas: Canvas, summary: DataFrame) -> DataFrame:
     """Less the rows that max_score's tie rule decided, with a note if there are any."""
-    shown, notes = without_ties(summary, sheet.names("max_score"))
-    sheet.notes += notes
+    shown, notes = without_ties(summary, canvas.names("max_score"))
+    canvas.notes += notes
     return shown
 
 
-def note_unsettled(sheet: Sheet, summary: DataFrame) -> None:
+def note_unsettled(canvas: Canvas, summary: DataFrame) -> None:
     if not summary["ties_settled"].all():
-        sheet.notes.append("Rounding may have decided a tie here; exact: true settles it.")
+        canvas.notes.append("Rounding may have decided a tie here; exact: true settles it.")
 
 
 def facets(
-    sheet: Sheet, table: DataFrame, by: Sequence[str], most: int = 0, by_name: bool = True
+    canvas: Canvas, table: DataFrame, by: Sequence[str], most: int = 0, by_name: bool = True
 ) -> list[tuple[str, DataFrame]]:
     """The table's parts with their titles: an even selection, if they would not fit a page.
 
     Rows that only their names tell apart get parts of their own.
     """
-    names = sheet.experiment.named_by if by_name and sheet.experiment.are_rows_apart else []
+    names = canvas.experiment.named_by if by_name and canvas.experiment.are_rows_apart else []
     if not by and not names:
         return [("", table)]
     numbers = table.groupby([*names, *by], observed=True).ngroup()
     total = int(numbers.max()) + 1
-    parts = [table[numbers == n] for n in evenly(range(total), most or sheet.most_panels)]
+    parts = [table[numbers == n] for n in evenly(range(total), most or canvas.most_panels)]
     if len(parts) < total:
-        which = [*[sheet.names.row_heading] * bool(names), *map(sheet.names.parameter, by)]
+        which = [*[canvas.names.row_heading] * bool(names), *map(canvas.names.parameter, by)]
         which_ones = f"{total:,} settings of {' and '.join(which)}"
-        sheet.notes.append(f"{len(parts)} of the {which_ones} are shown.")
+        canvas.notes.append(f"{len(parts)} of the {which_ones} are shown.")
 
     def title(game: Any) -> str:
-        return "\n".join([*[sheet.names.row(game)] * bool(names), *sheet.settings(game, by)])
+        return "\n".join([*[canvas.names.row(game)] * bool(names), *canvas.settings(game, by)])
 
     return [(title(part.iloc[0]), part) for part in parts]
 
 
-def at_worst(sheet: Sheet, rows: DataFrame) -> DataFrame:
+def at_worst(canvas: Canvas, rows: DataFrame) -> DataFrame:
     """The rows of strategies that can be exploited, with their value and regret if they are.
 
     If there are any, the figure gets a note on what that means.
     """
-    if not sheet.experiment.has_worst_values:
+    if not canvas.experiment.has_worst_values:
         return rows[:0]
-    rows = rows[rows["strategy"].isin(sheet.experiment.rivals)]
+    rows = rows[rows["strategy"].isin(canvas.experiment.rivals)]
     if len(rows):
-        sheet.notes.append(ON_WORST_VALUES)
+        canvas.notes.append(ON_WORST_VALUES)
     best, worst = rows["value"] + rows["regret"], rows["worst_value"]
     return rows.assign(value=worst, regret=best - worst) if worst.notna().any() else rows[:0]
 
 
 def value_facets(
-    sheet: Sheet, table: DataFrame, by: Sequence[str], most: int = 0
+    canvas: Canvas, table: DataFrame, by: Sequence[str], most: int = 0
 ) -> list[tuple[str, DataFrame]]:
     """As `facets`, but each is followed by one of its worst values, if it has any."""
-    if at_worst(sheet, table).empty:
-        return facets(sheet, table, by, most)
+    if at_worst(canvas, table).empty:
+        return facets(canvas, table, by, most)
     pairs = []
-    for title, part in facets(sheet, table, by, max(1, (most or sheet.most_panels) // 2)):
-        pairs += [(title, part), (f"{title}\nat its worst value".strip(), at_worst(sheet, part))]
+    for title, part in facets(canvas, table, by, max(1, (most or canvas.most_panels) // 2)):
+        pairs += [(title, part), (f"{title}\nat its worst value".strip(), at_worst(canvas, part))]
     return pairs

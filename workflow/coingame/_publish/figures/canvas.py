@@ -43,7 +43,7 @@ class Caption(NamedTuple):
         return cls(title, " ".join(s for s in sentences if s and isinstance(s, str)), alt)
 
 
-class Sheet:
+class Canvas:
     """Lengths are in inches."""
 
     def __init__(self, experiment: Description, settings: Settings, summary: DataFrame) -> None:
