@@ -51,7 +51,7 @@ def test_labels_replace_names_as_plain_text_and_titles_can_go(run):
         assert "all_in" not in words(figure) and "coin cap" not in words(figure)
     assert "most coins" in words(figure)
     [(_, _, caption)] = run.each("sweep", settings, ["gain"])
-    assert labels["all_in"] in caption.text
+    assert labels["all_in"] in "".join(caption)
 
 
 def test_strategies_that_share_a_label_stay_apart(run):

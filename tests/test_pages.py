@@ -121,7 +121,7 @@ def test_a_game_too_large_for_the_explorer_says_so():
 
 def test_a_huge_figure_is_embedded_smaller(tmp_path):
     Image.new("L", (4200, 600)).save(tmp_path / "wide.png", dpi=(600, 600))
-    shown = picture(tmp_path / "wide.png", title="", text="", alt="")
+    shown = picture(tmp_path / "wide.png", title="", rest="")
     assert Image.open(io.BytesIO(base64.b64decode(shown.source.partition(",")[2]))).width == 2000
     assert Fraction(shown.width, shown.height) == 7
 
@@ -287,7 +287,7 @@ def test_the_reports_numbers_are_the_tables(study, report):
 
 
 def test_every_figure_is_embedded_with_its_words_though_only_pdf_is_asked_for(study, report):
-    image = r'<img src="data:image/png;[^>]*alt="[^"]{20}'
+    image = r'<img src="data:image/png;[^>]*alt="[^"]{5}'
     figures = re.findall(rf'<figure id="(\w+)/(.+?)">\s*<label.*\s*<span.*?{image}', report)
     assert {name for _, name in figures} >= {"bets/curves", "sketch"}
     assert len(figures) + 1 == report.count("<figcaption>")

@@ -31,16 +31,15 @@ _ALWAYS_NAMED = ("turns", "max_coins")
 
 
 class Caption(NamedTuple):
-    """What a figure's function returns. The title is drawn, and the report prints the rest."""
+    """What a figure's function returns. The title is drawn, and the report prints both."""
 
     title: str
-    text: str
-    alt: str
+    rest: str  # It follows on from the title, so it starts with a comma or a full stop.
 
     @classmethod
-    def of(cls, title: str, *sentences: object, alt: str) -> "Caption":
+    def of(cls, title: str, *sentences: object) -> "Caption":
         """From the sentences that are text, so that `condition and "Text."` can be one."""
-        return cls(title, " ".join(s for s in sentences if s and isinstance(s, str)), alt)
+        return cls(title, " ".join(s for s in sentences if s and isinstance(s, str)))
 
 
 class Canvas:

@@ -78,7 +78,7 @@ def drawn(
             try:
                 caption = _FUNCTIONS[name](canvas := Canvas(experiment, settings, summary), *others)
             except selection.NoMovesError:
-                canvas, caption = Canvas(experiment, settings, summary), Caption(name, _OVER, _OVER)
+                canvas, caption = Canvas(experiment, settings, summary), Caption(name, f". {_OVER}")
                 canvas.panels([""], 1, 0)[0].set_axis_off()
                 canvas.notes.append(_OVER)
             yield name, canvas.finish(caption.title), caption

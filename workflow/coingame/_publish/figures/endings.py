@@ -43,11 +43,8 @@ def histogram(canvas: Canvas, distributions: DataFrame, policies: Policies) -> C
     selection.note_unsettled(canvas, result)
     return Caption.of(
         f"The final {experiment.score} under optimal play",
-        f"The final {experiment.score} under optimal play.",
-        bars,
+        f". {bars}",
         not experiment.has_payoff and "The legend gives the exact chance of each result.",
-        alt=f"A histogram of the final {experiment.score}"
-        + ("." if experiment.has_payoff else ", with losses and wins in different shades."),
     )
 
 
@@ -67,12 +64,9 @@ def scores(canvas: Canvas, distributions: DataFrame) -> Caption:
         bars = _bars(canvas, axes, rows_of(distributions, name), edges, color=look["color"])
     return Caption.of(
         f"The final {experiment.score} under each strategy",
-        f"The final {experiment.score} under each strategy.",
-        bars,
+        f". {bars}",
         len(panels) > 1 and "Each panel has its own vertical scale.",
         len(experiment.optimal) > 1 and _ALIKE,
-        alt=f"A histogram of the final {experiment.score} for each of "
-        f"{', '.join(map(canvas.names, looks))}.",
     )
 
 
@@ -84,12 +78,8 @@ def _cumulative(canvas: Canvas, axes: Any, rows: DataFrame, edges: Any) -> Capti
     )
     _frame(canvas, axes, edges)
     axes.set(xlabel=f"final {score}", ylabel="chance of ending higher", ylim=(0, 1.02))
-    title = f"The chance of ending above each {score}"
-    return Caption(
-        title,
-        f"{title}, computed exactly for {canvas.names(canvas.experiment.leader)}.",
-        f"A line that steps down as the final {score} grows.",
-    )
+    leader = canvas.names(canvas.experiment.leader)
+    return Caption(f"The chance of ending above each {score}", f", computed exactly for {leader}.")
 
 
 def _ranked(canvas: Canvas) -> tuple[DataFrame, dict[str, list[str]]]:
@@ -187,14 +177,13 @@ def strategies(canvas: Canvas) -> Caption:
     axes.set_ylim(len(rows) - 0.5, -0.5)
     return Caption.of(
         "The strategies compared" if len(rows) > 1 else f"The value of {canvas.names(best)}",
-        "A bar is a strategy's exact value.",
+        ". A bar is a strategy's exact value.",
         not experiment.has_payoff and "A ring marks its exact chance of winning.",
         has_worst and "An upright stroke marks its worst value.",
         len(experiment.optimal) > 1 and _ALIKE,
         errors
         and f"The second panel is the simulated {experiment.checked[1]} minus the exact one, "
         f"with the 95% interval from {experiment.games:,} games.",
-        alt="A bar for each strategy's value, the best first.",
     )
 
 
@@ -246,14 +235,12 @@ def paths(canvas: Canvas, paths: DataFrame) -> Caption:
             )  # fmt: skip
     canvas.whole_ticks(panels[0].xaxis)
     canvas.whole_ticks(panels[0].yaxis)
-    games = f"{count} simulated games" if count > 1 else "simulated game"
+    games = f"one of the first {count} simulated games" if count > 1 else "the first simulated game"
     return Caption.of(
         "Whole games, turn by turn",
-        f"The {experiment.score} after each turn, in the first {games} of each strategy.",
+        f". Each line is the {experiment.score} after each turn, in {games} of a strategy.",
         count > 1 and "Lines are shifted a little, so that games with the same score all show.",
         not experiment.has_payoff and "P(win) is exact, and not the share of these games.",
-        alt=f"A line for each game's {experiment.score} against the turns played"
-        + ("." if experiment.has_payoff else ", with losses and wins in different shades."),
     )
 
 

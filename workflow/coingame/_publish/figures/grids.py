@@ -34,7 +34,6 @@ def curves(canvas: Canvas) -> Caption:
     experiment, (x, *rest) = canvas.experiment, canvas.experiment.varying
     is_one = rest or len(experiment.strategies) == 1
     title = f"The value {_leading(canvas) if is_one else 'of each strategy'}"
-    lines = f"values of {canvas.names.axis(1)}" if rest else "each strategy"
     if not rest:
         panels = _along(canvas, selection.findings(canvas, canvas.summary), "value", "value")
     else:
@@ -49,12 +48,8 @@ def curves(canvas: Canvas) -> Caption:
     for axes in panels if experiment.is_chance and low < 0.5 < high else []:
         axes.axhline(0.5, color=marks.GREY, linewidth=0.4, zorder=0)
         canvas.notes.append("The thin, level line marks a value of 1/2.")
-    return Caption(
-        title,
-        f"{title}, against {canvas.names.axis(0)}. Each point is one game, and lines only join the "
-        "points.",
-        f"A line chart of the value against {canvas.names.axis(0)}, with a line for {lines}.",
-    )
+    joined = "Each point is one game, and lines only join the points."
+    return Caption(title, f", against {canvas.names.axis(0)}. {joined}")
 
 
 def _along(canvas: Canvas, table: DataFrame, column: str, label: str) -> list[Any]:
@@ -75,10 +70,8 @@ def gain(canvas: Canvas) -> Caption:
     over = "each other strategy" if len(rivals) > 1 else canvas.names(rivals[0])
     by = " and ".join(map(canvas.names.parameter, varying[:2]))
     if len(varying) == 1:
-        alt = f"A line chart of the value gained against {by}."
         _along(canvas, rows, "regret", "value gained")[0].set_ylim(-0.02 * top, 1.05 * top)
     else:
-        alt = f"A grid of cells by {by}, darker where optimal play gains more."
         most, is_named = max(1, canvas.most_panels // len(rivals)), len(rivals) > 1 or len(worst)
         facets = [
             (f"over {canvas.names(name)}\n{title}".strip() if is_named else title, part)
@@ -90,9 +83,8 @@ def gain(canvas: Canvas) -> Caption:
         _heatmaps(canvas, facets, "regret", "value gained", cmap=marks.AMOUNTS, vmin=0, vmax=top)
     return Caption.of(
         f"What optimal play gains over {over}",
-        f"The value of optimal play minus that of {over}, by {by}.",
+        f". This is the difference in value, by {by}.",
         len(worst) and "The gain over the worst value is shown too.",
-        alt=alt,
     )
 
 
@@ -130,11 +122,10 @@ def win_or_score(canvas: Canvas) -> Caption:
     _note_overlaps(canvas, pairs, "p_heads")
     return Caption.of(
         "Playing to win against playing to score" if experiment.is_chance else f"Value and {mean}",
-        f"The value and the {mean} of each strategy, against {x}.",
+        f". The panels show the value and the {mean} of each strategy, against {x}.",
         _BAND in canvas.legend
         and "The band spans the means of the optimal strategies shown, which differ only in "
         "how they break ties.",
-        alt=f"Line charts against {x}: one of the value, and one of the {mean}.",
     )
 
 
@@ -164,10 +155,9 @@ def trade_off(canvas: Canvas) -> Caption:
         canvas.label_points(axes, spans["mean_score"], spans["p_win"], texts)
     return Caption(
         "From playing to win to playing to score",
-        f"The chance of winning against the {mean} under optimal play, as {worth} grows. Each "
-        "point is one game, and is the best that can be done when a point of score adds that much "
-        "to the worth of the result.",
-        f"A curve of the chance of winning against the {mean}, labelled with values of {worth}.",
+        f". This is the chance of winning against the {mean} under optimal play, as {worth} grows. "
+        "A point is the best that can be done when a point of score adds that much to the worth of "
+        "the result.",
     )
 
 
@@ -195,12 +185,9 @@ def boldness(canvas: Canvas, policies: Policies) -> Caption:
     canvas.notes.append(f"Bold: every best move {_BOLD[experiment.moves]}{in_some}.")
     return Caption(
         "Where play turns from cautious to bold",
-        f"On each turn, the highest {experiment.score} at which optimal play has to be bold, by "
-        f"{canvas.names.axis(0)}. Every best move must be bold, so ties play no part. A turn has no "
-        f"point if play is never bold then, or is still bold at the highest {experiment.score} in "
-        "reach.",
-        f"A line chart of that {experiment.score} against the turn, with lines for values of "
-        f"{canvas.names.axis(0)}.",
+        f". On each turn, this is the highest {experiment.score} at which optimal play has to be "
+        f"bold, by {canvas.names.axis(0)}. Every best move must be bold, so ties play no part. A "
+        "turn has no point if play is never bold then, or is still bold at the top of its reach.",
     )
 
 
@@ -321,17 +308,16 @@ def frontier(canvas: Canvas) -> Caption:
     facets = selection.value_facets(canvas, rows, experiment.varying[2:])
     shown = np.concatenate([part["value"] for _, part in facets])
     low, high = np.nanmin(shown), np.nanmax(shown)
-    scale, darker = {"cmap": marks.LEVELS, "vmin": low, "vmax": high}, "darker for a higher value"
+    scale = {"cmap": marks.LEVELS, "vmin": low, "vmax": high}
     if experiment.is_chance and low < 0.5 and high > ABOVE_HALF and not canvas.is_grey:
-        scale, darker = scale | {"cmap": "RdYlBu", "center": 0.5}, "blue above 1/2 and red below"
+        scale |= {"cmap": "RdYlBu", "center": 0.5}
     for axes, values in _heatmaps(canvas, facets, "value", "value", **scale):
         if experiment.is_chance:
             _draw_edge(canvas, axes, np.where(np.isnan(values), np.nan, values > ABOVE_HALF))
     return Caption.of(
         f"The value {_leading(canvas)}",
-        f"The value {_leading(canvas)}, by {x} and {y}. Each cell is one game.",
+        f", by {x} and {y}. Each cell is one game.",
         _EDGE in canvas.legend and "A line parts the games worth more than 1/2 from the rest.",
-        alt=f"A grid of cells, {x} across and {y} upwards, {darker}.",
     )
 
 
@@ -377,12 +363,7 @@ def by_name(canvas: Canvas) -> Caption:
         axes.set(ylabel="", ylim=(len(shown) - 0.5, -0.5), axisbelow=True)
         axes.set_yticks(range(len(shown)), labels)
         axes.grid(axis="y", color=marks.PALE, linewidth=0.6)
-    title = f"The value of each strategy, by {heading}"
-    return Caption(
-        title,
-        f"{title}. Each mark is one game.",
-        f"A dot chart with a line for each {heading}, and a mark for each strategy.",
-    )
+    return Caption(f"The value of each strategy, by {heading}", ". Each mark is one game.")
 
 
 def agreement(canvas: Canvas) -> Caption:
@@ -413,8 +394,7 @@ def agreement(canvas: Canvas) -> Caption:
     residual.set_ylabel(f"simulated − exact{unit}")
     return Caption(
         "Simulated against exact",
-        f"The {quantity} in {experiment.games:,} simulated games against the exact one, for every "
-        "game and strategy. The second panel shows the difference. Chance alone leaves about 19 "
-        "points in 20 inside the band.",
-        f"Scatter plots of the simulated {quantity}, and of its error, against the exact one.",
+        f". This is the {quantity} in {experiment.games:,} simulated games against the exact one, "
+        "for every game and strategy. The second panel shows the difference. Chance alone leaves "
+        "about 19 points in 20 inside the band.",
     )

@@ -50,9 +50,6 @@ class Layers(NamedTuple):
             return f"{state} and {score}, with the turn named above each map"
         return f"turn and {score}" + f", with the {state} named above each map" * any(self.titles)
 
-    def as_a_map(self, canvas: Canvas) -> str:
-        return f"A map with the {self.across} across and the {canvas.experiment.score} upwards"
-
 
 def _layers(canvas: Canvas, rows: pd.DataFrame) -> Layers:
     """A panel for each of a few states. Many whole numbers go across, in a panel for some turns."""
@@ -267,12 +264,7 @@ def policy(canvas: Canvas, policies: Policies) -> Caption:
     if meets_ties and not is_scarce:
         ties.append("Where play goes can depend on the choice among equally good moves.")
     move = "number of coins to flip" if experiment.moves == "coins" else "move"
-    return Caption.of(
-        f"The best {move}",
-        f"The best {move}, by {flat.coordinates(canvas)}.",
-        *ties,
-        alt=f"{flat.as_a_map(canvas)}, shaded by the best {move}.",
-    )
+    return Caption.of(f"The best {move}", f", by {flat.coordinates(canvas)}.", *ties)
 
 
 def _paint_moves(
@@ -394,11 +386,7 @@ def value(canvas: Canvas, policies: Policies) -> Caption:
         image = board.paint(axes, values, texts, cmap=shades, vmin=least, vmax=most)
         board.finish(axes)
     canvas.colour_bar(image, "value")
-    return Caption(
-        "The value under optimal play",
-        f"What the game is worth under optimal play, by {flat.coordinates(canvas)}.",
-        f"{flat.as_a_map(canvas)}, darker for a higher value.",
-    )
+    return Caption("The value under optimal play", f", by {flat.coordinates(canvas)}.")
 
 
 def _as_chance(value: float) -> str:
@@ -442,9 +430,7 @@ def mistakes(canvas: Canvas, policies: Policies) -> Caption:
         )
     return Caption(
         "Where each strategy gives up value",
-        f"A cell is the chance that the strategy reaches that turn and {experiment.score}, times "
+        f". A cell is the chance that the strategy reaches that turn and {experiment.score}, times "
         "the value that its move there gives up against the best, on average. Over the whole "
         "game, these add up to the strategy's regret.",
-        f"A map of turn and {experiment.score} for each of {', '.join(map(canvas.names, names))}, "
-        "darker where more value is given up.",
     )

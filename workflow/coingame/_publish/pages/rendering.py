@@ -27,18 +27,17 @@ _SCREEN_DPI = 130
 
 class Picture(NamedTuple):
     title: str
-    after_title: str  # The rest of the caption.
-    alt: str
+    rest: str  # Of the caption.
     source: str
     width: int
     height: int
 
 
 def picture(png: Path, **words: str) -> Picture:
-    """A built-in figure's file holds its title, text and alt. Any other needs them as `words`."""
+    """A built-in figure's file holds its caption. Any other needs `title` and `rest` as `words`."""
     Image.MAX_IMAGE_PIXELS = None  # The figure is our own, and may be at 1200 dpi.
     with Image.open(png) as image:
-        title, caption, alt = ((words or image.info)[key] for key in ("title", "text", "alt"))
+        title, rest = ((words or image.info)[key] for key in ("title", "rest"))
         dpi, _ = image.info.get("dpi", (_SCREEN_DPI, None))
         width, height = (round(pixels * _SCREEN_DPI / dpi) for pixels in image.size)
         if image.width <= _WIDEST:
@@ -48,9 +47,7 @@ def picture(png: Path, **words: str) -> Picture:
             image.save(smaller := io.BytesIO(), "png")
             data = smaller.getvalue()
     source = f"data:image/png;base64,{base64.b64encode(data).decode()}"
-    repeats_title = re.match(rf"{re.escape(title)}\b", caption)
-    rest = caption.removeprefix(title) if repeats_title else f". {caption}"
-    return Picture(title, rest, alt, source, width, height)
+    return Picture(title, rest, source, width, height)
 
 
 def cell(value: object) -> str:
@@ -63,8 +60,7 @@ def own_output(path: Path, about: str, labels: Mapping[str, str]) -> Picture | L
     """One of the user's outputs, from its PNG, parquet or LaTeX file."""
     name, source = path.stem, f"results/{path.name}"
     if path.suffix == ".png":
-        alt = f"The figure {name}. {about}".replace("`", "")
-        return picture(path, title=name, text=about, alt=alt)
+        return picture(path, title=name, rest=f". {about}")
     if path.suffix == ".tex":
         macros = read_macros(path.read_text(encoding="utf-8"))
         rows = ((f"\\{macro}", unescaped(text)) for macro, text in macros.items())

@@ -12,7 +12,7 @@ from typing import Any
 import pyarrow.parquet as pq
 from pandas import DataFrame
 
-from coingame._publish.loading import Results
+from coingame._publish.loading import Draw, Results
 from coingame._reading.errors import InputError, explained
 from coingame._results.folder import Folder
 from coingame._results.listings import table_texts, write_texts
