@@ -58,7 +58,7 @@ def explorers(tmp_path_factory):
     folder = tmp_path_factory.mktemp("explorers")
     for name, rules in GAMES.items():
         game = Game(**rules)
-        described = Description(spelled(game), name, {}, [], [])
+        described = Description(spelled(game), name, {}, ["optimal"], [])
         page = explorer_page(solver_for(game), described, {}, defaultdict(str))
         (folder / f"{name}.html").write_text(page, encoding="utf-8")
     return folder

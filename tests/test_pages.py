@@ -33,7 +33,7 @@ LABELS = {"bold": "Go for it"}
 
 
 def explorer(**rules):
-    described = Description(spelled(game := Game(**rules)), "mine", {}, [], [])
+    described = Description(spelled(game := Game(**rules)), "mine", {}, ["optimal"], [])
     return explorer_page(solver_for(game), described, LABELS, defaultdict(str))
 
 

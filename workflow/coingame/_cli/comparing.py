@@ -22,6 +22,7 @@ from coingame._results.runs import Archived, WorkingFolder, open_run
 from coingame._run.plan import Plan
 from coingame._study.dependencies import installed_versions
 from coingame._study.processes import interruptible, scratch
+from coingame._study.user_files import contents_of
 
 _DRAWING = ("platform", "matplotlib", "seaborn", "pandas", "numpy", "pillow", "fonttools")
 _WITHIN = f"with floats to {TOLERANCE:g}"
@@ -90,7 +91,8 @@ def _rerun(archive: Archive, scratch: Path, trust_python: bool) -> Path | None:
     from coingame._run.launcher import launch  # Checking the sums must work where this cannot.
 
     config = config_to_rerun(archive, scratch / "archive")
-    if (python := config.python_files) and not trust_python:
+    python = contents_of(file for file in config.user_files if file.function)
+    if python and not trust_python:
         raise InputError(
             f"a rerun would run the archive's own Python ({', '.join(python)}); "
             "read it, then add --trust-python"

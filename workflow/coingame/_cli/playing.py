@@ -13,10 +13,9 @@ import numpy as np
 from typer import Argument, Option
 
 from coingame._cli.app import Json
-from coingame._game.game import Game, first_state, notes_on, position, spelled, target_of
+from coingame._game.game import Game, Rules, first_state, notes_on, position, spelled, target_of
 from coingame._game.moves import Move, state_text
 from coingame._game.parameters import PARAMETERS, Parameter
-from coingame._game.rules import Rules
 from coingame._game.strategies import STRATEGIES, built_in, idle_changes, read_changes
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located

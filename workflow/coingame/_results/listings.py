@@ -94,7 +94,7 @@ def _cell(value: Any) -> Cell:
 def overview(summary: Path, names: Names) -> Listing:
     """The main columns, with the user's labels, or else each strategy's extremes."""
     experiment, greedy, rows = names.experiment, names("max_score"), main_figures(summary)
-    notes = [ON_WORST_VALUES] if experiment.has_worst_values else []
+    notes = [ON_WORST_VALUES] if experiment.opponent == "optimal" else []
     notes += [_ON_BLANKS] if notes and rows["worst_value"].isna().any() else []
     if len(rows) <= SHOWN_ROWS:
         header, cells, _ = main_columns(summary, names)

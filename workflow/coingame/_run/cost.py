@@ -52,7 +52,7 @@ class Cost(NamedTuple):
         return 5 + math.ceil(4 * self.seconds / 60) << (attempt - 1)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Work:
     """Playing and simulating an experiment's strategies in every game of `grid`."""
 
@@ -62,14 +62,11 @@ class Work:
     row_families: Sequence[str]  # `family_of` each of `grid.rows`, found once for all shards.
     general_size: Size | None = None  # Of each game, unless they are plain.
 
-    @property
-    def rows(self) -> int:
-        return self.grid.size * len(self.info.strategies)
-
-    @cached_property
-    def families(self) -> Counter[str]:
-        """How many of the rows could share each backward pass."""
-        return Counter([self.row_families[row] for row in self.grid.axes.get(ROW, [])] or [""])
+    def __post_init__(self) -> None:
+        self.rows = self.grid.size * len(self.info.strategies)  # Of the summary.
+        self.turns = fmean(sample(self.grid.values("turns")))
+        # How many of the grid's rows could share each backward pass.
+        self.families = Counter([self.row_families[n] for n in self.grid.axes.get(ROW, [])] or [""])
 
     @cached_property
     def shapes(self) -> list[tuple[int, MoveSet]]:
@@ -79,10 +76,6 @@ class Work:
             caps = sample(self.grid.values("max_coins"))
             move_sets = [replace(move_set, most=cap) for cap in caps]
         return list(product(sample(self.grid.values("turns")), move_sets))
-
-    @cached_property
-    def turns(self) -> float:
-        return fmean(sample(self.grid.values("turns")))
 
     @cached_property
     def size(self) -> Size:

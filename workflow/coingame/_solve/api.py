@@ -45,7 +45,7 @@ class Solution:
 
     def __init__(self, solver: Solver) -> None:
         self._solver = solver
-        self._value = game_value(solver).value
+        self.value = game_value(solver).value  # The expected worth under best play.
         self._policy: Policy | None = None
 
     @property
@@ -54,11 +54,6 @@ class Solution:
         self._policy = self._policy or Policy(self._solver)
         _warn_unless(self._solver.settled)
         return self._policy
-
-    @property
-    def value(self) -> float | Fraction:
-        """The expected worth of the game under best play."""
-        return self._value
 
     def value_at(self, turn: int, score: int, state: State = None) -> float | Fraction:
         return value_at(_find(self._solver, turn, score, state)).value

@@ -29,6 +29,8 @@ class Endings:
     mean_payoff: Value | None  # None if it follows from the chances of a win and a draw.
 
     def __post_init__(self) -> None:
+        self.is_sample = self.weights.dtype.kind == "i"
+        self.probabilities = self.weights / self.weights.sum() if self.is_sample else self.weights
         if self.target is None:
             self.lost = self.drawn = self.won = slice(0)
             return
@@ -36,14 +38,6 @@ class Endings:
         wins = int(np.searchsorted(self.scores, floor, side="right"))
         draws = int(np.searchsorted(self.scores, floor)) if self.target.can_draw else wins
         self.lost, self.drawn, self.won = slice(draws), slice(draws, wins), slice(wins, None)
-
-    @property
-    def is_sample(self) -> bool:
-        return self.weights.dtype.kind == "i"
-
-    @property
-    def probabilities(self) -> Array:
-        return self.weights / self.weights.sum() if self.is_sample else self.weights
 
     def chance(self, part: slice) -> float | Fraction | None:
         """Of `lost`, `drawn` or `won`, if there is a target."""

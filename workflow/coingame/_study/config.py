@@ -6,7 +6,7 @@ Its model is the source of validation, the JSON Schema and the reference page.
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, cast
 
 import yaml
 from pydantic import Field, PrivateAttr, ValidationError, ValidationInfo, model_validator
@@ -48,8 +48,7 @@ class Output(fields.Section):
 
     @property
     def file(self) -> UserFile:
-        file: UserFile = getattr(self, self.kind)
-        return file
+        return cast(UserFile, getattr(self, self.kind))
 
 
 class Config(fields.Section):
@@ -104,11 +103,6 @@ class Config(fields.Section):
             *self.data_files,
             *filter(None, [self.figures.style]),
         ]
-
-    @property
-    def python_files(self) -> list[str]:
-        """The user's Python that a run would execute."""
-        return list(contents_of(file for file in self.user_files if file.function))
 
     def files_behind(self, output: str) -> list[UserFile]:
         """Its function's, and the style sheet if it is a figure."""

@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from coingame._game.game import Rules, kind_of_opponent
 from coingame._game.parameters import PARAMETERS, RULES, Name
-from coingame._game.rules import Rules, kind_of_opponent
 from coingame._game.strategies import TIE_RULES
 from coingame._study.config import Config
 from coingame._study.experiment_settings import name_of
@@ -24,7 +24,7 @@ _MOST_VARIANTS, _ROWS_NAMED = 8, 5
 _GENERALITY = [None, "random", "function", "optimal"]  # Of opponents.
 
 
-@dataclass(frozen=True)
+@dataclass
 class Description(Rules):
     """Where rows have different rules, it has the most general. Archives store its fields."""
 
@@ -44,53 +44,24 @@ class Description(Rules):
     # For each set of rules: a few of the rows that have it, their count, and its parameters.
     variants: list[tuple[list[str], int, dict[str, Any]]] = field(default_factory=list)
 
-    @property
-    def varying(self) -> list[str]:
-        """In the order in which they take a figure's axes."""
-        if self.are_rows_apart and not self.named_by:
-            return []
-        by_size = sorted(self.sizes, key=lambda name: -self.sizes[name])
-        return [name for name in dict.fromkeys([*self.axes, *by_size]) if self.sizes[name] > 1]
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.are_rows_apart = self.rows > 1 and not self.along  # Then no line may join two rows.
+        swept = [name for name, size in self.sizes.items() if size > 1]
+        self.crossed = [name for name in swept if name not in self.along]
+        self.is_grid = self.rows > 1 or bool(swept)
+        # Those that take a figure's axes, in order.
+        by_size = dict.fromkeys([*self.axes, *sorted(swept, key=lambda name: -self.sizes[name])])
+        is_drawable = self.named_by or not self.are_rows_apart
+        self.varying = [name for name in by_size if name in swept and is_drawable]
 
-    @property
-    def crossed(self) -> list[str]:
-        """The parameters at each of whose values every row is played."""
-        return [name for name, size in self.sizes.items() if size > 1 and name not in self.along]
-
-    @property
-    def is_grid(self) -> bool:
-        return self.rows > 1 or bool(self.varying)
-
-    @property
-    def are_rows_apart(self) -> bool:
-        """Whether no line may join one row to another."""
-        return self.rows > 1 and not self.along
-
-    @property
-    def has_worst_values(self) -> bool:
-        return self.opponent == "optimal"
-
-    @property
-    def optimal(self) -> list[str]:
-        return [name for name in TIE_RULES if name in self.strategies]
-
-    @property
-    def rivals(self) -> list[str]:
-        return [name for name in self.strategies if name not in TIE_RULES]
-
-    @property
-    def in_order(self) -> list[str]:
-        return [*self.optimal, *self.rivals]
-
-    @property
-    def leader(self) -> str:
-        """The strategy to draw where there is room for only one."""
-        return self.in_order[0]
-
-    @property
-    def checked(self) -> tuple[str, str]:
-        """The column in which simulation is compared with the exact result, and its words."""
-        return ("mean_score", f"mean {self.score}") if self.has_payoff else ("p_win", "P(win)")
+        self.optimal = [name for name in TIE_RULES if name in self.strategies]
+        self.rivals = [name for name in self.strategies if name not in TIE_RULES]
+        self.in_order = [*self.optimal, *self.rivals]
+        self.leader = self.in_order[0]  # The one to draw where there is room for no more.
+        # The column in which simulation is compared with the exact result, and its words.
+        mean = "mean_score", f"mean {self.score}"
+        self.checked = mean if self.has_payoff else ("p_win", "P(win)")
 
 
 @dataclass(frozen=True)

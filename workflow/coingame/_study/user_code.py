@@ -59,16 +59,17 @@ class UserModule:
         self.path, home = absolute(path), absolute(home)
         is_importable = self.path.suffixes == [".py"]
         self.meanings: dict[str, Path] = {}  # A file or a folder, for each top-level name it uses.
-        self._packages = list(takewhile(_is_package, self.path.parents)) if is_importable else []
+        self._settle(list(takewhile(_is_package, self.path.parents)) if is_importable else [])
         # Python that is started in a package's folder takes it for a plain one. So do we, unless
         # the file imports from that package.
         if home in self._packages and home / "__init__.py" not in self._with_imports([self.path]):
-            self._packages = [folder for folder in self._packages if home in folder.parents]
+            self._settle([folder for folder in self._packages if home in folder.parents])
 
-    @property
-    def root(self) -> Path:
-        """The folder that would be on Python's path."""
-        return (self._packages or [self.path])[-1].parent
+    def _settle(self, packages: list[Path]) -> None:
+        """`packages` are the folders around it that count as such, from the innermost."""
+        self._packages = packages
+        self.root = (packages or [self.path])[-1].parent  # It would be on Python's path.
+        self._folders = [self.root, self.path.parent]  # Absolute imports look in the last first.
 
     @cached_property
     def files(self) -> list[Path]:
@@ -87,11 +88,6 @@ class UserModule:
     def _is_the_users(self, file: Path) -> bool:
         ours = (folder / "coingame" for folder in self._folders)
         return file.is_relative_to(self.root) and not any(map(file.is_relative_to, ours))
-
-    @property
-    def _folders(self) -> list[Path]:
-        """Where its absolute imports are looked for. The last comes first."""
-        return [self.root, self.path.parent]
 
     def load(self) -> ModuleType:
         wanted = {name for file in self.files for name in top_level_imports(source_of(file))}

@@ -52,6 +52,10 @@ class Canvas:
         self.em: float = mpl.rcParams["font.size"] / 72
         self.is_narrow = self.width < 45 * self.em
         self.is_grey, self._has_title = settings.greyscale, settings.titles
+        self.most_panels = 5 * max(1 + (self.width > 3), int(self.width / (13 * self.em)))
+        # That of the first game, or None if a payoff says what its endings are worth.
+        turns, rate = int(self.game["turns"]), self.game["opponent_rate_exact"]
+        self.target = None if experiment.has_payoff else turns * Fraction(rate)
         self.legend: dict[str, Any] = {}
         self.legend_title = ""
         self.notes: list[str] = []
@@ -65,12 +69,6 @@ class Canvas:
         self._optional: list[Any] = []
         self._bar: Any = None
         self._rows, self._columns, self._panel_height = 1, 1, 0.0
-
-    @property
-    def target(self) -> Fraction | None:
-        """That of the one game, or None if a payoff says what its endings are worth."""
-        turns, rate = self.game["turns"], self.game["opponent_rate_exact"]
-        return None if self.experiment.has_payoff else int(turns) * Fraction(rate)
 
     def panels(
         self, titles: Sequence[str], columns: int, height: float, share: str = "xy", **labels: str
@@ -87,10 +85,6 @@ class Canvas:
             for axis in (getattr(axes, f"{name}axis") for name in {"x", "y"} - {*share}):
                 axis.label.set_visible(True)
         return self._panels
-
-    @property
-    def most_panels(self) -> int:
-        return 5 * max(1 + (self.width > 3), int(self.width / (13 * self.em)))
 
     def gallery(
         self, titles: Sequence[str], x: str, y: str, height: float = 0, columns: int = 0

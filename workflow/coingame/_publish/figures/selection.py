@@ -118,7 +118,7 @@ def at_worst(canvas: Canvas, rows: DataFrame) -> DataFrame:
 
     If there are any, the figure gets a note on what that means.
     """
-    if not canvas.experiment.has_worst_values:
+    if canvas.experiment.opponent != "optimal":
         return rows[:0]
     rows = rows[rows["strategy"].isin(canvas.experiment.rivals)]
     if len(rows):

@@ -7,8 +7,8 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
+from coingame._game.game import Rules
 from coingame._game.moves import Move, State, state_text
-from coingame._game.rules import Rules
 from coingame._publish.pages import EXPLORER_CELLS
 from coingame._publish.pages.prose import number
 from coingame._publish.pages.rendering import render

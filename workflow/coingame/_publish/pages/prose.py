@@ -6,8 +6,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from coingame._game.game import Rules
 from coingame._game.parameters import PARAMETERS, RULES
-from coingame._game.rules import Rules
 from coingame._study.description import Names
 
 _MOST_SPELLED_OUT = 12  # Of one move's outcomes.
