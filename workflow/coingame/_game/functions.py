@@ -1,7 +1,6 @@
 """Ask a user's strategy, moves or payoff about a position, and check what it answers."""
 
 import inspect
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -47,16 +46,11 @@ _LARGEST_PAYOFF = 10**100
 _label = lru_cache(maxsize=1024)(label)
 
 
-def _signature(function: Function) -> list[inspect.Parameter]:
-    try:
-        return list(inspect.signature(function).parameters.values())
-    except (TypeError, ValueError):  # Some built-in functions have no signature.
-        return []
-
-
 def _arguments(function: Function, role: str) -> list[inspect.Parameter]:
     """Those that go by name. A strategy's first three go by position, whatever their names."""
-    arguments = _signature(function)
+    arguments: list[inspect.Parameter] = []
+    with suppress(TypeError, ValueError):  # Some built-in functions have no signature.
+        arguments += inspect.signature(function).parameters.values()
     if role in _STRATEGIES:
         arguments = [a for i, a in enumerate(arguments) if i >= 3 or a.kind not in _BY_POSITION]
     return [a for a in arguments if a.kind != a.VAR_POSITIONAL]
@@ -88,7 +82,7 @@ class Asker:
         self.names = named(keywords_of([(role, function)]), offered)
         given: dict[str, Any] = {"game": game, **game.parameters}
         fixed = {name: given[name] for name in self.names if name in given}
-        self._fixes = _fixes(function, role, fixed)
+        self._fixes = _fixes(role, fixed)
         self._is_strategy = role in _STRATEGIES
         self._function = partial(function, *[game] * self._is_strategy, **fixed)
         self._varying = [(name, i) for i, name in enumerate(ARGUMENTS[1:]) if name in self.names]
@@ -138,14 +132,12 @@ class Asker:
             raise InputError(f"at {place(*where)} it raised {cause}") from error
 
 
-def _fixes(function: Function, role: str, fixed: dict[str, Any]) -> dict[str, str]:
+def _fixes(role: str, fixed: dict[str, Any]) -> dict[str, str]:
     """For the errors that come of how a function is called, as `explained` takes them."""
-    fixes = {}
-    if any(a.kind == a.VAR_POSITIONAL for a in _signature(function)):
-        fixes[r"TypeError: .*\(\) .*argument"] = (
-            "if it is under a decorator, put @functools.wraps(function) on that one's wrapper, "
-            "so that the function is given only the arguments that it names"
-        )
+    fixes = {
+        r"TypeError: .*\(\) got an unexpected keyword": "if it is under a decorator, put "
+        "@functools.wraps(function) on that one's wrapper, so that it is given only what it names"
+    }
     fractions = [name for name, value in fixed.items() if isinstance(value, Fraction)]
     if fractions or "game" in fixed or role in _STRATEGIES:
         floats = " and ".join(f"float({name})" for name in fractions or ["game.p_heads"])
@@ -217,16 +209,20 @@ def in_words(moves: Sequence[Move]) -> str:
     return ", ".join(map(repr, moves[:_MOVES_SHOWN])) + ", ..." * (len(moves) > _MOVES_SHOWN)
 
 
-class _GameFunction(ABC, Generic[Answer]):
-    """An error names the function, its parameters and the position."""
+class GameFunction(Generic[Answer]):
+    """A game's moves or payoff. `read` checks an answer, and puts it in the model's terms.
 
-    def __init__(self, game: Game, role: str) -> None:
-        self._name = f"{role} ({as_json(getattr(game, role))})"
-        with located(self._name):
-            self._asker = Asker(getattr(game, role), role, game)
-        self.names = self._asker.names
+    An error names the function, its parameters and the position.
+    """
+
+    def __init__(self, game: Game, role: str, read: Callable[[object], Answer]) -> None:
+        self._read = read
+        self.name = f"{role} ({as_json(getattr(game, role))})"
+        with located(self.name):
+            self.asker = Asker(getattr(game, role), role, game)
+        self.names = self.asker.names
         if own := [f"{n}={value}" for n, value in game.parameters.items() if n in self.names]:
-            self._name += f" with {', '.join(own)}"
+            self.name += f" with {', '.join(own)}"
         self._has_state = first_state(game) is not None
         self._known: dict[tuple[Any, ...], Answer] = {}
         # A start state that may have been meant as a sweep, until the function tells it from ().
@@ -259,68 +255,47 @@ class _GameFunction(ABC, Generic[Answer]):
             if None not in (each := list(map(answer, listed))) and each != [whole] * len(each):
                 rows = ", ".join(f"{{start_state: {state_text(state)}}}" for state in listed)
                 raise InputError(
-                    f"start_state: a list is one state, but {self._name} takes its items for "
+                    f"start_state: a list is one state, but {self.name} takes its items for "
                     f"states; to start from each, give it a game of its own, like rows: [{rows}]"
                 )
             self._listed = listed  # This position shows nothing, but another may.
 
-    def check_repeatable(self) -> None:
-        with located(self._name):
-            self._asker.check_repeatable()
-
     def _ask(self, turn: int, score: int, state: State) -> Answer:
         try:  # `located` twice would take longer than a short function does.
-            answer = self._asker.ask(turn, score, state)
+            answer = self.asker.ask(turn, score, state)
             try:
                 return self._read(answer)
             except InputError as error:
                 raise InputError(f"at {place(turn, score, state)}: {error}") from None
         except InputError as error:
-            raise InputError(f"{self._name}: {error}") from error.__cause__
-
-    @abstractmethod
-    def _read(self, answer: object) -> Answer: ...
-
-
-class PayoffFunction(_GameFunction[Fraction]):
-    def __init__(self, game: Game) -> None:
-        super().__init__(game, "payoff")
-
-    def _read(self, answer: object) -> Fraction:
-        if abs(payoff := computed(answer)) > _LARGEST_PAYOFF:
-            raise InputError("the payoff is beyond 1e100; scale it down")
-        return payoff
+            raise InputError(f"{self.name}: {error}") from error.__cause__
 
 
 class OpponentFunction:
     """A strategy, which is told its own lead: the negative of the player's."""
 
     def __init__(self, game: Game) -> None:
-        self._name, self._allowed = f"opponent ({as_json(game.opponent)})", move_set_of(game).labels
+        self.name, self._allowed = f"opponent ({as_json(game.opponent)})", move_set_of(game).labels
         self._game = game
         assert callable(game.opponent)
-        with located(self._name):
-            self._asker = Asker(game.opponent, "opponent", game)
+        with located(self.name):
+            self.asker = Asker(game.opponent, "opponent", game)
 
     def __call__(self, turn: int, positions: Iterable[Position]) -> list[Mix]:
         own = [(-score, state) for score, state in positions]
         try:
-            return [mix_of(turn, p, self._allowed, self._asker.ask(turn, *p)) for p in own]
+            return [mix_of(turn, p, self._allowed, self.asker.ask(turn, *p)) for p in own]
         except InputError as error:
             where = f"that score is its own lead, in {self._game}"
-            raise InputError(f"{self._name}: {error} [{where}]") from error.__cause__
-
-    def check_repeatable(self) -> None:
-        with located(self._name):
-            self._asker.check_repeatable()
+            raise InputError(f"{self.name}: {error} [{where}]") from error.__cause__
 
 
-class MovesFunction(_GameFunction[Transitions]):
+class MovesFunction(GameFunction[Transitions]):
     def __init__(self, game: Game) -> None:
-        super().__init__(game, "moves")
+        super().__init__(game, "moves", self._moves)
         self._checked: dict[tuple[Any, ...], tuple[list[bool], Chances]] = {}
 
-    def _read(self, answer: object) -> Transitions:
+    def _moves(self, answer: object) -> Transitions:
         if not isinstance(answer, Mapping):
             raise InputError(
                 f"it returned {quoted(answer)}; return {{move: {{outcome: probability}}}}, "
@@ -379,3 +354,9 @@ def _move(given: object) -> Move:
     if type(given) is int:
         return given
     return _label(given) if isinstance(given, str) else whole(given)
+
+
+def read_payoff(answer: object) -> Fraction:
+    if abs(payoff := computed(answer)) > _LARGEST_PAYOFF:
+        raise InputError("the payoff is beyond 1e100; scale it down")
+    return payoff

@@ -7,17 +7,19 @@ from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
-from coingame._game.functions import MovesFunction, OpponentFunction, PayoffFunction
+from coingame._game.functions import GameFunction, MovesFunction, OpponentFunction, read_payoff
 from coingame._game.game import Game, move_set_of
 from coingame._game.moves import Mix, State, Transitions, exact_ratios
+from coingame._reading.errors import located
 
 
 class Model:
     def __init__(self, game: Game) -> None:
         self.game = game
         self._moves = MovesFunction(game) if callable(game.moves) else None
-        self._payoff = PayoffFunction(game) if game.payoff else None
+        self._payoff = GameFunction(game, "payoff", read_payoff) if game.payoff else None
         self.opponent = OpponentFunction(game) if callable(game.opponent) else None
         # What the rules look at. Positions that differ in nothing else can share their answer.
         self.moves_see_turn = self._moves is not None and "turn" in self._moves.names
@@ -58,9 +60,10 @@ class Model:
         return worth + game.point_value * score
 
     def check_repeatable(self) -> None:
-        for function in self._moves, self._payoff, self.opponent:
-            if function:
-                function.check_repeatable()
+        functions: list[Any] = [self._moves, self._payoff, self.opponent]
+        for function in filter(None, functions):
+            with located(function.name):
+                function.asker.check_repeatable()
 
     @cached_property
     def _fixed_moves(self) -> Transitions:

@@ -70,9 +70,8 @@ def differences(changes: Mapping[str, Any], names: Names) -> str:
     said = []
     for name, value in {**changes, **changes.get("parameters", {})}.items():
         if value is None:
-            said.append(
-                f"{'no' if PARAMETERS[name].default is None else 'the usual'} {names.parameter(name)}"
-            )
+            which = "no" if PARAMETERS[name].default is None else "the usual"
+            said.append(f"{which} {names.parameter(name)}")
         elif name != "parameters":
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             said.append(f"{names.parameter(name)} {text if name in RULES else number(value)}")
