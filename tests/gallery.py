@@ -11,6 +11,7 @@ from coingame._run.jobs.tables import summarise
 from coingame._run.plan import Plan
 from coingame._study.config import load
 from coingame._study.description import figures_for
+from coingame._study.grid import ROW
 from support import configured, table
 
 CONFIG = """\
@@ -132,20 +133,19 @@ def write_tables(plan, paths):
         if plan.info.games:
             simulate(solutions[number], samples[number], spec, plan.info.games, seed=1)
     summarise(
-        **paths | ({} if plan.settings.policies else {"policies": None}),
+        **{name: path for name, path in paths.items() if getattr(plan.settings, name, True)},
         solutions=solutions,
-        exact=exact,
-        samples=samples if plan.info.games else [],
-        macros=folder / "numbers.tex",
+        rows=samples if plan.info.games else exact,
+        numbers=folder / "numbers.tex",
         name=plan.name,
+        strategies=plan.info.strategies,
         grid=plan.grid.spec(),
-        shard_grids=[spec["grid"] for spec in specs],
-        shard_rows=plan.shard_rows,
+        shards=[
+            (s.spec["grid"], list(s.work.grid.axes.get(ROW, []))) for s in plan.shards.values()
+        ],
         names=plan.table.names,
-        strategies=list(plan.info.strategies),
-        macro_prefix="",
-        shared_macros=[],
-        kept={"paths": plan.settings.paths, "seed": 1} if plan.settings.paths else None,
+        macros=("", []),
+        kept={"paths": plan.settings.paths, "seed": 1},
     )
 
 

@@ -8,8 +8,7 @@ for e in EXPERIMENTS:
             f"summarise_{e.name}"
         input:
             solutions=expand(rules.solve.output.solutions, shard=e.shards),
-            exact=expand(rules.solve.output.exact, shard=e.shards),
-            samples=samples_of(e),
+            rows=samples_of(e) or expand(rules.solve.output.exact, shard=e.shards),
         output:
             summary=f"{folder}/summary.parquet",
             distributions=branch(e.settings.distributions, f"{folder}/distributions.parquet"),
@@ -19,7 +18,7 @@ for e in EXPERIMENTS:
             claims_page=branch(e.settings.claims, f"{folder}/claims.md"),
             policy_csv=branch(e.has_policy_csv, f"{folder}/policy.csv"),
             listings=branch(e.has_listings, [f"{folder}/summary.{kind}" for kind in TEXT_FORMATS]),
-            macros=f"{folder}/numbers.tex",
+            numbers=f"{folder}/numbers.tex",
             unpublished=[path for path in e.figure_tables.values() if path.startswith(WORK)],
         log:
             f"{LOGS}/summarise/{e.name}.log",
@@ -29,13 +28,13 @@ for e in EXPERIMENTS:
             **requests(e.summarising()),
         params:
             name=e.name,
-            grid=e.grid.spec(),
-            shard_grids=[part.spec["grid"] for part in e.shards.values()],
-            shard_rows=e.shard_rows,
-            names=e.table.names,
             strategies=e.info.strategies,
-            macro_prefix=PLAN.macro_prefixes[e.name],
-            shared_macros=PLAN.shared_macros(e.name),
-            kept={"paths": e.settings.paths, "seed": e.settings.seed} if e.settings.paths else None,
+            grid=e.grid.spec(),
+            shards=[
+                (s.spec["grid"], list(s.work.grid.axes.get(ROW, []))) for s in e.shards.values()
+            ],
+            names=e.table.names,
+            macros=(PLAN.macro_prefixes[e.name], PLAN.shared_macros(e.name)),
+            kept={"paths": e.settings.paths, "seed": e.settings.seed} if e.settings.paths else {},
         shell:
             job("_run.jobs.tables:summarise")

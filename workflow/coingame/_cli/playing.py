@@ -99,7 +99,7 @@ def _result_of(
 ) -> tuple[Solver, StrategyResult]:
     _warn(*notes_on(game))
     with redirect_stdout(sys.stderr):  # A user's function may print.
-        ((solver, _, results),) = results_of([game], {name: own}, exact)
+        ((solver, results),) = results_of([game], {name: own}, exact)
     if isinstance(own, StrategyTable):
         _warn(*own.notes(game.turns))
     _warn(results[name].profile.why_incomplete)

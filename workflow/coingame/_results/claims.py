@@ -43,7 +43,7 @@ class _Evidence:
 
     def __init__(self, game: Game) -> None:
         strategies = dict.fromkeys(["all_in", *TIE_RULES])
-        ((self.solver, _, self.strategies),) = results_of([game], strategies, exact=True)
+        ((self.solver, self.strategies),) = results_of([game], strategies, exact=True)
         self.game, self.solution = game, Solution(self.solver)
         self.endings = {name: self.strategies[name].endings for name in TIE_RULES}
         turns = range(1, game.turns + 1)

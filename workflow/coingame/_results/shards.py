@@ -1,14 +1,16 @@
-"""What a shard's jobs store: its solutions, and its figures for the tables.
+"""What a shard's jobs store: its solutions or its samples, and the rows that those give the tables.
 
 A row's place in a table follows from its game and strategy alone, so sharding leaves no trace.
 """
 
 import gzip
+import json
 import pickle
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -24,63 +26,39 @@ _BUILDERS = re.compile(
     r"_frombuffer|_reconstruct|scalar|dtype|ndarray|greater(_equal)?"
 )  # NumPy's.
 _ALLOWED = {("fractions", "Fraction"), ("builtins", "slice")}
+DISTRIBUTION = np.dtype([("score", np.int64), ("probability", np.float64), ("count", np.int64)])
+Shards = list[tuple[Path, Array]]  # Each file of rows, with their places in the whole table.
 
 
-def save_figures(path: Path, figures: dict[str, Any], endings: Sequence["Endings"]) -> None:
-    """`figures` are arrays by name. `endings` has the distribution of each row."""
-    ends = np.cumsum([len(each.scores) for each in endings])
-    scores = np.concatenate([each.scores for each in endings])
-    weights = np.concatenate([each.weights for each in endings])
-    weights = weights.astype(float) if weights.dtype == object else weights
+def save_rows(
+    path: Path,
+    rows: list[dict[str, Any]],
+    exact: Sequence["Endings"],
+    samples: Sequence["Endings"] = (),
+    answers: object = (),
+) -> None:
+    """Rows of the summary, each with its distribution, and what `rechecking` keeps."""
+    parts = []
+    for endings, sample in zip_longest(exact, samples):
+        # A score is listed even if only the sample has it, as that fails the test of fit.
+        scores = np.union1d(endings.scores, sample.scores) if sample else endings.scores
+        parts.append(part := np.zeros(len(scores), DISTRIBUTION))
+        part["score"] = scores
+        part["probability"][scores.searchsorted(endings.scores)] = endings.weights
+        if sample:
+            part["count"][scores.searchsorted(sample.scores)] = sample.weights
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    texts = {"columns": json.dumps(columns).encode(), "answers": json.dumps(answers).encode()}
     with path.open("wb") as file:
-        np.savez(file, allow_pickle=False, ends=ends, scores=scores, weights=weights, **figures)
+        ends = np.cumsum(list(map(len, parts)))
+        np.savez(file, allow_pickle=False, ends=ends, entries=np.concatenate(parts), **texts)
 
 
-def _load(path: Path) -> dict[str, Array]:
+def load_rows(path: Path) -> tuple[dict[str, list[Any]], list[Array]]:
+    """Their columns, and their distributions."""
     with np.load(path) as stored:
-        return dict(stored)
-
-
-def _parted(name: str, arrays: dict[str, Array]) -> list[Array]:
-    return np.split(arrays[name], arrays["ends"][:-1])
-
-
-class ShardRows(NamedTuple):
-    places: Array
-    exact: dict[str, Array]
-    sample: dict[str, Array] | None
-
-    def distributions(self) -> Iterator[tuple[Array, Array, Array]]:
-        """Each row's scores, with their exact chances and simulated counts."""
-        exact = zip(*(_parted(name, self.exact) for name in ("scores", "weights")), strict=True)
-        if self.sample is None:
-            yield from ((scores, chances, np.zeros_like(scores)) for scores, chances in exact)
-            return
-        sampled = zip(*(_parted(name, self.sample) for name in ("scores", "weights")), strict=True)
-        for (possible, chances), (seen, counts) in zip(exact, sampled, strict=True):
-            scores = np.union1d(possible, seen)
-            yield scores, _spread(chances, possible, scores), _spread(counts, seen, scores)
-
-
-def _spread(weights: Array, own_scores: Array, scores: Array) -> Array:
-    spread = np.zeros(len(scores), weights.dtype)
-    spread[scores.searchsorted(own_scores)] = weights
-    return spread
-
-
-class StoredShards(NamedTuple):
-    exact: Sequence[Path]
-    samples: Sequence[Path]  # Empty if nothing was simulated.
-    games: Sequence[Array]  # For each shard, the numbers of its games in the whole grid.
-    strategies: Sequence[str]
-
-    def read(self) -> Iterator[ShardRows]:
-        """One at a time."""
-        count = len(self.strategies)
-        for number, games in enumerate(self.games):
-            places = (games[:, None] * count + np.arange(count)).ravel()
-            sample = _load(self.samples[number]) if self.samples else None
-            yield ShardRows(places, _load(self.exact[number]), sample)
+        entries = np.split(stored["entries"], stored["ends"][:-1])
+        return json.loads(stored["columns"].item()), entries
 
 
 def save_solutions(path: Path, games: list[Game], results: list["GameResult"]) -> None:

@@ -1,6 +1,5 @@
 """summary.parquet: the exact and simulated figures side by side. It exists only if they agree."""
 
-import json
 import warnings
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import pyarrow as pa
 import scipy  # Its `special` loads on first use, which spares whoever needs only the error rate.
 
 from coingame._game.moves import Array
-from coingame._results.shards import ShardRows, StoredShards
+from coingame._results.shards import Shards, load_rows
 from coingame._results.tables import ROW_GROUP, SIMULATED, arrow, batch, schema, write_table
 
 FAMILY_ERROR_RATE = 1e-6
@@ -20,21 +19,20 @@ _SPARSE = 10  # Bins that expect fewer games than this are pooled.
 def write_summary(
     path: Path,
     experiment: str,
-    shards: StoredShards,
+    shards: Shards,
     parameters: list[str],
     names: dict[str, list[str]],
 ) -> None:
     """`parameters` are the user's own, and `names` are those of the rows, by column."""
-    fields, batches, places = schema("summary", parameters, list(names)), [], []
-    count = sum(map(len, shards.games)) * len(shards.strategies)
+    fields, batches = schema("summary", parameters, list(names)), []
+    order = np.concatenate([places for _, places in shards]).argsort()
     columns = {name: arrow(column, pa.string()) for name, column in names.items()}
-    for shard in shards.read():
-        named = {name: c.take(shard.places // (count // len(c))) for name, c in columns.items()}
-        figures = _computed(shard, list(shards.strategies)) | _simulated(shard)
-        batches.append(batch(figures | named, fields))
-        places.append(shard.places)
-    table = pa.concat_batches(batches).take(arrow(np.concatenate(places).argsort()))
-    if shards.samples:
+    for file, places in shards:
+        rows, distributions = load_rows(file)
+        named = {name: c.take(places // (len(order) // len(c))) for name, c in columns.items()}
+        batches.append(batch(rows | named | _checks(rows, distributions), fields))
+    table = pa.concat_batches(batches).take(arrow(order))
+    if table["games"][0].as_py():
         _check_agreement(table)
     if unsettled := table["ties_settled"].false_count:
         warnings.warn(
@@ -47,18 +45,13 @@ def write_summary(
     write_table(path, fields, (dict(zip(fields.names, g.columns, strict=True)) for g in groups))
 
 
-def _computed(shard: ShardRows, strategies: list[str]) -> dict[str, Any]:
-    keys, figures = (json.loads(shard.exact[name].item()) for name in ("keys", "figures"))
-    repeated = {name: [key for key in keys[name] for _ in strategies] for name in keys}
-    return {**figures, **repeated, "strategy": strategies * len(keys["game_id"])}
-
-
-def _simulated(shard: ShardRows) -> dict[str, Any]:
-    if (sample := shard.sample) is None:
-        return {name: None for name, _, _ in SIMULATED} | {"games": [0] * len(shard.places)}
-    low, high = interval(sample["sim_wins"], sample["games"])
-    fits = [fit_p_value(chances, counts) for _, chances, counts in shard.distributions()]
-    return sample | {"sim_p_win_low": low, "sim_p_win_high": high, "fit_p_value": fits}
+def _checks(rows: dict[str, list[Any]], distributions: list[Array]) -> dict[str, Any]:
+    """The columns that compare simulation with the exact results."""
+    if "games" not in rows:
+        return {name: None for name, _, _ in SIMULATED} | {"games": [0] * len(distributions)}
+    low, high = interval(np.array(rows["sim_wins"]), np.array(rows["games"]))
+    fits = [fit_p_value(each["probability"], each["count"]) for each in distributions]
+    return {"sim_p_win_low": low, "sim_p_win_high": high, "fit_p_value": fits}
 
 
 def _check_agreement(table: pa.RecordBatch) -> None:

@@ -14,9 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from coingame._game.moves import Array
 from coingame._game.parameters import GAME_KEYS, PARAMETERS, RULES, Column, key_columns
 from coingame._reading.errors import InputError
-from coingame._results.shards import ShardRows, StoredShards
+from coingame._results.shards import DISTRIBUTION, Shards, load_rows
 
 FORMAT_VERSION = 1  # Of the tables, and of the archive that holds them.
 FORMAT_KEY = "coingame.format_version"
@@ -109,7 +110,6 @@ TABLES: dict[str, list[Column]] = {
 }
 Piece = dict[str, Any]  # Arrays by column. NaN, or None for a whole column, is written as null.
 ROW_GROUP = 250_000
-_ENTRY = np.dtype([("score", np.int64), ("probability", np.float64), ("count", np.int64)])
 
 
 def data_dictionary() -> str:
@@ -229,31 +229,26 @@ def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBat
         yield group
 
 
-def write_distributions(path: Path, keys: Keys, shards: StoredShards) -> None:
+def write_distributions(path: Path, keys: Keys, shards: Shards) -> None:
     """Rows are spooled to disk and read back in order, so memory stays flat."""
-    unsampled = {} if shards.samples else {"count": None}
-    pieces = (piece | unsampled for piece in _spooled(keys, shards.read(), path.parent))
-    write_table(path, keys.schema("distributions"), pieces)
+    offsets, sizes = np.zeros((2, keys.rows), np.int64)
 
+    def piece(places: Array) -> Piece:
+        data = b"".join(os.pread(spool.fileno(), sizes[p], offsets[p]) for p in places)
+        entries = np.frombuffer(data, DISTRIBUTION)
+        columns: Piece = {name: entries[name] for name in ("score", "probability")}
+        columns["count"] = entries["count"] if entries["count"].any() else None
+        return keys.at(places.repeat(lengths[places])) | columns
 
-def _spooled(keys: Keys, shards: Iterator[ShardRows], scratch: Path) -> Iterator[Piece]:
-    offsets, lengths = np.zeros((2, keys.rows), np.int64)
-    with tempfile.TemporaryFile(dir=scratch) as spool:
-        for shard in shards:
-            for place, row in zip(shard.places, shard.distributions(), strict=True):
-                offsets[place], lengths[place] = spool.tell(), len(row[0])
-                entries = np.empty(len(row[0]), _ENTRY)
-                entries["score"], entries["probability"], entries["count"] = row
-                spool.write(entries.tobytes())
+    with tempfile.TemporaryFile(dir=path.parent) as spool:
+        for file, places in shards:
+            for place, entries in zip(places, load_rows(file)[1], strict=True):
+                offsets[place], sizes[place] = spool.tell(), spool.write(entries.tobytes())
         spool.flush()
-        group_starts = np.flatnonzero(np.diff(lengths.cumsum() // ROW_GROUP)) + 1
-        for places in np.split(np.arange(keys.rows), group_starts):
-            rows = (
-                os.pread(spool.fileno(), lengths[p] * _ENTRY.itemsize, offsets[p]) for p in places
-            )
-            entries = np.frombuffer(b"".join(rows), _ENTRY)
-            columns = {name: entries[name] for name in ("score", "probability", "count")}
-            yield keys.at(places.repeat(lengths[places])) | columns
+        lengths = sizes // DISTRIBUTION.itemsize
+        starts = np.flatnonzero(np.diff(lengths.cumsum() // ROW_GROUP)) + 1
+        pieces = map(piece, np.split(np.arange(keys.rows), starts))
+        write_table(path, keys.schema("distributions"), pieces)
 
 
 @contextmanager

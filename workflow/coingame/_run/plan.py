@@ -111,11 +111,6 @@ class ExperimentPlan:
                 shards[digest_of([spec, sums])[:20]] = Shard(work, spec, sums, references)
         return shards
 
-    @property
-    def shard_rows(self) -> list[list[int]]:
-        """The numbers of each shard's rows, if there are rows."""
-        return [list(shard.work.grid.axes[ROW]) for shard in self.shards.values() if self.grid.rows]
-
     def summarising(self) -> Cost:
         tables = [*self.figure_tables, *(["policies"] if self.settings.policies else [])]
         costs = (work.summarising(tables, self.settings.paths) for work in self._kinds)

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from coingame._game.game import Game, game_id
+import numpy as np
+
+from coingame._game.game import Game, game_id, keys_of
 from coingame._game.strategies import TIE_RULES
 from coingame._solve.endings import Endings, evaluate, worst_value
 from coingame._solve.engines import solvers_for
@@ -17,12 +19,11 @@ from coingame._solve.vectors import Profile
 class StrategyResult(NamedTuple):
     profile: Profile
     endings: Endings
-    figures: dict[str, Any]
+    figures: dict[str, Any]  # Its row of the summary, less what simulation adds.
 
 
 class GameResult(NamedTuple):
     solver: Solver
-    game_id: str
     strategies: dict[str, StrategyResult]
 
 
@@ -34,15 +35,18 @@ def results_of(
     results = []
     for solvers in solvers_for(games, [TIE_RULES[name] for name in optimal], exact):
         by_name, solver, found = dict(zip(optimal, solvers, strict=True)), solvers[0], {}
-        best = game_value(solver)
+        best, game = game_value(solver), solver.mdp.game
+        keys = keys_of(game) | {"game_id": game_id(game, solver.mdp.digest)}
         for name, own in strategies.items():
             profile = profile_of(by_name.get(name, solver), own or name, name)
             endings = evaluate(solver.mdp, profile, exact)
-            figures = _figures(solver.mdp, profile, endings, best, exact)
+            figures = (
+                keys | {"strategy": name} | _figures(solver.mdp, profile, endings, best, exact)
+            )
             is_greedy = name == "max_score" and own is None
             figures["decided_by_tie"] = is_greedy and meets_equal_means(solver.mdp, profile)
             found[name] = StrategyResult(profile, endings, figures)
-        results.append(GameResult(solver, game_id(solver.mdp.game, solver.mdp.digest), found))
+        results.append(GameResult(solver, found))
     return results
 
 
@@ -72,3 +76,17 @@ def _fraction_text(number: Any) -> str:
     """Through Decimal, since `str` refuses an integer of more than 4,300 digits."""
     top, bottom = (str(Decimal(part)) for part in number.as_integer_ratio())
     return top if bottom == "1" else f"{top}/{bottom}"
+
+
+def sample_figures(sample: Endings) -> dict[str, float]:
+    """Those of wins and draws are NaN if there is no target."""
+    games, parts = int(sample.weights.sum()), (sample.won, sample.drawn)
+    wins, draws = (int(sample.weights[part].sum()) if sample.target else np.nan for part in parts)
+    return {
+        "games": games,
+        "sim_wins": wins,
+        "sim_draws": draws,
+        "sim_value": float(sample.value().value),
+        "sim_p_win": wins / games,
+        "sim_mean_score": float(sample.mean_score()),
+    }

@@ -67,20 +67,6 @@ def _uniform(stream: np.random.SFC64, count: int) -> Array:
     return (stream.random_raw(count) >> np.uint64(11)) * 2.0**-53
 
 
-def sample_figures(sample: Endings) -> dict[str, float]:
-    """Those of wins and draws are NaN if there is no target."""
-    games, parts = int(sample.weights.sum()), (sample.won, sample.drawn)
-    wins, draws = (int(sample.weights[part].sum()) if sample.target else np.nan for part in parts)
-    return {
-        "games": games,
-        "sim_wins": wins,
-        "sim_draws": draws,
-        "sim_value": float(sample.value().value),
-        "sim_p_win": wins / games,
-        "sim_mean_score": float(sample.mean_score()),
-    }
-
-
 def _walk(mdp: MDP, profile: Profile, games: int, draw: Draw) -> Iterator[Step]:
     """Play games side by side. A stage draws for the outcome, and first for the move if mixed."""
     stages = mdp.stages

@@ -1,18 +1,18 @@
 """The jobs that solve and simulate a shard. No other job calls a game's functions."""
 
-import json
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from coingame._game.game import Game, keys_of
+from coingame._game.game import Game
 from coingame._game.strategies import read_changes
 from coingame._reading.errors import located
-from coingame._results.shards import load_solutions, save_figures, save_solutions
+from coingame._results.shards import load_solutions, save_rows, save_solutions
 from coingame._solve import simulation
-from coingame._solve.batch import GameResult, results_of
+from coingame._solve.batch import GameResult, StrategyResult, results_of, sample_figures
 from coingame._solve.profiles import OptimalFor
+from coingame._solve.protocol import MDP
 from coingame._solve.strategy_table import StrategyTable
 from coingame._study.grid import Grid
 from coingame._study.processes import Worker
@@ -26,23 +26,23 @@ def solve(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
     """Solve its games, and evaluate each strategy in each."""
     games, results, kept = _each_as_if_alone(shard)
     save_solutions(solutions, games, results)
-    rows = [row for r in results for n, row in r.strategies.items() if n not in shard["unlisted"]]
-    keys = [keys_of(game) | {"game_id": r.game_id} for game, r in zip(games, results, strict=True)]
-    figures = {"keys": _columns(keys), "figures": _columns([row.figures for row in rows])}
-    figures["answers"] = json.dumps(kept).encode()
-    save_figures(exact, figures, [row.endings for row in rows])
+    plays = [play for _, play in _listed(results, shard)]
+    save_rows(exact, [play.figures for play in plays], [play.endings for play in plays], (), kept)
 
 
 def simulate(solutions: Path, sample: Path, shard: dict[str, Any], games: int, seed: int) -> None:
     """Play its games from their stored policies."""
-    samples = [
-        simulation.simulate(result.solver.mdp, strategy.profile, games, seed)
-        for result in load_solutions(solutions, Grid.from_spec(shard["grid"]))
-        for name, strategy in result.strategies.items()
-        if name not in shard["unlisted"]
-    ]
-    rows = list(map(simulation.sample_figures, samples))
-    save_figures(sample, {name: [row[name] for row in rows] for name in rows[0]}, samples)
+    listed = _listed(load_solutions(solutions, Grid.from_spec(shard["grid"])), shard)
+    samples = [simulation.simulate(mdp, play.profile, games, seed) for mdp, play in listed]
+    pairs = zip(listed, samples, strict=True)
+    rows = [play.figures | sample_figures(drawn) for (_, play), drawn in pairs]
+    save_rows(sample, rows, [play.endings for _, play in listed], samples)
+
+
+def _listed(results: list[GameResult], shard: dict[str, Any]) -> list[tuple[MDP, StrategyResult]]:
+    """In the order of the tables' rows."""
+    every = ((r.solver.mdp, name, play) for r in results for name, play in r.strategies.items())
+    return [(mdp, play) for mdp, name, play in every if name not in shard["unlisted"]]
 
 
 def _each_as_if_alone(shard: dict[str, Any]) -> _Solved:
@@ -95,7 +95,3 @@ def _strategy_from(spec: str | dict[str, Any]) -> tuple[str, Any]:
     content = (home().copies / spec["table"]).read_bytes()
     with located(spec["table"]):
         return spec["name"], StrategyTable(content, spec.get("default"), spec["table"])
-
-
-def _columns(rows: list[dict[str, Any]]) -> bytes:
-    return json.dumps({name: [row[name] for row in rows] for name in rows[0]}).encode()

@@ -1,6 +1,7 @@
-"""All of an experiment's tables, from its solved and simulated shards."""
+"""The job that makes all of an experiment's tables, from its solved and simulated shards."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from coingame._publish.macros import experiment_macros
 from coingame._results.claims import write_claims
 from coingame._results.listings import summary_texts, write_texts
 from coingame._results.markup import csv_table
-from coingame._results.shards import StoredShards, load_solutions
+from coingame._results.shards import load_solutions
 from coingame._results.summary import write_summary
 from coingame._results.tables import Keys, Piece, write_distributions, write_table
 from coingame._solve.batch import GameResult
@@ -25,65 +26,54 @@ RowsOf = Callable[[Solver, Profile], Iterator[Piece]]
 
 def summarise(
     *,
-    # Input
     solutions: list[Path],
-    exact: list[Path],
-    samples: Sequence[Path] = (),
-    # Output
-    summary: Path,
-    macros: Path,
-    distributions: Path | None = None,
-    policies: Path | None = None,
-    paths: Path | None = None,
-    claims: Path | None = None,
-    claims_page: Path | None = None,
-    policy_csv: Path | None = None,
-    listings: Sequence[Path] = (),
-    unpublished: Sequence[Path] = (),
-    # Params
+    rows: list[Path],
     name: str,
-    grid: dict[str, Any],
-    shard_grids: list[dict[str, Any]],
     strategies: list[str],
-    macro_prefix: str,
-    shared_macros: list[str],
-    shard_rows: Sequence[list[int]] = (),
-    names: dict[str, list[str]] | None = None,
-    kept: dict[str, int] | None = None,
+    grid: dict[str, Any],
+    shards: list[tuple[dict[str, Any], list[int]]],
+    names: dict[str, list[str]],
+    macros: tuple[str, list[str]],
+    kept: dict[str, int],
+    **outputs: Any,
 ) -> None:
-    whole, parts = Grid.from_spec(grid), list(map(Grid.from_spec, shard_grids))
-    # A shard's own grid does not know where its rows stand in the whole list.
-    placed = [part.restricted(ROW, rows) for part, rows in zip(parts, shard_rows, strict=False)]
-    shards = StoredShards(exact, samples, whole.places_of(placed or parts), strategies)
-    write_summary(summary, name, shards, whole.own_parameters, names or {})
-    macros.write_bytes(experiment_macros(macro_prefix, summary, shared_macros).encode())
-    if listings:
+    """Each of `shards` is a grid, and where its rows stand in the whole list, if it has any.
+
+    `macros` is their prefix, and the names that another experiment could use too. `kept` has
+    the count of `paths` and their `seed`.
+    """
+    whole = Grid.from_spec(grid)
+    parts, count = [Grid.from_spec(spec) for spec, _ in shards], len(strategies)
+    placed = (p.restricted(ROW, n) if n else p for p, (_, n) in zip(parts, shards, strict=True))
+    games, summary = whole.places_of(placed), outputs["summary"]
+    places = [(numbers[:, None] * count + np.arange(count)).ravel() for numbers in games]
+    stored = list(zip(rows, places, strict=True))
+    write_summary(summary, name, stored, whole.own_parameters, names)
+    outputs["numbers"].write_bytes(experiment_macros(macros[0], summary, macros[1]).encode())
+    if listings := outputs.get("listings"):
         write_texts(summary_texts(summary), listings)
 
+    @cache
     def solved() -> list[GameResult]:
-        results = [
-            one for pair in zip(solutions, parts, strict=True) for one in load_solutions(*pair)
-        ]
-        return [results[index] for index in np.concatenate(shards.games).argsort()]
+        results = [r for pair in zip(solutions, parts, strict=True) for r in load_solutions(*pair)]
+        return [results[index] for index in np.concatenate(games).argsort()]
 
-    for_figures = {path.stem: path for path in unpublished}
-    if path := distributions or for_figures.get("distributions"):
-        write_distributions(path, Keys(summary), shards)
+    def write(path: Path, played: list[str], rows_of: RowsOf) -> None:
+        write_table(path, keys.schema(path.stem), _pieces(keys, solved(), played, rows_of))
 
-    def write(path: Path, table: str, played: list[str], rows_of: RowsOf) -> None:
-        keys = Keys(summary)
-        write_table(path, keys.schema(table), _pieces(keys, solved(), played, rows_of))
-
-    if policies:
-        write(policies, "policies", strategies, policy_rows)
-    if path := for_figures.get("policies"):
-        write(path, "policies", sorted({*strategies, "optimal"}), policy_rows)
-    if paths and kept:
-        write(paths, "paths", strategies, lambda solver, play: path_rows(solver.mdp, play, **kept))
-    if policy_csv:
-        policy_csv.write_bytes(csv_table(*policy_csv_rows(solved()[0].solver)).encode())
-    if claims and claims_page:
-        write_claims(claims, claims_page)
+    keys, unpublished = Keys(summary), {path.stem: path for path in outputs.get("unpublished", [])}
+    if path := (unpublished | outputs).get("distributions"):
+        write_distributions(path, keys, stored)
+    if path := outputs.get("policies"):
+        write(path, strategies, policy_rows)
+    if path := unpublished.get("policies"):
+        write(path, sorted({*strategies, "optimal"}), policy_rows)
+    if path := outputs.get("paths"):
+        write(path, strategies, lambda s, play: path_rows(s.mdp, play, **kept))
+    if path := outputs.get("policy_csv"):
+        path.write_bytes(csv_table(*policy_csv_rows(solved()[0].solver)).encode())
+    if claims := outputs.get("claims"):
+        write_claims(claims, outputs["claims_page"])
 
 
 def _pieces(
