@@ -57,7 +57,6 @@ def run(tmp_path_factory):
         ("paths", "P(win) is exact", "article", "bets"),
         ("frontier", "more than 1/2", "sweep", "steep"),
         ("curves", "marks a value of 1/2", "bias", "steep"),
-        ("curves", "overlap: optimal under optimal_most", "bias", "budgets"),
         ("curves", "is left out", "bias", "priced"),
         ("gain", "over the worst value", "rivals", "bias"),
         ("win_or_score", "The band spans", "bias", "priced"),

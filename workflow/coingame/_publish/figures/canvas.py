@@ -18,7 +18,6 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FixedLocator, MaxNLocator, ScalarFormatter
-from matplotlib.transforms import Bbox
 from pandas import DataFrame
 
 from coingame._game.parameters import PARAMETERS
@@ -66,7 +65,6 @@ class Canvas:
         self.figure = Page(figsize=(self.width, self.width), visible=False)
         self._renderer = FigureCanvasAgg(self.figure).get_renderer()
         self._panels: list[Any] = []
-        self._optional: list[Any] = []
         self._bar: Any = None
         self._rows, self._columns, self._panel_height = 1, 1, 0.0
 
@@ -159,17 +157,6 @@ class Canvas:
         axis.set_major_locator(MaxNLocator(most, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(ScalarFormatter())
 
-    def label_points(self, axes: Any, x: Any, y: Any, texts: Sequence[str]) -> None:
-        """Labels the ends, and then each point whose label finds room in the final layout."""
-        ends = {len(texts) - 1: ((-5, 0), "right", "center"), 0: ((0, -5), "center", "top")}
-        for index in sorted(range(len(texts)), key=lambda index: index not in ends):
-            shift, ha, va = ends.get(index, ((3, 3), "left", "baseline"))
-            label = axes.annotate(
-                texts[index], (x[index], y[index]), shift, textcoords="offset points", ha=ha, va=va
-            )
-            label.set_in_layout(False)
-            self._optional.append(label)
-
     def measure(self, text: str, **font: Any) -> float:
         properties = FontProperties(**font)
         width, _, _ = self._renderer.get_text_width_height_descent(text, properties, ismath=False)
@@ -206,18 +193,7 @@ class Canvas:
         if self._bar:  # It would bring back its own ticks on turning grey.
             self._bar.locator = self._bar.long_axis.get_major_locator()
             self._bar.formatter = self._bar.long_axis.get_major_formatter()
-        self._drop_crowded_labels()
         return figure
-
-    def _drop_crowded_labels(self) -> None:
-        taken: list[Any] = []
-        for label in self._optional:
-            point = Bbox([label.axes.transData.transform(label.xy)] * 2).padded(4)
-            box = Bbox.union([label.get_window_extent(self._renderer).padded(1), point])
-            if box.count_overlaps(taken) or box.x1 > self.figure.bbox.x1:
-                label.remove()
-            else:
-                taken.append(box)
 
     def wrapped(self, text: str, width: float, **font: Any) -> str:
         lines = []

@@ -2,8 +2,6 @@
 
 import json
 import math
-from collections.abc import Iterable
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -57,7 +55,6 @@ def _along(canvas: Canvas, table: DataFrame, column: str, label: str) -> list[An
     panels = canvas.gallery([title for title, _ in facets], canvas.names.axis(0), label)
     for axes, (_, rows) in zip(panels, facets, strict=True):
         _strategy_lines(canvas, axes, rows, x, column)
-    _note_overlaps(canvas, [(rows, column) for _, rows in facets], x)
     _scale(canvas, panels[0], table[x])
     return panels
 
@@ -118,8 +115,6 @@ def win_or_score(canvas: Canvas) -> Caption:
                 f"A faint mean rests on the choice that {canvas.names(experiment.leader)} makes "
                 "among any equally good moves."
             )
-    pairs = [(rows, column) for _, rows in facets for column in ("value", "mean_score")]
-    _note_overlaps(canvas, pairs, "p_heads")
     return Caption.of(
         "Playing to win against playing to score" if experiment.is_chance else f"Value and {mean}",
         f". The panels show the value and the {mean} of each strategy, against {x}.",
@@ -150,15 +145,26 @@ def trade_off(canvas: Canvas) -> Caption:
         spans = spans.sort_values("min").reset_index()
         axes.plot(spans["mean_score"], spans["p_win"], **look)
         axes.margins(0.1)
-        ends = spans[["min", "max"]].to_numpy()
-        texts = [" to ".join(map(marks.number, np.unique(span))) for span in ends]
-        canvas.label_points(axes, spans["mean_score"], spans["p_win"], texts)
+        _label_points(axes, spans)
     return Caption(
         "From playing to win to playing to score",
         f". This is the chance of winning against the {mean} under optimal play, as {worth} grows. "
         "A point is the best that can be done when a point of score adds that much to the worth of "
         "the result.",
     )
+
+
+def _label_points(axes: Any, spans: DataFrame) -> None:
+    """The ends, and then each point that is well away from those with a label."""
+    points = spans[["mean_score", "p_win"]].to_numpy()
+    shares, labelled = points / np.ptp(points, axis=0).clip(1e-300), list[int]()
+    ends = {len(points) - 1: ((-5, 0), "right", "center"), 0: ((0, -5), "center", "top")}
+    for n in sorted(range(len(points)), key=lambda n: n not in ends):
+        if n in ends or (abs(shares[labelled] - shares[n]) > (0.3, 0.08)).any(axis=1).all():
+            text = " to ".join(map(marks.number, np.unique(spans[["min", "max"]].iloc[n])))
+            shift, ha, va = ends.get(n, ((-4, -3), "right", "top"))
+            axes.annotate(text, points[n], shift, textcoords="offset points", ha=ha, va=va)
+            labelled.append(n)
 
 
 def boldness(canvas: Canvas, policies: Policies) -> Caption:
@@ -233,19 +239,6 @@ def _strategy_lines(canvas: Canvas, axes: Any, table: DataFrame, x: str, y: str)
         _draw(canvas, axes, worst, x, y, "strategy", dotted, markerfacecolor="white")
         for name, look in dotted.items():
             canvas.key(f"{canvas.names(name)}, worst value", **look, markerfacecolor="white")
-
-
-def _note_overlaps(canvas: Canvas, panels: Iterable[tuple[DataFrame, str]], x: str) -> None:
-    """Says which lines run together for a third of a panel. Each is its rows, and its column."""
-    pairs = {}
-    for table, y in panels:
-        heights, near = table.pivot(index=x, columns="strategy", values=y), 0.015 * np.ptp(table[y])
-        for one, other in combinations([n for n in canvas.experiment.in_order if n in heights], 2):
-            if ((heights[one] - heights[other]).abs() <= near).sum() >= max(2, len(heights) / 3):
-                pairs[one, other] = f"{canvas.names(one)} under {canvas.names(other)}"
-    if pairs:
-        first = ", ".join(list(pairs.values())[:3]) + ", and others" * (len(pairs) > 3)
-        canvas.notes.append(f"Lines overlap: {first}.")
 
 
 def _scale(canvas: Canvas, axes: Any, values: Any) -> None:
