@@ -97,11 +97,9 @@ def f(score):
     """Never unused."""
     return helper.used(score) + 1
 
-@cache
 def slow():
     return unused()
 
-@functools.lru_cache(maxsize=9)
 def slower(n: int = 3) -> dict[int, float]:
     return {}
 
@@ -122,7 +120,7 @@ FILES = {"rules.py": RULES, "helper.py": "def used(x):\n    return x\ndef spare(
         ("return unused()", "return 0"),
         ("return {}", "return {1: 1}"),
         ("return 5", "return 6"),
-        ("@cache", "def new(game, turn, score):\n    return f(score)\n\n@cache"),
+        ("def slow()", "def new(game, turn, score):\n    return f(score)\n\ndef slow()"),
     ],
 )
 def test_an_edit_out_of_reach_does_not(old, new):

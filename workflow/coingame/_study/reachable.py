@@ -133,34 +133,12 @@ def _reached(files: dict[str, list[_Statement]], functions: Iterable[str]) -> di
 
 def _plain_functions(tree: ast.Module) -> Iterator[ast.FunctionDef]:
     """Those that do nothing until they are called by name, as `__getattr__` is not."""
-    not_functools = {name for node in ast.walk(tree) for name in _bound_by(node)}
     for node in tree.body:
         if isinstance(node, ast.FunctionDef) and not node.name.startswith("__"):
             signature = (n for part in (node.args, node.returns) if part for n in ast.walk(part))
             acts = any(isinstance(part, _ACTIONS) for part in signature)
-            if not acts and all(_is_cache(each, not_functools) for each in node.decorator_list):
+            if not acts and not node.decorator_list:  # A decorator may call it, or register it.
                 yield node
-
-
-def _is_cache(decorator: ast.expr, not_functools: set[str]) -> bool:
-    """Any decorator but those of functools might call its function, or put it in a registry."""
-    text = ast.unparse(decorator)
-    looks_so = re.fullmatch(r"(functools\.)?(lru_)?cache(\([\w=, ]*\))?", text)
-    return bool(looks_so) and re.split(r"\W", text)[0] not in not_functools
-
-
-def _bound_by(node: ast.AST) -> list[str]:
-    """The names that it binds, less those that surely mean what they do in functools."""
-    match node:
-        case ast.ImportFrom("functools", names, 0):
-            return [alias.asname for alias in names if alias.asname]
-        case ast.Import(names):
-            return [a.asname or a.name for a in names if a.asname or a.name != "functools"]
-        case ast.ImportFrom(_, names):
-            return [alias.asname or alias.name for alias in names]
-        case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name):
-            return [name]
-    return []
 
 
 def _words(root: ast.AST) -> set[str]:
