@@ -58,7 +58,7 @@ def run(tmp_path_factory):
         ("frontier", "more than 1/2", "sweep", "steep"),
         ("curves", "marks a value of 1/2", "bias", "steep"),
         ("curves", "is left out", "bias", "priced"),
-        ("gain", "over the worst value", "rivals", "bias"),
+        ("gain", "all_in, worst value", "rivals", "bias"),
         ("win_or_score", "The band spans", "bias", "priced"),
         ("boldness", "for some value of the coins left", "budgets", "sweep"),
     ],

@@ -106,9 +106,8 @@ def test_a_value_against_an_optimal_opponent_comes_with_the_worst_value(run):
     one, grid = run.figures("rival"), run.figures("rivals")
     row = run.rows("rival", strategy="all_in").iloc[0]
     assert row["worst_value"] < row["value"] - 0.005
-    for figure in one["strategies"], one["scores"]:
-        assert f"{row['value']:.4f}" in words(figure)
-        assert f"{row['worst_value']:.4f}" in words(figure)
+    assert f"all_in {row['value']:.4f}" in words(one["strategies"])
+    assert f"all_in, worst value {row['worst_value']:.4f}" in words(one["strategies"])
     rows = run.rows("rivals", strategy="all_in").set_index("max_coins")
     for label, column in ("all_in", "value"), ("all_in, worst value", "worst_value"):
         assert points(*panels(grid["curves"]), label) == rows[column].to_dict()
@@ -134,7 +133,8 @@ def test_the_strategies_bars_and_intervals(run):
     )
     assert [bar.get_width() for bar in values.patches] == list(rows["value"])
     assert list(values.lines[0].get_xdata()) == list(rows["p_win"])
-    ends = np.array([bar.get_segments()[0][:, 0] for bar in errors.collections])
+    segments = sorted((bar.get_segments()[0] for bar in errors.collections), key=lambda s: s[0, 1])
+    ends = np.array(segments)[:, :, 0]
     expected = rows[["sim_p_win_low", "sim_p_win_high"]].sub(rows["p_win"], axis=0)
     assert ends == pytest.approx(expected.to_numpy())
 
@@ -240,7 +240,7 @@ def test_a_strategy_looks_the_same_in_every_figure_and_unlike_the_others(run):
 
 def test_no_strategy_of_many_has_the_colour_of_another_or_of_an_ending(run):
     names = ["optimal", *"abcdefghijk"]
-    info = dataclasses.replace(run.infos["article"], palette=names)
+    info = dataclasses.replace(run.infos["article"], palette=names, strategies=names)
     with styled(Settings()):
         looks = Canvas(info, Settings(), table(run.folder, "article")).looks(names)
     endings = key(run.figures("match")["histogram"])
@@ -253,13 +253,6 @@ def test_the_frontier_tells_close_values_apart(run):
     narrow, wide = (mesh(panels(run.one(name, "frontier"))[0]) for name in ("steep", "sweep"))
     assert narrow.get_clim() == tuple(run.rows("steep")["value"].agg(["min", "max"]))
     assert math.dist(wide.to_rgba(0.39), wide.to_rgba(0.5)) > 0.25
-
-
-def test_best_play_alone_has_its_scores_as_a_cumulative_chance(run):
-    (axes,) = panels(run.figures("budget")["scores"])
-    chances = run.rows("budget", "distributions").set_index("score")["probability"]
-    assert not axes.patches
-    agree(dict(axes.lines[0].get_xydata()[1:]), 1 - chances.cumsum())
 
 
 def test_the_trade_off_runs_through_the_known_results(run):

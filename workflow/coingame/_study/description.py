@@ -20,6 +20,7 @@ from coingame._study.grid import Axis, known_axes, spelled_axis
 from coingame._study.output_settings import FIGURES
 from coingame._study.rows import GameTable
 
+WORST = "\nworst value"  # After a strategy's name, in which there can be no line break.
 _MOST_VARIANTS, _ROWS_NAMED = 8, 5
 _GENERALITY = [None, "random", "function", "optimal"]  # Of opponents.
 
@@ -73,6 +74,8 @@ class Names:
 
     def __call__(self, strategy_or_move: str) -> str:
         """Strategies that have one label keep their names too, or a legend would merge them."""
+        if strategy_or_move.endswith(WORST):
+            return f"{self(strategy_or_move.removesuffix(WORST))}, worst value"
         label, strategies = self.labels.get(strategy_or_move), self.experiment.strategies
         is_shared = [self.labels.get(name, name) for name in strategies].count(label or "") > 1
         if is_shared and strategy_or_move in strategies:

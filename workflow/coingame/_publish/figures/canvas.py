@@ -23,9 +23,9 @@ from pandas import DataFrame
 from coingame._game.parameters import PARAMETERS
 from coingame._publish.figures import marks
 from coingame._publish.figures.style import WIDTH, Page, Settings
-from coingame._study.description import Description, Names
+from coingame._study.description import WORST, Description, Names
 
-_MARKERS, _DASHES = "os^DvPX<>ph*", ["", (4, 1.5), (5, 1.5, 1, 1.5), (2, 1)]
+_MARKERS, _DASHES = "os^DvPX<>ph", ["", (4, 1.5), (5, 1.5, 1, 1.5), (2, 1)]
 _ALWAYS_NAMED = ("turns", "max_coins")
 
 
@@ -102,19 +102,21 @@ class Canvas:
     def settings(self, game: Any, parameters: Sequence[str]) -> list[str]:
         return [f"{self.names.parameter(p)} {marks.number(float(game[p]))}" for p in parameters]
 
-    def looks(self, strategies: Iterable[str]) -> dict[str, dict[str, Any]]:
-        """One colour and marker for each throughout a run. Optimal play has the first."""
-        order = ["optimal", *sorted({*self.experiment.palette} - {"optimal"})]
+    def looks(self, strategies: Iterable[str]) -> marks.Looks:
+        """For each of these, in order, the colour and marker that it has throughout a run.
+
+        Optimal play has the first. A worst value follows its strategy, and is dotted, with stars.
+        """
+        order, looks = ["optimal", *sorted({*self.experiment.palette} - {"optimal"})], {}
         colours = sns.color_palette()  # The style sheet's, and then as many more as it takes.
         colours += sns.husl_palette(max(0, len(order) - len(colours)), l=0.42)
-        return {
-            name: {
-                "color": colours[place := order.index(name)],
-                "marker": _MARKERS[place % len(_MARKERS)],
-                "dashes": _DASHES[place % len(_DASHES) if self.is_grey else 0],
-            }
-            for name in strategies
-        }
+        for name in self.experiment.in_order:
+            place = order.index(name)
+            looks[name] = {"color": colours[place], "marker": _MARKERS[place % len(_MARKERS)]}
+            looks[name]["dashes"] = _DASHES[place % len(_DASHES) if self.is_grey else 0]
+            looks[name + WORST] = looks[name] | {"marker": "*", "dashes": (1, 1.5)}
+        wanted = set(strategies)
+        return {name: look for name, look in looks.items() if name in wanted}
 
     def swatch(self, label: str, **style: Any) -> None:
         self.legend[label] = Patch(**style)

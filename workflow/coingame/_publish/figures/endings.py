@@ -53,15 +53,16 @@ def _endings(scores: Any, target: Fraction) -> Any:
 
 
 def scores(canvas: Canvas, distributions: DataFrame) -> Caption:
-    experiment, (ranked, values) = canvas.experiment, _ranked(canvas)
+    experiment, ranked = (
+        canvas.experiment,
+        _ranked(canvas, selection.findings(canvas, canvas.summary)),
+    )
     edges, looks = _bar_edges(canvas, distributions), canvas.looks(ranked.index)
-    titles = [f"{canvas.names(name)}: value {', '.join(values[name])}" for name in looks]
+    titles = [f"{canvas.names(n)}: value {marks.rounded(v)}" for n, v in ranked["value"].items()]
     height = 0.36 * canvas.width if len(ranked) == 1 else 8 * canvas.em
     panels = canvas.panels(titles, 1, height, share="x")
-    if experiment.strategies == [experiment.leader] == experiment.optimal:
-        return _cumulative(canvas, panels[0], distributions, edges)
-    for axes, (name, look) in zip(panels, looks.items(), strict=True):
-        bars = _bars(canvas, axes, rows_of(distributions, name), edges, color=look["color"])
+    for axes, name in zip(panels, ranked.index, strict=True):
+        bars = _bars(canvas, axes, rows_of(distributions, name), edges, color=looks[name]["color"])
     return Caption.of(
         f"The final {experiment.score} under each strategy",
         f". {bars}",
@@ -70,32 +71,11 @@ def scores(canvas: Canvas, distributions: DataFrame) -> Caption:
     )
 
 
-def _cumulative(canvas: Canvas, axes: Any, rows: DataFrame, edges: Any) -> Caption:
-    """Where best play is the only strategy, its bars would only repeat `histogram`."""
-    (look,), score = canvas.looks(canvas.experiment.optimal).values(), canvas.experiment.score
-    sns.ecdfplot(
-        rows, x="score", weights="probability", complementary=True, color=look["color"], ax=axes
-    )
-    _frame(canvas, axes, edges)
-    axes.set(xlabel=f"final {score}", ylabel="chance of ending higher", ylim=(0, 1.02))
-    leader = canvas.names(canvas.experiment.leader)
-    return Caption(f"The chance of ending above each {score}", f", computed exactly for {leader}.")
-
-
-def _ranked(canvas: Canvas) -> tuple[DataFrame, dict[str, list[str]]]:
-    """The strategies' rows, best first, and the optimal ones before any that equal them.
-
-    With them comes each one's value, and then its worst value if it has one, as text.
-    """
-    selection.note_unsettled(canvas, canvas.summary)
-    rows = selection.findings(canvas, canvas.summary).set_index("strategy")
-    rivals = sorted(canvas.experiment.rivals, key=lambda name: rows["regret"][name])
-    rows = rows.loc[[*canvas.experiment.optimal, *rivals]]
-    texts = {name: [marks.rounded(value)] for name, value in rows["value"].items()}
-    worst = selection.at_worst(canvas, canvas.summary).set_index("strategy")["value"].dropna()
-    for name, value in worst.items():
-        texts[name].append(f"worst value {marks.rounded(value)}")
-    return rows, texts
+def _ranked(canvas: Canvas, rows: DataFrame) -> DataFrame:
+    """By strategy, the best first, and the optimal ones before any that equal them."""
+    selection.note_unsettled(canvas, rows)
+    rows = rows.set_index("strategy").loc[list(canvas.looks(rows["strategy"]))]
+    return rows.sort_values("regret", kind="stable")
 
 
 def _bar_edges(canvas: Canvas, distributions: DataFrame) -> Any:
@@ -147,24 +127,21 @@ def _frame(canvas: Canvas, axes: Any, edges: Any) -> None:
 
 
 def strategies(canvas: Canvas) -> Caption:
-    experiment, (rows, values) = canvas.experiment, _ranked(canvas)
+    experiment, rows = (
+        canvas.experiment,
+        _ranked(canvas, selection.with_worst(canvas, canvas.summary)),
+    )
     places, looks, best = np.arange(len(rows)), canvas.looks(rows.index), rows.index[0]
-    labels = [
-        "\n".join([canvas.wrapped(canvas.names(name), 0.3 * canvas.width), *values[name]])
-        for name in looks
-    ]
+    names = (canvas.wrapped(canvas.names(name), 0.3 * canvas.width) for name in rows.index)
+    labels = list(map("{}\n{}".format, names, map(marks.rounded, rows["value"])))
     height = (0.7 + 1.25 * max(label.count("\n") + 1 for label in labels)) * canvas.em * len(rows)
     titles = [""] * (2 if experiment.games else 1)
     axes, *errors = canvas.panels(titles, 1 if canvas.is_narrow else 2, height, share="y")
     sns.barplot(
-        x=rows["value"].to_numpy(), y=list(looks), hue=list(looks), orient="y", width=0.6,
+        x=rows["value"].to_numpy(), y=[*rows.index], hue=[*rows.index], orient="y", width=0.6,
         palette=marks.each(looks, "color"), saturation=1, errorbar=None, legend=False, ax=axes,
     )  # fmt: skip
     axes.set_xlabel("value")
-    if has_worst := len(selection.at_worst(canvas, canvas.summary)):
-        (canvas.legend["worst value"],) = axes.plot(
-            rows["worst_value"], places, "|", color=marks.INK, markersize=14, label="worst value"
-        )
     if not experiment.has_payoff:
         (canvas.legend["P(win)"],) = axes.plot(
             rows["p_win"], places, "o", color="white", markeredgecolor=marks.INK, clip_on=False
@@ -179,7 +156,6 @@ def strategies(canvas: Canvas) -> Caption:
         "The strategies compared" if len(rows) > 1 else f"The value of {canvas.names(best)}",
         ". A bar is a strategy's exact value.",
         not experiment.has_payoff and "A ring marks its exact chance of winning.",
-        has_worst and "An upright stroke marks its worst value.",
         len(experiment.optimal) > 1 and _ALIKE,
         errors
         and f"The second panel is the simulated {experiment.checked[1]} minus the exact one, "
@@ -195,7 +171,8 @@ def _intervals(canvas: Canvas, axes: Any, rows: DataFrame) -> None:
     if canvas.experiment.has_payoff:
         reach[:] = 1.96 * rows["sd_score"] / math.sqrt(canvas.experiment.games)
     axes.axvline(0, color=marks.GREY, linewidth=0.8)
-    for place, look in enumerate(canvas.looks(rows.index).values()):
+    for name, look in canvas.looks(canvas.experiment.strategies).items():
+        place = rows.index.get_loc(name)
         axes.errorbar(gaps[place], place, xerr=reach[:, [place]], **look, linestyle="")
     axes.set_xlabel(f"{quantity}, simulated − exact\n(95% interval)")
     if np.any((gaps - reach[0] > 1e-9) | (gaps + reach[1] < -1e-9)):

@@ -33,11 +33,11 @@ def curves(canvas: Canvas) -> Caption:
     is_one = rest or len(experiment.strategies) == 1
     title = f"The value {_leading(canvas) if is_one else 'of each strategy'}"
     if not rest:
-        panels = _along(canvas, selection.findings(canvas, canvas.summary), "value", "value")
+        panels = _along(canvas, selection.with_worst(canvas, canvas.summary), "value", "value")
     else:
         rows = selection.findings(canvas, rows_of(canvas.summary, experiment.leader))
         looks = _shaded(canvas, rows, rest[0])
-        facets = selection.value_facets(canvas, rows[rows[rest[0]].isin(looks)], rest[1:])
+        facets = selection.facets(canvas, rows[rows[rest[0]].isin(looks)], rest[1:])
         panels = canvas.gallery([title for title, _ in facets], canvas.names.axis(0), "value")
         for axes, (_, part) in zip(panels, facets, strict=True):
             _draw(canvas, axes, part, x, "value", rest[0], looks, markersize=2.6)
@@ -61,27 +61,22 @@ def _along(canvas: Canvas, table: DataFrame, column: str, label: str) -> list[An
 
 def gain(canvas: Canvas) -> Caption:
     rivals, varying = canvas.experiment.rivals, canvas.experiment.varying
-    rows = selection.findings(canvas, canvas.summary[canvas.summary["strategy"].isin(rivals)])
-    worst = selection.at_worst(canvas, rows)
-    top = np.nanmax(np.append(rows["regret"], worst["regret"])) or 1
+    rows = selection.with_worst(canvas, canvas.summary[canvas.summary["strategy"].isin(rivals)])
+    top, rivals = rows["regret"].max() or 1, list(canvas.looks(rows["strategy"]))
     over = "each other strategy" if len(rivals) > 1 else canvas.names(rivals[0])
     by = " and ".join(map(canvas.names.parameter, varying[:2]))
     if len(varying) == 1:
         _along(canvas, rows, "regret", "value gained")[0].set_ylim(-0.02 * top, 1.05 * top)
     else:
-        most, is_named = max(1, canvas.most_panels // len(rivals)), len(rivals) > 1 or len(worst)
+        most = max(1, canvas.most_panels // len(rivals))
         facets = [
-            (f"over {canvas.names(name)}\n{title}".strip() if is_named else title, part)
+            (f"over {canvas.names(name)}\n{title}".strip() if rivals[1:] else title, part)
             for name in rivals
-            for title, part in selection.value_facets(
-                canvas, rows_of(rows, name), varying[2:], most
-            )
+            for title, part in selection.facets(canvas, rows_of(rows, name), varying[2:], most)
         ]
         _heatmaps(canvas, facets, "regret", "value gained", cmap=marks.AMOUNTS, vmin=0, vmax=top)
-    return Caption.of(
-        f"What optimal play gains over {over}",
-        f". This is the difference in value, by {by}.",
-        len(worst) and "The gain over the worst value is shown too.",
+    return Caption(
+        f"What optimal play gains over {over}", f". This is a difference in value, by {by}."
     )
 
 
@@ -96,7 +91,7 @@ def win_or_score(canvas: Canvas) -> Caption:
     titles = [title for title, _ in facets for _ in range(2)]
     panels = canvas.panels(titles, columns, shape * canvas.width, share="x", x=x)
     for (_, rows), value, score in zip(facets, panels[::2], panels[1::2], strict=True):
-        _strategy_lines(canvas, value, rows, "p_heads", "value")
+        _strategy_lines(canvas, value, selection.with_worst(canvas, rows), "p_heads", "value")
         _strategy_lines(canvas, score, rows, "p_heads", "mean_score")
         value.set(ylabel="value", ylim=(-0.04, 1.04) if experiment.is_chance else None)
         score.set_ylabel(mean)
@@ -229,16 +224,11 @@ def _draw(
 
 
 def _strategy_lines(canvas: Canvas, axes: Any, table: DataFrame, x: str, y: str) -> None:
-    looks = canvas.looks(n for n in canvas.experiment.in_order if n in {*table["strategy"]})
+    looks = canvas.looks(table["strategy"])
     for name, look in looks.items():  # Best play is heavier, so that it shows under an equal.
         look["linewidth"] = 2 if name in canvas.experiment.optimal[:1] else 1.1
         canvas.key(canvas.names(name), **look)
     _draw(canvas, axes, table, x, y, "strategy", looks)
-    if y in ("value", "regret") and len(worst := selection.at_worst(canvas, table)):
-        dotted = {name: looks[name] | {"dashes": (1, 1.5)} for name in worst["strategy"].unique()}
-        _draw(canvas, axes, worst, x, y, "strategy", dotted, markerfacecolor="white")
-        for name, look in dotted.items():
-            canvas.key(f"{canvas.names(name)}, worst value", **look, markerfacecolor="white")
 
 
 def _scale(canvas: Canvas, axes: Any, values: Any) -> None:
@@ -298,7 +288,7 @@ def _leading(canvas: Canvas) -> str:
 def frontier(canvas: Canvas) -> Caption:
     experiment, x, y = canvas.experiment, canvas.names.axis(0), canvas.names.axis(1)
     rows = selection.findings(canvas, rows_of(canvas.summary, experiment.leader))
-    facets = selection.value_facets(canvas, rows, experiment.varying[2:])
+    facets = selection.facets(canvas, rows, experiment.varying[2:])
     shown = np.concatenate([part["value"] for _, part in facets])
     low, high = np.nanmin(shown), np.nanmax(shown)
     scale = {"cmap": marks.LEVELS, "vmin": low, "vmax": high}
@@ -327,7 +317,6 @@ def _draw_edge(canvas: Canvas, axes: Any, above: Any) -> None:
 
 def by_name(canvas: Canvas) -> Caption:
     experiment, heading = canvas.experiment, canvas.names.row_heading
-    looks = canvas.looks(experiment.in_order)
     numbers = canvas.summary.groupby(experiment.named_by, sort=False, observed=True).ngroup()
     shown = evenly(range(experiment.rows), _MOST_NAMES)
     if len(shown) < experiment.rows:
@@ -335,24 +324,21 @@ def by_name(canvas: Canvas) -> Caption:
     table = canvas.summary.assign(**{"row number": numbers})[numbers.isin(shown)]
     firsts = table.drop_duplicates("row number").to_dict("records")
     labels = [canvas.wrapped(canvas.names.row(game), 0.36 * canvas.width) for game in firsts]
+    most, table = 2 if len(shown) > 8 else 4, selection.with_worst(canvas, table)
+    for name, look in (looks := canvas.looks(table["strategy"])).items():
+        canvas.key(canvas.names(name), **look | {"dashes": "", "linewidth": 0, "markersize": 4.5})
     pitch = max(0.5 * len(looks), *(1.3 * label.count("\n") + 1.8 for label in labels))
-    most, table = 2 if len(shown) > 8 else 4, selection.findings(canvas, table)
     facets = selection.facets(canvas, table, experiment.crossed, most, by_name=False)
     columns = most if not canvas.is_narrow else 1 if len(shown) <= 8 else 2
     height = (len(shown) + 0.5) * pitch * canvas.em
     panels = canvas.panels([title for title, _ in facets], columns, height, x="value")
     for axes, (_, part) in zip(panels, facets, strict=True):
-        worst = selection.at_worst(canvas, part).dropna(subset="value")
-        for rows, suffix, fill in (part, "", "full"), (worst, ", worst value", "none"):
-            dots = {"linewidth": 0, "fillstyle": fill, "markersize": 4.5, "markeredgewidth": 0.9}
-            sns.pointplot(
-                rows, x="value", y="row number", order=shown, orient="y", ax=axes,
-                hue="strategy", hue_order=list(looks), palette=marks.each(looks, "color"),
-                markers=[look["marker"] for look in looks.values()],
-                dodge=_DODGE * (1 - 1 / len(looks)), errorbar=None, legend=False, **dots,
-            )  # fmt: skip
-            for name in (name for name in looks if name in {*rows["strategy"]}):
-                canvas.key(canvas.names(name) + suffix, **looks[name] | dots | {"dashes": ""})
+        sns.pointplot(
+            part, x="value", y="row number", order=shown, orient="y", ax=axes,
+            hue="strategy", hue_order=list(looks), palette=marks.each(looks, "color"),
+            markers=[look["marker"] for look in looks.values()], linewidth=0, markersize=4.5,
+            dodge=_DODGE * (1 - 1 / len(looks)), errorbar=None, legend=False,
+        )  # fmt: skip
         axes.set(ylabel="", ylim=(len(shown) - 0.5, -0.5), axisbelow=True)
         axes.set_yticks(range(len(shown)), labels)
         axes.grid(axis="y", color=marks.PALE, linewidth=0.6)

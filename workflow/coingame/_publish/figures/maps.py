@@ -317,20 +317,12 @@ def _move_key(
     """The moves' colours, and what to write for each in a cell if there is room."""
     first, last = min(words, default=0), max(words, default=0)
     shades = marks.MOVES.resampled(min(last - first + 1, 256))
-    short = words
-    if not _are_numbers(words) and not all(map(board.fits, words.values())):
-        initials = {move: word[0] for move, word in words.items()}
-        is_clear = len(set(initials.values())) == len(words) and _has_swatches(canvas, words)
-        short = initials if is_clear and not any(map(str.isdigit, initials.values())) else {}
-    short = short if all(map(board.fits, short.values())) else {}
-    if _has_swatches(canvas, words):
-        for move, word in words.items():
-            label = word if short.get(move, word) == word else f"{short[move]}: {word}"
-            canvas.swatch(label, facecolor=shades((move - first + 0.5) / (last - first + 1)))
+    for move, word in words.items() if _has_swatches(canvas, words) else []:
+        canvas.swatch(word, facecolor=shades((move - first + 0.5) / (last - first + 1)))
     colours = {"cmap": shades, "vmin": first - 0.5, "vmax": last + 0.5}
     if canvas.experiment.moves == "function" and len(words) > 30:  # Such as bets, mostly small.
         colours["norm"] = PowerNorm(0.5, first, last)
-    return colours, short
+    return colours, words if all(map(board.fits, words.values())) else {}
 
 
 def _cropped(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -16,6 +17,7 @@ from pandas import DataFrame
 
 from coingame._publish.figures.canvas import Canvas
 from coingame._results.listings import ON_WORST_VALUES, without_ties
+from coingame._study.description import WORST
 
 Policies = Callable[[dict[str, Sequence[Any]]], DataFrame]  # See `_selected`.
 PATHS_DRAWN = 40
@@ -113,27 +115,15 @@ def facets(
     return [(title(part.iloc[0]), part) for part in parts]
 
 
-def at_worst(canvas: Canvas, rows: DataFrame) -> DataFrame:
-    """The rows of strategies that can be exploited, with their value and regret if they are.
-
-    If there are any, the figure gets a note on what that means.
-    """
-    if canvas.experiment.opponent != "optimal":
-        return rows[:0]
-    rows = rows[rows["strategy"].isin(canvas.experiment.rivals)]
-    if len(rows):
-        canvas.notes.append(ON_WORST_VALUES)
-    best, worst = rows["value"] + rows["regret"], rows["worst_value"]
-    return rows.assign(value=worst, regret=best - worst) if worst.notna().any() else rows[:0]
-
-
-def value_facets(
-    canvas: Canvas, table: DataFrame, by: Sequence[str], most: int = 0
-) -> list[tuple[str, DataFrame]]:
-    """As `facets`, but each is followed by one of its worst values, if it has any."""
-    if at_worst(canvas, table).empty:
-        return facets(canvas, table, by, most)
-    pairs = []
-    for title, part in facets(canvas, table, by, max(1, (most or canvas.most_panels) // 2)):
-        pairs += [(title, part), (f"{title}\nat its worst value".strip(), at_worst(canvas, part))]
-    return pairs
+def with_worst(canvas: Canvas, rows: DataFrame) -> DataFrame:
+    """The `findings`, and each rival that has a worst value once more, as a strategy worth that."""
+    rows = findings(canvas, rows)
+    worst = rows[rows["strategy"].isin(canvas.experiment.rivals) & rows["worst_value"].notna()]
+    if worst.empty:
+        return rows
+    canvas.notes.append(ON_WORST_VALUES)
+    names, values = worst["strategy"].astype(str) + WORST, worst["worst_value"]
+    regrets = worst["value"] + worst["regret"] - values
+    return pd.concat(
+        [rows, worst.assign(strategy=names, value=values, regret=regrets, p_win=np.nan)]
+    )
