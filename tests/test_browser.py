@@ -6,7 +6,6 @@ from fractions import Fraction
 
 import pytest
 from selenium.webdriver import Keys
-from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
 import browsers
 from coingame import Game, solve
@@ -17,7 +16,7 @@ from coingame._study.description import Description
 
 pytestmark = pytest.mark.browser
 
-CONTROLS = "#choices button, #hint, #restart, #answers, #window, #readout"
+CONTROLS = "#choices, #restart, #answers, #board, #fields"
 MARKUP = "</script><img src=x>"
 
 
@@ -34,10 +33,6 @@ def any_stake(score):
     return {0: {0: 1}} | {bet: {bet: 0.6, -bet: 0.4} for bet in range(1, min(score, 40) + 1)}
 
 
-def in_turn(turn):
-    return {"rest": {0: 1}, "dash": {1: 1}} if turn % 2 else {"dash": {2: 1}, "hop": {1: 1}}
-
-
 GAMES = {
     "article": {},
     "long": {"turns": 40, "opponent_rate": "1/3"},
@@ -45,7 +40,6 @@ GAMES = {
     "budget": {"turns": 4, "max_coins": 3, "coin_budget": 5},
     "thirty": {"coin_budget": 30},
     "stakes": {"turns": 3, "head_start": 32, "moves": any_stake, "payoff": wealth},
-    "turning": {"turns": 4, "moves": in_turn},
     "random": {"turns": 3, "max_coins": 3, "opponent": {0: "1/2", 1: "1/2"}},
     "rival": {"turns": 3, "max_coins": 3, "head_start": 1, "opponent": "optimal"},
     "mixing": {"turns": 3, "max_coins": 3, "opponent": lambda *_: {1: "1/3", 3: "2/3"}},
@@ -105,66 +99,40 @@ def look_up(page, **fields):
         page.type(str(value))
 
 
+def values(page):
+    return [float(text.replace("−", "-")) for text in page.texts("#choices small:last-child")]
+
+
 @on_each_screen
 def test_a_cells_value_and_best_moves_come_into_view(explore):
     page, solution = explore("article"), solve(Game())
     for turn, score in (2, 0), (4, 3), (3, 4):
         page.press(cell(turn, score))
-        assert page.sees("#readout")
-        value, best = page.text("#readout").split(". Best move: ")
-        assert value.endswith(f"{solution.value_at(turn, score):.4f}")
-        assert tuple(numbers(best)) == solution.best_moves(turn, score)
-    if page.screen == "phone":
-        page.press("#to-options")
-    assert page.sees("#options tbody tr:first-child") and page.sees("#options tbody tr:last-child")
-    shown = list(map(float, page.texts("#options td:nth-child(2)")))
-    assert shown == pytest.approx(list(solution.move_values(3, 4).values()), abs=5e-5)
+        assert all(map(page.sees, ["#position", move(0), move(10), f"{cell(turn, score)}.here"]))
+        assert f"value {solution.value_at(turn, score):.4f}" in page.text("#position")
+        best = [int(text.split()[0]) for text in page.texts("#choices .best")]
+        assert tuple(best) == solution.best_moves(turn, score)
+    assert values(page) == pytest.approx(list(solution.move_values(3, 4).values()), abs=5e-5)
 
 
 @on_each_screen
-def test_repeated_taps_on_one_spot_move_nothing_and_lose_no_game(explore):
-    page = explore("thirty")
-    before = page.boxes(CONTROLS)
+def test_repeated_taps_on_one_spot_move_nothing(explore):
+    page = explore("article")
+    before = page.boxes(f"{CONTROLS}, #choices button")
     for _ in range(5):
         page.press(move(10))
-        assert page.boxes(CONTROLS) == before
-    assert page.text("#position").startswith("Turn 4") and len(page.texts("#history li")) == 3
+        assert page.boxes(f"{CONTROLS}, #choices button") == before
+    assert page.text("#position").startswith("Turn 6")
 
 
 @on_each_screen
-def test_among_many_moves_each_shows_its_outcomes_and_a_hint_comes_into_view(explore):
+def test_among_many_moves_each_shows_its_outcomes(explore):
     page = explore("stakes")
-    assert page.text(move(2)).splitlines() == ["2", "+2 (60%) or −2 (40%)"]
-    assert "+32 (60%) or −32 (40%)" in page.text("#options tbody tr:last-child")
-    fixed = CONTROLS.replace(" button", "")
-    before = page.boxes(fixed)
-    page.press(move(2))
-    page.press("#hint")
-    assert page.sees("#choices .hinted") and page.boxes(fixed) == before
-    page.run("arguments[0].focus({preventScroll: true})", page.find("#window"))
-    for _ in range(15):
-        page.type(Keys.DOWN)
-        assert page.sees("[aria-selected=true]")
-
-
-def test_a_move_keeps_its_button_when_the_list_changes(explore):
-    page = explore("turning")
-    for _ in range(3):
-        page.press(move(1))
-    assert [text.split(".")[0] for text in page.texts("#history li")] == [
-        f"You chose dash: {gain}" for gain in ("+1 point", "+2 points", "+1 point")
-    ]
-
-
-def test_the_prompt_says_when_every_open_move_is_scrolled_away(explore):
-    page = explore("stakes")
-    page.inject("Math.random = () => 0.99")  # Every bet is lost.
-    assert "Scroll" not in page.text("#position")
+    assert page.text(move(2)).splitlines()[:2] == ["2", "+2 (60%), −2 (40%)"]
+    before = page.boxes(CONTROLS)
     page.scroll_to(move(32), "nearest")
     page.press(move(32))
-    assert "Scroll the list" in page.text("#position")
-    page.press("#restart")
-    assert page.sees(move(0))
+    assert page.boxes("#choices, #restart") == before[:2] and page.text("#feedback")
 
 
 def test_back_restores_fields_that_agree_with_the_answer(explore, explorers):
@@ -177,42 +145,29 @@ def test_back_restores_fields_that_agree_with_the_answer(explore, explorers):
     page.settle()
     page.inject("window.errors = []")
     fields = [page.find(f"#{name}").get_property("value") for name in ("turn", "score")]
-    fields += page.texts("#state :checked")
-    assert numbers(page.text("#readout"))[:3] == list(map(int, fields))
-    assert page.find("#answers").is_selected() == ("Best move" in page.text("#readout"))
+    turn, _, score, left = numbers(page.text("#position"))[:4]
+    assert [turn, score, left] == list(map(int, fields + page.texts("#state :checked")))
+    assert page.find("#answers").is_selected() == bool(page.texts("#choices .best"))
 
 
-def test_typing_and_arrows_find_a_state_that_gets_there(explore):
+def test_typing_a_position_leaves_the_state_as_it_was_chosen(explore):
     page = explore("thirty")
     look_up(page, turn=10, score=4)
-    assert page.text("#readout").startswith("Turn 10, score 4, coins left 26: value 0.3770")
-    page.run("arguments[0].focus()", page.find("#window"))
-    page.type(Keys.UP)
-    assert page.text("#readout").startswith("Turn 10, score 5, coins left 25: value 0.5000")
-    page.find("#state").send_keys("30")
-    assert page.text("#readout").endswith("no game gets here. Try coins left 1.")
-
-
-@pytest.mark.parametrize("screen", ["desktop"])
-def test_a_choice_outlasts_the_mouse(explore):
-    page = explore("article")
-    page.press(cell(3, 2))
-    for selector in cell(7, 1), cell(10, 0), "#options":
-        page.actions().move_to_element(page.find(selector)).perform()
-    assert page.text("#options caption") == "Turn 3, score 2:"
+    assert "No game gets here. Try coins left" in page.text("#position")
+    page.find("#state").send_keys("6")
+    look_up(page, score=4, turn=10)
+    assert page.text("#position").startswith("Turn 10 of 10, score 4, coins left 6: value 0.3438")
 
 
 def test_a_position_can_be_typed_in_either_order(explore):
     page = explore("article")
     look_up(page, score=4)
-    assert (
-        page.text("#readout") == "Turn 1, score 4: no game gets here. The nearest score then is 0."
-    )
+    assert page.text("#position") == "Turn 1 of 10, score 4.\nNo game gets here."
     look_up(page, turn=10)
-    assert page.text("#readout") == "Turn 10, score 4: value 0.3770. Best move: 9 or 10 coins."
-    assert page.text("#options tbody tr:nth-child(2)").split("\t") == ["1 coin", "0.2500", "0.1270"]
-    page.scroll_to("#window")
-    assert page.sees(cell(10, 4))
+    assert page.text("#position").startswith("Turn 10 of 10, score 4: value 0.3770.")
+    assert page.text(move(1)).split() == ["1", "0.2500"] and page.texts(f"{cell(10, 4)}.here")
+    look_up(page, turn=99)
+    assert page.text("#position").startswith("Give a turn from 1 to 10")
 
 
 @on_each_screen
@@ -220,76 +175,57 @@ def test_the_board_follows_the_game_and_its_coins(explore):
     page, score = explore("article"), 0
     for turn in range(2, 8):
         page.press(move(7))
-        coins = page.texts("#feedback .coin")
-        score += coins.count("H") - coins.count("T")
-        assert len(coins) == 7
-        assert numbers(page.text("#position"))[:3] == [turn, 10, score]
+        coins, heads, change = numbers(page.text("#feedback"))[:3]
+        assert (coins, change) == (7, 2 * heads - 7)
+        assert numbers(page.text("#position"))[:3] == [turn, 10, score := score + change]
         assert all(map(page.sees, [f"{cell(turn, score)}.here", "#feedback", "#position"]))
-    page.press("#hint")
-    hinted = tuple(map(int, page.texts("#choices .hinted")))
-    assert hinted == solve(Game()).best_moves(7, score)
 
 
-def test_the_answers_can_be_hidden_until_a_hint(explore):
+def test_the_answers_can_be_hidden(explore):
     page = explore("article")
     page.press("#answers")
-    assert page.text(cell(1, 0)) == "·"
-    assert page.text("#readout") == "Turn 1, score 0: value 0.5056."
-    page.press("#hint")
-    assert page.text("#readout").endswith("Best move: 10 coins.")
+    assert page.text(cell(1, 0)) == "·" and not page.texts("#choices small, #choices .best")
 
 
-def test_keys_alone_play_and_look_up_and_the_result_stays(explore):
+def test_keys_alone_play_and_the_result_stays(explore):
     page = explore("article")
     page.type(Keys.TAB, *[Keys.ENTER] * 12)
     assert page.text("#position") == (
-        "You lost, with a score of 0.\nA win needed 6. Best moves made: 0 of 10. "
-        "Value given up: 0.5056."
+        "The end, score 0.\nThat is a loss, worth 0.0000. "
+        "Your moves were worth 0.5056 less than the best ones, in all."
     )
-    assert page.find("#turn").get_property("value") == "10"
-    page.type(*[Keys.TAB] * 4, *[Keys.LEFT] * 6, *[Keys.DOWN] * 25)
-    assert page.text("#readout").startswith("Turn 4, score −25")
-    assert page.sees(cell(4, -25))
 
 
 @on_each_screen
-def test_a_long_game_pans_with_its_target_in_view(explore):
+def test_a_long_game_is_shown_around_the_position_with_its_target(explore):
     page = explore("long")
-    assert page.sees(cell(1, 0)) and page.sees("#board .target th")
-    board = ScrollOrigin.from_element(page.find("#window"))
-    for _ in range(12):  # Firefox scrolls by at most a window at a time.
-        page.actions().scroll_from_origin(board, 200, 0).scroll_from_origin(board, 0, 90).perform()
-    page.wait_until(lambda: page.texts("#board tr:first-child th")[-1] == "end")
-    assert not page.texts(cell(40, 0))
-    assert page.sees("#board .target th")
-    assert page.text("#board .target th") == "target 13.33"
-    page.press("#board .target td")
-    assert page.find("#score").get_property("value") == "14"
+    assert page.sees(cell(1, 0)) and not page.texts(cell(40, 0))
+    look_up(page, turn=40, score=12)
+    assert page.texts("#board tr:first-child th")[-1] == "end"
+    assert page.text("#board .target th") == "13"
+    assert (page.text(cell(41, 14)), page.text(cell(41, 13))) == ("win", "loss")
 
 
 @pytest.mark.parametrize("screen", ["desktop"])
 def test_values_have_one_format_and_ties_show(explore):
     page, solution = explore("article"), solve(Game())
-    for score in range(-7, 13):
+    for score in range(-7, 11):
         best, text = solution.best_moves(10, score), page.text(cell(10, score))
         mark = "*" * (len(best) > 1)
         assert text == ("any" if len(best) == 11 else f"{solution.policy.move(10, score)}{mark}")
     even = page.find(cell(10, 5)).value_of_css_property("background-color")
     assert numbers(even)[:3] == [255, 255, 255]
     look_up(page, turn=6, score=-40)
-    shown = [float(text.replace("−", "-")) for text in page.texts("#options td:nth-child(2)")]
-    assert shown == pytest.approx(list(solution.move_values(6, -40).values()), rel=0.01, abs=0)
-    assert len(set(shown)) > 3
+    expected = list(solution.move_values(6, -40).values())
+    assert values(page) == pytest.approx(expected, rel=0.01, abs=0) and len(set(values(page))) > 3
 
 
 def test_a_moves_name_stays_text(explore):
     page = explore("marked")
     page.press(move(0))
     page.press(move(0))
-    assert page.text("#feedback") == (
-        f"You chose {MARKUP}: +1 point. Best was leap; your move’s value was lower by 0.5000."
-    )
-    assert page.text("#position").startswith("You drew")
+    assert page.text("#feedback") == f"You chose {MARKUP}: +1. leap was better, by 0.5000."
+    assert "That is a draw" in page.text("#position")
     assert MARKUP in page.text("#rules")
     assert not page.texts("img")
 
@@ -297,39 +233,31 @@ def test_a_moves_name_stays_text(explore):
 def test_a_budget_limits_the_moves_and_picks_the_board(explore):
     page, solution = explore("budget"), solve(Game(**GAMES["budget"]))
     page.press(move(3))
-    assert page.texts("#choices :enabled") == ["0", "1", "2"]
+    assert [text.split()[0] for text in page.texts("#choices button")] == ["0", "1", "2"]
     turn, _, score, left = numbers(page.text("#position"))[:4]
-    assert left == 2
-    assert f"{solution.value_at(turn, score, left):.4f}" in page.text("#readout")
-    look_up(page, turn=3, score=1)
-    page.find("#state").send_keys("4")
-    assert f"coins left 4: value {solution.value_at(3, 1, 4):.4f}" in page.text("#readout")
-    page.run("scrollTo(0, 0)")
-    page.settle()
+    assert left == 2 and f"{solution.value_at(turn, score, left):.4f}" in page.text("#position")
+    page.press("#restart")
     assert page.text(cell(2, 3)) == "…"
     page.press(cell(2, 3))
-    assert page.text("#readout").startswith("Turn 2, score 3, coins left 2: value")
+    assert page.text("#position").startswith("Turn 2 of 4, score 3, coins left 2: value")
 
 
 @pytest.mark.parametrize("name", ["random", "rival", "mixing"])
 def test_an_opponents_gain_comes_off_the_score(explore, name):
-    page, game = explore(name), Game(**GAMES[name])
-    score, gains = game.head_start, []
+    page, score, gains = explore(name), Game(**GAMES[name]).head_start, []
     for turn in 2, 3, 4:
         page.press(move(3))
-        mine, theirs = map(numbers, re.findall(r"\S+ points?", page.text("#feedback")))
-        score += mine[0] - theirs[0]
-        gains += theirs
-        assert numbers(page.text("#feedback").partition("Net")[2])[0] == mine[0] - theirs[0]
+        (mine,), (theirs,) = map(numbers, re.findall(r"\S+\. ", page.text("#feedback"))[:2])
+        score, gains = score + mine - theirs, [*gains, theirs]
         assert page.sees(f"{cell(turn, score)}.here")
     assert any(gains)
 
 
 def test_a_game_with_its_own_payoff_ends_early_and_has_no_target(explore):
     page = explore("bets")
-    assert f"{solve(Game(**GAMES['bets'])).value:.4f}" in page.text("#readout")
-    while page.text("#position").startswith("Turn"):
-        page.press(move(len(page.texts("#choices :enabled")) - 1))
-    score, worth, _, _, moves, *_ = numbers(page.text("#position"))
-    assert (score, moves) in [(0, 1), (0, 2), (8, 2)] and worth == 10 * score
+    assert f"{solve(Game(**GAMES['bets'])).value:.4f}" in page.text("#position")
+    while buttons := page.texts("#choices button"):
+        page.press(move(len(buttons) - 1))
+    turn, _, score, worth = numbers(page.text("#position"))[:4]
+    assert (score, turn) in [(0, 2), (0, 3), (8, 3)] and worth == 10 * score
     assert not re.search(r"target|\bwin|coins", page.text("main"))

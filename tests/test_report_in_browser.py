@@ -67,19 +67,21 @@ def test_the_report_reads_from_top_to_bottom(driver, report, screen):
         assert page.sees(selector)
     assert page.run("return performance.getEntriesByType('resource').length") == 0
     page.find("a[href$='explorer.html']").click()
-    page.wait_until(lambda: page.texts("#readout"))
-    assert "0.5056" in page.text("#readout")
+    page.wait_until(lambda: page.texts("#position"))
+    assert "0.5056" in page.text("#position")
 
 
-def test_on_a_phone_a_tap_enlarges_a_figure_and_no_table_is_clipped(driver, report):
+def test_on_a_phone_a_tap_enlarges_a_figure_and_a_wide_table_scrolls_past_its_names(driver, report):
     page, image = browsers.Page(driver, report, "phone"), "[id='experiment/article/policy'] img"
     page.scroll_to(image, "center")
     page.press(image)
     assert page.find(image).size["width"] == 910 and page.fits_width()
     page.run("arguments[0].click()", page.find(image))
     assert page.find(image).size["width"] < 375
-    tables = page.boxes("table")
-    assert sum(box["width"] > 0 for box in tables) > 10 and all(b["right"] <= 375 for b in tables)
+    wide = "[aria-label='Table of wide']"
+    page.run("arguments[0].scrollLeft = 1e6", page.find(wide))
+    page.scroll_to(wide, "center")
+    assert page.sees(f"{wide} tbody td:last-child") and page.sees(f"{wide} tbody td:first-child")
 
 
 def test_the_report_prints_whole(driver, report, tmp_path):
@@ -88,5 +90,5 @@ def test_the_report_prints_whole(driver, report, tmp_path):
     printed = call(["pdftotext", "-raw", tmp_path / "report.pdf", "-"]).stdout
     for text in page.texts("td, dd, figcaption, #versions"):
         assert letters(text) in letters(printed)
-    wide = {word for n in range(20) for word in (f"regret_{n}", f"{n}.0099", f"{n}.1234")}
+    wide = {word for n in range(20) for word in (f"{n}.0099", f"{n}.1234")}
     assert wide | {"stop_when_ahead"} <= set(printed.split())

@@ -1,6 +1,5 @@
 """The explorer: one game's rules, and the solver's answer for every position."""
 
-import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -10,7 +9,6 @@ from typing import Any
 from coingame._game.game import Rules
 from coingame._game.moves import Move, State, state_text
 from coingame._publish.pages import EXPLORER_CELLS
-from coingame._publish.pages.prose import number
 from coingame._publish.pages.rendering import render
 from coingame._solve.positions import Advice, move_count, replies, whole_game
 from coingame._solve.protocol import Solver
@@ -38,7 +36,7 @@ def explorer_page(
 
 
 def _data(solver: Solver, rules: Rules, labels: Mapping[str, str]) -> dict[str, Any]:
-    """What positions.js reads. States, moves and lists of moves are referred to by number."""
+    """What explorer.js reads. States, moves and lists of moves are referred to by number."""
     game, turns = solver.mdp.game, whole_game(solver)
     found = {advice.state for on_turn in turns for advice in on_turn}
     states = {state: i for i, state in enumerate(sorted(found, key=_natural_order))}
@@ -72,22 +70,16 @@ def _data(solver: Solver, rules: Rules, labels: Mapping[str, str]) -> dict[str, 
     values = [advice.value for on_turn in turns for advice in on_turn]
     return {
         "pHeads": None if game.p_heads is None else float(game.p_heads),
-        "target": None if rules.has_payoff else _target(game.target),
+        "target": None if rules.has_payoff else float(game.target),
         "isChance": rules.is_chance,
         "range": [_short(min(values)), _short(max(values))],
-        "stateName": rules.state_name.capitalize() if len(states) > 1 else None,
+        "stateName": rules.state_name if len(states) > 1 else None,
         "states": [s if isinstance(s, str) else state_text(s) or "none" for s in states],
         "moves": list(map(dict, moves)),
         "moveLists": list(move_lists),
         "replies": answers,
         "turns": positions,
     }
-
-
-def _target(target: Fraction) -> dict[str, Any]:
-    near = round(target, 2)
-    label = f"target {number(near if near.denominator > 1 else target)}"
-    return {"score": float(target), "label": label, "toWin": math.floor(target) + 1}
 
 
 def _natural_order(state: State) -> tuple[str, Any]:
