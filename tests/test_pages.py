@@ -25,7 +25,6 @@ from coingame._run.plan import Plan
 from coingame._solve.engines import solver_for
 from coingame._study.config import load
 from coingame._study.description import Description
-from coingame._study.user_files import sources
 from gallery import TABLES, write_tables
 from support import CHESS, ROOT, coingame, configured, table
 
@@ -146,15 +145,13 @@ outputs:
   sketch: {{figure: "own.py:sketch"}}
 """
 OWN = '''
-# Check this.
-LEAST = len("<i>#") - 4  # And this.
 
 def bets(score, p, unit):
     """Stake any part of your score.
 
     Not for readers.
     """
-    return {LEAST: {0: 1}} | {n: {n: p, -n: 1 - p} for n in range(unit, score + 1)}
+    return {0: {0: 1}} | {n: {n: p, -n: 1 - p} for n in range(unit, score + 1)}
 
 def meek(game, turn, score):
     """Never stakes more than 1. It ignores `p`."""
@@ -199,7 +196,6 @@ def report_on(folder, change=lambda summary: summary):
         page=folder / "report.html",
         config=config.resolved(),
         experiments=[asdict(plan.info)],
-        sources={"g": sources(plan.functions)},
         functions={},
         docstrings=defaultdict(str),
         notes=[],
@@ -218,13 +214,6 @@ def test_the_report_describes_the_study_and_nothing_else(report):
         assert said in text
     alts = " ".join(re.findall(r'alt="([^"]+)"', report))
     assert not re.search(r"\bcoins?\b|flip|simulat|opponent|readers", text + alts, re.I)
-
-
-def test_the_report_shows_the_code_of_the_rules_and_strategies_as_text(report):
-    (source,) = re.findall(r'<pre class="source"[^>]*>(.*?)</pre>', report, re.S)
-    code = html.unescape(source)
-    assert "LEAST = len('<i>#') - 4\n" in code and "return min(score, 1)" in code
-    assert "<i>" not in source and "Check this" not in code and "def best" not in code
 
 
 def test_the_report_opens_with_the_studys_first_figure(report):
@@ -262,19 +251,15 @@ def test_the_report_shows_labels_and_no_raw_markup(report):
         ),
         ("opponent: optimal, turns: 2", ["one who knows the strategy"], ["It is blank"]),
         ("rows: [{opponent: optimal}, {}], turns: 2", ["It is blank", "take the fewest coins"], []),
-        ("payoff: 'own.py:long'", ["which the archive holds"], []),
-        (f"moves: {MANY}", ["“m12” scores +12 for sure"], ["not settled", "which the archive"]),
+        (f"moves: {MANY}", ["“m12” scores +12 for sure"], ["not settled"]),
         ("draw_value: 1", ["a draw counted as a win"], ["take the fewest coins"]),
     ],
 )
 def test_a_section_says_only_what_is_true_of_its_game(tmp_path, settings, said, unsaid):
     configured(tmp_path, f"games: 0\nexperiments:\n  g: {{{settings}}}")
-    (tmp_path / "own.py").write_text(
-        f"def cash(score): return score\ndef long(score): return len('{'a ' * 20000}')"
-    )
-    page = report_on(tmp_path).partition('id="run"')[0]
-    code = " ".join(re.findall(r"<pre.*?</pre>", page, re.S))
-    assert [part for part in [*said, *unsaid] if part in words(page) or part in code] == said
+    (tmp_path / "own.py").write_text("def cash(score): return score")
+    page = words(report_on(tmp_path).partition('id="run"')[0])
+    assert [part for part in [*said, *unsaid] if part in page] == said
 
 
 def test_the_reports_numbers_are_the_tables(study, report):

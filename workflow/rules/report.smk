@@ -15,7 +15,6 @@ rule build_report:
     params:
         config=CONFIG.undated(),
         experiments=[asdict(e.info) for e in EXPERIMENTS],
-        sources={e.name: sources(e.functions) for e in EXPERIMENTS},
         functions={name: output.file.reference for name, output in CONFIG.outputs.items()},
         docstrings=docstrings([*CONFIG.user_files, *(f for e in EXPERIMENTS for f in e.functions)]),
         notes=lambda _: PLAN.notes(),

@@ -13,7 +13,6 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.files import absolute, digest_of, read_bytes
 from coingame._study.processes import Worker
-from coingame._study.reachable import reachable
 from coingame._study.user_code import UserModule, load_function, split_reference
 
 INPUTS = "inputs"  # Beside a resolved config, the user's files as they were when it ran.
@@ -130,13 +129,6 @@ def _docstrings(source: bytes) -> dict[str | None, str]:
             if isinstance(node, ast.FunctionDef)
         }
     return {}
-
-
-def sources(files: Iterable[UserFile]) -> dict[str, str]:
-    """By file, the code that these functions can reach, for people to read."""
-    functions = [file for file in files if file.function]
-    kept = reachable(contents_of(functions), [str(file.function) for file in functions])
-    return {name: code.decode(errors="replace") for name, code in kept.items() if code}
 
 
 def _is_circular(folder: Path) -> bool:
