@@ -23,32 +23,21 @@ CASES = {
     ),
     ONE: "Best play is worth 0.5000, against 0.5000 for Bold.",
     "rows: [{opponent: optimal}, {}]": (
-        "Over 2 games, best play is worth from 0.4824 (row 1) to 0.5056 (row 2). Its edge over "
-        "Bold is from 0.0783 (row 1) to 0.1969 (row 2), against an opponent who knows that "
-        "strategy where there is one."
+        "Over 2 games, best play is worth from 0.4824 to 0.5056. Its edge over Bold is from 0.0783 "
+        "to 0.1969, against an opponent who knows that strategy where there is one."
     ),
     f"{ONE}, rows: [{{p_heads: 0.6, head_start: -1}}, {{p_heads: 0.99999, head_start: 0}}]": (
-        "Over 2 games, best play is worth from 0 (P(heads) 0.6 and head start −1) to over 0.9999 "
-        "(P(heads) 0.99999 and head start 0). Its edge over Bold is 0."
-    ),
-    "turns: 1, max_coins: 1, target: [-1/2, 1/2]": (
-        "Over 2 games, best play is worth from 0.5000 (target 0.5) to 1 (target −0.5). Its edge "
-        "over Bold is from 0 (target 0.5) to 0.5000 (target −0.5)."
+        "Over 2 games, best play is worth from 0 to over 0.9999. Its edge over Bold is 0."
     ),
     f"{ONE}, p_heads: [0.4, 0.5], strategies: max_score": (
-        "Over 2 games, best play is worth from 0.4000 (P(heads) 0.4) to 0.5000 (P(heads) 0.5). Its "
-        "edge over max_score is 0.4000, apart from games that a tie decides."
+        "Over 2 games, best play is worth from 0.4000 to 0.5000. Its edge over max_score is "
+        "0.4000, apart from games that a tie decides."
     ),
     "turns: 1, target: 1/2, max_coins: [1, 2, 3]": (
-        "Over 3 games, best play is worth 0.5000. Its edge over Bold is from 0 (coin cap 1) to "
-        "0.2500 (coin cap 2)."
+        "Over 3 games, best play is worth 0.5000. Its edge over Bold is from 0 to 0.2500."
     ),
     f"{ONE}, p_heads: [0.6, 1], point_value: [1, 2], strategies: optimal": (
-        "Over 4 games, best play is worth from 0.8000 (P(heads) 0.6 and worth of a point 1) to "
-        "3.0000 (P(heads) 1 and worth of a point 2)."
-    ),
-    f"{ONE}, named_by: n, rows: [{{n: a, p_heads: 0.3}}, {{n: b, p_heads: 0.4}}]": (
-        "Over 2 games, best play is worth from 0.3000 (a) to 0.4000 (b). Its edge over Bold is 0."
+        "Over 4 games, best play is worth from 0.8000 to 3.0000."
     ),
 }
 

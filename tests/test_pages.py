@@ -206,7 +206,7 @@ def report_on(folder, change=lambda summary: summary):
 def test_the_report_describes_the_study_and_nothing_else(report):
     text = words(report)
     for said in [
-        "31 games, which differ in luck (0.1 to 0.4 in steps of 0.01)",
+        "The 31 games differ in luck.",
         "Stake any part of your score. Here unit is 1.",
         "You win if you end on 6 or more and lose on 5 or less.",
         "Never stakes more than 1.",
@@ -250,7 +250,11 @@ def test_the_report_shows_labels_and_no_raw_markup(report):
             ["You win"],
         ),
         ("opponent: optimal, turns: 2", ["one who knows the strategy"], ["It is blank"]),
-        ("rows: [{opponent: optimal}, {}], turns: 2", ["It is blank", "take the fewest coins"], []),
+        (
+            "rows: [{opponent: optimal}, {}], turns: 2",
+            ["It is blank", "differ in opponent"],
+            ["You win"],
+        ),
         (f"moves: {MANY}", ["“m12” scores +12 for sure"], ["not settled"]),
         ("draw_value: 1", ["a draw counted as a win"], ["take the fewest coins"]),
     ],
@@ -265,7 +269,7 @@ def test_a_section_says_only_what_is_true_of_its_game(tmp_path, settings, said, 
 def test_the_reports_numbers_are_the_tables(study, report):
     values = table(study, "bets").groupby("strategy")["value"]
     text = words(report)
-    assert re.search(r" to 0\.1984 \(luck 0.4\)", text)  # The published value of best play.
+    assert re.search(r" to 0\.1984\.", text)  # The published value of best play.
     assert re.search(rf"meek \S+ {values.max()['meek']:.4f}", text)
     assert "a digest of the 62 rows" in text and "the first 50 of the 62 rows" in text
     assert re.search(rf"Top\W*{values.max().max():.4f}", text)

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from coingame._publish.crate import archive_checksums
 from coingame._study.dependencies import checksums
 from coingame._study.grid import ROW
-from coingame._study.user_files import docstrings, sources
+from coingame._study.user_files import docstrings
 from coingame._results.folder import LOGS, STORE, TIDIED, WORK
 from coingame._run.startup import environment_file
 from coingame._run.staleness import job

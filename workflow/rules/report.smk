@@ -16,7 +16,7 @@ rule build_report:
         config=CONFIG.undated(),
         experiments=[asdict(e.info) for e in EXPERIMENTS],
         functions={name: output.file.reference for name, output in CONFIG.outputs.items()},
-        docstrings=docstrings([*CONFIG.user_files, *(f for e in EXPERIMENTS for f in e.functions)]),
+        docstrings=docstrings(PLAN.user_files),
         notes=lambda _: PLAN.notes(),
     shell:
         job("_publish.pages.report:report")

@@ -151,7 +151,7 @@ def main_columns(summary: Path, names: Names | None = None) -> Listing:
     # A name stands for its row's parameters, which leaves those that vary under one name.
     games = list(zip(*(table[name] for name in named_by), strict=True))
     keys: dict[str, list[Cell]] = {name: list(map(label, table[name])) for name in named_by}
-    keys |= varying_columns(table, schema, games.count(games[0]) if games else None)
+    keys |= _varying_columns(table, schema, games.count(games[0]) if games else None)
     columns = [(names.heading(n) if names else n.replace("_", " "), c) for n, c in keys.items()]
     columns.append(("strategy", list(map(label, table["strategy"]))))
     for name, words in headings(has_payoff=any(table["payoff"])).items():
@@ -163,8 +163,8 @@ def main_columns(summary: Path, names: Names | None = None) -> Listing:
     return Listing(list(header), list(zip(*cells, strict=True)))
 
 
-def varying_columns(
-    table: dict[str, list[Any]], schema: pa.Schema, within: int | None = None
+def _varying_columns(
+    table: dict[str, list[Any]], schema: pa.Schema, within: int | None
 ) -> dict[str, list[Cell]]:
     """The cells of each parameter that varies in the first `within` rows, or in all."""
     parameters = parameter_columns(schema)

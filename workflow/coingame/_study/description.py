@@ -6,7 +6,6 @@ Turns alone tells the rows apart, so figures run `along` it, and say that max_co
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,7 +20,6 @@ from coingame._study.output_settings import FIGURES
 from coingame._study.rows import GameTable
 
 WORST = "\nworst value"  # After a strategy's name, in which there can be no line break.
-_MOST_VARIANTS, _ROWS_NAMED = 8, 5
 _GENERALITY = [None, "random", "function", "optimal"]  # Of opponents.
 
 
@@ -42,8 +40,7 @@ class Description(Rules):
     along: list[str] = field(default_factory=list)
     also_differing: list[str] = field(default_factory=list)
     own_strategies: dict[str, dict[str, Any]] = field(default_factory=dict)  # As in the config.
-    # For each set of rules: a few of the rows that have it, their count, and its parameters.
-    variants: list[tuple[list[str], int, dict[str, Any]]] = field(default_factory=list)
+    rules_differ: bool = False  # From row to row, in more than their numbers.
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -112,25 +109,12 @@ def figures_for(experiment: Description) -> dict[str, tuple[str, ...]]:
 
 def describe(name: str, config: Config, table: GameTable) -> Description:
     settings, columns = config.experiments[name], table.columns()
-    values, rows = table.values(columns, range(len(table.games))), len(table.games)
+    values, rows = table.values(columns), len(table.games)
     differing = [name for name in columns if len(set(columns[name])) > 1]
     rules = [name for name in differing if name in RULES or None in columns[name]]
     axes = known_axes(settings.axes, {n: axis for n, axis in values.items() if n not in RULES})
     along = [] if rules else _along(table, {n: columns[n] for n in differing}, axes)
     also_differing = [name for name in differing if name not in along]
-    alike = defaultdict(list)  # The rows that have the same rules, if those differ.
-    for row in range(rows) if rules else []:
-        cells = ((name, columns[name][row]) for name in rules)
-        alike[tuple(cell if name in RULES else cell is None for name, cell in cells)].append(row)
-    variants = [
-        (
-            [*map(table.name_of, some[:_ROWS_NAMED])],
-            len(some),
-            _parameters(table.values(columns, some)),
-        )
-        for some in alike.values()
-        if len(alike) <= _MOST_VARIANTS
-    ]
     return Description(
         _parameters(values) | ({"moves": "differing"} if "moves" in differing else {}),
         name,
@@ -146,7 +130,7 @@ def describe(name: str, config: Config, table: GameTable) -> Description:
         along=along,
         also_differing=also_differing,
         own_strategies={own.name: own.spec() for own in settings.own_strategies},
-        variants=variants if rules else [([], rows, _parameters(values))],
+        rules_differ=bool(rules),
     )
 
 

@@ -41,11 +41,9 @@ class GameTable(NamedTuple):
         return {name: self.functions[given[name]] for name in takers}
 
     def place_of(self, row: int) -> str:
-        """For a message."""
-        return f"row {self.numbers[row]}" + (f" ({self.name_of(row)})" if self.names else "")
-
-    def name_of(self, row: int) -> str:
-        return ", ".join(column[row] for column in self.names.values()) or f"row {row + 1}"
+        """The row's number and any name, for a message."""
+        name = ", ".join(column[row] for column in self.names.values())
+        return f"row {self.numbers[row]} ({name})" if name else f"row {self.numbers[row]}"
 
     def columns(self) -> dict[str, list[Any]]:
         """By row, each parameter that has no axis, with defaults filled in. Rules are JSON text."""
@@ -68,11 +66,11 @@ class GameTable(NamedTuple):
             columns[name] = [cell if use == applies else None for cell, use in pairs]
         return {name: column for name, column in columns.items() if set(column) - {None}}
 
-    def values(self, columns: dict[str, list[Any]], rows: Sequence[int]) -> dict[str, Axis]:
-        """All that each parameter takes in these rows of `columns`, and on the grid's axes."""
+    def values(self, columns: dict[str, list[Any]]) -> dict[str, Axis]:
+        """All that each parameter takes in `columns`, and on the grid's axes."""
         values = {name: axis for name, axis in self.grid.axes.items() if name != ROW}
         values |= {name: [json.dumps(rule)] for name, rule in self.grid.fixed.items()}
-        values |= {n: sorted({column[r] for r in rows} - {None}) for n, column in columns.items()}
+        values |= {name: sorted(set(column) - {None}) for name, column in columns.items()}
         order = [*PARAMETERS, *sorted(values)] if columns else values
         return {name: values[name] for name in order if values.get(name)}
 

@@ -13,7 +13,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 from PIL import Image
 
-from coingame._game.game import Rules
 from coingame._game.moves import state_text
 from coingame._game.strategies import in_a_sentence
 from coingame._publish.pages import prose
@@ -96,7 +95,7 @@ def render(template: str, **facts: object) -> str:
         keep_trailing_newline=True,
     )
     environment.filters["prose"] = _prose
-    called: list[Any] = [Rules, as_text, as_yaml, counted, in_a_sentence, state_text]
+    called: list[Any] = [as_text, as_yaml, counted, in_a_sentence, state_text]
     environment.globals |= vars(prose) | {function.__name__: function for function in called}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template(template).render(facts)

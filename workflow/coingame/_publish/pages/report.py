@@ -1,27 +1,22 @@
 """The report: a whole run on one page. Every sentence follows from the config or the tables."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow.parquet as pq
 
-from coingame._publish.pages.prose import listed, meaning, number
+from coingame._publish.pages.prose import listed, meaning
 from coingame._publish.pages.rendering import Picture, cell, own_output, picture, render
-from coingame._results.listings import SHOWN_ROWS, Listing, main_figures, overview, varying_columns
-from coingame._results.markup import Cell
+from coingame._results.listings import Listing, main_figures, overview
 from coingame._results.summary import FAMILY_ERROR_RATE
-from coingame._results.tables import parameter_columns
 from coingame._study.dependencies import installed_versions
 from coingame._study.description import Description, Names
 from coingame._study.output_settings import FIGURES
 
 _DEFAULT_TITLE = "Results for the Chalkdust coin game"
 _SOFTWARE = "coingame python snakemake numpy scipy numba pyarrow pandas matplotlib seaborn"
-_STRATEGY = re.compile(r"(?<=\()\w+(?=\))|\w+(?='s)")  # As a claim's findings name one.
 
 
 class Section:
@@ -29,25 +24,28 @@ class Section:
 
     def __init__(self, names: Names, files: Mapping[str, Path]) -> None:
         self.info, self.names, self.files = names.experiment, names, files
-        self.name, self._summary = self.info.name, files["summary"]
-        self.rows = main_figures(self._summary, "fit_p_value", "ties_settled")
+        self.name = self.info.name
+        self.rows = main_figures(files["summary"], "fit_p_value", "ties_settled")
         self.games = len(self.rows) // len(self.info.strategies)
-        self.overview = overview(self._summary, names)
+        self.overview = overview(files["summary"], names)
         self.unsettled = Counter(self.rows["strategy"][~self.rows["ties_settled"]])
         self.pictures = {name: picture(files[name]) for name in FIGURES if name in files}
 
     def claims(self) -> list[dict[str, str]]:
-        claims: list[dict[str, str]] = pq.read_table(self.files["claims"]).to_pylist()
-        for claim in claims:
-            claim["computed"] = _STRATEGY.sub(lambda name: self.names(name[0]), claim["computed"])
-        return claims
+        return list(pq.read_table(self.files["claims"]).to_pylist())
+
+    def differing(self) -> list[str]:
+        """What tells its games apart, in the order of a figure's axes."""
+        info = self.info
+        numbers = dict.fromkeys([*info.varying, *info.crossed, *info.also_differing])
+        return [*map(self.names.heading, [*info.named_by, *numbers])] or ["their rows"]
 
     def headline(self) -> str:
         """Best play against the closest other strategy, at its worst value if it has one."""
-        rows, info = self.rows.set_axis(self.rows.index // len(self.info.strategies)), self.info
+        rows, info = self.rows, self.info
         best = (rows["value"] + rows["regret"])[rows["strategy"] == info.leader]
-        said = f"Best play is worth {self._span(best)}"
-        said = f"Over {self.games:,} games, b{said[1:]}" if self.games > 1 else said
+        subject = f"Over {self.games:,} games, best play" if self.games > 1 else "Best play"
+        said = f"{subject} is worth {self._span(best)}"
         rivals = rows[rows["strategy"].isin(info.rivals) & ~rows["decided_by_tie"]]
         if rivals.empty:
             return f"{said}."
@@ -68,47 +66,14 @@ class Section:
         return f"{said}. Its edge over {rival} is {edge}."
 
     def _span(self, by_game: Any) -> str:
-        """The one number, or else the least and the greatest, each with a game that has it."""
-        if np.allclose(by_game, by_game.iloc[0], rtol=1e-10, atol=0):
-            return self._said(by_game.iloc[0])
-        ends = by_game.idxmin(), by_game.idxmax()
-        return "from {} to {}".format(
-            *(f"{self._said(by_game[g])} ({self._game(g)})" for g in ends)
-        )
+        """The one number, or else the least and the greatest."""
+        least, most = self._said(by_game.min()), self._said(by_game.max())
+        return least if least == most else f"from {least} to {most}"
 
     def _said(self, value: float) -> str:
         if self.info.is_chance and 0.9999 < value < 1:
             return "over 0.9999"
         return cell(int(value) if value in (0, 1) else float(value))
-
-    def _game(self, place: int) -> str:
-        """What tells it from the other games."""
-        info, file = self.info, pq.ParquetFile(self._summary)
-        exact, is_row = parameter_columns(file.schema_arrow), info.named_by or info.are_rows_apart
-        varying = info.crossed if is_row else [*info.varying, *info.also_differing]
-        keys = file.read(["strategy", *info.named_by, *map(exact.__getitem__, varying)])
-        (game,) = keys.slice(place * len(info.strategies), 1).to_pylist()
-        row = self.names.row(game) or f"row {place * info.rows // self.games + 1}"
-        settings = [f"{self.names.parameter(n)} {number(game[exact[n]])}" for n in varying]
-        return listed([row, *settings] if is_row else settings)
-
-    def named_rows(self) -> Listing | None:
-        """The parameters that the names stand for."""
-        info, differing = self.info, {*self.info.along, *self.info.also_differing}
-        if differing >= (either := {"target", "opponent_rate"}):  # Each row has only one fixed.
-            differing -= either
-        if not (info.named_by and differing):
-            return None
-        each, shown = len(self.rows) // info.rows, min(info.rows, SHOWN_ROWS)
-        firsts = pq.read_table(self._summary).take(list(range(0, each * shown, each)))
-        table = firsts.to_pydict()
-        columns = {name: list[Cell](map(self.names, table[name])) for name in info.named_by}
-        columns |= {
-            n: c for n, c in varying_columns(table, firsts.schema).items() if n in differing
-        }
-        note = f"How the {f'first {shown} ' if shown < info.rows else ''}rows differ."
-        rows = zip(*columns.values(), strict=True)
-        return Listing(list(map(self.names.heading, columns)), list(rows), [note])
 
 
 def report(
@@ -159,12 +124,7 @@ def report(
 def _opening(
     sections: Sequence[Section], outputs: Mapping[str, Picture | Listing]
 ) -> dict[str, Picture]:
-    """By anchor: the study's own first figure, or the article's two pictures, or else the first."""
-    for name, output in outputs.items():
-        if isinstance(output, Picture):
-            return {f"output/{name}": output}
-    if not (first := next((section for section in sections if section.pictures), None)):
-        return {}
-    pair = [name for name in first.pictures if name in ("policy", "histogram")]
-    names = pair or list(first.pictures)[:1]
-    return {f"experiment/{first.name}/{name}": first.pictures[name] for name in names}
+    """By anchor: the study's own first figure, or else the first two that are built in."""
+    own = [(f"output/{n}", made) for n, made in outputs.items() if isinstance(made, Picture)]
+    ours = [(f"experiment/{s.name}/{n}", made) for s in sections for n, made in s.pictures.items()]
+    return dict(own[:1] or ours[:2])
