@@ -200,13 +200,11 @@ def test_citations_are_valid_by_their_schema(tmp_path):
         call(validate, tmp_path)
 
 
-def test_users_files_have_their_media_types_and_a_huge_archive_a_note(tmp_path, monkeypatch):
+def test_users_files_have_their_media_types(tmp_path):
     types = {"a.npy": "application/x-npy", "a.JPG": "image/jpeg", "a.x": "application/octet-stream"}
     for name in types:
         (tmp_path / name).touch()
-    monkeypatch.setattr(pack, "_ZENODO_BYTES", 1000)
-    with pytest.warns(UserWarning, match="a Zenodo record takes"):
-        metadata = packed(tmp_path, files=list(types))["ro-crate-metadata.json"]
+    metadata = packed(tmp_path, files=list(types))["ro-crate-metadata.json"]
     graph = {entity["@id"]: entity for entity in json.loads(metadata)["@graph"]}
     assert {name: graph[f"inputs/{name}"]["encodingFormat"] for name in types} == types
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -51,13 +50,14 @@ def diff(
     return _report(comparison.differences(old.names, new.names), agreed)
 
 
-def _changes(place: str, old: Any, new: Any) -> Iterator[str]:
+def _changes(place: str, old: Any, new: Any, a: str = "A", b: str = "B") -> Iterator[str]:
+    """A line for each value that differs between two nested dicts, which are called `a` and `b`."""
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old | new:
-            yield from _changes(f"{place}{key}.", old.get(key), new.get(key))
+            yield from _changes(f"{place}{key}.", old.get(key), new.get(key), a, b)
     elif old != new:
         was, now = ("absent" if v is None else str(v).replace("'", "") for v in (old, new))
-        yield f"{place[:-1]} is {was[:200]} in A, {now[:200]} in B"
+        yield f"{place[:-1]} is {was[:200]} in {a}, {now[:200]} in {b}"
 
 
 def verify(
@@ -74,9 +74,8 @@ def verify(
 ) -> int:
     """Check an archive's files against its checksums."""
     archive = Archive(path)
-    if archive.ignored:
-        places = sorted({re.sub("/.*", "/", name) for name in archive.ignored})
-        _report([f"Ignored {counted(len(archive.ignored), 'file')} of litter: {', '.join(places)}"])
+    if litter := archive.ignored:
+        _report([f"Ignored {counted(len(litter), 'file')} of litter, such as {litter[0]}."])
     if _report(archive.differences(), f"All {len(archive.names)} files match their checksums."):
         return 1
     if not rerun:
@@ -98,14 +97,8 @@ def _rerun(archive: Archive, scratch: Path, trust_python: bool) -> Path | None:
             "read it, then add --trust-python"
         )
     archived, installed = archive.manifest["versions"], installed_versions()
-    changes = (
-        f"version: {name} was {version}, and is {installed[name]} here"
-        for name, version in archived.items()
-        if installed.get(name, version) != version
-    )
-    _report(changes, "No version differs from the archive's.")
-    if absent := archived.keys() - installed.keys():
-        _report([f"Not installed here: {', '.join(sorted(absent))}."])
+    here = {name: installed.get(name) for name in archived}
+    _report(_changes("version: ", archived, here, "the archive", "the rerun"))
     plan = Plan(config, folder := scratch / "rerun")
     folder.mkdir()
     with contextlib.chdir(folder):

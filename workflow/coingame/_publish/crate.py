@@ -9,7 +9,6 @@ import json
 import mimetypes
 import re
 import shutil
-import warnings
 import zipfile
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -36,55 +35,8 @@ from coingame._study.user_files import INPUTS
 Members = dict[str, Path | bytes]
 _SCRIPTS = ("reproduce", "envs/install", "envs/relock")
 _ZIP_YEARS = range(1980, 2108)
-_ZENODO_BYTES = 50e9
 _CFF_DOI = re.compile(r"[\w:/;.()\[\]\\-]+", re.ASCII)
 
-_README = """\
-# {title}
-
-{description} The game is from Alex Bolton, "Winning the Chalkdust coin game", Chalkdust,
-3 August 2017. Cite these results as in CITATION.cff. They are under the licence {license}, and the
-code is under the one in LICENSE.
-
-| path | holds |
-|---|---|
-| `results/`, `figures/` | the tables and figures; `results/report.html` shows them all |
-| `figures/*/data/` | any table that a figure is drawn from, and that `results/` lacks |
-| `DICTIONARY.md` | what each column means |
-| `config.yaml`, `inputs/` | the config as resolved, with every override, and the files it names |
-| `Snakefile`, `workflow/`, `profiles/` | the workflow and source code that ran |
-| `envs/`, `coingame.json` | the locked environment, and the versions that made the results |
-| `ro-crate-metadata.json` | all of this, as a Workflow Run RO-Crate |
-
-## Check it
-
-```sh
-sha256sum -c SHA256SUMS
-```
-
-## Redo it
-
-This needs Python 3.11 or later. It installs the locked packages, runs the code in this folder, and
-writes new results/ and figures/ under redo/.
-
-```sh
-sh reproduce --config config.yaml --directory redo
-```
-
-With coingame installed, `coingame verify . --rerun` redoes the results and compares them.
-If `inputs/` holds Python, read it first, and add `--trust-python`.
-
-## Extend it
-
-Work in a copy of this folder, as a run replaces results/ and figures/.
-
-1. Add an experiment under `experiments` in `config.yaml`. Put its Python and its data in `inputs/`,
-   and name them as the config names the others, like `inputs/rules.py:moves`.
-2. Under `archive`, give your own title and authors, and remove the date and any DOI.
-3. Run `sh reproduce`, or `coingame run` if it is installed. The first run computes everything.
-
-`coingame diff ARCHIVE .` then shows what you added, and `coingame run archive` packs the whole.
-"""
 # One matching set: each of these builds on RO-Crate 1.1.
 _RO_CRATE = "1.1"
 _PROFILES = {
@@ -108,6 +60,40 @@ _DESCRIPTION = (
     "source code that made them."
 )
 _CRATE_METADATA = "ro-crate-metadata.json"
+_README = """\
+# {title}
+
+{description} The game is from Alex Bolton, "Winning the Chalkdust coin game", Chalkdust,
+3 August 2017. Cite these results as in CITATION.cff. They are under the licence {license}, and the
+code is under the one in LICENSE.
+
+| path | holds |
+|---|---|
+| `results/`, `figures/` | the tables and figures; `results/report.html` shows them all |
+| `DICTIONARY.md` | what each column means |
+| `config.yaml`, `inputs/` | the config as resolved, with every override, and the files it names |
+| `Snakefile`, `workflow/`, `profiles/` | the workflow and source code that ran |
+| `envs/`, `coingame.json` | the locked environment, and the versions that made the results |
+| `ro-crate-metadata.json` | all of this, as a Workflow Run RO-Crate |
+
+## Check it, and redo it
+
+```sh
+sha256sum -c SHA256SUMS
+sh reproduce --config config.yaml --directory redo
+```
+
+The second needs Python 3.11 or later. It installs the locked packages, and runs the code in this
+folder. With coingame installed, `coingame verify . --rerun` redoes the results and compares them.
+If `inputs/` holds Python, read it first, and add `--trust-python`.
+
+## Extend it
+
+1. In a copy of this folder, add an experiment to `config.yaml`. Put its Python and its data in
+   `inputs/`, and name them as the config names the others, like `inputs/rules.py:moves`.
+2. Under `archive`, give your own title and authors, and remove the date and any DOI.
+3. Run `sh reproduce`. The first run computes everything, and replaces results/ and figures/.
+"""
 
 
 def archive(
@@ -157,12 +143,6 @@ def pack(
     sums = (f"{_digest(member)}  {name}\n" for name, member in members.items())
     members[SUMS] = "".join(sums).encode()
     _write_zip(path, members, datetime.date.fromisoformat(about["date"]))
-    if (size := path.stat().st_size) > _ZENODO_BYTES:
-        warnings.warn(
-            f"The archive is {size / 1e9:,.1f} GB, and a Zenodo record takes "
-            f"{_ZENODO_BYTES / 1e9:g} GB; ask Zenodo for more, or archive the experiments apart.",
-            stacklevel=1,
-        )
 
 
 def _size(member: Path | bytes) -> int:
