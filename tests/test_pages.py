@@ -290,11 +290,9 @@ def test_the_report_holds_no_script_markup_or_path_from_outside(study, report):
     assert str(study) not in report and str(ROOT) not in report
 
 
-def test_the_report_says_where_ties_are_not_settled_and_a_check_failed(tmp_path):
-    configured(
-        tmp_path, "games: 9\nseed: 7\nexperiments: {g: {turns: [1, 2, 3], strategies: optimal}}"
-    )
-    forged = {"fit_p_value": [0.5, 1e-7, 1], "ties_settled": [False, True, False]}
+def test_the_report_says_where_ties_are_not_settled(tmp_path):
+    configured(tmp_path, "games: 9\nexperiments: {g: {turns: [1, 2, 3], strategies: optimal}}")
+    forged = {"ties_settled": [False, True, False]}
     text = words(report_on(tmp_path, lambda summary: summary.assign(**forged)))
     assert "not settled for optimal in 2 games" in text
-    assert "FAILED. 3 tests of 9 plays each, with seed 7." in text
+    assert "also played 9 simulated games" in text

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import scipy  # Its `special` loads on first use, which spares whoever needs only the error rate.
+import scipy  # Its `special` loads on first use, so a run with no simulation does not wait for it.
 
 from coingame._game.moves import Array
 from coingame._results.shards import Shards, load_rows
 from coingame._results.tables import ROW_GROUP, SIMULATED, arrow, batch, schema, write_table
 
-FAMILY_ERROR_RATE = 1e-6
+FAMILY_ERROR_RATE = 1e-6  # The chance of a false alarm in one experiment.
 _SPARSE = 10  # Bins that expect fewer games than this are pooled.
 
 

@@ -10,7 +10,6 @@ import pyarrow.parquet as pq
 from coingame._publish.pages.prose import listed, meaning
 from coingame._publish.pages.rendering import Picture, cell, own_output, picture, render
 from coingame._results.listings import Listing, main_figures, overview
-from coingame._results.summary import FAMILY_ERROR_RATE
 from coingame._study.dependencies import installed_versions
 from coingame._study.description import Description, Names
 from coingame._study.output_settings import FIGURES
@@ -25,7 +24,7 @@ class Section:
     def __init__(self, names: Names, files: Mapping[str, Path]) -> None:
         self.info, self.names, self.files = names.experiment, names, files
         self.name = self.info.name
-        self.rows = main_figures(files["summary"], "fit_p_value", "ties_settled")
+        self.rows = main_figures(files["summary"], "ties_settled")
         self.games = len(self.rows) // len(self.info.strategies)
         self.overview = overview(files["summary"], names)
         self.unsettled = Counter(self.rows["strategy"][~self.rows["ties_settled"]])
@@ -112,7 +111,6 @@ def report(
         sections=sections,
         outputs=outputs,
         notes=notes,
-        error_rate=FAMILY_ERROR_RATE,
         config=config,
         labels=labels,
         docstrings=docstrings,
