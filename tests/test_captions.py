@@ -59,7 +59,6 @@ def run(tmp_path_factory):
         ("curves", "marks a value of 1/2", "bias", "steep"),
         ("curves", "is left out", "bias", "priced"),
         ("gain", "all_in, worst value", "rivals", "bias"),
-        ("win_or_score", "The band spans", "bias", "priced"),
         ("boldness", "for some value of the coins left", "budgets", "sweep"),
     ],
 )

@@ -218,10 +218,9 @@ def test_max_score_is_left_out_at_its_tie_and_not_joined_across_its_jump(run):
         assert "max_score is left out of 1 game" in words(axes.figure)
 
 
-def test_the_mean_of_optimal_play_is_a_band_between_tie_rules_or_else_faint(run):
-    _, score = panels(run.figures("bias")["win_or_score"])
-    band = score.collections[0].get_paths()[0].vertices
-    assert {round(mean, 1) for p, mean in band if p == 0.7} == {7.8, 19.2}
+def test_the_mean_of_optimal_play_is_faint_unless_another_tie_rule_is_beside_it(run):
+    both = run.figures("bias")["win_or_score"]
+    assert "A faint mean" not in words(both)
     alone = run.one("bias", "win_or_score", strategies=["max_score", "optimal"])
     assert lines(panels(alone)[1], "optimal")[0].get_alpha() < 0.5
     assert "A faint mean" in words(alone)

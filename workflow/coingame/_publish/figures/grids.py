@@ -17,7 +17,6 @@ from coingame._results.listings import ABOVE_HALF
 from coingame._study.description import Description
 
 _MOST_LINES = 6
-_BAND = "equally optimal"
 _BOLD = {
     "coins": "is nearer the coin cap than the fewest coins",
     "named": "is in the later half of the list of moves",
@@ -95,11 +94,6 @@ def win_or_score(canvas: Canvas) -> Caption:
         _strategy_lines(canvas, score, rows, "p_heads", "mean_score")
         value.set(ylabel="value", ylim=(-0.04, 1.04) if experiment.is_chance else None)
         score.set_ylabel(mean)
-        means = rows[rows["strategy"].isin(experiment.optimal)].groupby("p_heads")["mean_score"]
-        if not np.allclose(means.min(), means.max()):
-            canvas.legend[_BAND] = score.fill_between(
-                means.min().index, means.min(), means.max(), color=marks.PALE, linewidth=0
-            )
         # Unless it is playing for the score, best play's ties are free to move its mean.
         best = rows_of(rows, experiment.leader)
         points_count = experiment.fixed("point_value") != 0 and best["point_value"].all()
@@ -110,12 +104,9 @@ def win_or_score(canvas: Canvas) -> Caption:
                 f"A faint mean rests on the choice that {canvas.names(experiment.leader)} makes "
                 "among any equally good moves."
             )
-    return Caption.of(
+    return Caption(
         "Playing to win against playing to score" if experiment.is_chance else f"Value and {mean}",
         f". The panels show the value and the {mean} of each strategy, against {x}.",
-        _BAND in canvas.legend
-        and "The band spans the means of the optimal strategies shown, which differ only in "
-        "how they break ties.",
     )
 
 
