@@ -42,7 +42,6 @@ def run(tmp_path_factory):
         ("by_name", "32 of the 33 rows are shown", "crowd", "teams"),
         ("paths", "shifted a little", "article", "lone"),
         ("histogram", "in bins of", "lone", "article"),
-        ("strategies", "The second panel", "article", "match"),
         ("policy", "cannot win", "budget", "article"),
         ("value", "visits most", "moods", "throws"),
         ("value", "state named above", "throws", "article"),
@@ -69,24 +68,15 @@ def test_a_sentence_appears_only_where_it_is_true(run, name, sentence, true_of, 
     assert sentence in told(true_of) and sentence not in told(false_of)
 
 
-@pytest.mark.parametrize(
-    ("column", "value", "sentence"),
-    [
-        ("sim_p_win_low", 0.51, "1 interval in 20 miss"),
-        ("sim_p_win_high", 0.5, "1 interval in 20 miss"),
-        ("ties_settled", False, "Rounding may have decided"),
-    ],
-)
-def test_a_caution_appears_only_where_a_number_calls_for_it(run, tmp_path, column, value, sentence):
+def test_a_caution_appears_only_where_ties_are_not_settled(run, tmp_path):
     def told(rows):
         rows.to_parquet(path := tmp_path / "summary.parquet")
         info = dataclasses.replace(run.infos["article"], strategies=["optimal"])
         [(_, figure, _)] = drawn(info, Settings(), {"summary": path}, ["strategies"])
         return words(figure)
 
-    simulated = 0.52 if column.endswith("low") else 0.49
-    rows = run.rows("article").assign(sim_p_win=simulated, sim_p_win_low=0.4, sim_p_win_high=0.6)
-    assert sentence not in told(rows) and sentence in told(rows.assign(**{column: value}))
+    rows, caution = run.rows("article"), "Rounding may have decided"
+    assert caution not in told(rows) and caution in told(rows.assign(ties_settled=False))
 
 
 @pytest.mark.parametrize(

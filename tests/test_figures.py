@@ -125,18 +125,14 @@ def test_the_mistakes_of_a_mixed_strategy_add_up_over_its_moves(run):
     agree(cells(axes), regrets.groupby(["turn", "score"]).sum())
 
 
-def test_the_strategies_bars_and_intervals(run):
-    values, errors = panels(run.figures("article")["strategies"])
+def test_the_strategies_bars(run):
+    (values,) = panels(run.figures("article")["strategies"])
     names = [label.get_text().rsplit("\n", 1)[0] for label in values.get_yticklabels()]
     rows = (
         table(run.folder, "article").set_index("strategy").loc[[n.replace("\n", "") for n in names]]
     )
     assert [bar.get_width() for bar in values.patches] == list(rows["value"])
     assert list(values.lines[0].get_xdata()) == list(rows["p_win"])
-    segments = sorted((bar.get_segments()[0] for bar in errors.collections), key=lambda s: s[0, 1])
-    ends = np.array(segments)[:, :, 0]
-    expected = rows[["sim_p_win_low", "sim_p_win_high"]].sub(rows["p_win"], axis=0)
-    assert ends == pytest.approx(expected.to_numpy())
 
 
 @pytest.mark.parametrize(

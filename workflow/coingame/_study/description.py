@@ -57,9 +57,6 @@ class Description(Rules):
         self.rivals = [name for name in self.strategies if name not in TIE_RULES]
         self.in_order = [*self.optimal, *self.rivals]
         self.leader = self.in_order[0]  # The one to draw where there is room for no more.
-        # The column in which simulation is compared with the exact result, and its words.
-        mean = "mean_score", f"mean {self.score}"
-        self.checked = mean if self.has_payoff else ("p_win", "P(win)")
 
 
 @dataclass(frozen=True)

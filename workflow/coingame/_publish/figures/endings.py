@@ -53,10 +53,8 @@ def _endings(scores: Any, target: Fraction) -> Any:
 
 
 def scores(canvas: Canvas, distributions: DataFrame) -> Caption:
-    experiment, ranked = (
-        canvas.experiment,
-        _ranked(canvas, selection.findings(canvas, canvas.summary)),
-    )
+    experiment = canvas.experiment
+    ranked = _ranked(canvas, selection.findings(canvas, canvas.summary))
     edges, looks = _bar_edges(canvas, distributions), canvas.looks(ranked.index)
     titles = [f"{canvas.names(n)}: value {marks.rounded(v)}" for n, v in ranked["value"].items()]
     height = 0.36 * canvas.width if len(ranked) == 1 else 8 * canvas.em
@@ -127,29 +125,23 @@ def _frame(canvas: Canvas, axes: Any, edges: Any) -> None:
 
 
 def strategies(canvas: Canvas) -> Caption:
-    experiment, rows = (
-        canvas.experiment,
-        _ranked(canvas, selection.with_worst(canvas, canvas.summary)),
-    )
+    experiment = canvas.experiment
+    rows = _ranked(canvas, selection.with_worst(canvas, canvas.summary))
     places, looks, best = np.arange(len(rows)), canvas.looks(rows.index), rows.index[0]
     names = (canvas.wrapped(canvas.names(name), 0.3 * canvas.width) for name in rows.index)
     labels = list(map("{}\n{}".format, names, map(marks.rounded, rows["value"])))
     height = (0.7 + 1.25 * max(label.count("\n") + 1 for label in labels)) * canvas.em * len(rows)
-    titles = [""] * (2 if experiment.games else 1)
-    axes, *errors = canvas.panels(titles, 1 if canvas.is_narrow else 2, height, share="y")
+    (axes,) = canvas.panels([""], 1, height, x="value")
     sns.barplot(
         x=rows["value"].to_numpy(), y=[*rows.index], hue=[*rows.index], orient="y", width=0.6,
         palette=marks.each(looks, "color"), saturation=1, errorbar=None, legend=False, ax=axes,
     )  # fmt: skip
-    axes.set_xlabel("value")
     if not experiment.has_payoff:
         (canvas.legend["P(win)"],) = axes.plot(
             rows["p_win"], places, "o", color="white", markeredgecolor=marks.INK, clip_on=False
         )
     if experiment.is_chance:
         axes.set_xlim(0, min(1, axes.get_xlim()[1]))
-    if errors:
-        _intervals(canvas, errors[0], rows)
     axes.set_yticks(places, labels)
     axes.set_ylim(len(rows) - 0.5, -0.5)
     return Caption.of(
@@ -157,26 +149,7 @@ def strategies(canvas: Canvas) -> Caption:
         ". A bar is a strategy's exact value.",
         not experiment.has_payoff and "A ring marks its exact chance of winning.",
         len(experiment.optimal) > 1 and _ALIKE,
-        errors
-        and f"The second panel is the simulated {experiment.checked[1]} minus the exact one, "
-        f"with the 95% interval from {experiment.games:,} games.",
     )
-
-
-def _intervals(canvas: Canvas, axes: Any, rows: DataFrame) -> None:
-    column, quantity = canvas.experiment.checked
-    simulated = rows[f"sim_{column}"]
-    gaps = (simulated - rows[column]).to_numpy()
-    reach = np.array([simulated - rows["sim_p_win_low"], rows["sim_p_win_high"] - simulated])
-    if canvas.experiment.has_payoff:
-        reach[:] = 1.96 * rows["sd_score"] / math.sqrt(canvas.experiment.games)
-    axes.axvline(0, color=marks.GREY, linewidth=0.8)
-    for name, look in canvas.looks(canvas.experiment.strategies).items():
-        place = rows.index.get_loc(name)
-        axes.errorbar(gaps[place], place, xerr=reach[:, [place]], **look, linestyle="")
-    axes.set_xlabel(f"{quantity}, simulated − exact\n(95% interval)")
-    if np.any((gaps - reach[0] > 1e-9) | (gaps + reach[1] < -1e-9)):
-        canvas.notes.append("Chance alone makes about 1 interval in 20 miss 0.")
 
 
 def paths(canvas: Canvas, paths: DataFrame) -> Caption:

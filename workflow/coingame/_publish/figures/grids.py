@@ -338,7 +338,8 @@ def by_name(canvas: Canvas) -> Caption:
 
 def agreement(canvas: Canvas) -> Caption:
     experiment, rows = canvas.experiment, canvas.summary
-    column, quantity = experiment.checked
+    mean = "mean_score", f"mean {experiment.score}"
+    column, quantity = mean if experiment.has_payoff else ("p_win", "P(win)")
     columns = 1 if canvas.is_narrow else 2
     height = 0.55 * canvas.width / columns**0.7
     direct, residual = canvas.panels(["", ""], columns, height, share="x", x=f"exact {quantity}")
