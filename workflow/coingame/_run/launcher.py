@@ -14,7 +14,7 @@ from snakemake.cli import args_to_api, parse_args
 from snakemake_interface_logger_plugins.common import LogEvent
 
 from coingame._reading.errors import InputError
-from coingame._results.folder import LOGS, Folder
+from coingame._results.folder import LOGS, Folder, write
 from coingame._results.project import ROOT
 from coingame._run import startup
 from coingame._run.jobs import fork_server
@@ -90,8 +90,11 @@ def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
     logging.getLogger("snakemake").addHandler(progress)
     if "conda" in str(options.software_deployment_method).lower() or options.use_conda:
         progress.say("Jobs run in a conda environment. Building it takes a few minutes, once.")
-    with redirect_stderr(_Transcript(session)) as transcript:
+    with redirect_stderr(io.StringIO()) as transcript:  # Snakemake's own words.
         succeeded = args_to_api(options, parser)
+    if session.has_begun:
+        with suppress(OSError):  # A full disk is reported by the job that meets it.
+            write(_LOG, transcript.getvalue().encode(errors="replace"))
     if signals_received:
         raise KeyboardInterrupt
     if not session.has_begun and not progress.errors:  # A dry run, a lint or the like.
@@ -121,25 +124,6 @@ def _can_fork(options: Any) -> bool:
     return sys.platform == "linux" and options.executor in (None, "local") and not any(elsewhere)
 
 
-class _Transcript(io.StringIO):
-    """Snakemake's own words. They go to the log too, once a real run has begun."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self._log: io.FileIO | None = None
-
-    def write(self, text: str) -> int:
-        written = super().write(text)
-        with suppress(OSError):  # A full disk is reported by the job that meets it.
-            if self._session.has_begun and self._log is None:
-                _LOG.parent.mkdir(exist_ok=True)
-                self._log, text = io.FileIO(_LOG, "w"), self.getvalue()
-            if self._log:
-                self._log.write(text.encode(errors="replace"))
-        return written
-
-
 def _explain(progress: ProgressHandler) -> int:
     """Print why the run failed, and return the exit status."""
     causes = {cause[0]: cause for cause in map(_cause, progress.failures.values())}
@@ -164,10 +148,6 @@ def _cause(record: Any) -> tuple[str, str, Path, bool]:
     if (status := JobStatus.read(own)).failure:
         return status.failure, record.rule_name, own, status.is_bad_input
     if record.rule_msg:
-        return (
-            record.rule_msg[:600],
-            record.rule_name,
-            next(filter(Path.exists, others), _LOG),
-            False,
-        )
+        log = next(filter(Path.exists, others), _LOG)
+        return record.rule_msg[:600], record.rule_name, log, False
     return how_it_died(-signal.SIGKILL), record.rule_name, own, False
