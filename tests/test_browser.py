@@ -175,7 +175,7 @@ def test_the_board_follows_the_game_and_its_coins(explore):
     page, score = explore("article"), 0
     for turn in range(2, 8):
         page.press(move(7))
-        coins, heads, change = numbers(page.text("#feedback"))[:3]
+        coins, change, heads = numbers(page.text("#feedback"))[:3]
         assert (coins, change) == (7, 2 * heads - 7)
         assert numbers(page.text("#position"))[:3] == [turn, 10, score := score + change]
         assert all(map(page.sees, [f"{cell(turn, score)}.here", "#feedback", "#position"]))
@@ -224,7 +224,9 @@ def test_a_moves_name_stays_text(explore):
     page = explore("marked")
     page.press(move(0))
     page.press(move(0))
-    assert page.text("#feedback") == f"You chose {MARKUP}: +1. leap was better, by 0.5000."
+    assert page.text("#feedback") == (
+        f"You chose {MARKUP} and scored +1. The best move was leap, worth 0.5000 more."
+    )
     assert "That is a draw" in page.text("#position")
     assert MARKUP in page.text("#rules")
     assert not page.texts("img")

@@ -94,13 +94,10 @@ def test_the_game_that_the_explorer_plays_has_the_values_that_it_shows(rules):
         ]
 
     def after(turn, score, state):
-        if not (replies := data["replies"].get(f"{turn} {score} {state}")):
+        if (reply := data["replies"].get(f"{turn} {score} {state}")) is None:
             return values[turn + 1, score, state]
-        return sum(
-            share * p * values[turn + 1, score - gain, state]
-            for reply, share in replies
-            for gain, _, p in outcomes(data["moves"][reply])
-        )
+        gains = outcomes(data["moves"][reply])
+        return sum(p * values[turn + 1, score - gain, state] for gain, _, p in gains)
 
     for turn, rows in enumerate(data["turns"], 1):
         for score, _, value, move_list, shown, best in rows:
@@ -295,4 +292,4 @@ def test_the_report_says_where_ties_are_not_settled(tmp_path):
     forged = {"ties_settled": [False, True, False]}
     text = words(report_on(tmp_path, lambda summary: summary.assign(**forged)))
     assert "not settled for optimal in 2 games" in text
-    assert "also played 9 simulated games" in text
+    assert "also simulated 9 times" in text

@@ -6,20 +6,13 @@ policy's regret. The rows of policies.parquet and policy.csv are made here.
 
 import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.game import (
-    first_state,
-    game_id,
-    is_plain,
-    keys_of,
-    move_set_of,
-    opponent_has_moves,
-)
+from coingame._game.game import first_state, game_id, is_plain, keys_of, move_set_of
 from coingame._game.moves import Array, Move, Place, Position, State, in_order, state_text
 from coingame._game.parameters import GAME_KEYS
 from coingame._game.size import plain_size
@@ -237,9 +230,10 @@ class Advice(NamedTuple):
 
 
 class Reply(NamedTuple):
-    move: Move | None  # None if the opponent has no choice.
-    chance: float  # That they make this move.
-    gains: list[tuple[int, float]]
+    """What the opponent does in one position."""
+
+    move: Move | None  # None unless they play to win, as any other may mix several.
+    outcomes: list[Outcome]  # Each change is to the player's score.
 
 
 class MoveColumns:
@@ -313,7 +307,7 @@ def move_count(mdp: MDP) -> int:
 def whole_game(solver: Solver) -> list[list[Advice]]:
     """Each turn's positions in order, and then the final ones."""
     mdp, turns = solver.mdp, []
-    outcomes = cache(lambda move_list: _drawable(mdp, move_list))
+    outcomes = cache(partial(_drawable, mdp))
     for turn, stage in enumerate(player_stages(mdp), start=1):
         playing = stage.in_play()
         lists = dict(zip(playing.positions(), playing.move_lists.tolist(), strict=True))
@@ -325,29 +319,18 @@ def whole_game(solver: Solver) -> list[list[Advice]]:
     return [*turns, [Advice(*e, p, None, []) for e, p in zip(ends, paid.tolist(), strict=True)]]
 
 
-def replies(solver: Solver) -> dict[tuple[int, int, State], list[Reply]]:
+def replies(solver: Solver) -> dict[Place, Reply]:
     """The opponent's, by turn and by the position that the player's move has led to."""
-    mdp, found = solver.mdp, dict[tuple[int, int, State], list[Reply]]()
+    mdp, found = solver.mdp, dict[Place, Reply]()
     if solver.opponent is None:
         return found
-    players = int(mdp.stages[0].move_lists[0])  # An opponent who has moves has this list.
-    outcomes = cache(lambda move_list: _drawable(mdp, move_list))
-
-    @cache
-    def made(move_list: int, move: int) -> list[Reply]:
-        if not opponent_has_moves(mdp.game):
-            return [Reply(None, 1.0, [(-change, p) for change, _, p in outcomes(move_list)[move]])]
-        labels, gains = mdp.labels[players], outcomes(players)
-        return [
-            Reply(labels[index], float(share), [(gain, p) for gain, _, p in gains[index]])
-            for index, share in mdp.mix(move_list) or [(move, 1)]
-        ]
-
+    outcomes = cache(partial(_drawable, mdp))
     for turn, whole in enumerate(mdp.stages[1::2], start=1):
         stage = whole.in_play()
-        moves = solver.opponent.pure_moves.on(turn - 1).at(stage.ids)
-        listed = map(made, stage.move_lists.tolist(), moves.tolist())
-        found |= zip(((turn, *here) for here in stage.positions()), listed, strict=True)
+        moves = solver.opponent.pure_moves.on(turn - 1).at(stage.ids).tolist()
+        for here, listed, move in zip(stage.positions(), stage.move_lists, moves, strict=True):
+            label = mdp.labels[listed][move] if mdp.game.opponent == "optimal" else None
+            found[turn, *here] = Reply(label, outcomes(listed)[move])
     return found
 
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple, Protocol
 
 from coingame._game.game import Game
-from coingame._game.moves import Array, Mix, Move, Position, State
+from coingame._game.moves import Array, Move, Position, State
 from coingame._solve.vectors import Payoffs, TabularPolicy, ValueFunction, Vector
 
 Outcome = tuple[int, State, float]  # Of a move: the score change, the next state and the chance.
@@ -98,9 +98,6 @@ class MDP(Protocol):
 
     def outcomes(self, move_list: int) -> list[list[Outcome]]:
         """Of each move on a list."""
-
-    def mix(self, move_list: int) -> Mix | None:
-        """If the list is the reply of an opponent's function, the player's moves that it plays."""
 
     def mean_change(self, move_list: int, move: int) -> Fraction: ...
 

@@ -55,7 +55,8 @@ function prompt(place, position) {
   const where = `${when}, score ${minus(score)}${data.stateName ? `, ${data.stateName} ${data.states[state]}` : ""}`;
   const [other] = statesAt(place).map((number) => ` Try ${data.stateName} ${data.states[number]}.`);
   if (!position) return `${where}.\nNo game gets here.${other ?? ""}`;
-  if (!position.isOver) return `${where}: value ${shown(position.value)}.\n${hasCoins ? "How many coins?" : "Which move?"}`;
+  const goal = data.target === null ? "" : `End above ${minus(+data.target.toPrecision(6))} to win. `;
+  if (!position.isOver) return `${where}: value ${shown(position.value)}.\n${goal}${hasCoins ? "How many coins?" : "Which move?"}`;
   const result = data.target === null ? "The game is over" : `That is a ${ending(score)}`;
   const cost = path.length > 1 ? ` Your moves were worth ${shown(givenUp)} less than the best ones, in all.` : "";
   return `${where}.\n${result}, worth ${shown(position.value)}.${cost}`;
@@ -76,7 +77,7 @@ function drawBoard({ turn, score, state }) {
   const top = clamp(scores.filter((other) => other > score).length - (rows >> 1), 0, scores.length - rows);
   board.replaceChildren();
   const heading = board.insertRow();
-  for (const text of ["turn", ...turns]) add(heading, "th", text > lastTurn ? "end" : text);
+  for (const text of ["", ...turns]) add(heading, "th", text > lastTurn ? "end" : text);
   scores.slice(top, top + rows).forEach((score, index) => {
     const line = board.insertRow();
     line.classList.toggle("target", data.target !== null && score <= data.target && scores[top + index - 1] > data.target);
@@ -117,27 +118,27 @@ function goTo(place, isTyped = false) {
   show(isTyped);
 }
 
-// One of some lists, each of which ends in its probability.
-function drawn(options) {
+// A change in score, the next state and their probability.
+function drawn(outcomes) {
   let left = Math.random();
-  return options.find((option) => (left -= option.at(-1)) < 0) ?? options.at(-1);
+  return outcomes.find(([, , chance]) => (left -= chance) < 0) ?? outcomes.at(-1);
 }
 
 // One play of a move: the change in score, the next state, and the words for it.
 function chance(move) {
   const heads = move.outcomes ? 0 : Array.from({ length: move.label }).filter(() => Math.random() < data.pHeads).length;
   const [change, state] = move.outcomes ? drawn(move.outcomes) : [2 * heads - move.label, move.state];
-  const fall = move.outcomes ? "" : `${counted(heads, "head")}, so `;
-  return [change, state, `${move.label === null ? "had a turn" : `chose ${moveName(move)}`}: ${fall}${signed(change)}.`];
+  const choice = move.label === null ? "" : `chose ${moveName(move)} and `;
+  return [change, state, `${choice}scored ${signed(change)}${move.outcomes ? "" : ` (${counted(heads, "head")})`}.`];
 }
 
 function play({ value, moves, best }, index) {
   const [{ turn, score }, move] = [path.at(-1), moves[index]];
   const [change, state, mine] = chance(move);
-  const replies = data.replies[`${turn} ${score + change} ${state}`];
-  const [gain, , theirs] = replies ? chance(data.moves[drawn(replies)[0]]) : [0];
+  const reply = data.moves[data.replies[`${turn} ${score + change} ${state}`]];
+  const [gain, , theirs] = reply ? chance(reply) : [0];
   const loss = move.isBest ? 0 : value - move.value; // It can be smaller than the data's digits show.
-  const verdict = move.isBest ? "Yours was a best move." : `${moveName(best[0])} was better, by ${loss > 0 ? shown(loss) : "a trace"}.`;
+  const verdict = move.isBest ? "Yours was a best move." : `The best move was ${moveName(best[0])}, worth ${loss > 0 ? shown(loss) : "a trace"} more.`;
   byId("feedback").textContent = `You ${mine} ${theirs ? `Your opponent ${theirs} ` : ""}${verdict}`;
   givenUp += loss;
   path.push({ turn: turn + 1, score: score + change - gain, state });

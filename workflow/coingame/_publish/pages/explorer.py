@@ -60,13 +60,10 @@ def _data(solver: Solver, rules: Rules, labels: Mapping[str, str]) -> dict[str, 
         return [advice.score, states[advice.state], _short(advice.value), move_list, values, best]
 
     positions = [[position(advice) for advice in on_turn] for on_turn in turns]
-    answers = {
-        f"{turn} {score} {states[state]}": [
-            (move(reply.move, [(gain, state, p) for gain, p in reply.gains]), _short(reply.chance))
-            for reply in mix
-        ]
-        for (turn, score, state), mix in replies(solver).items()
-    }
+    answers = {}
+    for (turn, score, state), reply in replies(solver).items():
+        gains = [(-change, state, chance) for change, _, chance in reply.outcomes]
+        answers[f"{turn} {score} {states[state]}"] = move(reply.move, gains)
     values = [advice.value for on_turn in turns for advice in on_turn]
     return {
         "pHeads": None if game.p_heads is None else float(game.p_heads),

@@ -242,9 +242,6 @@ class GameGraph:
             listed.append(list(zip(changes, states, table.floats[chances].tolist(), strict=True)))
         return listed
 
-    def mix(self, move_list: int) -> Mix | None:
-        return self.table.mixes.get(move_list)
-
     def mean_change(self, move_list: int, move: int) -> Fraction:
         changes, _, chances = self.table.outcomes_of(move_list, move)
         by_denominator: Counter[int] = Counter()  # Reducing each term would be very slow.

@@ -54,9 +54,6 @@ class PlainMDP:
             for changes, chances in self.move_set.distributions()
         ]
 
-    def mix(self, move_list: int) -> None:
-        return None
-
     def mean_change(self, move_list: int, move: int) -> Fraction:
         return self.move_set.mean(move)
 
