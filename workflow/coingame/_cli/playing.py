@@ -13,12 +13,12 @@ import numpy as np
 from typer import Argument, Option
 
 from coingame._cli.app import Json
-from coingame._game.game import Game, Rules, first_state, notes_on, position, spelled, target_of
-from coingame._game.moves import Move, state_text
+from coingame._game.game import Game, Rules, notes_on, position, spelled, target_of
+from coingame._game.moves import place, state_text
 from coingame._game.parameters import PARAMETERS, Parameter
 from coingame._game.strategies import STRATEGIES, built_in, idle_changes, read_changes
 from coingame._reading import limits
-from coingame._reading.errors import InputError, located
+from coingame._reading.errors import InputError, first_few, located
 from coingame._reading.files import read_bytes
 from coingame._reading.scalars import folded
 from coingame._reading.yaml_tree import parse
@@ -26,6 +26,7 @@ from coingame._results.listings import ON_WORST_VALUES
 from coingame._results.markup import headings, print_table
 from coingame._solve.batch import StrategyResult, results_of
 from coingame._solve.engines import solver_for
+from coingame._solve.plain.kernels import NEGLIGIBLE
 from coingame._solve.positions import Advice, Mistake, advice_on, costliest_mistakes, positions_of
 from coingame._solve.profiles import OptimalFor, Strategy
 from coingame._solve.protocol import Solver, player_stages
@@ -36,7 +37,6 @@ from coingame._study.user_code import Home, enter, load_function
 
 _TURNS_SHOWN = 15
 _SCORES_SHOWN = 25
-_MISTAKES_SHOWN = 10
 _FIGURES = ("value", "worst_value", "p_win", "p_draw", "p_loss", "mean_score")
 # The user's own numbers are given like a parameter, though each is a key column of its own.
 _OWN = Parameter(
@@ -61,8 +61,9 @@ def _with_game_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _option(row: Parameter) -> inspect.Parameter:
+    hint = " A function is file.py:function." if row.takes_function else ""
     option = Option(
-        help=row.meaning.replace("`", "") + " A function is file.py:function." * row.takes_function,
+        help=row.meaning.replace("`", "") + hint,
         show_default=row.default is not None and str(row.default),
         metavar="TEXT" if row.kind == "other" else "NUMBER",
         rich_help_panel="The game",
@@ -203,7 +204,11 @@ def advise(
         print(f"The game is over, and is worth {advice.value:.10g}.")
         return
     rows = [
-        (move, f"{value:.10g}", f"{lost:.4g}" if lost > 1e-300 else "a trace" if lost else "best")
+        (
+            move,
+            f"{value:.10g}",
+            f"{lost:.4g}" if lost > NEGLIGIBLE else "a trace" if lost else "best",
+        )
         for move, value, lost in advice.moves
     ]
     print_table(["move" if game.moves else "coins", "value", "given up"], rows)
@@ -242,34 +247,30 @@ def evaluate(
         name, own = "as if", OptimalFor(changes)
     solver, result = _result_of(game, name, own, exact=False)
     figures = _figures(game, result) | {"regret": result.figures["regret"]}
-    mistakes = (
-        costliest_mistakes(solver, result.profile, _MISTAKES_SHOWN) if figures["regret"] else []
-    )
+    mistakes = costliest_mistakes(solver, result.profile) if figures["regret"] else []
     if as_json:
-        _print_json(
-            game, result, figures | {"mistakes": [mistake._asdict() for mistake in mistakes]}
-        )
-        return
-    _print_figures(game, figures)
+        _print_json(game, result, figures | {"mistakes": [each._asdict() for each in mistakes]})
+    else:
+        _print_figures(game, figures)
+        _print_mistakes(mistakes)
+
+
+def _print_mistakes(mistakes: list[Mistake]) -> None:
     if not mistakes:
         print("\nIt makes no mistakes.")
         return
-    mixing = " × that of the move" * any(m.move_probability < 1 for m in mistakes)
-    meaning = f"regret is the chance of reaching{mixing} × the value given up"
-    print(f"\nThe costliest mistakes ({meaning}):")
-    states = int(first_state(game) is not None)
-
-    def played(m: Mistake) -> Move:
-        return m.move if m.move_probability == 1 else f"{m.move} (chance {m.move_probability:.4g})"
-
+    print("\nThe costliest mistakes (regret is the chance of making one × the value given up):")
     rows = [
         (
-            *(m.turn, m.score, *[state_text(m.state)] * states),
-            *(played(m), _listed(m.best_moves), m.reach_probability, m.regret),
+            place(m.turn, m.score, m.state),
+            m.move,
+            ", ".join(first_few(list(map(str, m.best_moves)), 5)),
+            m.reach_probability * m.move_probability,
+            m.regret,
         )
         for m in mistakes
     ]
-    print_table(["turn", "score", *["state"] * states, "plays", "better", "chance", "regret"], rows)
+    print_table(["at", "plays", "better", "chance", "regret"], rows, left=1)
 
 
 def _strategy(written: str, default: str | None) -> tuple[str, Strategy | None]:
@@ -287,10 +288,6 @@ def _strategy(written: str, default: str | None) -> tuple[str, Strategy | None]:
     content = read_bytes(path, limits.TABLE_BYTES)
     with located(path.name):
         return path.stem, StrategyTable(content, default, path.name)
-
-
-def _listed(moves: tuple[Move, ...]) -> str:
-    return ", ".join(map(str, moves[:5])) + (", ..." if len(moves) > 5 else "")
 
 
 def _game_from(options: dict[str, str | None]) -> Game:

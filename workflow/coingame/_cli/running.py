@@ -100,10 +100,9 @@ def plan(config: Configs = None, as_json: Json = False) -> None:
         games, shards = experiment.work.grid.size, len(experiment.shards)
         print(f"{name}: {counted(games, 'game')} in {counted(shards, 'shard')}")
         print("".join(f"  {line}\n" for line in as_yaml(experiments[name]).splitlines()))
-    print(*checked.notes(), sep="\n", end="\n\n" * bool(checked.notes()))
-    print(
-        f"games     {totals['games']:,}, played {totals['simulated_games']:,} times in simulation"
-    )
+    for note in checked.notes():
+        print(f"{note}\n")
+    print("games     {games:,}, played {simulated_games:,} times in simulation".format(**totals))
     print(f"jobs      {totals['jobs']:,}")
     print(f"CPU time  about {timedelta(seconds=totals['cpu_seconds'])} (hours:minutes:seconds)")
     print(f"disk      about {totals['disk_bytes'] / 1e6:,.1f} MB")
@@ -204,11 +203,8 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
         if rows := sum(e.work.rows for e in plan.experiments.values() if e.info.games):
             print(f"Simulation agrees with the exact results in all {rows:,} simulated rows.")
     if is_whole:
-        figures = f" and figures in {directory / 'figures'}/" * any(Path().glob("figures/[!.]*"))
-        print(f"Tables are in {directory / 'results'}/{figures}.")
+        print(f"Tables and figures are in {directory / 'results'}/ and {directory / 'figures'}/.")
         print(f"The whole run is on one page: {directory / _REPORT}")
-    elif "figures" in files:
-        print(f"Figures are in {directory / 'figures'}/.")
     for file in (file for file in files if "/" in file):
         print(f"Up to date: {directory / file}")
 

@@ -29,7 +29,7 @@ from coingame._game.moves import (
 )
 from coingame._game.parameters import ARGUMENTS, Function, as_json
 from coingame._reading import limits
-from coingame._reading.errors import InputError, explained, located, quoted, suggestion
+from coingame._reading.errors import InputError, explained, first_few, located, quoted, suggestion
 from coingame._reading.scalars import computed, label, whole
 
 _FEWEST_REPEATS, _MOST_REPEATS = 20, 256
@@ -84,7 +84,7 @@ class Asker:
         fixed = {name: given[name] for name in self.names if name in given}
         self._fixes = _fixes(role, fixed)
         self._is_strategy = role in _STRATEGIES
-        self._function = partial(function, *[game] * self._is_strategy, **fixed)
+        self._function = partial(function, *([game] if self._is_strategy else []), **fixed)
         self._varying = [(name, i) for i, name in enumerate(ARGUMENTS[1:]) if name in self.names]
         self._sample: Sample = []
         self._early: Sample = []  # Answers 0, 1, 2, 4, 8..., as the first turns have few positions.
@@ -146,7 +146,7 @@ def _fixes(role: str, fixed: dict[str, Any]) -> dict[str, str]:
         )
     fixes["(Key|Index|ZeroDivision|Overflow|Assertion)Error|ValueError: .*(domain|empty)"] = (
         "it is asked about every position that play can reach, however unlikely, so add a case "
-        "for this one" + ", or return {} if the game is over there" * (role == "moves")
+        "for this one" + (", or return {} if the game is over there" if role == "moves" else "")
     )
     return fixes
 
@@ -166,7 +166,7 @@ def mix_of(turn: int, here: Position, allowed: Sequence[Move], answer: object) -
             return _mix(answer, allowed)
         return ((_index(answer, allowed), 1),)
     except InputError as error:
-        returned = f"it returned {quoted(answer)}: " * isinstance(answer, Mapping)
+        returned = f"it returned {quoted(answer)}: " if isinstance(answer, Mapping) else ""
         raise InputError(f"at {place(turn, *here)}: {returned}{error}") from None
 
 
@@ -205,8 +205,8 @@ def not_allowed(move: object, allowed: Sequence[Move]) -> str:
 def in_words(moves: Sequence[Move]) -> str:
     first = moves[0]
     if isinstance(first, int) and list(moves) == list(range(first, first + len(moves))):
-        return f"{first} to {moves[-1]}" + " coins" * isinstance(moves, range)
-    return ", ".join(map(repr, moves[:_MOVES_SHOWN])) + ", ..." * (len(moves) > _MOVES_SHOWN)
+        return f"{first} to {moves[-1]}{' coins' if isinstance(moves, range) else ''}"
+    return ", ".join(first_few(list(map(repr, moves)), _MOVES_SHOWN))
 
 
 class GameFunction(Generic[Answer]):

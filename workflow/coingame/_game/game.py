@@ -144,24 +144,22 @@ def _check(game: Game) -> None:
             "an opponent who has your moves needs them the same in every position, so it cannot "
             "go with coin_budget or a moves function; remove one, or give the opponent's gains"
         )
-    if not callable(game.moves):
-        move_set = move_set_of(game)
-        if isinstance(move_set, Coins):
-            fewest, most = move_set.fewest, move_set.most
-            if fewest > most:
-                raise InputError(
-                    f"min_coins ({fewest}) is above max_coins ({most}); lower min_coins"
-                )
-            limits.COINS.check(most)
-            if not is_plain(game):
-                limits.LISTED_COINS.check(
-                    most if game.coin_budget is None else min(most, game.coin_budget)
-                )
-        limits.TURNS_BY_CAP.check(game.turns * max(move_set.up, -move_set.down))
-        limits.TURNS.check(game.turns)
-        limits.UNDECIDED_POSITIONS.check(undecided_positions(game.turns, move_set))
     limits.TURNS.check(game.turns)
+    if not callable(game.moves):
+        _check_moves(game, move_set_of(game))
     limits.SCORE.check(max(abs(game.head_start), math.ceil(abs(game.target))))
+
+
+def _check_moves(game: Game, move_set: MoveSet) -> None:
+    if isinstance(move_set, Coins):
+        fewest, most, budget = move_set.fewest, move_set.most, game.coin_budget
+        if fewest > most:
+            raise InputError(f"min_coins ({fewest}) is above max_coins ({most}); lower min_coins")
+        limits.COINS.check(most)
+        if not is_plain(game):
+            limits.LISTED_COINS.check(most if budget is None else min(most, budget))
+    limits.TURNS_BY_CAP.check(game.turns * max(move_set.up, -move_set.down))
+    limits.UNDECIDED_POSITIONS.check(undecided_positions(game.turns, move_set))
 
 
 def notes_on(game: Game) -> list[str]:

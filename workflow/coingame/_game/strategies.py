@@ -99,7 +99,7 @@ def _read(name: str, value: object, function: Callable[[str], Any]) -> Any:
 
 def idle_changes(game: Game, changes: Mapping[str, Any]) -> Iterator[str]:
     """Notes on those that look as if they would change the moves, but cannot."""
-    beginnings = ["head_start", "start_state", *["coin_budget"] * (game.coin_budget is not None)]
+    beginnings = ["head_start", "start_state" if game.coin_budget is None else "coin_budget"]
     for name in (name for name in beginnings if changes.get(name) is not None):
         yield (
             f"optimal_for: {name} only says where a game begins, and best play goes by where it "

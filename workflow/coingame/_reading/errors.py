@@ -3,7 +3,7 @@
 import os
 import re
 import traceback
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
@@ -37,6 +37,12 @@ def located(place: str) -> Iterator[None]:
 def quoted(value: object) -> str:
     text = repr(value)
     return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def first_few(items: Sequence[str], most: int) -> list[str]:
+    """At most that many of them, and then a count of the rest."""
+    rest = len(items) - most
+    return [*items[:most], f"and {rest:,} more"] if rest > 0 else list(items)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -20,7 +20,7 @@ import pyarrow.parquet as pq
 from pandas import DataFrame
 
 from coingame._game.moves import Array
-from coingame._reading.errors import InputError
+from coingame._reading.errors import InputError, first_few
 from coingame._reading.scalars import from_spreadsheet
 from coingame._results import migrate
 from coingame._results.folder import is_the_users
@@ -91,11 +91,8 @@ class Comparison:
         elif now.startswith("figures/"):
             yield f"{self.b} draws another figure, with the same software"
         else:
-            lines = list(
-                self.texts(old.decode("utf-8-sig", "replace"), new.decode("utf-8-sig"), now)
-            )
-            yield from lines[:_MOST_SHOWN]
-            yield from [f"and {len(lines) - _MOST_SHOWN:,} more"] if lines[_MOST_SHOWN:] else []
+            before, after = (data.decode("utf-8-sig", "replace") for data in (old, new))
+            yield from first_few(list(self.texts(before, after, now)), _MOST_SHOWN)
 
     def tables(self, old: bytes, new: bytes, name: str, edited: Mapping[str, str]) -> Iterator[str]:
         """A batch at a time, so that memory stays flat. The user's rows are matched in order."""
@@ -103,29 +100,23 @@ class Comparison:
         had, has = (pq.read_schema(pa.BufferReader(data)).names for data in (old, new))
         added = [column for column in has if column not in had and not may_lack(column, kind)]
         for side, columns in (self.a, [c for c in had if c not in has]), (self.b, added):
-            yield from [f"columns only in {side}: {', '.join(columns)}"] if columns else []
+            if columns:
+                yield f"columns only in {side}: {', '.join(columns)}"
         waiting: list[Any] = [None, None]  # On each side, the rows with no partner so far.
         largest: list[tuple[list[float], str]] = []
         count, shared = 0, [column for column in had if column in has]
-        for batches in zip_longest(
-            _batches(old, bool(kind), {}), _batches(new, bool(kind), edited)
-        ):
+        streams = _batches(old, bool(kind), {}), _batches(new, bool(kind), edited)
+        for batches in zip_longest(*streams):
             sides = zip(waiting, batches, strict=True)
             before, after = (pa.concat_tables(t for t in pair if t is not None) for pair in sides)
-            keys = (
-                t.select([_KEY, _ROW]).to_pandas().drop_duplicates(_KEY) for t in (before, after)
-            )
-            pairs = pd.merge(*(each.reset_index() for each in keys), on=_KEY)
-            was, now = (
-                before.take(pairs["index_x"].to_numpy()),
-                after.take(pairs["index_y"].to_numpy()),
-            )
+            was, now = _paired(before, after)
             more, lines = self._changes(was, now, shared, kind)
             count, largest = count + more, sorted([*largest, *lines], reverse=True)[:_MOST_SHOWN]
             waiting = [_without(before, was), _without(after, now)]
         fates = f"dropped (only in {self.a})", f"added (only in {self.b})"
-        for rows, fate in ((rows, fate) for rows, fate in zip(waiting, fates, strict=True) if rows):
-            yield from [f"{counted(len(rows), 'row')} {fate}:", *_listed(rows)]
+        for rows, fate in zip(waiting, fates, strict=True):
+            if rows:
+                yield from [f"{counted(len(rows), 'row')} {fate}:", *_listed(rows)]
         yield from (line for _, line in largest)
         if count > len(largest):
             yield f"and {count - len(largest):,} more rows differ"
@@ -157,8 +148,8 @@ class Comparison:
             return
         after = dict(_cells(new, suffix))
         before = migrate.cells(_cells(old, suffix), after)
-        for place in [] if is_ours else sorted(after.keys() - dict(before).keys()):
-            yield from [] if may_lack(place, None) else [f"only in {self.b}: {place}"]
+        added = [] if is_ours else sorted(after.keys() - dict(before).keys())
+        yield from (f"only in {self.b}: {place}" for place in added if not may_lack(place, None))
         for place, was in before:
             if (now := after.get(place)) is None:
                 yield f"only in {self.a}: {place}"
@@ -219,7 +210,8 @@ def _batches(data: bytes, is_ours: bool, edited: Mapping[str, str]) -> Iterator[
     file, first = pq.ParquetFile(pa.BufferReader(data)), 0
     empty = [] if file.metadata.num_rows else [file.schema_arrow.empty_table()]
     for rows in map(pa.table, empty or file.iter_batches(_BATCH_ROWS)):
-        rows = rows.append_column(_ROW, pa.array(np.arange(first, first := first + len(rows))))
+        rows = rows.append_column(_ROW, pa.array(first + np.arange(len(rows))))
+        first += len(rows)
         key = joined(rows, _PLACE if is_ours else [_ROW]) + "\n"
         if is_ours and "move_probability" in rows.column_names:
             # Only in a mix is the move part of a row's place. Elsewhere, another is a change.
@@ -228,6 +220,13 @@ def _batches(data: bytes, is_ours: bool, edited: Mapping[str, str]) -> Iterator[
             game = joined(rows, [*name_columns(file.schema_arrow), "game_id"])
             key += "\n" + game.where(~game.isin(edited), game.map(edited))
         yield rows.append_column(_KEY, pa.array(key, pa.string()))
+
+
+def _paired(before: pa.Table, after: pa.Table) -> tuple[pa.Table, pa.Table]:
+    """The rows of each side whose key the other has too, in one order."""
+    keys = (rows.select([_KEY]).to_pandas().drop_duplicates() for rows in (before, after))
+    pairs = pd.merge(*(each.reset_index() for each in keys), on=_KEY)
+    return before.take(pairs["index_x"].to_numpy()), after.take(pairs["index_y"].to_numpy())
 
 
 def _without(rows: pa.Table, taken: pa.Table) -> pa.Table:

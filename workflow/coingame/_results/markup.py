@@ -133,15 +133,12 @@ def _text_columns(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> list
 
 
 def print_table(header: Sequence[Cell], rows: Sequence[Sequence[Cell]], left: int = 0) -> None:
-    """The first `left` columns are aligned left, and the rest right."""
+    """Print columns, of which the first `left` are aligned left, and the rest right."""
     lines = [[shown(cell) for cell in row] for row in [header, *rows]]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    formats = [f"{'<' if place < left else '>'}{width}" for place, width in enumerate(widths)]
     for line in lines:
-        cells = (
-            c.ljust(w) if i < left else c.rjust(w)
-            for i, (c, w) in enumerate(zip(line, widths, strict=True))
-        )
-        print(f"  {'  '.join(cells)}".rstrip())
+        print(f"  {'  '.join(map(format, line, formats))}".rstrip())
 
 
 def headings(has_payoff: bool) -> dict[str, str]:

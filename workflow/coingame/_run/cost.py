@@ -114,10 +114,8 @@ class Work:
         return Cost(count * longest.pass_seconds(), memory, values / 2)
 
     def solving(self) -> Cost:
-        passes, asked = (
-            self.passes(),
-            self.grid.size * len(self.info.own_strategies) * self.size.positions,
-        )
+        passes = self.passes()
+        asked = self.grid.size * len(self.info.own_strategies) * self.size.positions
         size = 32 * self.final_scores() + 2 * asked + 24 * self.rows * self.turns
         return Cost(
             0.1 + passes.seconds + self.rows * (3e-4 + self.pass_seconds() / 3) + 2e-6 * asked,
@@ -138,11 +136,10 @@ class Work:
         positions = self.listed_positions() if "policies" in tables else 0
         each = 3e-3 + 3e-4 * self.turns + 8 * self.pass_seconds() if positions else 1.5e-4
         steps = self.rows * paths * self.turns
+        stored = self.passes().memory_mb if positions + steps else 0
         return Cost(
             0.2 + self.rows * each + 8e-7 * scores + 2e-6 * positions + 1e-6 * steps,
-            600
-            + 900 * self.rows / _MEGABYTE
-            + (self.passes().memory_mb if positions + steps else 0),
+            600 + 900 * self.rows / _MEGABYTE + stored,
             130 * self.rows + 9 * scores + 10 * positions + 3 * steps,
         )
 
@@ -181,9 +178,7 @@ class Sizes:
     def largest(self, kind: Grid, table: GameTable, exact: bool) -> Size | None:
         """Of the games of one of the table's `kinds`, or None if they are plain."""
         function = table.functions_of(kind).get("moves")
-        code = (
-            digest_of([function.reference, checksums([function], self._config)]) if function else ""
-        )
+        code = function and [function.reference, checksums([function], self._config)]
         sizes = []
         for corner in _corners(kind, bool(function), exact):
             game = corner.corner(stand_in)
@@ -194,8 +189,8 @@ class Sizes:
                     limits.EXACT_WORK.check(plain_exact_work(game.turns, move_set_of(game)))
         return Size(*map(max, zip(*sizes, strict=True))) if sizes else None
 
-    def _size(self, corner: Grid, code: str) -> Size:
-        """`code` is a digest of its moves function. Any other function leaves the size as it is."""
+    def _size(self, corner: Grid, code: object) -> Size:
+        """`code` stands for its moves function, if any. Any other function leaves the size as it is."""
         if (key := digest_of([corner.spec(), code, self._code])) not in self._known:
             if code:
                 self._known[key] = self._worker.call("moves", _size_in_worker, corner.spec())

@@ -3,6 +3,7 @@
 import datetime
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import islice, product
@@ -33,6 +34,7 @@ from coingame._study.user_files import UserFile
 
 _SPREADSHEET_ROWS = 10**6
 _OWN_SECONDS = 200  # A guess at the longest that an output of the user's takes.
+_NOTED_AXES = ROW, "opponent_rate", "turns"  # What `notes_on` a game can depend on.
 
 
 class Shard(NamedTuple):
@@ -128,12 +130,10 @@ class ExperimentPlan:
             yield self.work.drawing()
 
     def notes(self) -> Iterator[str]:
-        rows, rates, turns = (
-            range(len(self.grid.axes.get(name, [0]))) for name in (ROW, "opponent_rate", "turns")
-        )
+        rows, rates, turns = (range(len(self.grid.axes.get(name, [0]))) for name in _NOTED_AXES)
         for row, rate in islice(product(rows, rates), 100):
-            ends = ({ROW: row, "opponent_rate": rate, "turns": n} for n in turns)
-            games = (self.grid.corner(stand_in, **end) for end in islice(ends, 12))
+            ends = (dict(zip(_NOTED_AXES, (row, rate, n), strict=True)) for n in turns[:12])
+            games = (self.grid.corner(stand_in, **end) for end in ends)
             yield from next(filter(None, map(notes_on, games)), [])
         if repeats := self.table.repeats:
             yield f"a row that repeats an earlier one counts once, which leaves out {repeats:,}."
@@ -229,12 +229,11 @@ class Plan:
 
 
 def _source_date() -> str | None:
-    seconds = os.environ.get("SOURCE_DATE_EPOCH")
-    if not seconds:
+    """The day that SOURCE_DATE_EPOCH gives, if it is set."""
+    if not (seconds := os.environ.get("SOURCE_DATE_EPOCH")):
         return None
-    try:
+    with suppress(ValueError, OverflowError, OSError):
         return datetime.datetime.fromtimestamp(int(seconds), datetime.UTC).date().isoformat()
-    except (ValueError, OverflowError, OSError):
-        raise InputError(
-            f"SOURCE_DATE_EPOCH is {seconds!r}; set it to whole seconds since 1970, or unset it"
-        ) from None
+    raise InputError(
+        f"SOURCE_DATE_EPOCH is {seconds!r}; give whole seconds since 1970, or unset it"
+    )

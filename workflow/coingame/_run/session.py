@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from snakemake.logging import logger
 
-from coingame._reading.errors import InputError
+from coingame._reading.errors import InputError, first_few
 from coingame._reading.files import digest_of
 from coingame._results.archive import SUMS, listed_sums
 from coingame._results.folder import FROZEN_CONFIG, MANIFEST, TIDIED, WORK, Folder, Receipt, write
@@ -120,10 +120,8 @@ class Session:
 
 
 def _list(heading: str, files: Iterable[str]) -> None:
-    if names := sorted(files):
-        more = len(names) - _FILES_NAMED
-        lines = [*names[:_FILES_NAMED], *[f"and {more} more"] * (more > 0)]
-        print(heading, *(f"  {line}" for line in lines), sep="\n", file=sys.stderr)
+    if names := first_few(sorted(files), _FILES_NAMED):
+        print(heading, *names, sep="\n  ", file=sys.stderr)
 
 
 def lock(path: Path) -> bool:

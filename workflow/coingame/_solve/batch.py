@@ -40,9 +40,8 @@ def results_of(
         for name, own in strategies.items():
             profile = profile_of(by_name.get(name, solver), own or name, name)
             endings = evaluate(solver.mdp, profile, exact)
-            figures = (
-                keys | {"strategy": name} | _figures(solver.mdp, profile, endings, best, exact)
-            )
+            figures = keys | {"strategy": name}
+            figures |= _figures(solver.mdp, profile, endings, best, exact)
             is_greedy = name == "max_score" and own is None
             figures["decided_by_tie"] = is_greedy and meets_equal_means(solver.mdp, profile)
             found[name] = StrategyResult(profile, endings, figures)

@@ -94,7 +94,7 @@ def _played(rule: DecisionRule, ids: Array) -> tuple[Array, Array, Array]:
     return ids[is_played.nonzero()[0]], moves[is_played], chances[is_played]
 
 
-def costliest_mistakes(solver: Solver, profile: Profile, count: int) -> list[Mistake]:
+def costliest_mistakes(solver: Solver, profile: Profile, count: int = 10) -> list[Mistake]:
     worst: list[tuple[Any, ...]] = []
     for some in decisions(solver, profile):
         regret = some.regret
@@ -207,9 +207,9 @@ def policy_csv_rows(solver: Solver) -> tuple[tuple[str, ...], Iterator[tuple[Any
             for (score, state), move in zip(positions, moves, strict=True):
                 cell = state if isinstance(state, int) else state_text(state)
                 if move is not None:
-                    yield turn, score, *[cell] * has_state, move
+                    yield (turn, score, cell, move) if has_state else (turn, score, move)
 
-    return ("turn", "score", *["state"] * has_state, "move"), rows()
+    return ("turn", "score", "state", "move") if has_state else ("turn", "score", "move"), rows()
 
 
 class MoveValue(NamedTuple):

@@ -86,7 +86,7 @@ class MDP(Protocol):
 
     @property
     def labels(self) -> Sequence[Sequence[Move]]:
-        """By list of moves. A list is empty where the game is over."""
+        """The labels on each list of moves. A list is empty where the game is over."""
 
     @property
     def scale(self) -> int:

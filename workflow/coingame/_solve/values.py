@@ -14,11 +14,12 @@ import numpy as np
 
 from coingame._game.moves import Array
 from coingame._solve.bellman import reach_chances
+from coingame._solve.plain.kernels import TIE
 from coingame._solve.protocol import MDP, Found, Solver, Stage
 from coingame._solve.vectors import Payoffs, Profile
 
-TIE = 1e-13  # Floats this close, relatively, count as equal.
 PRECISION = 1e-10  # What we promise of a float value, relative to its `magnitude`.
+FAINT = 1e-280  # Below this, floats lose their precision.
 UNLIKELY = 1e-12  # What happens less often than this moves no figure.
 UNSETTLED = (
     "floats cannot tell some moves apart here, and the game is too large to settle that unasked, "

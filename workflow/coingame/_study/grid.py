@@ -75,7 +75,7 @@ class Grid:
         """Of a parameter that has a default, whether it is an axis or a column of the rows."""
         if name not in self._values:
             given = [row[name] for row in self.rows_in_use if name in row]
-            defaults = [PARAMETERS[name].default] * (len(given) < len(self.rows_in_use))
+            defaults = [PARAMETERS[name].default] if len(given) < len(self.rows_in_use) else []
             self._values[name] = sorted({*given, *defaults})
         return self._values[name]
 
@@ -102,9 +102,7 @@ class Grid:
         """For each part of this grid, the numbers of its games among this grid's."""
         indices = {name: {v: i for i, v in enumerate(axis)} for name, axis in self.axes.items()}
         shape = list(map(len, indices.values()))
-        boxes = (
-            [[at[v] for v in part.axes[name]] for name, at in indices.items()] for part in parts
-        )
+        boxes = ([list(map(indices[n].get, part.axes[n])) for n in indices] for part in parts)
         return [np.ravel_multi_index(np.ix_(*box), shape).ravel() for box in boxes]
 
     def games(self, load: Loader = load_function) -> Iterator[Game]:
@@ -251,9 +249,7 @@ def kinds(grid: Grid) -> list[Grid]:
     for number, row in enumerate(grid.rows):
         rules = (row[name] for name in takers if isinstance(row.get(name), str))
         groups[*row, *rules, bool(row.get("point_value"))].append(number)
-        order[number] = (
-            [row.get(name, 0) for name in ("turns", "max_coins", "coin_budget")],
-            repr(row),
-        )
+        size = [row.get(name, 0) for name in ("turns", "max_coins", "coin_budget")]
+        order[number] = size, repr(row)
     ordered = (sorted(numbers, key=order.__getitem__) for numbers in groups.values())
     return [grid.restricted(ROW, numbers) for numbers in ordered] or [grid]

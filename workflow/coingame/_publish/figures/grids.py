@@ -173,7 +173,7 @@ def boldness(canvas: Canvas, policies: Policies) -> Caption:
     panels[0].set_xlim(0.5, rows["turn"].max() + 0.5)
     canvas.whole_ticks(panels[0].xaxis)
     canvas.whole_ticks(panels[0].yaxis)
-    in_some = f", for some value of the {experiment.state_name}" * experiment.has_state
+    in_some = f", for some value of the {experiment.state_name}" if experiment.has_state else ""
     canvas.notes.append(f"Bold: every best move {_BOLD[experiment.moves]}{in_some}.")
     return Caption(
         "Where play turns from cautious to bold",
@@ -361,7 +361,7 @@ def agreement(canvas: Canvas) -> Caption:
         exact, -band, band, color=marks.PALE, linewidth=0, zorder=0
     )
     direct.set_ylabel(f"simulated {quantity}")
-    unit = ", in standard errors" * experiment.has_payoff
+    unit = ", in standard errors" if experiment.has_payoff else ""
     residual.set_ylabel(f"simulated − exact{unit}")
     return Caption(
         "Simulated against exact",

@@ -15,6 +15,7 @@ from pandas import DataFrame
 from coingame._publish.figures import marks, selection
 from coingame._publish.figures.canvas import Canvas, Caption
 from coingame._publish.figures.selection import Policies, evenly, rows_of
+from coingame._solve.values import FAINT
 
 _MOST_STATES = 6
 _MOST_CELLS = 600  # Along either side of a map.
@@ -28,9 +29,8 @@ _FRAME = np.array([(-0.43, -0.41), (0.43, -0.41), (0.43, 0.41), (-0.43, 0.41)])
 _CORNER_KEY = {"marker": [(1, 1), (1, -1), (-1, 1)], "ms": 5, "color": marks.INK, "linewidth": 0}
 _HATCHED: Any = {"fill": False, "linewidth": 0}
 _OUTLINED: Any = {"fill": False, "linewidth": 0.5, "edgecolor": marks.INK}
-_TIE = "another move is as good"
+_TIE, _UNLISTED = "another move is as good", "out of reach, or very unlikely"
 _MOST_SWATCHES = 12
-_NEAR_UNDERFLOW = 1e-280  # Below this, floats misjudge which move is best.
 
 
 class Layers(NamedTuple):
@@ -48,7 +48,8 @@ class Layers(NamedTuple):
         score, state = canvas.experiment.score, canvas.experiment.state_name
         if not self.by_turn:
             return f"{state} and {score}, with the turn named above each map"
-        return f"turn and {score}" + f", with the {state} named above each map" * any(self.titles)
+        above = f", with the {state} named above each map" if any(self.titles) else ""
+        return f"turn and {score}{above}"
 
 
 def _layers(canvas: Canvas, rows: pd.DataFrame) -> Layers:
@@ -142,7 +143,7 @@ class Board:
         if layers.by_turn:
             self._is_small = line * rows <= tallest and self._across * rows * count <= _MOST_WRITTEN
             height = min(tallest, rows * max(line, 0.04 * canvas.width))
-            height = max(13 * canvas.em, height) * self._is_small
+            height = max(13 * canvas.em, height) if self._is_small else 0
         else:
             height = min(0.3 * canvas.width + 0.5, max(13 * canvas.em, line * rows))
             self._is_small = line * rows <= height
@@ -193,9 +194,8 @@ class Board:
     def blank(self, axes: Any, cells: Any) -> None:
         """Marks the cells that have no row. A large game's table lists only likely positions."""
         lists_unreached = not all(part["reach_probability"].all() for part in self._layers.parts)
-        is_whole = self._is_small and lists_unreached
-        can_end = self._canvas.experiment.moves == "function"
-        label = "out of reach" + ", or very unlikely" * (not is_whole) + ", or game over" * can_end
+        label = "out of reach" if self._is_small and lists_unreached else _UNLISTED
+        label += ", or game over" if self._canvas.experiment.moves == "function" else ""
         self.mark(axes, np.isnan(cells), label, **_BLANK)
 
     def finish(self, axes: Any) -> None:
@@ -238,7 +238,7 @@ def policy(canvas: Canvas, policies: Policies) -> Caption:
     flat, words = _layers(canvas, rows), _move_words(canvas, rows[~rows["is_lost"]])
     low, high = _with_landmarks(canvas, *_visible(rows))
     if not by_name:
-        live = rows[rows["value"] > _NEAR_UNDERFLOW] if experiment.is_chance else rows
+        live = rows[rows["value"] > FAINT] if experiment.is_chance else rows
         low, high = _cropped(canvas, live, words, low, high) if len(live) else (low, high)
     if not flat.by_turn and not (start := rows.loc[rows["turn"].idxmin()])["is_lost"]:
         canvas.notes.append(f"On the first turn, {_is_best(canvas, words[start['move']])}.")
@@ -250,14 +250,14 @@ def policy(canvas: Canvas, policies: Policies) -> Caption:
             reached = board.cells(part[~part["is_lost"]], "reach_probability") > 0
             board.mark(axes, reached, "reached by these moves", _FRAME, **_OUTLINED)
         elif flat.by_turn and not is_scarce:
-            _likely_play(canvas, axes, part, " in that state" * any(flat.titles))
+            _likely_play(canvas, axes, part, " in that state" if any(flat.titles) else "")
         board.finish(axes)
     if not _has_swatches(canvas, words):
         _move_bar(canvas, image, words)
     has_ties, meets_ties = _TIE in canvas.legend, rows["reach_probability"][rows["is_tied"]].any()
     ties = ["A cell is marked where several moves are equally good."] if has_ties else []
     if has_ties and is_scarce:
-        unless = ", unless a win is sure" * experiment.is_chance
+        unless = ", unless a win is sure" if experiment.is_chance else ""
         canvas.notes.append(f"Of equally good moves, the most coins is shown{unless}.")
     elif has_ties:
         ties.append(f"It shows the one that {canvas.names('optimal')} takes.")
@@ -346,7 +346,7 @@ def _cropped(
 
 
 def _is_best(canvas: Canvas, move: str) -> str:
-    return f"no move beats {'flipping ' * (canvas.experiment.moves == 'coins')}{move}"
+    return f"no move beats {'flipping ' if canvas.experiment.moves == 'coins' else ''}{move}"
 
 
 def _likely_play(canvas: Canvas, axes: Any, rows: DataFrame, where: str) -> None:

@@ -105,12 +105,12 @@ def facets(
     total = int(numbers.max()) + 1
     parts = [table[numbers == n] for n in evenly(range(total), most or canvas.most_panels)]
     if len(parts) < total:
-        which = [*[canvas.names.row_heading] * bool(names), *map(canvas.names.parameter, by)]
-        which_ones = f"{total:,} settings of {' and '.join(which)}"
-        canvas.notes.append(f"{len(parts)} of the {which_ones} are shown.")
+        which = " and ".join(map(canvas.names.heading, [*names, *by]))
+        canvas.notes.append(f"{len(parts)} of the {total:,} settings of {which} are shown.")
 
     def title(game: Any) -> str:
-        return "\n".join([*[canvas.names.row(game)] * bool(names), *canvas.settings(game, by)])
+        row = [canvas.names.row(game)] if names else []
+        return "\n".join(row + canvas.settings(game, by))
 
     return [(title(part.iloc[0]), part) for part in parts]
 

@@ -170,7 +170,7 @@ class _Explorer:
                 try:
                     stages.append(self._stage(turn, is_reply, layer))
                 except limits.PastLimit as error:
-                    source = f"moves ({as_json(game.moves)}): " * callable(game.moves)
+                    source = f"moves ({as_json(game.moves)}): " if callable(game.moves) else ""
                     where = place(turn, *lister.last_asked)
                     raise InputError(f"{source}at {where}: the game is {error}") from None
                 layer = stages[-1].following

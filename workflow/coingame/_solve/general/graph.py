@@ -153,9 +153,8 @@ class GraphStage:
     @cached_property
     def first_move(self) -> Array:
         firsts = self.table.edges.first_move
-        return np.append(
-            0, (firsts[self.move_lists + 1] - firsts[self.move_lists]).cumsum(dtype=int)
-        )
+        counts = firsts[self.move_lists + 1] - firsts[self.move_lists]
+        return np.append(0, counts.cumsum(dtype=int))
 
     def positions(self) -> list[Position]:
         return self.layer.positions(self.table)

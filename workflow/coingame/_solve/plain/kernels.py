@@ -14,7 +14,8 @@ from coingame._solve.jit import Function, Kernel
 
 # How to choose among moves of equal value. MARK_TIES gives, in place of a move, 1 for a tie or 0.
 FIRST, LAST, FEWEST_DRAWS, MARK_TIES = range(4)
-TIE = 1e-13  # As in `values.py`. A Kernel's cache would miss a change to an imported constant.
+# Both engines use these two. They are here as a Kernel's cache would miss a change elsewhere.
+TIE = 1e-13  # Floats this close, relatively, count as equal.
 NEGLIGIBLE = 1e-300  # Smaller chances become 0, since subnormal floats are slow and inexact.
 _TINY = 1e-294  # Gives values of 0 a margin too, so that they can tie.
 _CLEARLY = 1e-9  # Far beyond both a tie and the rounding of a turn's sums.
@@ -26,13 +27,8 @@ def move_arguments(move_set: MoveSet) -> tuple[Any, ...]:
     """The last seven arguments of each kernel. `changes` has no rows in a game of coins."""
     if isinstance(move_set, Coins):
         no_moves = np.zeros((0, 0), np.int64), np.zeros((0, 0))
-        return (
-            move_set.fewest,
-            *move_set.weights(exact=False),
-            *no_moves,
-            move_set.down,
-            move_set.up,
-        )
+        heads, tails = move_set.weights(exact=False)
+        return move_set.fewest, heads, tails, *no_moves, move_set.down, move_set.up
     shape = len(move_set.outcomes), max(map(len, move_set.outcomes))
     changes, chances = np.zeros(shape, np.int64), np.zeros(shape)
     for move, (change, chance) in enumerate(move_set.distributions()):

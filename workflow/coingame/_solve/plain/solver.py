@@ -20,12 +20,11 @@ from coingame._game.size import plain_exact_work
 from coingame._reading import limits
 from coingame._solve.plain.mdp import ExactRecursion, FloatRecursion, PlainMDP, PlainStage
 from coingame._solve.protocol import Found
-from coingame._solve.values import UNLIKELY, Value, game_value
+from coingame._solve.values import FAINT, UNLIKELY, Value, game_value
 from coingame._solve.vectors import TabularPolicy, ValueFunction, Vector, VectorByTurn
 
 _VALUES_KEPT = 250_000
 _FURTHEST = 10**15  # Any game is decided long before this score, and NumPy can hold it.
-_FAINT = 1e-280  # Below this, floats lose their precision.
 
 
 class BackwardPass:
@@ -192,12 +191,12 @@ def _doubtful_gaps(move_set: MoveSet, payoff_on_floor: Fraction, turns: int) -> 
     paying = int(payoff_on_floor == 0)  # The lowest final gap that is worth anything.
     for left in range(1, turns + 1):
         # A risky move can pass for a certain win, if its risk underflows.
-        underflows = row.split < len(row.values) and -row.values[-1] * rarest < _FAINT
+        underflows = row.split < len(row.values) and -row.values[-1] * rarest < FAINT
         # The lowest gap from which the safest move is sure to win, or in that case any move.
         won = 1 - (left - 1) * most_sure - (move_set.down if underflows else most_sure)
         row, (first, marks) = recursion.earlier(row)
         is_tied = marks[row.first - first :][: len(row.values)] > 0
-        doubted = (is_tied | (abs(row.values) < _FAINT)).nonzero()[0]
+        doubted = (is_tied | (abs(row.values) < FAINT)).nonzero()[0]
         below = doubted.searchsorted(row.split)
         low = doubted[below - 1] if below else -1
         high = doubted[below] if below < len(doubted) else len(row.values)
@@ -232,7 +231,7 @@ def _likely_changes(move_set: MoveSet, turns: int, value: Value) -> Array:
     inequality, no way of playing is likely to pass them."""
     played = np.arange(turns - 1, -1, -1)
     least, most = _extreme_means(move_set)
-    odds = -math.log(UNLIKELY * max(value.rarer_end(), _FAINT))
+    odds = -math.log(UNLIKELY * max(value.rarer_end(), FAINT))
     noise = deviation(move_set) * np.sqrt(2 * played * odds)
     lowest = np.maximum(played * least - noise, played * move_set.down)
     return np.array([lowest, np.minimum(played * most + noise, played * move_set.up)])
