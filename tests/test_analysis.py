@@ -45,7 +45,7 @@ def test_each_claim_can_fail(claim, game):
 
 @given(oracle.any_games, st.sampled_from(oracle.STRATEGIES), st.booleans())
 def test_the_parts_sum_to_the_regret(game, name, exact):
-    ((solver, _, results),) = results_of([game], {name: None}, exact)
+    ((solver, results),) = results_of([game], {name: None}, exact)
     profile, _, figures = results[name]
     truth = evaluate(game, name, exact=True)
     expected = pytest.approx(float(truth.regret), rel=1e-9, abs=0)

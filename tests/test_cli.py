@@ -145,7 +145,6 @@ def test_plan_prints_the_default_and_writes_nothing(tmp_path):
         ("evaluate r.py:carefull", "did you mean 'careful'"),
         ("evaluate r.py:careful", "(r.py:careful): at turn 1, score 0 it raised KeyError"),
         ("plan --config none.yaml", "none.yaml: cannot be read"),
-        ("run", "at turn 1, score 0 it raised KeyError: 1 (r.py, line 12)"),
         ("run -- --config games=100.000", "--config games: games: '100.000' is ambiguous"),
         ("run figurs --config experiments={a:\t{strategies:\tall_in}}", "did you mean 'figures'"),
         ("verify none.zip", "no such file"),
@@ -160,6 +159,14 @@ def test_bad_input_is_named_before_anything_is_written(arguments, message, tmp_p
         with pytest.raises(InputError, match=re.escape(message)):
             said(*arguments.split(" "))
     assert not (tmp_path / "results").exists()
+
+
+def test_a_fault_in_a_strategy_stops_a_run_with_its_position_and_line(tmp_path):
+    (tmp_path / "r.py").write_text(GAMES)
+    configured(tmp_path, "experiments: {a: {strategies: {name: mine, python: 'r.py:careful'}}}")
+    told = coingame("run", cwd=tmp_path, status=2).stderr
+    assert "at turn 1, score 0 it raised KeyError: 1 (r.py, line 12)" in told
+    assert not (tmp_path / "results/a/summary.parquet").exists()
 
 
 def test_a_notebooks_backend_does_not_stop_a_file_that_imports_matplotlib(tmp_path):

@@ -46,8 +46,7 @@ def folder(tmp_path_factory):
     folder = configured(tmp_path_factory.mktemp("finishing"), CONFIG)
     (folder / "paper.py").write_text(PAPER)
     (folder / "big.mplstyle").write_text("font.size: 11")
-    said = coingame("run", "archive", cwd=folder).stderr
-    assert "explorer applies to no experiment" in said
+    coingame("run", "archive", cwd=folder)
     return folder
 
 

@@ -17,13 +17,18 @@ from coingame import Game, evaluate, simulate, solve
 from coingame._game.game import is_plain
 from coingame._results.markup import csv_table
 from coingame._results.tables import schema
-from coingame._solve import positions as advice
 from coingame._solve.api import Solution
 from coingame._solve.batch import results_of
 from coingame._solve.engines import solver_for
 from coingame._solve.general.explore import explore
 from coingame._solve.general.solver import GraphSolver
-from coingame._solve.positions import policy_csv_rows, policy_rows
+from coingame._solve.positions import (
+    move_count,
+    opponents_replies,
+    policy_csv_rows,
+    policy_rows,
+    whole_game,
+)
 from coingame._solve.protocol import player_stages
 from coingame._solve.simulation import simulate as sample
 from coingame._solve.strategy_table import StrategyTable
@@ -190,8 +195,8 @@ def test_policy_csv_plays_as_well_as_the_solver(game):
 @given(oracle.any_games)
 def test_the_explorers_data_holds_the_recursion(game):
     solver = solver_for(game)
-    turns, replies = advice.whole_game(solver), advice.replies(solver)
-    assert advice.move_count(solver.mdp) >= sum(len(here.moves) for turn in turns for here in turn)
+    turns, replies = whole_game(solver), opponents_replies(solver)
+    assert move_count(solver.mdp) >= sum(len(here.moves) for turn in turns for here in turn)
     for turn, positions in enumerate(turns[:-1], start=1):
         following = {(here.score, here.state): here.value for here in turns[turn]}
         for here in positions:
@@ -199,9 +204,8 @@ def test_the_explorers_data_holds_the_recursion(game):
                 mean = 0
                 for change, state, p in outcomes:
                     score = here.score + change
-                    mix = replies[turn, score, state] if game.opponent else []
-                    gains = [(g, r.chance * q) for r in mix for g, q in r.gains] or [(0, 1)]
-                    mean += sum(p * q * following[score - gain, state] for gain, q in gains)
+                    ends = replies[turn, score, state].outcomes if game.opponent else [(0, None, 1)]
+                    mean += sum(p * q * following[score + loss, state] for loss, _, q in ends)
                 assert (value, value + loss) == (close(mean), close(here.value))
 
 
@@ -227,16 +231,20 @@ def test_a_stored_game_needs_none_of_its_functions():
     calls.clear()
     unpickler = pickle.Unpickler(io.BytesIO(stored.getvalue()))
     unpickler.persistent_load = lambda _: game
-    ((solver, _, results),) = unpickler.load()
+    ((solver, results),) = unpickler.load()
     profile = results["half"].profile
     assert list(sample(solver.mdp, profile, 1000, 3).weights) == list(drawn)
     assert [rows["move"][-1] for rows in policy_rows(solver, profile)] == [1, 2, 3, 5]
-    assert advice.whole_game(solver)[0][0].value == Solution(solver).value and not calls
+    assert whole_game(solver)[0][0].value == Solution(solver).value and not calls
+
+
+def id_of(game):
+    return results_of([game], {"all_in": None})[0].strategies["all_in"].figures["game_id"]
 
 
 def test_a_game_is_named_by_what_its_functions_answer():
     def game_id(**given):
-        return results_of([Game(turns=2, **given)], {})[0].game_id
+        return id_of(Game(turns=2, **given))
 
     assert game_id(payoff=lambda score: 2 * score) == game_id(payoff=lambda score: score + score)
     assert game_id(target=1) == game_id()
@@ -260,7 +268,7 @@ def test_payoffs_that_differ_only_in_a_late_digit_name_different_games():
         lambda score: big * (score > 0) + (score > 1),
     ]
     games = [Game(turns=3, max_coins=2, payoff=payoff) for payoff in payoffs]
-    assert len({result.game_id for result in results_of(games, {})}) == len(games)
+    assert len(set(map(id_of, games))) == len(games)
 
 
 @pytest.mark.parametrize(
@@ -271,7 +279,7 @@ def test_payoffs_that_differ_only_in_a_late_digit_name_different_games():
     ],
 )
 def test_payoffs_that_level_off_keep_their_released_id(payoff, released):
-    assert results_of([Game(payoff=payoff)], {})[0].game_id == released
+    assert id_of(Game(payoff=payoff)) == released
 
 
 def test_to_frame():

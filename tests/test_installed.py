@@ -21,7 +21,7 @@ def scripts(tmp_path_factory):
 
 def test_many_jobs_can_start_at_once_from_a_read_only_install(scripts, tmp_path):
     # Root ignores permissions, but nobody can make a folder where a file has its name.
-    blocked = next(scripts.parent.glob("lib/*/site-packages/coingame/_solving")) / "__pycache__"
+    blocked = next(scripts.parent.glob("lib/*/site-packages/coingame/_solve")) / "__pycache__"
     blocked.touch()
     code = "from coingame import *; print(simulate(Game(), 'all_in', seed=1).value)"
 

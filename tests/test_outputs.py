@@ -61,9 +61,11 @@ def test_each_kind_is_written_and_archived_with_all_that_it_uses(finished):
     own = {name for name in outputs(finished.folder) if name.count("/") == 1}
     assert own == {
         *(f"results/short.{kind}" for kind in ("parquet", "csv", "md", "tex")),
-        *("results/long.parquet", "results/quoted.tex", "figures/picture.png"),
+        *(f"results/long.{kind}" for kind in ("parquet", "csv", "md", "tex")),
+        *("results/quoted.tex", "figures/picture.png"),
         *("figures/picture.pdf", "results/report.html", "results/archive.crate.zip"),
     }
+    assert "too long to list" in (finished / "results/long.csv").read_text()
     values = table(finished.folder, "g").value
     assert pd.read_parquet(finished / "results/short.parquet").value.equals(values)
     assert f"{{{100 * values.max():.4f}}}" in (finished / "results/quoted.tex").read_text()
@@ -78,8 +80,8 @@ def test_a_second_run_does_nothing(study):
 
 def test_a_second_archive_makes_own_outputs_afresh_and_is_the_same(study):
     before = (study / "results/archive.crate.zip").read_bytes()
-    ran = study.run("archive").keys()
-    assert ran >= {"own_figure", "own_numbers", "own_table"} and not ran & {"solve", "draw"}
+    ran = study.run("archive")
+    assert ran["own_output"] == 4 and not ran.keys() & {"solve", "draw"}
     assert (study / "results/archive.crate.zip").read_bytes() == before
 
 

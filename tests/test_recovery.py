@@ -179,7 +179,12 @@ STRATEGY = "experiments: {g: {strategies: {name: s, python: 'r.py:%s'}}}"
         ([*COINGAME, "run"], OUTPUT % "pooled", os.kill, signal.SIGTERM),
         ([*COINGAME, "run"], OUTPUT % "pooled", os.kill, signal.SIGKILL),
         ([*COINGAME, "run"], STRATEGY % "compiled", os.kill, signal.SIGTERM),
-        ([*COINGAME, "plan"], STRATEGY % "pooled", os.killpg, signal.SIGKILL),
+        (
+            [*COINGAME, "plan"],
+            "experiments: {g: {moves: 'r.py:pooled'}}",
+            os.killpg,
+            signal.SIGKILL,
+        ),
         ([*SNAKEMAKE, "--cores=1"], OUTPUT % "pooled", os.killpg, signal.SIGINT),
         ([*SNAKEMAKE, "--cores=1"], OUTPUT % "compiled", os.kill, signal.SIGKILL),
     ],
@@ -201,7 +206,11 @@ def test_a_stopped_run_leaves_nothing_running(tmp_path, command, config, send, s
 @pytest.mark.parametrize(
     ("settings", "ending", "words"),
     [
-        ("strategies: {name: s, python: 'r.py:f'}", "abort()", "'s': its process died (Abort"),
+        (
+            "strategies: {name: s, python: 'r.py:f'}",
+            "abort()",
+            "solve failed: its process died (Abort",
+        ),
         ("moves: 'r.py:f'", "_exit(0)", "moves: its process died (exit status 0)"),
         ("payoff: 'r.py:f'", "abort()", "solve failed: its process died (Abort"),
     ],

@@ -24,8 +24,9 @@ def games(tmp_path):
         (tmp_path / "rows").write_bytes(content.encode() if isinstance(content, str) else content)
         experiment = {"rows": "rows"} | ({"named_by": named_by} if named_by else {})
         configured(tmp_path, json.dumps({"experiments": {"e": experiment}}))
-        listing = game_table(load(tmp_path / "config.yaml").experiments["e"])
-        return [(listing.name_of(i), g.turns, g.max_coins) for i, g in enumerate(listing.games)]
+        table = game_table(load(tmp_path / "config.yaml").experiments["e"])
+        names = table.names.get(named_by, [""] * len(table.games))
+        return [(name, g.turns, g.max_coins) for name, g in zip(names, table.games, strict=True)]
 
     return games
 

@@ -97,16 +97,15 @@ def test_rows_are_repeats_only_if_all_their_games_are(planned):
     plan = planned(rows=[{"target": 4}, {}, {"opponent_rate": 0.5}], turns=[2, 4, 8])
     assert [game.target for game in plan.grid.games()] == [4, 4, 4, 1, 2, 4]
     assert any("leaves out 1" in note for note in plan.notes())
-    grids = [grid["axes"] for _, _, grid in plan.description()["variants"]]
-    assert [(g.get("target"), g.get("opponent_rate")) for g in grids] == [(4, None), (None, "1/2")]
+    assert plan.info.rules_differ
     assert "target" not in plan.info.sizes
 
 
 def test_dates_and_short_floats_are_read_as_they_show(planned):
     frame = pd.DataFrame({"day": pd.to_datetime(["2020-01-02"]), "p_heads": 0.3})
     frame.astype({"p_heads": "float32"}).to_parquet("t.parquet")
-    listing = planned(rows="t.parquet", named_by="day").listing
-    assert listing.names == {"day": ["2020-01-02"]} and listing.games == [Game(p_heads="3/10")]
+    table = planned(rows="t.parquet", named_by="day").table
+    assert table.names == {"day": ["2020-01-02"]} and table.games == [Game(p_heads="3/10")]
 
 
 def test_no_curve_joins_rows_whose_function_takes_their_name(planned):
@@ -157,7 +156,9 @@ def test_a_fault_is_named_with_its_place_and_fix(planned, text, settings, messag
 
 def test_python_that_only_a_cell_names_is_known_to_the_config(planned, tmp_path):
     planned("turns,opponent\n3,rules.py:react\n")
-    assert load(tmp_path / "config.yaml").python_files == ["rules.py"]
+    assert "rules.py:react" in [
+        file.reference for file in load(tmp_path / "config.yaml").user_files
+    ]
 
 
 def sweep(*more):
@@ -203,6 +204,6 @@ dicts = lambda: [dict.fromkeys([*TYPES, "opponent_rate"], np.float32(0.7)), {}]
 """)
     runpy.run_path(tmp_path / "r.py")["rows"]().to_parquet(tmp_path / "rows.parquet")
     configured(tmp_path, f"experiments: {{a: {{rows: '{source}'}}}}")
-    games = Plan(load(tmp_path / "config.yaml"), tmp_path).experiments["a"].listing.games
+    games = Plan(load(tmp_path / "config.yaml"), tmp_path).experiments["a"].table.games
     names = "p_heads", "draw_value", "point_value", "opponent_rate"
     assert games == [Game(**dict.fromkeys(names, "0.7")), Game()]

@@ -121,7 +121,7 @@ def test_what_a_partial_run_leaves_stale_is_named(study):
 @both_ways
 def test_nothing_is_made_from_a_simulation_that_disagrees(study):
     study.edit_code("_solve/dice.py", "return start - below,", "return start - below + 2,")
-    for target, jobs in (SUMMARY, {"simulate", "summarise"}), (NUMBERS, {"summarise"}):
+    for target, jobs in (SUMMARY, {"solve", "simulate", "summarise"}), (NUMBERS, {"summarise"}):
         assert study.run(target, status=1).keys() == jobs
         assert "simulated and exact results disagree" in study.said
     assert not (study / SUMMARY).exists()

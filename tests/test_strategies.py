@@ -41,7 +41,7 @@ def react(game, turn, score):
 
 
 def result(game, strategy, exact=False):
-    ((solver, _, results),) = results_of([game], {"mine": strategy}, exact)
+    ((solver, results),) = results_of([game], {"mine": strategy}, exact)
     return solver, results["mine"]
 
 

@@ -12,7 +12,6 @@ from typer import Argument, Option
 
 from coingame._reading.errors import InputError
 from coingame._results.archive import Archive
-from coingame._results.compare import TOLERANCE, Comparison
 from coingame._results.folder import WORK, is_the_users
 from coingame._results.markup import counted
 from coingame._results.migrate import config_to_rerun
@@ -24,7 +23,6 @@ from coingame._study.processes import interruptible, scratch
 from coingame._study.user_files import contents_of
 
 _DRAWING = ("platform", "matplotlib", "seaborn", "pandas", "numpy", "pillow", "fonttools")
-_WITHIN = f"with floats to {TOLERANCE:g}"
 
 
 def diff(
@@ -32,6 +30,8 @@ def diff(
     b: Annotated[Path, Argument(help="Another.")],
 ) -> int:
     """Tell what changed between two runs. The exit status is 1 if their numbers differ."""
+    from coingame._results.compare import WITHIN, Comparison  # `--help` need not load pandas.
+
     old, new = open_run(a), open_run(b)
     comparison = Comparison(old, new)
     _report([f"A is {a}", f"B is {b}"])
@@ -46,7 +46,7 @@ def diff(
             _report(_changes(f"{what}: ", was, now), f"The {what.rstrip('s')}s are the same.")
         else:
             print(f"{'B' if was else 'A'} has no record of its {what}.")
-    agreed = f"The numbers agree in {counted(len(old.names), 'file')}, {_WITHIN}."
+    agreed = f"The numbers agree in {counted(len(old.names), 'file')}, {WITHIN}."
     return _report(comparison.differences(old.names, new.names), agreed)
 
 
@@ -106,6 +106,8 @@ def _rerun(archive: Archive, scratch: Path, trust_python: bool) -> Path | None:
 
 
 def compare_with_rerun(path: Path, folder: Path) -> int:
+    from coingame._results.compare import WITHIN, Comparison
+
     old, new = Archived(path), WorkingFolder(folder)
     compared, made = set(filter(_kind, old.files)), set(filter(_kind, new.files))
     if not _is_drawn_alike(Archive(path)):  # Then a figure that differs shows nothing.
@@ -119,7 +121,7 @@ def compare_with_rerun(path: Path, folder: Path) -> int:
     kinds = Counter(map(_kind, compared))
     counts = ", ".join(counted(kinds[k], k) for k in ("table", "text file", "figure") if kinds[k])
     differences = comparison.differences(compared, (made & compared) | required)
-    status = _report(differences, f"The rerun matches {counts}, {_WITHIN}.")
+    status = _report(differences, f"The rerun matches {counts}, {WITHIN}.")
     for _, names in groupby(sorted(old.files - compared), posixpath.dirname):
         _report([f"Not compared: {', '.join(names)}"])
     return status

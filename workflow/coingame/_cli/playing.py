@@ -22,8 +22,7 @@ from coingame._reading.errors import InputError, first_few, located
 from coingame._reading.files import read_bytes
 from coingame._reading.scalars import folded
 from coingame._reading.yaml_tree import parse
-from coingame._results.listings import ON_WORST_VALUES
-from coingame._results.markup import headings, print_table
+from coingame._results.markup import ON_WORST_VALUES, headings, print_table
 from coingame._solve.batch import StrategyResult, results_of
 from coingame._solve.engines import solver_for
 from coingame._solve.plain.kernels import NEGLIGIBLE

@@ -19,6 +19,7 @@ from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import whole
 from coingame._results import project
 from coingame._results.folder import Folder
+from coingame._results.listings import overview
 from coingame._results.markup import counted, print_table
 from coingame._results.project import default_config
 from coingame._run.cost import Cost
@@ -211,7 +212,6 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
 
 def _print_summary(summary: Path, experiment: Description) -> None:
     """The report's table, with more digits for a value."""
-    from coingame._results.listings import overview  # Pandas is slow to load.
 
     header, rows, notes = overview(summary, Names(experiment, {}))
     is_long = [heading.endswith("value") and not experiment.is_grid for heading in header]

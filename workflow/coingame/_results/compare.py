@@ -30,6 +30,7 @@ from coingame._results.runs import Run
 from coingame._results.tables import FORMAT_KEY, joined, name_columns, parameter_columns, readable
 
 TOLERANCE = 1e-10
+WITHIN = f"with floats to {TOLERANCE:g}"
 _CANCELLATION = 1e-12  # What it may leave of a true 0, in a mean or a regret.
 _NEVER_CANCELLED = re.compile(r"(p.?(win|draw|loss)|probability|value)$", re.IGNORECASE)
 _PLACE = ("strategy", "path", "turn", "score", "state", "claim")  # Of a row, within its game.

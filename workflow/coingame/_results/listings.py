@@ -4,32 +4,23 @@ import json
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pandas import DataFrame
 
-from coingame._results.markup import (
-    Cell,
-    counted,
-    csv_table,
-    exactly,
-    headings,
-    in_each_format,
-    markdown_table,
-)
+from coingame._results import markup
+from coingame._results.markup import ON_WORST_VALUES, Cell, counted, exactly, headings
 from coingame._results.tables import PRINTED_KEY, name_columns, parameter_columns
 from coingame._study.description import Names
+
+if TYPE_CHECKING:  # Planning imports this module, and need not wait for pandas.
+    from pandas import DataFrame
 
 READABLE_ROWS = 200  # A longer table is not written as text.
 SHOWN_ROWS = 50  # Of a longer one, the report and the commands show only a part.
 ABOVE_HALF = 0.5 + 1e-12  # A value of exactly 1/2 can come out a rounding error higher.
-ON_WORST_VALUES = (
-    "The optimal opponent assumes best play from you, and takes the first of equal replies, so it "
-    "does not exploit a weak strategy. The worst value is against one who knows the strategy."
-)
 _ON_TIED_MEANS = (
     "Where several moves have the best mean score, {} just takes the first, so its results there "
     "come from that rule."
@@ -57,8 +48,8 @@ class Listing(NamedTuple):
 def summary_texts(summary: Path) -> dict[str, str]:
     """By suffix. The CSV has every column, and the others the main ones."""
     table = pq.read_table(summary).to_pydict()
-    every_column = csv_table(list(table), zip(*table.values(), strict=True))
-    return {"csv": every_column} | in_each_format(*main_columns(summary)[:2])
+    every_column = markup.csv_table(list(table), zip(*table.values(), strict=True))
+    return {"csv": every_column} | markup.in_each_format(*main_columns(summary)[:2])
 
 
 def table_texts(table: Path) -> dict[str, str]:
@@ -70,10 +61,13 @@ def table_texts(table: Path) -> dict[str, str]:
     columns = pq.ParquetFile(table).read().to_pydict()
     header = list(columns)
     rows = [tuple(map(_cell, row)) for row in zip(*columns.values(), strict=True)]
-    texts = {"csv": csv_table(header, rows)}
+    texts = {"csv": markup.csv_table(header, rows)}
     if style:
-        return texts | {"md": markdown_table(style["header"], style["rows"]), "tex": style["latex"]}
-    return texts | in_each_format(header, rows)
+        return texts | {
+            "md": markup.markdown_table(style["header"], style["rows"]),
+            "tex": style["latex"],
+        }
+    return texts | markup.in_each_format(header, rows)
 
 
 def as_printed(table: Path) -> dict[str, Any]:
@@ -110,13 +104,13 @@ def overview(summary: Path, names: Names) -> Listing:
     return Listing(["strategy", *map(_EXTREMES.__getitem__, shown)], cells, notes + ties)
 
 
-def main_figures(summary: Path, *more: str) -> DataFrame:
+def main_figures(summary: Path, *more: str) -> "DataFrame":
     """Few enough columns that the largest summary fits in memory."""
     columns = ["strategy", "value", "worst_value", "regret", "decided_by_tie", *more]
     return pq.read_table(summary, columns=columns).to_pandas()
 
 
-def without_ties(rows: DataFrame, greedy: str) -> tuple[DataFrame, list[str]]:
+def without_ties(rows: "DataFrame", greedy: str) -> tuple["DataFrame", list[str]]:
     """Less those that the tie rule of max_score decided, unless it has no others, and any note.
 
     `greedy` is what the note calls that strategy.
@@ -129,7 +123,7 @@ def without_ties(rows: DataFrame, greedy: str) -> tuple[DataFrame, list[str]]:
     return rows[~rows["decided_by_tie"]], [f"{note} score."]
 
 
-def spreads(rows: DataFrame) -> DataFrame:
+def spreads(rows: "DataFrame") -> "DataFrame":
     """By strategy, the few numbers that sum up its games. A worst value needs one in each."""
     groups = rows.assign(is_above=rows["value"] > ABOVE_HALF).groupby("strategy")
     found = groups.agg(

@@ -33,6 +33,10 @@ _MATH = str.maketrans(
     {symbol: rf"\ensuremath{{\{name}}}" for symbol, name in _SYMBOLS.items()}
     | {"−": r"\ensuremath{-}"}
 )
+ON_WORST_VALUES = (
+    "The optimal opponent assumes best play from you, and takes the first of equal replies, so it "
+    "does not exploit a weak strategy. The worst value is against one who knows the strategy."
+)
 
 
 def shown(cell: Cell) -> str:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -264,6 +263,8 @@ def readable() -> Iterator[None]:
 
 def joined(rows: pa.Table, keys: Sequence[str]) -> Any:
     """Each row's keys as one text, in a pandas Series. A null or absent key is an empty line."""
+    from pandas import ArrowDtype  # Planning imports this module, and need not wait for pandas.
+
     columns = (rows[key] if key in rows.column_names else pa.nulls(len(rows)) for key in keys)
     texts = [pc.fill_null(pc.cast(column, pa.string()), "") for column in columns]
-    return pc.binary_join_element_wise(*texts, "\n").to_pandas(types_mapper=pd.ArrowDtype)
+    return pc.binary_join_element_wise(*texts, "\n").to_pandas(types_mapper=ArrowDtype)

@@ -190,7 +190,7 @@ class Sizes:
         return Size(*map(max, zip(*sizes, strict=True))) if sizes else None
 
     def _size(self, corner: Grid, code: object) -> Size:
-        """`code` stands for its moves function, if any. Any other function leaves the size as it is."""
+        """`code` stands for its moves function, if any. No other function changes the size."""
         if (key := digest_of([corner.spec(), code, self._code])) not in self._known:
             if code:
                 self._known[key] = self._worker.call("moves", _size_in_worker, corner.spec())

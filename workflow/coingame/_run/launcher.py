@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import sys
+import tempfile
 from contextlib import redirect_stderr, suppress
 from pathlib import Path
 from typing import Any
@@ -21,12 +22,7 @@ from coingame._run.jobs import fork_server
 from coingame._run.jobs.runner import JobStatus
 from coingame._run.plan import Plan
 from coingame._run.session import Session
-from coingame._study.processes import (
-    ensure_cache,
-    how_it_died,
-    listen_for_signals,
-    signals_received,
-)
+from coingame._study import processes
 
 _LOG = Path(LOGS, "snakemake.log")
 _NEARLY_FULL_BYTES = 10**6
@@ -76,12 +72,12 @@ class ProgressHandler(logging.Handler):
 
 def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
     """The exit status, and the rules that ran."""
-    ensure_cache()
+    _ensure_cache()
     parser, options = _parsed(arguments)
     session = Session(plan, Folder(Path()))
 
     def before_job(function: str) -> None:
-        listen_for_signals()
+        processes.listen_for_signals()
         if _can_fork(options):
             fork_server.start(function)
 
@@ -95,7 +91,7 @@ def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
     if session.has_begun:
         with suppress(OSError):  # A full disk is reported by the job that meets it.
             write(_LOG, transcript.getvalue().encode(errors="replace"))
-    if signals_received:
+    if processes.signals_received:
         raise KeyboardInterrupt
     if not session.has_begun and not progress.errors:  # A dry run, a lint or the like.
         print(transcript.getvalue(), end="", file=sys.stderr)
@@ -150,4 +146,14 @@ def _cause(record: Any) -> tuple[str, str, Path, bool]:
     if record.rule_msg:
         log = next(filter(Path.exists, others), _LOG)
         return record.rule_msg[:600], record.rule_name, log, False
-    return how_it_died(-signal.SIGKILL), record.rule_name, own, False
+    return processes.how_it_died(-signal.SIGKILL), record.rule_name, own, False
+
+
+def _ensure_cache() -> None:
+    """Snakemake stops if it cannot write to the user's cache, so then it gets another."""
+    try:
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "snakemake")
+        cache.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=cache).close()
+    except (OSError, RuntimeError):
+        os.environ["XDG_CACHE_HOME"] = str(processes.scratch())

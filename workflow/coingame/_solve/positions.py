@@ -319,7 +319,7 @@ def whole_game(solver: Solver) -> list[list[Advice]]:
     return [*turns, [Advice(*e, p, None, []) for e, p in zip(ends, paid.tolist(), strict=True)]]
 
 
-def replies(solver: Solver) -> dict[Place, Reply]:
+def opponents_replies(solver: Solver) -> dict[Place, Reply]:
     """The opponent's, by turn and by the position that the player's move has led to."""
     mdp, found = solver.mdp, dict[Place, Reply]()
     if solver.opponent is None:

@@ -66,16 +66,6 @@ def scratch() -> Path:
     return Path(folder)
 
 
-def ensure_cache() -> None:
-    """Snakemake stops if it cannot write to the user's cache, so then it gets another."""
-    try:
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "snakemake")
-        cache.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=cache).close()
-    except (OSError, RuntimeError):
-        os.environ["XDG_CACHE_HOME"] = str(scratch())
-
-
 class Worker:
     """It starts when it is first needed. Only then is `home` called."""
 

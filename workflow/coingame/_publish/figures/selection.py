@@ -16,7 +16,8 @@ import pyarrow.parquet as pq
 from pandas import DataFrame
 
 from coingame._publish.figures.canvas import Canvas
-from coingame._results.listings import ON_WORST_VALUES, without_ties
+from coingame._results.listings import without_ties
+from coingame._results.markup import ON_WORST_VALUES
 from coingame._study.description import WORST
 
 Policies = Callable[[dict[str, Sequence[Any]]], DataFrame]  # See `_selected`.

@@ -10,7 +10,7 @@ from coingame._game.game import Rules
 from coingame._game.moves import Move, State, state_text
 from coingame._publish.pages import EXPLORER_CELLS
 from coingame._publish.pages.rendering import render
-from coingame._solve.positions import Advice, move_count, replies, whole_game
+from coingame._solve.positions import Advice, move_count, opponents_replies, whole_game
 from coingame._solve.protocol import Solver
 from coingame._study.description import Description
 
@@ -61,7 +61,7 @@ def _data(solver: Solver, rules: Rules, labels: Mapping[str, str]) -> dict[str, 
 
     positions = [[position(advice) for advice in on_turn] for on_turn in turns]
     answers = {}
-    for (turn, score, state), reply in replies(solver).items():
+    for (turn, score, state), reply in opponents_replies(solver).items():
         gains = [(-change, state, chance) for change, _, chance in reply.outcomes]
         answers[f"{turn} {score} {states[state]}"] = move(reply.move, gains)
     values = [advice.value for on_turn in turns for advice in on_turn]

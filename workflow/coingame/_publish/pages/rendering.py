@@ -1,9 +1,14 @@
-"""Make figures and tables ready for a page, and fill its template. Users' text stays text."""
+"""Fill a page's template, with figures, tables and numbers made ready for it.
+
+Whatever users wrote stays text.
+"""
 
 import base64
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,15 +18,17 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 from PIL import Image
 
+from coingame._game.game import Rules
 from coingame._game.moves import state_text
+from coingame._game.parameters import PARAMETERS
 from coingame._game.strategies import in_a_sentence
-from coingame._publish.pages import prose
 from coingame._results.listings import SHOWN_ROWS, Listing, as_printed
 from coingame._results.markup import counted, read_macros, shown, unescaped
 from coingame._study.config import as_yaml
 
 _WIDEST = 2000  # Pixels: sharp on any screen, and at 280 to the inch across a printed page.
 _SCREEN_DPI = 130
+_MOST_SPELLED_OUT = 12  # Of one move's outcomes.
 
 
 class Picture(NamedTuple):
@@ -85,6 +92,47 @@ def as_text(listing: Listing) -> tuple[list[list[str]], set[int]]:
     return cells, {i for row in cells for i, c in enumerate(row) if c[:1] not in "-−0123456789"}
 
 
+def number(written: int | str | Fraction) -> str:
+    """0.45 for 9/20, and a fraction only where no short decimal is exact."""
+    value = Fraction(written)
+    is_decimal = 10**12 % value.denominator == 0
+    text = f"{Decimal(value.numerator) / value.denominator:f}" if is_decimal else str(value)
+    return text.replace("-", "−")
+
+
+def percent(written: int | str | Fraction) -> str:
+    hundredths = number(100 * Fraction(written))
+    return number(written) if "/" in hundredths else f"{hundredths}%"
+
+
+def listed(items: Iterable[str], joint: str = "and") -> str:
+    *others, last = items
+    return f"{', '.join(others)} {joint} {last}" if others else last
+
+
+def chances(outcomes: Mapping[Any, Any], signed: bool = False) -> str:
+    """A move's changes of score, from the highest, with the chance of each."""
+    changes = sorted(outcomes, key=int, reverse=True)
+    said = [f"+{c}" if signed and int(c) > 0 else number(c) for c in changes]
+    if len(changes) == 1:
+        return f"{said[0]} for sure"
+    if len(changes) > _MOST_SPELLED_OUT:
+        return f"from {said[-1]} to {said[0]} (see the report’s config)"
+    pairs = zip(said, changes, strict=True)
+    return listed((f"{words} (chance {percent(outcomes[c])})" for words, c in pairs), "or")
+
+
+def meaning(rules: Rules) -> str:
+    """Of “value”."""
+    if not rules.is_chance:
+        return "the average worth of the ending"
+    if not rules.can_draw or (draw := rules.fixed("draw_value")) == 0:
+        return "the chance of winning"
+    share = {None: "a set share of ", Fraction(1, 2): "half ", 1: ""}.get(draw)
+    share = f"{number(draw)} of " if share is None and draw else share
+    return f"the chance of winning, with a draw counted as {share}a win"
+
+
 def render(template: str, **facts: object) -> str:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
@@ -95,8 +143,10 @@ def render(template: str, **facts: object) -> str:
         keep_trailing_newline=True,
     )
     environment.filters["prose"] = _prose
-    called: list[Any] = [as_text, as_yaml, counted, in_a_sentence, state_text]
-    environment.globals |= vars(prose) | {function.__name__: function for function in called}
+    helpers: list[Any] = [as_text, as_yaml, counted, in_a_sentence, state_text]
+    helpers += [chances, listed, meaning, number, percent]
+    environment.globals |= {helper.__name__: helper for helper in helpers}
+    environment.globals["PARAMETERS"] = PARAMETERS
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template(template).render(facts)
 

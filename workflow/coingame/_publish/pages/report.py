@@ -7,8 +7,15 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from coingame._publish.pages.prose import listed, meaning
-from coingame._publish.pages.rendering import Picture, cell, own_output, picture, render
+from coingame._publish.pages.rendering import (
+    Picture,
+    cell,
+    listed,
+    meaning,
+    own_output,
+    picture,
+    render,
+)
 from coingame._results.listings import Listing, main_figures, overview
 from coingame._study.dependencies import installed_versions
 from coingame._study.description import Description, Names

@@ -145,7 +145,7 @@ class PlainStage(NamedTuple):
             for change, (above, below) in zip(move_set.changes(move), ratios, strict=False):
                 weight = above * (move_set.scale // below) if kind.hasobject else True
                 moved[movers + change - first] += chances * weight
-        begin, end = np.flatnonzero(moved)[[0, -1]].tolist()
+        begin, end = np.flatnonzero(moved)[[0, -1]].tolist() if len(scores) else (0, 0)
         return Vector(first + begin, moved[begin : end + 1])
 
 
