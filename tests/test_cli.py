@@ -104,11 +104,7 @@ def test_either_side_may_follow_a_strategy(tmp_path):
 
 
 def test_doubtful_results_come_with_a_warning(tmp_path):
-    (tmp_path / "t.csv").write_text("turn,score,move\n20,3,0\n")
-    assert "another game" in said("evaluate", "t.csv", "--default=10").stderr
     assert "may differ from exact" in said("solve", "--turns=400", "--p-heads=0.1").stderr
-    budget = "--coin-budget=9", "--optimal-for={coin_budget: 3}"
-    assert "changes no move" in said("evaluate", *budget).stderr
     (tmp_path / "r.py").write_text("f = lambda game, turn, score: scor if score > 6 else 0")
     done = said("evaluate", "r.py:f", "--opponent=optimal", "--turns=2")
     assert "worst value unknown" in done.stdout and "raised NameError" in done.stderr

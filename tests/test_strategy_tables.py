@@ -137,7 +137,7 @@ def played(state, cell, others=()):
     steps = {"stay": {0: 1}, "go": {1: 1}} | {f"{s}": {(0, s): 1} for s in others}
     game = Game(turns=2, moves=lambda: steps, start_state=state)
     table = StrategyTable(f"turn;score;state;move\n1;0;{cell};go\n".encode(), "stay")
-    return evaluate(game, table).mean_score == 1, next(table.notes(game.turns), None)
+    return evaluate(game, table).mean_score == 1, table.warning()
 
 
 @pytest.mark.parametrize(

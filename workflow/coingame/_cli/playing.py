@@ -16,7 +16,7 @@ from coingame._cli.app import Json
 from coingame._game.game import Game, Rules, notes_on, position, spelled, target_of
 from coingame._game.moves import place, state_text
 from coingame._game.parameters import PARAMETERS, Parameter
-from coingame._game.strategies import STRATEGIES, built_in, idle_changes, read_changes
+from coingame._game.strategies import STRATEGIES, built_in, read_changes
 from coingame._reading import limits
 from coingame._reading.errors import InputError, first_few, located
 from coingame._reading.files import read_bytes
@@ -101,7 +101,7 @@ def _result_of(
     with redirect_stdout(sys.stderr):  # A user's function may print.
         ((solver, results),) = results_of([game], {name: own}, exact)
     if isinstance(own, StrategyTable):
-        _warn(*own.notes(game.turns))
+        _warn(own.warning())
     _warn(results[name].profile.why_incomplete)
     if not results[name].profile.settled:
         _warn(f"{UNSETTLED}. Try `solve --exact`.")
@@ -242,7 +242,6 @@ def evaluate(
         if not any(map(callable, changes.values())):
             for stray in changes.get("parameters", {}).keys() - game.parameters.keys():
                 raise InputError(f"--optimal-for: this game has no parameter {stray!r}; correct it")
-        _warn(*idle_changes(game, changes))
         name, own = "as if", OptimalFor(changes)
     solver, result = _result_of(game, name, own, exact=False)
     figures = _figures(game, result) | {"regret": result.figures["regret"]}

@@ -1,6 +1,6 @@
 """The strategies that need no code: best play, rules of thumb, and best play of a changed game."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
@@ -95,16 +95,6 @@ def _read(name: str, value: object, function: Callable[[str], Any]) -> Any:
     if row.kind != "other" and isinstance(value, list | dict):
         raise InputError("this cannot be swept; give one number, and a strategy for each other")
     return function(value) if row.is_reference(value) else row.read(value)
-
-
-def idle_changes(game: Game, changes: Mapping[str, Any]) -> Iterator[str]:
-    """Notes on those that look as if they would change the moves, but cannot."""
-    beginnings = ["head_start", "start_state" if game.coin_budget is None else "coin_budget"]
-    for name in (name for name in beginnings if changes.get(name) is not None):
-        yield (
-            f"optimal_for: {name} only says where a game begins, and best play goes by where it "
-            "really is, so this changes no move; for a player who misreads that, write a function"
-        )
 
 
 def changed(game: Game, changes: Mapping[str, Any]) -> Game:

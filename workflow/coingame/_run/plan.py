@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from coingame._game.game import notes_on
-from coingame._game.strategies import check_playable, idle_changes
+from coingame._game.strategies import check_playable
 from coingame._publish.macros import macro_words, overlapping, possible_macros
 from coingame._publish.pages import EXPLORER_CELLS
 from coingame._reading import limits
@@ -139,8 +139,6 @@ class ExperimentPlan:
             yield f"a row that repeats an earlier one counts once, which leaves out {repeats:,}."
         if self.info.are_rows_apart and not self.info.named_by and self.settings.draw != []:
             yield "no number tells the rows apart; name them, with named_by, to get their figures."
-        for own in self.settings.own_strategies:
-            yield from idle_changes(self.grid.corner(stand_in), own.optimal_for or {})
         if self.grid.size == 1 and not self.has_policy_csv:
             yield "policy.csv is skipped, as the game is too large for a spreadsheet."
         if self._wants_explorer and not self.has_explorer:

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 
@@ -40,19 +40,15 @@ class StrategyTable:
         self._matched: set[int] = set()
         self._strays: dict[int, Place] = {}
 
-    def notes(self, turns: int) -> Iterator[str]:
-        """Warnings on the rows that went unused in the games played, of at most `turns` turns."""
-        if (last := max(map(_turn, self._entries))) > turns:
-            yield (
-                f"{self.reference} has moves up to turn {last}, but the game ends on turn "
-                f"{turns}; was it made for another game?"
-            )
-        if strays := self._strays.keys() - self._matched:
-            yield (
-                f"{self.reference} has rows that match no position, and are ignored; the first is "
-                f"row {min(strays)} ({place(*self._strays[min(strays)])}). Correct them or remove "
-                "them; policy.csv shows how positions are written"
-            )
+    def warning(self) -> str | None:
+        """Names the first row that matched no position in the games played, if there is one."""
+        if not (strays := self._strays.keys() - self._matched):
+            return None
+        return (
+            f"{self.reference} has rows that match no position, and are ignored; the first is "
+            f"row {min(strays)} ({place(*self._strays[min(strays)])}). Correct them or remove "
+            "them; policy.csv shows how positions are written"
+        )
 
     def lookup_for(self, mdp: MDP) -> Lookup:
         game = mdp.game
@@ -129,11 +125,6 @@ def _moves(
     if not moves:
         raise InputError("the table holds no moves; fill some in")
     return moves, rows
-
-
-def _turn(entry: Entry) -> int:
-    with located(f"row {entry.row}"):
-        return 0 if entry.move in MISSING else _integer(entry.turn, "turn")
 
 
 @lru_cache(maxsize=2**16)

@@ -75,9 +75,8 @@ def _solved(
     with examiner.watching() as kept_of:
         results = results_of(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
     for name, strategy in listed.items():
-        if isinstance(strategy, StrategyTable):
-            for note in strategy.notes(max(game.turns for game in games)):
-                warnings.warn(note, stacklevel=1)
+        if isinstance(strategy, StrategyTable) and (warning := strategy.warning()):
+            warnings.warn(warning, stacklevel=1)
         faults = (result.strategies[name].profile.why_incomplete for result in results)
         if fault := next(filter(None, faults), None):
             warnings.warn(f"strategy {name!r}: {fault}", stacklevel=1)
