@@ -88,11 +88,10 @@ def test_paths_are_the_first_kept_games_against_the_opponents_line(run):
     figure = run.figures("article")["paths"]
     colours = {ending: handle.get_color() for ending, handle in key(figure).items()}
     for axes in panels(figure):
-        name, tally, chance = axes.get_title().splitlines()
+        name, chance = axes.get_title().splitlines()
         assert chance == f"P(win) {run.rows('article', strategy=name)['p_win'].item():.4f}"
         games = run.rows("article", "paths", name).groupby("path").next_score
         assert len(axes.lines) - 1 == 40 < len(games)
-        assert tally == f"{(games.last().loc[:40] > 5).sum()} of 40 won"
         shown = [(list(line.get_ydata().round()), line.get_color()) for line in axes.lines[:-1]]
         assert sorted((ys, to_hex(colour)) for ys, colour in shown) == sorted(
             ([0, *scores], colours[["lost", "drawn", "won"][np.sign(scores.iloc[-1] - 5) + 1]])
@@ -191,12 +190,10 @@ def test_boldness_is_the_highest_score_at_which_every_best_move_is_bold(run):
 
 
 def test_agreement_has_a_point_for_each_row(run):
-    direct, residual = panels(run.figures("bias")["agreement"])
-    rows, legend = table(run.folder, "bias"), key(direct.figure)
-    pairs = rows[["p_win", "sim_p_win"]].to_numpy()
-    assert (direct.collections[0].get_offsets() == pairs).all()
-    assert (residual.collections[0].get_offsets()[:, 1] == np.diff(pairs).ravel()).all()
-    colours = map(to_hex, direct.collections[0].get_facecolors())
+    (axes,) = panels(run.figures("bias")["agreement"])
+    rows, legend, dots = table(run.folder, "bias"), key(axes.figure), axes.collections[0]
+    assert (dots.get_offsets() == np.c_[rows["p_win"], rows["sim_p_win"] - rows["p_win"]]).all()
+    colours = map(to_hex, dots.get_facecolors())
     assert list(colours) == [to_hex(legend[name].get_color()) for name in rows["strategy"]]
 
 

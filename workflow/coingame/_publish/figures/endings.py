@@ -162,19 +162,18 @@ def paths(canvas: Canvas, paths: DataFrame) -> Caption:
     for axes, (name, look) in zip(panels, looks.items(), strict=True):
         points = _points(rows_of(paths, name), count)
         colours: dict[str, Any] = {"color": look["color"]}
-        tally = ""
+        title = canvas.names(name)
         if canvas.target is not None:
             points["ending"] = _endings(points["final"], canvas.target)
-            ends = points.groupby("path")["ending"].first()
-            tally = f"\n{sum(ends == 'won')} of {count} won\nP(win) {marks.rounded(chances[name])}"
+            title += f"\nP(win) {marks.rounded(chances[name])}"
             colours = {"hue": "ending", "hue_order": list(marks.ENDINGS), "palette": marks.ENDINGS}
-            for ending in (ending for ending in reversed(marks.ENDINGS) if ending in {*ends}):
+            for ending in filter({*points["ending"]}.__contains__, reversed(marks.ENDINGS)):
                 canvas.key(ending, color=marks.ENDINGS[ending], **_LINE)
         sns.lineplot(
             points, x="played", y="score", units="path", estimator=None, markevery=[-1],
             legend=False, ax=axes, **colours, **_LINE,
         )  # fmt: skip
-        axes.set_title(canvas.names(name) + tally)
+        axes.set_title(title)
     if (goal := canvas.target) is not None:
         is_steady = experiment.has_steady_opponent  # Otherwise the line is level.
         label = "the opponent, who ends on" if is_steady else "target"

@@ -340,32 +340,24 @@ def agreement(canvas: Canvas) -> Caption:
     experiment, rows = canvas.experiment, canvas.summary
     mean = "mean_score", f"mean {experiment.score}"
     column, quantity = mean if experiment.has_payoff else ("p_win", "P(win)")
-    columns = 1 if canvas.is_narrow else 2
-    height = 0.55 * canvas.width / columns**0.7
-    direct, residual = canvas.panels(["", ""], columns, height, share="x", x=f"exact {quantity}")
-    errors = rows[f"sim_{column}"] - rows[column]
+    errors, unit = rows[f"sim_{column}"] - rows[column], ""
     if experiment.has_payoff:
-        spread = rows["sd_score"] / math.sqrt(experiment.games)
+        spread, unit = rows["sd_score"] / math.sqrt(experiment.games), ", in standard errors"
         errors = (errors / spread.where(spread > 1e-12)).fillna(0)
+    (axes,) = canvas.gallery([""], f"exact {quantity}", f"simulated − exact{unit}")
     looks = canvas.looks(experiment.in_order)
     dots = {"s": np.clip(3600 / len(rows), 2, 16), "linewidth": 0, "rasterized": len(rows) > 5000}
-    for axes, y in (direct, rows[f"sim_{column}"]), (residual, errors):
-        sns.scatterplot(rows, x=column, y=y, ax=axes, **marks.semantics("strategy", looks), **dots)
+    sns.scatterplot(rows, x=column, y=errors, ax=axes, **semantics("strategy", looks), **dots)
     for name, look in looks.items():
         canvas.key(canvas.names(name), **look | {"dashes": "", "linewidth": 0})
-    low, high = direct.get_xlim() if experiment.has_payoff else np.clip(direct.get_xlim(), 0, 1)
+    low, high = axes.get_xlim() if experiment.has_payoff else np.clip(axes.get_xlim(), 0, 1)
     exact = np.linspace(low, high, 200)
     band = 1.96 if experiment.has_payoff else 1.96 * np.sqrt(exact * (1 - exact) / experiment.games)
-    direct.plot(exact, exact, color=marks.GREY, linewidth=0.6, zorder=0)
-    canvas.legend["about 95% expected inside"] = residual.fill_between(
+    canvas.legend["about 95% expected inside"] = axes.fill_between(
         exact, -band, band, color=marks.PALE, linewidth=0, zorder=0
     )
-    direct.set_ylabel(f"simulated {quantity}")
-    unit = ", in standard errors" if experiment.has_payoff else ""
-    residual.set_ylabel(f"simulated − exact{unit}")
     return Caption(
         "Simulated against exact",
-        f". This is the {quantity} in {experiment.games:,} simulated games against the exact one, "
-        "for every game and strategy. The second panel shows the difference. Chance alone leaves "
-        "about 19 points in 20 inside the band.",
+        f". A dot is the {quantity} in {experiment.games:,} simulated games less the exact one, "
+        "for one game and strategy. Chance alone leaves about 19 in 20 inside the band.",
     )

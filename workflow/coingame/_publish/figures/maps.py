@@ -249,8 +249,6 @@ def policy(canvas: Canvas, policies: Policies) -> Caption:
         if short and not is_scarce:
             reached = board.cells(part[~part["is_lost"]], "reach_probability") > 0
             board.mark(axes, reached, "reached by these moves", _FRAME, **_OUTLINED)
-        elif flat.by_turn and not is_scarce:
-            _likely_play(canvas, axes, part, " in that state" if any(flat.titles) else "")
         board.finish(axes)
     if not _has_swatches(canvas, words):
         _move_bar(canvas, image, words)
@@ -347,16 +345,6 @@ def _cropped(
 
 def _is_best(canvas: Canvas, move: str) -> str:
     return f"no move beats {'flipping ' if canvas.experiment.moves == 'coins' else ''}{move}"
-
-
-def _likely_play(canvas: Canvas, axes: Any, rows: DataFrame, where: str) -> None:
-    chances = rows.groupby(["turn", "score"])["reach_probability"].sum()
-    by_turn = chances.groupby("turn")
-    share = by_turn.cumsum() / by_turn.transform("sum")
-    label = f"middle 90% of the games in play{where}"
-    for level in 0.05, 0.95:
-        edge = share[share >= level].reset_index().groupby("turn")["score"].first()
-        canvas.outlined(axes, label, edge.index, edge, linestyle=":")
 
 
 def value(canvas: Canvas, policies: Policies) -> Caption:
