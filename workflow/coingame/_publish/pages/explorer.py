@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 from coingame._game.game import Rules
-from coingame._game.moves import Move, State, state_text
+from coingame._game.moves import Move, State, in_order, state_text
 from coingame._publish.pages import EXPLORER_CELLS
 from coingame._publish.pages.rendering import render
 from coingame._solve.positions import Advice, move_count, opponents_replies, whole_game
@@ -39,7 +39,7 @@ def _data(solver: Solver, rules: Rules, labels: Mapping[str, str]) -> dict[str, 
     """What explorer.js reads. States, moves and lists of moves are referred to by number."""
     game, turns = solver.mdp.game, whole_game(solver)
     found = {advice.state for on_turn in turns for advice in on_turn}
-    states = {state: i for i, state in enumerate(sorted(found, key=_natural_order))}
+    states = {s: i for i, s in enumerate(sorted(found, key=lambda state: in_order((0, state))))}
     # These number things in the order met, so that the page holds each only once.
     moves, move_lists = (defaultdict[Any, int](count().__next__) for _ in range(2))
     list_of: dict[int, int] = {}  # Positions with the same moves share one list of their outcomes.
@@ -77,11 +77,6 @@ def _data(solver: Solver, rules: Rules, labels: Mapping[str, str]) -> dict[str, 
         "replies": answers,
         "turns": positions,
     }
-
-
-def _natural_order(state: State) -> tuple[str, Any]:
-    key = tuple(map(_natural_order, state)) if isinstance(state, tuple) else state
-    return type(state).__name__, key
 
 
 def _short(value: float | Fraction) -> float:

@@ -1,21 +1,13 @@
 """The report: a whole run on one page. Every sentence follows from the config or the tables."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pyarrow.parquet as pq
 
-from coingame._publish.pages.rendering import (
-    Picture,
-    cell,
-    listed,
-    meaning,
-    own_output,
-    picture,
-    render,
-)
+from coingame._publish.pages.rendering import Picture, cell, listed, own_output, picture, render
 from coingame._results.listings import Listing, main_figures, overview
 from coingame._study.dependencies import installed_versions
 from coingame._study.description import Description, Names
@@ -47,34 +39,23 @@ class Section:
         return [*map(self.names.heading, [*info.named_by, *numbers])] or ["their rows"]
 
     def headline(self) -> str:
-        """Best play against the closest other strategy, at its worst value if it has one."""
+        """Best play's value. In a single game, also that of the closest other strategy."""
         rows, info = self.rows, self.info
         best = (rows["value"] + rows["regret"])[rows["strategy"] == info.leader]
-        subject = f"Over {self.games:,} games, best play" if self.games > 1 else "Best play"
-        said = f"{subject} is worth {self._span(best)}"
+        least, most = self._said(best.min()), self._said(best.max())
+        if self.games > 1:
+            span = least if least == most else f"from {least} to {most}"
+            return f"Over {self.games:,} games, best play is worth {span}."
         rivals = rows[rows["strategy"].isin(info.rivals) & ~rows["decided_by_tie"]]
         if rivals.empty:
-            return f"{said}."
-        exploited = (rivals["value"] - rivals["worst_value"]).where(lambda loss: loss > 1e-12, 0)
-        edges = rivals["regret"] + exploited
-        means = edges.groupby(rivals["strategy"].to_numpy()).mean()
-        is_closest = rivals["strategy"] == means.idxmin()
-        rival, closest = self.names(means.idxmin()), rivals[is_closest]
-        rival += f" (the closest of {len(means)} other ways to play)" if len(means) > 1 else ""
-        is_exploited = exploited[is_closest].any()
-        if self.games == 1:
-            value = self._span(closest["value"] - exploited[is_closest])
-            known = " if the opponent knows that strategy" if is_exploited else ""
-            return f"{said}, against {value} for {rival}{known}."
-        known = ", against an opponent who knows that strategy where there is one"
-        aside = ", apart from games that a tie decides" if len(closest) < self.games else ""
-        edge = f"{self._span(edges[is_closest])}{known if is_exploited else ''}{aside}"
-        return f"{said}. Its edge over {rival} is {edge}."
-
-    def _span(self, by_game: Any) -> str:
-        """The one number, or else the least and the greatest."""
-        least, most = self._said(by_game.min()), self._said(by_game.max())
-        return least if least == most else f"from {least} to {most}"
+            return f"Best play is worth {most}."
+        values = rivals.set_index("strategy")[["value", "worst_value"]].min(axis=1)
+        rival = f"{self._said(values.max())} for {self.names(values.idxmax())}"
+        rival += f" (the closest of {len(values)} other ways to play)" if len(values) > 1 else ""
+        rival += (
+            " if the opponent knows that strategy" if rivals["worst_value"].notna().all() else ""
+        )
+        return f"Best play is worth {most}, against {rival}."
 
     def _said(self, value: float) -> str:
         if self.info.is_chance and 0.9999 < value < 1:
@@ -105,15 +86,11 @@ def report(
     }
     has_coins = any(section.info.moves == "coins" for section in sections)
     title = config["archive"]["title"]
-    meanings = defaultdict(list)
-    for section in sections:
-        meanings[meaning(section.info)].append(section.name)
     versions = installed_versions()
     text = render(
         "report.html",
         title=title if has_coins or title != _DEFAULT_TITLE else "Results for a game of chance",
         has_coins=has_coins,
-        meanings=meanings,
         opening=_opening(sections, outputs),
         sections=sections,
         outputs=outputs,
