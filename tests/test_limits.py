@@ -11,7 +11,7 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
     f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)
 )
 CASES = {
-    "file size": "#" * 2_000_000,
+    "bytes in a config": "#" * 2_000_000,
     "nesting": "experiments: " + "[" * 400_000,
     "aliases expanded": BOMB,
     "values in a config": f"experiments: {{a: {{turns: [{'1, ' * 300_000}1]}}}}",

@@ -35,7 +35,6 @@ _UTF8_FLAG = 0x800
 _ALWAYS_PLAUSIBLE_BYTES = 2 * 10**8
 _PLAUSIBLE_EXPANSION = 100
 _SUM = re.compile(r"([0-9a-f]{64}) [ *](.+?)\r?")
-_INDEX_BYTES = 10**7
 
 
 def members(path: Path) -> dict[str, Opener]:
@@ -128,12 +127,18 @@ class Archive:
         self.ignored = sorted(filter(_LITTER.search, self._members.keys() - self._digests.keys()))
         self.names = sorted(self._members.keys() - self.ignored)
 
-    def read(self, name: str) -> bytes:
+    def read(self, name: str, most: int = -1) -> bytes:
         try:
             with self._members[name]() as file:
-                return file.read()
+                return file.read(most)
         except (KeyError, *_DAMAGE):
             raise InputError(f"{name} is damaged or missing; get a new copy") from None
+
+    def text(self, name: str) -> str:
+        """A small file's, or "" if it is missing or damaged, which `differences` then reports."""
+        with suppress(ValueError):
+            return self.read(name, 10**7).decode()
+        return ""
 
     def is_intact(self, name: str) -> bool:
         try:
@@ -158,14 +163,6 @@ class Archive:
                 yield f"changed: {name}"
             elif name == MANIFEST and not self.manifest:
                 yield f"changed: {name} gives no format version"
-
-    def text(self, name: str) -> str:
-        """Empty if it is missing or damaged, which `differences` then reports."""
-        try:
-            with self._members[name]() as file:
-                return file.read(_INDEX_BYTES).decode()
-        except (KeyError, *_DAMAGE):
-            return ""
 
     def _manifest(self) -> dict[str, Any]:
         try:

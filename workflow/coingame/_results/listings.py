@@ -48,8 +48,9 @@ class Listing(NamedTuple):
 def summary_texts(summary: Path) -> dict[str, str]:
     """By suffix. The CSV has every column, and the others the main ones."""
     table = pq.read_table(summary).to_pydict()
-    every_column = markup.csv_table(list(table), zip(*table.values(), strict=True))
-    return {"csv": every_column} | markup.in_each_format(*main_columns(summary)[:2])
+    header, rows, _ = main_columns(summary)
+    texts = {"md": markup.markdown_table(header, rows), "tex": markup.latex_table(header, rows)}
+    return texts | {"csv": markup.csv_table(list(table), zip(*table.values(), strict=True))}
 
 
 def table_texts(table: Path) -> dict[str, str]:
@@ -61,13 +62,9 @@ def table_texts(table: Path) -> dict[str, str]:
     columns = pq.ParquetFile(table).read().to_pydict()
     header = list(columns)
     rows = [tuple(map(_cell, row)) for row in zip(*columns.values(), strict=True)]
-    texts = {"csv": markup.csv_table(header, rows)}
-    if style:
-        return texts | {
-            "md": markup.markdown_table(style["header"], style["rows"]),
-            "tex": style["latex"],
-        }
-    return texts | markup.in_each_format(header, rows)
+    markdown = markup.markdown_table(style.get("header", header), style.get("rows", rows))
+    latex = style["latex"] if style else markup.latex_table(header, rows)
+    return {"csv": markup.csv_table(header, rows), "md": markdown, "tex": latex}
 
 
 def as_printed(table: Path) -> dict[str, Any]:

@@ -127,11 +127,6 @@ def latex_table(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
     return text
 
 
-def in_each_format(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> dict[str, str]:
-    """The two forms that are for reading, by suffix."""
-    return {"md": markdown_table(header, rows), "tex": latex_table(header, rows)}
-
-
 def _text_columns(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> list[bool]:
     return [any(isinstance(row[i], str) for row in rows) for i in range(len(header))]
 

@@ -34,12 +34,7 @@ KEYS: list[Column] = [
 ]
 EXACT: list[Column] = [
     ("value", _FLOAT, "Expected worth. With the usual payoff, `p_win + draw_value × p_draw`."),
-    (
-        "worst_value",
-        _FLOAT,
-        "With `opponent: optimal`, the value against one who knows the strategy. Null otherwise, "
-        "or if the strategy lacks a move that this needs.",
-    ),
+    ("worst_value", _FLOAT, "The value against an `optimal` opponent who knows the strategy."),
     ("p_win", _FLOAT, "Chance of ending above the target. Null if the game has none."),
     ("p_draw", _FLOAT, "Chance of ending on it, or null likewise."),
     ("p_loss", _FLOAT, "Chance of ending below it, or null likewise."),
@@ -51,12 +46,7 @@ EXACT: list[Column] = [
 ]
 CERTAINTY: list[Column] = [
     ("ties_settled", "bool", "False if a false tie in floats may have moved a figure of this row."),
-    (
-        "decided_by_tie",
-        "bool",
-        "True if this is `max_score`, and it meets several moves with the best mean, so that its "
-        "tie rule may have decided its value.",
-    ),
+    ("decided_by_tie", "bool", "True if this is `max_score`, and it meets moves of equal mean."),
     ("value_exact", _TEXT, "The value as a fraction, with `exact: true`. Otherwise null."),
 ]
 SIMULATED: list[Column] = [
@@ -111,20 +101,15 @@ Piece = dict[str, Any]  # Arrays by column. NaN, or None for a whole column, is 
 ROW_GROUP = 250_000
 
 
-def data_dictionary() -> str:
-    """Markdown, with the key columns given once."""
-    sections = {"Keys (in every table but claims)": KEYS} | {
-        f"{table}.parquet": [column for column in columns if column not in KEYS]
-        for table, columns in TABLES.items()
-    }
-    own = (
-        "An experiment's `named_by` columns, which are text, come before the keys. Its own "
-        "parameters are keys too.\n\n"
-    )
-    return own + "\n".join(
+def data_dictionary(without: Collection[Column] = ()) -> str:
+    """The meaning of each column but these, as Markdown. Those that tables share are given once."""
+    parts = {"Keys, in every table but claims": KEYS, "Moves, in policies and paths": _MOVE_MADE}
+    shared = {*KEYS, *_MOVE_MADE}
+    parts |= {f"{name}.parquet": [c for c in TABLES[name] if c not in shared] for name in TABLES}
+    return "\n".join(
         f"### {title}\n\n| column | meaning |\n|---|---|\n"
-        + "".join(f"| `{name}` | {meaning} |\n" for name, _, meaning in columns)
-        for title, columns in sections.items()
+        + "".join(f"| `{c[0]}` | {c[2]} |\n" for c in columns if c not in without)
+        for title, columns in parts.items()
     )
 
 
@@ -202,18 +187,13 @@ def write_table(path: Path, fields: pa.Schema, pieces: Iterable[Piece]) -> None:
 
 def batch(piece: Piece, fields: pa.Schema) -> pa.RecordBatch:
     length = len(next(iter(piece.values())))
-    columns = [_column(piece[field.name], field.type, length) for field in fields]
-    return pa.record_batch(columns, schema=fields)
-
-
-def _column(values: Any, kind: pa.DataType, length: int) -> pa.Array:
-    if values is None:
-        return pa.nulls(length, kind)
-    return values if isinstance(values, pa.Array) else arrow(values, kind)
+    columns = ((piece[field.name], field.type) for field in fields)
+    arrays = [pa.nulls(length, kind) if c is None else arrow(c, kind) for c, kind in columns]
+    return pa.record_batch(arrays, schema=fields)
 
 
 def arrow(values: Any, kind: pa.DataType | None = None) -> pa.Array:
-    return pa.array(values, kind, from_pandas=True)
+    return values if isinstance(values, pa.Array) else pa.array(values, kind, from_pandas=True)
 
 
 def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBatch]]:
