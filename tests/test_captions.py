@@ -44,7 +44,6 @@ def run(tmp_path_factory):
         ("histogram", "in bins of", "lone", "article"),
         ("policy", "cannot win", "budget", "article"),
         ("value", "visits most", "moods", "throws"),
-        ("value", "state named above", "throws", "article"),
         ("value", "very unlikely", "chess", "article"),
         ("mistakes", "a sum over the state", "moods", "article"),
         ("mistakes", "just takes the first", "fair", "article"),

@@ -24,9 +24,9 @@ def test_a_date_that_can_mean_one_day_is_read(text):
         (read_date, "2026-02-30", "not a date"),
         (read_date, "20/12/26", "not a date"),
         (read_date, "Dec 2026", "not a date"),
-        (read_licence, "CC0", "did you mean CC0-1.0"),
-        (read_licence, "CC BY", "did you mean CC-BY-4.0"),
-        (read_licence, "Apache 2", "did you mean Apache-2.0"),
+        (read_licence, "CC0", "did you mean 'CC0-1.0'"),
+        (read_licence, "CC BY", "did you mean 'CC-BY-4.0'"),
+        (read_licence, "Apache 2", "did you mean 'Apache-2.0'"),
         (read_licence, "MIT OR Apache-2.0", "not the SPDX identifier"),
     ],
 )

@@ -32,7 +32,6 @@ _CONTROLLER = Cost(3)
 _JOB = Cost(0.15, disk_bytes=20_000)  # Starting a job, or all of a small one.
 _TARGETS = ("all", "figures", "check", "report", "archive", "clean")
 _ARCHIVE, _REPORT = "results/archive.crate.zip", "results/report.html"
-_VERDICTS = {"holds": "hold", "depends_on_ties": "depend on ties", "fails": "fail"}
 Configs = Annotated[
     list[str] | None,
     Option(
@@ -199,7 +198,10 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
             print(f"\n{name}: {counted(experiment.grid.size, 'game')}")
             _print_summary(Path(f"results/{name}/summary.parquet"), experiment.info)
             if experiment.settings.claims:
-                _print_claims(Path(f"results/{name}/claims.parquet"))
+                claims = pq.read_table(f"results/{name}/claims.parquet").to_pylist()
+                verdicts = [(claim["stated"], claim["verdict"]) for claim in claims]
+                print()
+                print_table(["the article says", "verdict"], verdicts, left=2)
         print()
         if rows := sum(e.work.rows for e in plan.experiments.values() if e.info.games):
             print(f"Simulation agrees with the exact results in all {rows:,} simulated rows.")
@@ -220,11 +222,3 @@ def _print_summary(summary: Path, experiment: Description) -> None:
     print_table(header, cells, left=header.index("strategy") + 1)
     for note in notes:
         print(f"  {note}")
-
-
-def _print_claims(path: Path) -> None:
-    claims = pq.ParquetFile(path).read().to_pylist()
-    for verdict, words in _VERDICTS.items():
-        if names := [claim["claim"] for claim in claims if claim["verdict"] == verdict]:
-            which = "" if verdict == "holds" else f": {', '.join(names)}"
-            print(f"  {len(names)} of the article's {len(claims)} claims {words}{which}.")

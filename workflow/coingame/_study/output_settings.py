@@ -4,7 +4,6 @@ import datetime
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
 from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
@@ -141,10 +140,7 @@ def read_licence(value: object) -> str:
     if re.fullmatch(r"[A-Za-z0-9.+-]+", name):
         with suppress(InvalidLicenseExpression):
             return str(canonicalize_license_expression(name))
-    common = {licence.upper(): licence for licence in COMMON_LICENCES}
-    near = [key for key in common if key.startswith(name.upper())]
-    near += get_close_matches(name.upper()[:100], common)
-    fix = f"did you mean {common[near[0]]}?" if near else "write one, like CC-BY-4.0"
+    fix = suggestion(name, COMMON_LICENCES)
     raise InputError(f"{quoted(value)} is not the SPDX identifier of a licence; {fix}")
 
 

@@ -44,13 +44,6 @@ class Layers(NamedTuple):
     def by_turn(self) -> bool:
         return self.across == "turn"
 
-    def coordinates(self, canvas: Canvas) -> str:
-        score, state = canvas.experiment.score, canvas.experiment.state_name
-        if not self.by_turn:
-            return f"{state} and {score}, with the turn named above each map"
-        above = f", with the {state} named above each map" if any(self.titles) else ""
-        return f"turn and {score}{above}"
-
 
 def _layers(canvas: Canvas, rows: pd.DataFrame) -> Layers:
     """A panel for each of a few states. Many whole numbers go across, in a panel for some turns."""
@@ -262,7 +255,7 @@ def policy(canvas: Canvas, policies: Policies) -> Caption:
     if meets_ties and not is_scarce:
         ties.append("Where play goes can depend on the choice among equally good moves.")
     move = "number of coins to flip" if experiment.moves == "coins" else "move"
-    return Caption.of(f"The best {move}", f", by {flat.coordinates(canvas)}.", *ties)
+    return Caption.of(f"The best {move}", ". Each cell is one position.", *ties)
 
 
 def _paint_moves(
@@ -366,7 +359,7 @@ def value(canvas: Canvas, policies: Policies) -> Caption:
         image = board.paint(axes, values, texts, cmap=shades, vmin=least, vmax=most)
         board.finish(axes)
     canvas.colour_bar(image, "value")
-    return Caption("The value under optimal play", f", by {flat.coordinates(canvas)}.")
+    return Caption("The value under optimal play", ". Each cell is one position.")
 
 
 def _as_chance(value: float) -> str:

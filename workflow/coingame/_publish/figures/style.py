@@ -42,6 +42,10 @@ _COLOURED = {
 }
 _GREYS = "cycler(color=['0.1', '0.55', '0.3', '0.7'], linestyle=['-', '--', '-.', ':'])"
 _MARGIN = 0.03  # Inches.
+_NO_GLYPH = (
+    "the figures' font lacks some letters, which are drawn as boxes; give other words in "
+    "figures.labels, or a font.family that has them in figures.style"
+)
 
 
 @dataclass(frozen=True)
@@ -102,18 +106,9 @@ def _notes() -> Iterator[None]:
             yield
     finally:
         logger.removeHandler(handler)
-    missing = ""
-    for text, category in dict.fromkeys((str(w.message), w.category) for w in caught):
-        if glyph := re.match(r"Glyph (\d+) ", text):
-            missing += chr(int(glyph[1]))
-        else:
-            warnings.warn(text, category, stacklevel=1)
-    if missing:
-        warnings.warn(
-            f"the figures' font lacks {' '.join(dict.fromkeys(missing))}, drawn as boxes; "
-            "give other words in figures.labels, or a font.family that has them in figures.style",
-            stacklevel=1,
-        )
+    said = ((re.sub(r"^Glyph \d+ .*", _NO_GLYPH, str(w.message)), w.category) for w in caught)
+    for text, category in dict.fromkeys(said):
+        warnings.warn(text, category, stacklevel=1)
 
 
 def turn_grey(figure: Figure) -> None:
