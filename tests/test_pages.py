@@ -246,10 +246,10 @@ def test_the_report_shows_labels_and_no_raw_markup(report):
             ["P(on target)", "likeliest to end above"],
             ["You win"],
         ),
-        ("opponent: optimal, turns: 2", ["one who knows the strategy"], ["It is blank"]),
+        ("opponent: optimal, turns: 2", ["one who knows the strategy"], ["differ"]),
         (
             "rows: [{opponent: optimal}, {}], turns: 2",
-            ["It is blank", "differ in opponent"],
+            ["differ in opponent"],
             ["You win"],
         ),
         (f"moves: {MANY}", ["“m12” scores +12 for sure"], ["not settled"]),

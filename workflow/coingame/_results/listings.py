@@ -25,9 +25,6 @@ _ON_TIED_MEANS = (
     "Where several moves have the best mean score, {} just takes the first, so its results there "
     "come from that rule."
 )
-_ON_BLANKS = (
-    "It is blank in a game with no such opponent, or if one could leave the strategy with no move."
-)
 _EXTREMES = {
     "min_value": "lowest value",
     "max_value": "highest value",
@@ -86,7 +83,6 @@ def overview(summary: Path, names: Names) -> Listing:
     """The main columns, with the user's labels, or else each strategy's extremes."""
     experiment, greedy, rows = names.experiment, names("max_score"), main_figures(summary)
     notes = [ON_WORST_VALUES] if experiment.opponent == "optimal" else []
-    notes += [_ON_BLANKS] if notes and rows["worst_value"].isna().any() else []
     if len(rows) <= SHOWN_ROWS:
         header, cells, _ = main_columns(summary, names)
         at = header.index("strategy")

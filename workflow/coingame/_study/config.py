@@ -58,7 +58,7 @@ class Config(fields.Section):
     """Experiments by name. Each gets a folder in results/ and in figures/."""
     games: fields.Games = 100_000
     """Games simulated for each game and strategy. 0 skips simulation."""
-    seed: fields.Seed = 2017
+    seed: fields.Count = 2017
     """Fixes every random stream."""
     outputs: Annotated[dict[FileName, Output], by_name('mine: {table: "paper.py:mine"}')] = Field(
         {}

@@ -101,7 +101,7 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     """Built-in names, and strategies of your own."""
     games: fields.Games | None = None
     """Replaces the top-level `games` here."""
-    seed: fields.Seed | None = None
+    seed: fields.Count | None = None
     """Replaces the top-level `seed` here."""
     exact: fields.Switch = False
     """Solve and evaluate in rationals, not floats."""

@@ -152,15 +152,6 @@ def _naming(written: object) -> list[str]:
     return list(map(parameter_name, by_spelling.values()))
 
 
-def _seed(value: object) -> int:
-    if isinstance(value, list | dict):
-        raise InputError(
-            "a seed cannot be swept; give each an experiment of its own, like "
-            "first: &game {turns: 5, seed: 1} and second: {<<: *game, seed: 2}"
-        )
-    return whole(value, least=0)
-
-
 def _own_parameters(written: object) -> dict[str, Axis]:
     if not isinstance(written, dict) or not written:
         raise InputError("expected numbers by name; write them like {share: [1/4, 1/2]}")
@@ -177,7 +168,6 @@ Label = Annotated[str, reads(label, Number)]
 Switch = Annotated[bool, reads(_switch, bool)]
 Games = Annotated[int, reads(_games, Number)]
 Count = Annotated[int, reads(partial(whole, least=0), Number)]
-Seed = Annotated[int, reads(_seed, Number)]
 Naming = Annotated[list[str], reads(_naming, str | list[str])]
 Texts = Annotated[list[Text], one_or_more()]
 File = Annotated[UserFile | None, names_a_file(Reader.file)]

@@ -7,7 +7,6 @@ import base64
 import io
 import re
 from collections.abc import Iterable, Mapping
-from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
@@ -23,7 +22,7 @@ from coingame._game.moves import state_text
 from coingame._game.parameters import PARAMETERS
 from coingame._game.strategies import in_a_sentence
 from coingame._results.listings import SHOWN_ROWS, Listing, as_printed
-from coingame._results.markup import counted, read_macros, shown, unescaped
+from coingame._results.markup import counted, exactly, read_macros, shown, unescaped
 from coingame._study.config import as_yaml
 
 _WIDEST = 2000  # Pixels: sharp on any screen, and at 280 to the inch across a printed page.
@@ -94,10 +93,7 @@ def as_text(listing: Listing) -> tuple[list[list[str]], set[int]]:
 
 def number(written: int | str | Fraction) -> str:
     """0.45 for 9/20, and a fraction only where no short decimal is exact."""
-    value = Fraction(written)
-    is_decimal = 10**12 % value.denominator == 0
-    text = f"{Decimal(value.numerator) / value.denominator:f}" if is_decimal else str(value)
-    return text.replace("-", "−")
+    return exactly([Fraction(written)])[0].replace("-", "−")
 
 
 def percent(written: int | str | Fraction) -> str:
