@@ -205,7 +205,7 @@ def test_the_explorers_data_holds_the_recursion(game):
                 for change, state, p in outcomes:
                     score = here.score + change
                     ends = replies[turn, score, state].outcomes if game.opponent else [(0, None, 1)]
-                    mean += sum(p * q * following[score + loss, state] for loss, _, q in ends)
+                    mean += sum(p * q * following[score + c, state] for c, _, q in ends)
                 assert (value, value + loss) == (close(mean), close(here.value))
 
 

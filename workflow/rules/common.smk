@@ -7,13 +7,12 @@ import re
 from dataclasses import asdict
 
 from coingame._publish.crate import archive_checksums
+from coingame._results.folder import LOGS, STORE, TIDIED, WORK
+from coingame._run.staleness import job
+from coingame._run.startup import check_rule_names, environment_file, start
 from coingame._study.dependencies import checksums
 from coingame._study.grid import ROW
 from coingame._study.user_files import docstrings
-from coingame._results.folder import LOGS, STORE, TIDIED, WORK
-from coingame._run.startup import environment_file
-from coingame._run.staleness import job
-from coingame._run.startup import check_rule_names, start
 
 # There is no `configfile:`, as Snakemake would merge it into the user's config.
 PLAN = start(workflow, config)

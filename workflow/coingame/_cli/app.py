@@ -40,7 +40,7 @@ def coingame(
 
 
 def application(command: str = "") -> typer.Typer:
-    """With only that command, if it is one, so that `solve` need not load what `run` does."""
+    """The Typer app. Given a command's name it has only that one, which loads sooner."""
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,

@@ -128,7 +128,7 @@ def compare_with_rerun(path: Path, folder: Path) -> int:
 
 
 def _kind(name: str) -> str | None:
-    """None for what is not compared: our own figures and pages, which only show the tables."""
+    """What `verify` counts a file as. None for our figures and pages, which it does not compare."""
     if name.startswith("figures/"):
         return "figure" if is_the_users(name) and "/." not in name else None
     kinds = {".parquet": "table", ".csv": "text file", ".md": "text file", ".tex": "text file"}

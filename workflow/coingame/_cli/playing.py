@@ -25,7 +25,7 @@ from coingame._reading.yaml_tree import parse
 from coingame._results.markup import ON_WORST_VALUES, headings, print_table
 from coingame._solve.batch import StrategyResult, results_of
 from coingame._solve.engines import solver_for
-from coingame._solve.plain.kernels import NEGLIGIBLE
+from coingame._solve.jit import NEGLIGIBLE
 from coingame._solve.positions import Advice, Mistake, advice_on, costliest_mistakes, positions_of
 from coingame._solve.profiles import OptimalFor, Strategy
 from coingame._solve.protocol import Solver, player_stages
@@ -136,7 +136,7 @@ def _print_figures(game: Game, figures: dict[str, float | None]) -> None:
 
 
 def _shown_advice(game: Game, solver: Solver) -> dict[int, dict[int, Advice]]:
-    """By turn and score: some turns, and the scores about the start and the target."""
+    """The advice to print, by turn and score: some turns, and scores near the start and target."""
     turns = np.unique(np.linspace(1, game.turns, _TURNS_SHOWN).round().astype(int)).tolist()
     stages = player_stages(solver.mdp)
     lowest = min(int(stages[turn - 1].scores.min()) for turn in turns)
@@ -303,7 +303,7 @@ def _game_from(options: dict[str, str | None]) -> Game:
 
 
 def _read_option(flag: str, text: str, row: Parameter) -> Any:
-    """By the same rules as a config."""
+    """An option's value, read by the same rules as a config's."""
 
     if row.takes_function and not text.lstrip().startswith("{") and ".py" in text:
         with located(flag):

@@ -1,1 +1,1 @@
-"""What a game is: its parameters, its moves and its payoff."""
+"""What a game is: its parameters, moves and payoff, its size, and the built-in strategies."""

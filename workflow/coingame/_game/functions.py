@@ -39,7 +39,7 @@ _OFFERED = {"moves": ARGUMENTS, "payoff": ("game", "score", "state")}
 _BY_POSITION = inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD
 
 Sample = list[tuple[Place, object]]  # Positions, with what a function answered there.
-witnesses: list[Callable[..., None]] = []  # Each is shown what every Asker has kept.
+answer_listeners: list[Callable[..., None]] = []  # Each is shown what every Asker has kept.
 Answer = TypeVar("Answer")
 _MOVES_SHOWN = 12
 _LARGEST_PAYOFF = 10**100
@@ -47,7 +47,7 @@ _label = lru_cache(maxsize=1024)(label)
 
 
 def _arguments(function: Function, role: str) -> list[inspect.Parameter]:
-    """Those that go by name. A strategy's first three go by position, whatever their names."""
+    """The arguments that a function takes by name. A strategy's first three go by position."""
     arguments: list[inspect.Parameter] = []
     with suppress(TypeError, ValueError):  # Some built-in functions have no signature.
         arguments += inspect.signature(function).parameters.values()
@@ -57,7 +57,7 @@ def _arguments(function: Function, role: str) -> list[inspect.Parameter]:
 
 
 def keywords_of(functions: Iterable[tuple[str, Function]]) -> set[str]:
-    """What they take by name, as "moves", "payoff", "strategy" or "opponent". "**" is anything."""
+    """The names that functions take, each given with its role, like "moves". "**" is any name."""
     arguments = (a for role, function in functions for a in _arguments(function, role))
     return {"**" if a.kind == a.VAR_KEYWORD else a.name for a in arguments}
 
@@ -67,7 +67,7 @@ def named(keywords: set[str], offered: Iterable[str]) -> list[str]:
 
 
 class Asker:
-    """Keeps an even sample of the answers, so that `check_repeatable` can ask for them again."""
+    """Calls a user's function, and keeps a sample of its answers for `check_repeatable`."""
 
     def __init__(self, function: Function, role: str, game: Game) -> None:
         offered = (*_OFFERED.get(role, ["state"]), *game.parameters)
@@ -104,9 +104,9 @@ class Asker:
         return answer
 
     def check_repeatable(self) -> None:
-        """Last first, so that a count which restarts on turn 1 does not repeat itself."""
-        for witness in witnesses:
-            witness(*self._about, self._early, self._sample)
+        """Refuse a function whose answers change. Asking last first catches a count of turns."""
+        for listener in answer_listeners:
+            listener(*self._about, self._early, self._sample)
         repeats = max(len(self._sample), _FEWEST_REPEATS)
         for where, answer in islice(cycle(reversed(self._sample)), repeats):
             if (again := as_it_stands(self._call(where))) != answer:
@@ -133,7 +133,7 @@ class Asker:
 
 
 def _fixes(role: str, fixed: dict[str, Any]) -> dict[str, str]:
-    """For the errors that come of how a function is called, as `explained` takes them."""
+    """Fixes for the errors that come of how a function is called, as `explained` takes them."""
     fixes = {
         r"TypeError: .*\(\) got an unexpected keyword": "if it is under a decorator, put "
         "@functools.wraps(function) on that one's wrapper, so that it is given only what it names"
@@ -152,7 +152,7 @@ def _fixes(role: str, fixed: dict[str, Any]) -> dict[str, str]:
 
 
 def as_it_stands(answer: object) -> object:
-    """A function may go on to change what it has returned, and the order of moves counts."""
+    """A copy of an answer to compare later, as a function may go on to change its own."""
     if isinstance(answer, Mapping):
         return [(move, dict(o) if isinstance(o, Mapping) else o) for move, o in answer.items()]
     return answer
@@ -230,7 +230,7 @@ class GameFunction(Generic[Answer]):
         self._listed = start if isinstance(start, tuple) and len({*start}) == len(start) else ()
 
     def __call__(self, turn: int, score: int, state: State) -> Answer:
-        """A function that ignores the state is asked once for all states."""
+        """Its checked answer. One that ignores the state is asked once for all states."""
         if self._listed and state == self._listed:
             self._refuse_a_sweep(turn, score)
         if "state" in self.names or not self._has_state:
@@ -241,7 +241,7 @@ class GameFunction(Generic[Answer]):
         return self._known[key]
 
     def _refuse_a_sweep(self, turn: int, score: int) -> None:
-        """A function that makes nothing of the list, but something of its items, expects those."""
+        """Refuse a list as `start_state`, if the function makes sense only of its items."""
         listed, self._listed = self._listed, ()
 
         def answer(state: State) -> object:
@@ -272,7 +272,7 @@ class GameFunction(Generic[Answer]):
 
 
 class OpponentFunction:
-    """A strategy, which is told its own lead: the negative of the player's."""
+    """The opponent's strategy function. It is told its own lead, the negative of the player's."""
 
     def __init__(self, game: Game) -> None:
         self.name, self._allowed = f"opponent ({as_json(game.opponent)})", move_set_of(game).labels

@@ -306,7 +306,7 @@ def _state_in(game: Game, state: object) -> State:
 
 @dataclass
 class Rules:
-    """`parameters` has those in use, as `spelled` gives them, and None for a number that varies."""
+    """What can be said of one game or many. `parameters` are `spelled`, or None if they vary."""
 
     parameters: dict[str, Any]
 
@@ -338,7 +338,7 @@ class Rules:
 
 
 def kind_of_opponent(opponent: Any) -> str | None:
-    """It is "random", "optimal" or "function", or None if nobody replies to a move."""
+    """One of "random", "optimal" and "function", or None if nobody replies to a move."""
     if isinstance(opponent, dict):
         return "random"
     return opponent if opponent in (None, "optimal") else "function"

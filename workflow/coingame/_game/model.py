@@ -27,7 +27,7 @@ class Model:
         self.payoff_sees_state = self._payoff is not None and "state" in self._payoff.names
 
     def moves(self, turn: int, score: int, state: State) -> Transitions:
-        """With none, the game is over."""
+        """The moves allowed in a position, and their outcomes. With none, the game is over."""
         if self._moves:
             return self._moves(turn, score, state)
         if self.game.coin_budget is None:

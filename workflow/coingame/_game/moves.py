@@ -66,7 +66,7 @@ Chances = tuple[Fraction, ...] | tuple[float, ...] | Binomial  # None of them is
 
 
 def checked_chances(given: Sequence[Any]) -> tuple[list[bool], Chances]:
-    """Which of the chances that a function gave are above 0, and those."""
+    """Check one move's chances. Returns whether each is above 0, and those that are."""
     are_floats = all(isinstance(chance, float | int) and 0 <= chance <= 1 for chance in given)
     if are_floats and abs(fsum(given) - 1) < float(_ROUNDING) / 2:
         return [chance > 0 for chance in given], tuple(map(float, filter(None, given)))
@@ -77,7 +77,7 @@ def checked_chances(given: Sequence[Any]) -> tuple[list[bool], Chances]:
 def summing_to_one(
     given: Sequence[Any], read: Callable[[Any], Fraction] = computed
 ) -> list[Fraction]:
-    """Refuses chances that are further from 0, or a sum of 1, than rounding in floats explains."""
+    """The chances as Fractions that sum to 1, if only rounding in floats kept them from it."""
     is_single = all(_is_float(c) and abs(c) < 2 and float(np.float32(c)) == c for c in given)
     rounding = _SINGLE_ROUNDING if is_single else _ROUNDING
     chances = [read(min(max(c, 0), 1) if _is_near_range(c, rounding) else c) for c in given]
@@ -97,7 +97,7 @@ def _is_float(chance: object) -> bool:
 
 
 def _is_near_range(chance: Any, rounding: Fraction) -> bool:
-    """As 1 - 0.8 - 0.2 is, at -6e-17."""
+    """Whether only rounding keeps a float outside 0 to 1, as it does 1 - 0.8 - 0.2."""
     return _is_float(chance) and -rounding <= float(chance) <= 1 + rounding
 
 
@@ -128,7 +128,7 @@ def exact_ratios(moves: Sequence[Chances]) -> list[Ratio]:
 
 
 def common_denominator(denominators: Iterable[int]) -> int:
-    """Or 1, if it would be so long that Fractions are the quicker."""
+    """Their least common multiple, or 1 if that is so long that Fractions are the quicker."""
     common = 1
     for denominator in set(denominators):
         if (common := lcm(common, denominator)) > _LONGEST_DENOMINATOR:

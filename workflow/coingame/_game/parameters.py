@@ -21,7 +21,7 @@ ARGUMENTS = ("game", "turn", "score", "state")  # What a function may name, besi
 
 
 class FrozenMap(Mapping[Key, Value]):
-    """Hashable, and equal only in the same order, since order breaks ties between moves."""
+    """A hashable mapping. Its order counts for equality, since that breaks ties between moves."""
 
     def __init__(self, items: Mapping[Key, Value]) -> None:
         self._items = dict(items)
@@ -240,7 +240,7 @@ def read_own(parameters: object) -> Mapping[str, int | Fraction]:
 
 
 def key_columns(name: str, kind: str, meaning: str = "") -> Iterator[Column]:
-    """Those that hold a parameter of this `kind` in a table."""
+    """The columns that hold a parameter of this `kind` in a table."""
     yield name, {"whole": "int64", "rational": "float64", "other": "string"}[kind], meaning
     if kind == "rational":
         yield f"{name}_exact", "string", "The same, as an exact fraction."

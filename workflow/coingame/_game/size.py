@@ -24,7 +24,7 @@ _SHORTEST_BITS = 1000  # Arithmetic on shorter integers is no quicker.
 
 
 class Size(NamedTuple):
-    """Each count is summed over the turns."""
+    """How much there is of a game. Each count is summed over the turns."""
 
     positions: float
     moves: float
@@ -33,7 +33,7 @@ class Size(NamedTuple):
 
 
 def plain_size(turns: int, move_set: MoveSet) -> Size:
-    """A plain game has every score between the extremes, but only the undecided take work."""
+    """A plain game's size. It has every score between the extremes, but few take any work."""
     positions = turns + (move_set.up - move_set.down) * turns * (turns - 1) // 2
     terms = (undecided_positions(turns, move_set) + 10 * turns) * (move_set.work_per_position + 5)
     return Size(positions, positions * len(move_set.labels), terms)
@@ -93,7 +93,7 @@ def follow_highest_score(game: Game) -> None:
 
 
 def plain_exact_work(turns: int, move_set: MoveSet, width: int = 2**62) -> float:
-    """In the units of `limits.EXACT_WORK`, if at most `width` scores a turn are worked out."""
+    """The cost of an exact pass over up to `width` scores a turn, as `limits.EXACT_WORK` counts."""
     bits = max(_SHORTEST_BITS, turns * move_set.scale.bit_length())
     row = width + 2 * (move_set.up - move_set.down)
     positions = min(plain_size(turns + 1, move_set).positions, turns * row)
@@ -101,7 +101,7 @@ def plain_exact_work(turns: int, move_set: MoveSet, width: int = 2**62) -> float
 
 
 def general_exact_work(outcomes: float, stages: int, denominators: Collection[int]) -> float:
-    """In the same units, from the denominators of the chances. Fractions are slow."""
+    """The cost of an exact pass over a graph whose chances have these denominators."""
     common = common_denominator(denominators)
     are_fractions = common == 1 and max(denominators) > 1
     longest = max(denominators) if are_fractions else common

@@ -98,7 +98,7 @@ def _read(name: str, value: object, function: Callable[[str], Any]) -> Any:
 
 
 def changed(game: Game, changes: Mapping[str, Any]) -> Game:
-    """All that `changes` does not name or displace stays as it is, even if it was a default."""
+    """The game with these changes. All that they do not name or displace stays, defaults too."""
     displaced = {other: None for name in changes for other in _DISPLACED.get(name, [])}
     own = {**game.parameters, **changes.get("parameters", {})}
     given: dict[str, Any] = {**displaced, **changes, "parameters": own}

@@ -197,7 +197,7 @@ def _write_zip(path: Path, members: Members, date: datetime.date) -> None:
 
 
 def _crate_metadata(about: dict[str, Any], members: Members, outputs: list[str]) -> bytes:
-    """`about` is the config's archive section, and `members` are all the other files."""
+    """ro-crate-metadata.json. `about` is the config's `archive`, and `members` the other files."""
     versions = installed_versions()
     crate = ROCrate(version=_RO_CRATE)
 
@@ -266,7 +266,7 @@ def _crate_metadata(about: dict[str, Any], members: Members, outputs: list[str])
 
 
 def _licence_url(licence: str) -> str | None:
-    """SPDX also lets people name licences of their own, which have none."""
+    """The licence's page at SPDX, or None for one that is the user's own."""
     return None if licence.startswith("LicenseRef-") else f"https://spdx.org/licenses/{licence}"
 
 
@@ -275,7 +275,7 @@ def _doi_url(doi: str) -> str:
 
 
 def _compacted(entity: dict[str, Any]) -> dict[str, Any]:
-    """RO-Crate asks that a list of one be written as its item."""
+    """The entity with each list of one written as its item, as RO-Crate asks."""
     return {k: v[0] if isinstance(v, list) and len(v) == 1 else v for k, v in entity.items()}
 
 
@@ -286,7 +286,7 @@ def _described(name: str, member: Path | bytes) -> dict[str, str]:
 
 
 def archive_checksums(config: Config) -> dict[str, str]:
-    """An archive holds every file whole, comments and all."""
+    """Checksums of what an archive holds besides results. Comments count, as files go in whole."""
     ours = {name: sha256(path) for name, path in checkout_files().items()}
     theirs = {name: digest_of(content) for name, content in config.copies().items()}
     return ours | theirs | {"the config": digest_of(config.resolved())}

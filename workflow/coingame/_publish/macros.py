@@ -30,9 +30,9 @@ _DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight
 
 
 def experiment_macros(prefix: str, summary: Path, shared: Collection[str] = ()) -> str:
-    """numbers.tex. `shared` are the names that another experiment could use too.
+    """The text of numbers.tex. `shared` are the names that another experiment could use too.
 
-    Those go to neither, so that adding one experiment never changes which number a paper prints.
+    Both add a suffix to those, so a new experiment never changes which number a paper prints.
     """
     macros = {
         name + suffix(prefix) if name in shared else name: number
@@ -158,7 +158,7 @@ def _figures(rows: pa.Table) -> dict[str, Cell]:
 
 
 def _cautions(prefix: str, summary: Path) -> list[str]:
-    """A grid's macros are values and regrets, which no tie moves."""
+    """A LaTeX warning for each game whose ties are not settled. No tie moves a grid's macros."""
     return [
         rf"\PackageWarningNoLine{{coingame}}{{A false tie may have moved the numbers of "
         rf"{prefix}{word}{macro_words([row['strategy']])[row['strategy']]}; "
@@ -170,7 +170,7 @@ def _cautions(prefix: str, summary: Path) -> list[str]:
 
 
 def _cell(number: object) -> Cell:
-    """Text is kept as it is, so that an author can choose the digits."""
+    """One of the user's numbers, checked. Text stays as it is, so they can choose the digits."""
     if isinstance(number, str | Decimal):
         # It is only printed, so the comma of 12,500 is not ambiguous.
         rational(re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", str(number)))
@@ -185,7 +185,7 @@ def _cell(number: object) -> Cell:
 
 
 def macro_words(names: Iterable[str]) -> dict[str, str]:
-    """`all_in` is AllIn and `cap2` CapTwo. Names that would collide get a suffix of their own."""
+    """Each name in letters: `all_in` is AllIn, `cap2` CapTwo. Those that collide get a suffix."""
     words = {name: _camel_case(name) for name in names}
     uses = Counter(words.values())
     return {

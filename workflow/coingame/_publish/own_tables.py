@@ -44,7 +44,7 @@ def with_row_numbers(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_table(frame: object, code: Iterable[bytes] = ()) -> pa.Table:
-    """Without pandas' own metadata, which would put its version into the file's bytes.
+    """A user's DataFrame or Styler in Arrow, without pandas' metadata, which holds its version.
 
     `code` is the Python that made it, whose strings alone can be LaTeX in a Styler.
     """
@@ -55,7 +55,7 @@ def as_table(frame: object, code: Iterable[bytes] = ()) -> pa.Table:
 
 
 def _flat(frame: object) -> pd.DataFrame:
-    """An index becomes columns, unless it only numbers the rows, and each column gets one name."""
+    """The frame with one name for each column, and its index as columns unless it numbers rows."""
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("value" if frame.name is None else frame.name)
     if not isinstance(frame, pd.DataFrame):
@@ -82,7 +82,7 @@ def _flat(frame: object) -> pd.DataFrame:
 
 
 def _has_row_numbers(frame: pd.DataFrame) -> bool:
-    """Those of one of our tables, or any others that count from 0 with no gap.
+    """Whether the index numbers the rows of one of our tables, or counts from 0 with no gap.
 
     Sorting shuffles those. But a lone column in another order means nothing without its labels.
     """
@@ -108,7 +108,7 @@ def _array(column: pd.Series) -> pa.Array:
 
 
 def _printed(styler: Styler, code: Iterable[bytes]) -> dict[str, Any]:
-    """Its `latex`, and its `header` and `rows` as plain text. `code` is the Python that made it."""
+    """A Styler's `latex`, and its `header` and `rows` as text. `code` is the Python behind it."""
     template, styler, forms = styler.template_latex, copy.copy(styler), AuthorsLatex(code).forms
     cells: dict[str, Any] = {}
 
@@ -164,7 +164,7 @@ class AuthorsLatex:
         self._spelled = [re.compile(f"(?=({p}))") for p in ("|".join(patterns), _NUMBER)]
 
     def forms(self, text: str, value: str | None = None) -> tuple[str, str]:
-        """As LaTeX, and as plain text. `value` is what a Styler has formatted as `text`."""
+        """The text as LaTeX, and as plain text. `value` is what a Styler formatted as `text`."""
         spans = [found.span(1) for pattern in self._spelled for found in pattern.finditer(text)]
         if value is not None and unescaped(text).count(value) >= text.count(value):
             spans += [m.span() for m in ESCAPE.finditer(text) if m[0][0] == "\\"]  # escape="latex"

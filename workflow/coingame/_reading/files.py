@@ -29,7 +29,7 @@ def read_bytes(path: Path, limit: Limit) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, or UTF-16 with its byte order mark. Nothing tells one old code page from another."""
+    """Bytes as UTF-8 text, or UTF-16 if they have its mark. Old code pages cannot be told apart."""
     with suppress(UnicodeDecodeError):
         text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
         if "\0" not in text:  # No text has one, but a wider encoding of ASCII decodes to many.
@@ -38,7 +38,7 @@ def decode(data: bytes) -> str:
 
 
 def absolute(path: str | Path) -> Path:
-    """Without `..`, but with its links, so that a linked file counts as where its link is."""
+    """The absolute path, with its links kept, so that a linked file counts as where its link is."""
     return Path(os.path.abspath(path))  # noqa: PTH100
 
 
@@ -52,6 +52,6 @@ def sha256(path: Path) -> str:
 
 
 def digest_of(value: object) -> str:
-    """Of bytes, or of anything that JSON can hold."""
+    """The SHA-256 of bytes, or of anything that JSON can hold."""
     data = value if isinstance(value, bytes) else json.dumps(value).encode()
     return hashlib.sha256(data).hexdigest()

@@ -76,7 +76,7 @@ def _number(value: object, ambiguous_mark: str) -> Fraction:
 
 
 def _unrounded(number: Fraction, written: str) -> Fraction:
-    """Only a decimal as long as Python, R or a spreadsheet prints a float can be a rounding."""
+    """The simple fraction that a float's 15 to 17 digits are a rounding of, or else the number."""
     decimal = _FLOAT.fullmatch(written.strip())
     if not decimal or not 15 <= len(re.sub("[.,]", "", decimal[1]).strip("0")) <= 17:
         return number
@@ -92,7 +92,7 @@ def _unrounded(number: Fraction, written: str) -> Fraction:
 
 
 def near_simple_fractions(floats: NDArray[np.float64]) -> set[float]:
-    """Of floats from 0 to 1, all that `computed` may take for a simple fraction, and a few more.
+    """The floats, from 0 to 1, that `computed` may take for a simple fraction, and a few more.
 
     This is Euclid's algorithm on them all at once. Its remainders are exact, even in floats, and
     each is a convergent's denominator times the distance to that convergent.
@@ -187,7 +187,7 @@ def folded(word: str) -> str:
 
 
 def from_spreadsheet(cell: str) -> str:
-    """Without the apostrophe that stops a spreadsheet from taking text for a formula or a date."""
+    """The cell without the apostrophe that keeps a spreadsheet from seeing a formula or a date."""
     return cell[1:] if re.match(r"'['\s]*[=+\-@\d]", cell) else cell
 
 

@@ -38,7 +38,7 @@ _SUM = re.compile(r"([0-9a-f]{64}) [ *](.+?)\r?")
 
 
 def members(path: Path) -> dict[str, Opener]:
-    """By their paths below the archive's own top folder."""
+    """A function to open each file of an archive, by its path below the archive's top folder."""
     found: dict[str, Opener] = {}
     for written, opener in _unpacked(path.resolve()) if path.is_dir() else _zipped(path):
         if found.setdefault(plain_name(written), opener) is not opener:
@@ -51,7 +51,7 @@ def members(path: Path) -> dict[str, Opener]:
 
 
 def plain_name(name: str) -> str:
-    """Windows tools may write backslashes, and macOS takes accents apart."""
+    """A member's path in one spelling: Windows writes backslashes, and macOS splits accents."""
     parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
     return "/".join(part for part in parts if part not in ("", "."))
 

@@ -42,7 +42,7 @@ _SCAFFOLD = re.compile(r"|\\begin\{tabular\}\{[lr]*\}|\|( (---|--:) \|)+")
 
 @dataclass(frozen=True)
 class Comparison:
-    """`a` and `b` are what to call the two. Unless it `is_strict`, names alone may differ."""
+    """Two runs, called `a` and `b` in messages. Unless it `is_strict`, names alone may differ."""
 
     old: Run
     new: Run
@@ -96,7 +96,7 @@ class Comparison:
             yield from first_few(list(self.texts(before, after, now)), _MOST_SHOWN)
 
     def tables(self, old: bytes, new: bytes, name: str, edited: Mapping[str, str]) -> Iterator[str]:
-        """A batch at a time, so that memory stays flat. The user's rows are matched in order."""
+        """How two tables differ, read in batches to bound memory. The user's match in order."""
         kind = None if is_the_users(name) else Path(name).stem
         had, has = (pq.read_schema(pa.BufferReader(data)).names for data in (old, new))
         added = [column for column in has if column not in had and not may_lack(column, kind)]
@@ -207,7 +207,7 @@ def _edited_games(before: DataFrame, after: DataFrame) -> dict[str, str]:
 
 
 def _batches(data: bytes, is_ours: bool, edited: Mapping[str, str]) -> Iterator[pa.Table]:
-    """With each row's number, and the key that its partner has. One comes even with no rows."""
+    """The table in one or more batches, with each row's number and the key to match it by."""
     file, first = pq.ParquetFile(pa.BufferReader(data)), 0
     empty = [] if file.metadata.num_rows else [file.schema_arrow.empty_table()]
     for rows in map(pa.table, empty or file.iter_batches(_BATCH_ROWS)):
@@ -235,7 +235,7 @@ def _without(rows: pa.Table, taken: pa.Table) -> pa.Table:
 
 
 def _named(row: dict[str, Any], table: pa.Table) -> str:
-    """By its number, and in one of our tables by its game and place too."""
+    """What to call a row: its number, and in one of our tables its game and place too."""
     if FORMAT_KEY.encode() not in (table.schema.metadata or {}):
         return f"row {row[_ROW]}"
     columns = {name: name for name in name_columns(table.schema)} | parameter_columns(table.schema)
@@ -272,7 +272,7 @@ def _gaps(before: pa.ChunkedArray, after: pa.ChunkedArray, floor: float) -> Arra
 
 
 def _cells(text: str, suffix: str) -> Cells:
-    """Its table's cells, its macros, and every other line that a reader or LaTeX would heed."""
+    """A text file's cells, macros and other lines that count, each with a name for its place."""
     cells, rows = [], []
     if suffix == ".csv":
         rows = [list(map(from_spreadsheet, row)) for row in csv.reader(io.StringIO(text, None))]

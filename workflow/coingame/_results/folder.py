@@ -57,7 +57,7 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def write(path: Path, data: bytes) -> bool:
-    """Whether that changed the file."""
+    """Write a file atomically, unless it has those bytes already. Returns whether it changed."""
     if differs := not path.is_file() or path.read_bytes() != data:
         with atomic(path) as partial:
             partial.write_bytes(data)
@@ -66,7 +66,7 @@ def write(path: Path, data: bytes) -> bool:
 
 @dataclass(frozen=True)
 class Folder:
-    """Files are named by their paths from `root`."""
+    """A working folder, with results/ and figures/. Files are named by their paths from `root`."""
 
     root: Path
 
@@ -79,7 +79,7 @@ class Folder:
         return cls(Path(os.environ["COINGAME_FOLDER"]))
 
     def receipt(self, name: str) -> Receipt | None:
-        """Its first line is the checksum, which counts even if the rest cannot be read."""
+        """A file's receipt, if any. Its first line, the checksum, counts even without the rest."""
         try:
             checksum, _, made_from = self._receipt_path(name).read_text().partition("\n")
         except (OSError, ValueError):
@@ -114,7 +114,7 @@ class Folder:
         return sorted(path.relative_to(receipts).with_suffix("").as_posix() for path in found)
 
     def checksum_if_ours(self, name: str) -> str | None:
-        """The file is read afresh, since the user may edit it at any moment of a run."""
+        """The file's checksum, if that matches its receipt now. A user may edit it at any time."""
         receipt, path = self.receipt(name), self.root / name
         if receipt and path.is_file() and sha256(path) == receipt.sha256:
             return receipt.sha256
@@ -133,7 +133,7 @@ class Folder:
         write(self.root / _STALE, json.dumps(sorted(names)).encode())
 
     def record_home(self, home: Home) -> None:
-        """Paths are relative, so that the folder can be moved with the user's files."""
+        """Record where the user's files are, by relative paths, so that all can move together."""
         root = self.root.resolve()
         originals = {name: os.path.relpath(path, root) for name, path in home.originals.items()}
         record = os.path.relpath(home.folder, root), originals, sorted(home.listed)
@@ -177,8 +177,8 @@ class Folder:
 
 
 def made_with(folder: Folder, names: Iterable[str]) -> dict[str, Any]:
-    """For a manifest. `versions` has each package's, or several, as in "1.0 and 1.1". Where there
-    are several, `made_with` lists the results that each had a part in."""
+    """The software behind these results. `versions` has each package's, or several joined by "and".
+    Where there are several, `made_with` lists the results that each had a part in."""
     results: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name, receipts in folder.behind(sorted(names)).items():
         for package, version in sorted({pair for r in receipts for pair in r.versions.items()}):
@@ -188,7 +188,7 @@ def made_with(folder: Folder, names: Iterable[str]) -> dict[str, Any]:
 
 
 def is_the_users(output: str) -> bool:
-    """What a function of the user's makes is in no experiment's folder."""
+    """Whether a function of the user's makes this output. Those are in no experiment's folder."""
     return output.count("/") == 1
 
 

@@ -43,7 +43,7 @@ class Listing(NamedTuple):
 
 
 def summary_texts(summary: Path) -> dict[str, str]:
-    """By suffix. The CSV has every column, and the others the main ones."""
+    """A summary as text, by suffix. The CSV has every column, and the others the main ones."""
     table = pq.read_table(summary).to_pydict()
     header, rows, _ = main_columns(summary)
     texts = {"md": markup.markdown_table(header, rows), "tex": markup.latex_table(header, rows)}
@@ -98,13 +98,13 @@ def overview(summary: Path, names: Names) -> Listing:
 
 
 def main_figures(summary: Path, *more: str) -> "DataFrame":
-    """Few enough columns that the largest summary fits in memory."""
+    """A summary's values and regrets: few enough columns that the largest fits in memory."""
     columns = ["strategy", "value", "worst_value", "regret", "decided_by_tie", *more]
     return pq.read_table(summary, columns=columns).to_pandas()
 
 
 def without_ties(rows: "DataFrame", greedy: str) -> tuple["DataFrame", list[str]]:
-    """Less those that the tie rule of max_score decided, unless it has no others, and any note.
+    """The rows that max_score's tie rule did not decide, or all if it has no others, and any note.
 
     `greedy` is what the note calls that strategy.
     """

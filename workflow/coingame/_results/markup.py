@@ -47,7 +47,7 @@ def shown(cell: Cell) -> str:
 
 
 def exactly(numbers: Sequence[Fraction]) -> list[str]:
-    """As decimals, like 0.425, unless one of them has none."""
+    """The numbers as decimals, like 0.425, or all as fractions if one of them has no decimal."""
     if any(10**_DECIMALS % number.denominator for number in numbers):
         return [str(number) for number in numbers]
     scaled = (Decimal(f"{number * 10**_DECIMALS}e-{_DECIMALS}") for number in numbers)
@@ -76,7 +76,7 @@ def escaped(text: str) -> str:
 
 
 def unescaped(text: str) -> str:
-    """With the characters that `latex` or pandas escaped, and with our spelling of a minus sign."""
+    """The text with the escapes of `latex` and of pandas undone, and our minus sign as a hyphen."""
     return ESCAPE.sub(lambda escape: _ESCAPED[escape[0]], text)
 
 
@@ -91,7 +91,7 @@ def markdown(cell: Cell) -> str:
 
 
 def spreadsheet(cell: Cell) -> Cell:
-    """A leading apostrophe stops a spreadsheet from taking text for a formula or a date."""
+    """A cell, with an apostrophe first if a spreadsheet would take it for a formula or a date."""
     return f"'{cell}" if isinstance(cell, str) and _FORMULA_OR_DATE.match(cell) else cell
 
 

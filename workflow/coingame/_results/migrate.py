@@ -106,7 +106,7 @@ def cells(stored: Cells, today: Mapping[str, str]) -> Cells:
 
 
 def latex(text: str) -> str:
-    """Without what releases have spelled in different ways: escapes, and the names of colours."""
+    """The text without what releases have spelled in different ways: escapes, and colours."""
     return unescaped(with_math_symbols(re.sub(r"(?<=color)(\[rgb\])?\{[\w., ]+\}", "", text)))
 
 
@@ -130,7 +130,7 @@ def figure_record(
 
 
 def _description(info: dict[str, Any]) -> dict[str, Any]:
-    """Up to 0.2.0 it had only the kind of each rule, which is all that figures ask."""
+    """Today's `Description` fields. Up to 0.2.0 they had only each rule's kind, which is enough."""
     if "parameters" in info:
         return info
     info, parameters = dict(info), dict.fromkeys([*info["sizes"], *info.get("also_differing", [])])
@@ -144,7 +144,7 @@ def _description(info: dict[str, Any]) -> dict[str, Any]:
 
 
 def unpack_config(archive: Archive, folder: Path) -> Path:
-    """With the files that it names, and never the archive's own copy of coingame."""
+    """Unpack the config and the files that it names, but never the archive's copy of coingame."""
     for name in (n for n in archive.names if n == CONFIG or n.startswith(_USERS_FILES)):
         write(folder / name, archive.read(name))
     return folder / CONFIG
@@ -163,7 +163,7 @@ def config_to_rerun(archive: Archive, folder: Path) -> Config:
 
 
 def _load(path: Path) -> Config:
-    """The licence changes no result, and the first release took ones now refused."""
+    """Load a stored config. Its licence changes no result, and may be one that is now refused."""
     return load(path, ["archive={license: MIT}"], confined=True)
 
 
@@ -199,7 +199,7 @@ def _recode_tables(archive: Archive, folder: Path) -> None:
 
 
 def _in_old_encoding(data: bytes) -> str | None:
-    """Up to 0.2.0, UTF-16 needed no mark, and bytes that are not UTF-8 were Windows-1252."""
+    """The text, if only 0.2.0 could read it: UTF-16 with no mark, or Windows-1252. Else None."""
     if data.startswith((b"PK\x03\x04", b"PAR1", b"\xff\xfe", b"\xfe\xff", b"\0\0")):
         return None
     if 0 in data[:2]:

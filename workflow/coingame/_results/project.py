@@ -16,7 +16,7 @@ _OUTSIDE_THE_PACKAGE = (
 
 
 def code_digest(job: str) -> str:
-    """Of the source behind a job. Games are not solved again for an edit to a figure."""
+    """A digest of the source behind a job. An edit to a figure does not change a solve's."""
     unused = {"_cli", "_publish"} if job.endswith((":solve", ":simulate")) else {"_cli"}
     files = (file for name, file in _package_files().items() if name.split("/")[0] not in unused)
     return digest_of(list(map(sha256, files)))
@@ -33,7 +33,7 @@ def _package_files() -> dict[str, Path]:
 
 
 def _by_name(folder: Path, paths: Iterable[Path]) -> dict[str, Path]:
-    """Without what Python, editors and file managers leave, or the installed copy of ROOT."""
+    """The source files by path from `folder`, less litter and the wheel's copy of ROOT."""
     named = ((path.relative_to(folder).as_posix(), path) for path in sorted(paths))
     is_source = re.compile(r"(?!_project/|.*__pycache__/)(.*/)?\w[\w.-]*").fullmatch
     return {name: path for name, path in named if is_source(name) and path.is_file()}

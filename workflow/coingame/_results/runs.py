@@ -26,7 +26,7 @@ _RESULT = re.compile(
 
 
 class Run(ABC):
-    """`files` are its outputs. `names` are those that hold its numbers: tables, and own macros."""
+    """A finished run. `files` are its outputs, and `names` its tables and the user's macros."""
 
     def __init__(
         self, path: Path, config: bytes, manifest: dict[str, Any], files: Collection[str]
@@ -38,7 +38,7 @@ class Run(ABC):
         self.names = sorted(name for name in files if self._is_called_for(name))
 
     def _is_called_for(self, name: str) -> bool:
-        """Not a copy that the user made, nor what an earlier config left."""
+        """Whether the config makes this file, which is then no user's copy and no leftover."""
         if not (result := _RESULT.fullmatch(name)):
             return False
         if not self.config:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import scipy  # Its `special` loads on first use, so a run with no simulation does not wait for it.
 
 from coingame._game.moves import Array
-from coingame._results.shards import Shards, load_rows
+from coingame._results.store import Shards, load_rows
 from coingame._results.tables import ROW_GROUP, SIMULATED, arrow, batch, schema, write_table
 
 FAMILY_ERROR_RATE = 1e-6  # The chance of a false alarm in one experiment.
@@ -23,7 +23,7 @@ def write_summary(
     parameters: list[str],
     names: dict[str, list[str]],
 ) -> None:
-    """`parameters` are the user's own, and `names` are those of the rows, by column."""
+    """Write summary.parquet. `parameters` are the user's own, and `names` the rows', by column."""
     fields, batches = schema("summary", parameters, list(names)), []
     order = np.concatenate([places for _, places in shards]).argsort()
     columns = {name: arrow(column, pa.string()) for name, column in names.items()}
@@ -67,7 +67,7 @@ def _check_agreement(table: pa.RecordBatch) -> None:
 
 
 def interval(successes: Array, trials: Array) -> tuple[Array, Array]:
-    """Clopper–Pearson: it covers at least 95% of the time, however near 0 or 1 the chance is."""
+    """The Clopper–Pearson interval, which covers at least 95% even near a chance of 0 or 1."""
     failures = trials - successes
     low = np.where(successes == 0, 0.0, scipy.special.betaincinv(successes, failures + 1, 0.025))
     high = np.where(failures == 0, 1.0, scipy.special.betaincinv(successes + 1, failures, 0.975))
@@ -75,7 +75,7 @@ def interval(successes: Array, trials: Array) -> tuple[Array, Array]:
 
 
 def fit_p_value(probabilities: Array, counts: Array) -> float:
-    """The G-test with Williams's correction. Pearson's test cries wolf far out in the tail."""
+    """The G-test with Williams's correction. Pearson's gives false alarms far out in the tail."""
     if counts[probabilities == 0].any():
         return 0.0
     games = counts.sum()

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from coingame._game.moves import Array
 from coingame._game.parameters import GAME_KEYS, PARAMETERS, RULES, Column, key_columns
 from coingame._reading.errors import InputError
-from coingame._results.shards import DISTRIBUTION, Shards, load_rows
+from coingame._results.store import DISTRIBUTION, Shards, load_rows
 
 FORMAT_VERSION = 1  # Of the tables, and of the archive that holds them.
 FORMAT_KEY = "coingame.format_version"
@@ -121,7 +121,7 @@ def check_own_columns(names: Collection[str]) -> None:
 
 
 def name_columns(schema: Any) -> list[str]:
-    """Those of a table that name its rows."""
+    """The columns of a table that name its rows."""
     return list(json.loads((schema.metadata or {}).get(NAMED_BY_KEY.encode(), b"[]")))
 
 
@@ -140,7 +140,7 @@ def parameter_columns(schema: Any) -> dict[str, str]:
 
 
 def schema(table: str, parameters: Sequence[str] = (), named_by: Sequence[str] = ()) -> pa.Schema:
-    """The names of rows come first, and the user's own parameters follow the game's."""
+    """A table's schema. The rows' names come first, and the user's parameters follow the game's."""
     own = [column for name in parameters for column in key_columns(name, "rational")]
     names = [(name, "string", "") for name in named_by]
     columns, split = TABLES[table], len(GAME_KEYS)
@@ -209,7 +209,7 @@ def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBat
 
 
 def write_distributions(path: Path, keys: Keys, shards: Shards) -> None:
-    """Rows are spooled to disk and read back in order, so memory stays flat."""
+    """Write distributions.parquet. Rows are spooled to disk and sorted there, to bound memory."""
     offsets, sizes = np.zeros((2, keys.rows), np.int64)
 
     def piece(places: Array) -> Piece:
@@ -232,7 +232,7 @@ def write_distributions(path: Path, keys: Keys, shards: Shards) -> None:
 
 @contextmanager
 def readable() -> Iterator[None]:
-    """Around the reading of a table that may be damaged."""
+    """Turn an error in reading a damaged table into a plain message."""
     try:
         yield
     except InputError:

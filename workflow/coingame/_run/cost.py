@@ -26,7 +26,7 @@ from coingame._results.project import code_digest
 from coingame._study.config import Config
 from coingame._study.dependencies import checksums
 from coingame._study.description import Description
-from coingame._study.grid import ROW, Axis, Grid, Row, stand_in
+from coingame._study.grid import ROW, Axis, Grid, Row, placeholder
 from coingame._study.processes import Worker
 from coingame._study.rows import GameTable
 from coingame._study.user_code import load_function
@@ -53,7 +53,7 @@ class Cost(NamedTuple):
 
 
 @dataclass
-class Work:
+class Workload:
     """Playing and simulating an experiment's strategies in every game of `grid`."""
 
     grid: Grid
@@ -71,7 +71,7 @@ class Work:
     @cached_property
     def shapes(self) -> list[tuple[int, MoveSet]]:
         """An even sample of a plain grid's turns and caps, which are what its cost depends on."""
-        move_sets = [move_set := move_set_of(self.grid.corner(stand_in))]
+        move_sets = [move_set := move_set_of(self.grid.corner(placeholder))]
         if isinstance(move_set, Coins):
             caps = sample(self.grid.values("max_coins"))
             move_sets = [replace(move_set, most=cap) for cap in caps]
@@ -79,7 +79,7 @@ class Work:
 
     @cached_property
     def size(self) -> Size:
-        """Of one game: the largest if they are general, and else the mean."""
+        """The size of one game: the largest if they are general, and else the mean."""
         if self.general_size:
             return self.general_size
         return Size(*map(fmean, zip(*starmap(plain_size, self.shapes), strict=True)))
@@ -157,13 +157,13 @@ def family_of(row: Row) -> str:
 
 
 def sample(axis: Axis, most: int = 12) -> list[int]:
-    """Evenly spread."""
+    """At most that many of an axis's values, evenly spread."""
     count = min(len(axis), most)
     return [axis[(2 * index + 1) * len(axis) // (2 * count)] for index in range(count)]
 
 
-class Sizes:
-    """Sizing a general game can take a second, so a folder remembers the answers."""
+class SizeCache:
+    """The sizes of general games. Finding one can take a second, so a folder remembers them."""
 
     def __init__(self, config: Config, root: Path, worker: Worker) -> None:
         self._config, self._file, self._worker = config, root / WORK / "sizes.json", worker
@@ -175,14 +175,14 @@ class Sizes:
     def save(self) -> None:
         write(self._file, json.dumps(self._known).encode())
 
-    def largest(self, kind: Grid, table: GameTable, exact: bool) -> Size | None:
-        """Of the games of one of the table's `kinds`, or None if they are plain."""
-        function = table.functions_of(kind).get("moves")
+    def largest(self, group: Grid, table: GameTable, exact: bool) -> Size | None:
+        """The largest size in a group of `similar_rows`, or None if its games are plain."""
+        function = table.functions_of(group).get("moves")
         code = function and [function.reference, checksums([function], self._config)]
         sizes = []
-        for corner in _corners(kind, bool(function), exact):
-            game = corner.corner(stand_in)
-            with located(table.place_of(corner.axes[ROW][0])) if kind.rows else nullcontext():
+        for corner in _corners(group, bool(function), exact):
+            game = corner.corner(placeholder)
+            with located(table.place_of(corner.axes[ROW][0])) if group.rows else nullcontext():
                 if not is_plain(game):
                     sizes.append(self._size(corner, code))
                 elif exact:
@@ -195,25 +195,25 @@ class Sizes:
             if code:
                 self._known[key] = self._worker.call("moves", _size_in_worker, corner.spec())
             else:
-                self._known[key] = general_size(corner.corner(stand_in))
+                self._known[key] = general_size(corner.corner(placeholder))
         return self._known[key]
 
 
-def _corners(kind: Grid, has_function: bool, exact: bool) -> Iterator[Grid]:
+def _corners(group: Grid, has_function: bool, exact: bool) -> Iterator[Grid]:
     """Grids of one game, among which is the largest: each row at both ends of the axes.
 
     A game of a `moves` function may be largest at any value of the user's own parameters.
     """
-    ends = [{name: axis[end] for name, axis in kind.axes.items()} for end in (-1, 0)]
-    rows = {repr([kind.rows[n].get(name) for name in _SIZING]): n for n in kind.axes.get(ROW, [])}
+    ends = [{name: axis[end] for name, axis in group.axes.items()} for end in (-1, 0)]
+    rows = {repr([group.rows[n].get(name) for name in _SIZING]): n for n in group.axes.get(ROW, [])}
     varied: dict[str, Sequence[Any]] = {ROW: list(rows.values())}
     if has_function:
-        own = (name for name in kind.axes if name not in PARAMETERS)
-        varied = {name: sample(kind.axes[name], _MOST_TRIED) for name in own}
-    elif not exact and all(is_plain(_one(kind, end).corner(stand_in)) for end in ends):
+        own = (name for name in group.axes if name not in PARAMETERS)
+        varied = {name: sample(group.axes[name], _MOST_TRIED) for name in own}
+    elif not exact and all(is_plain(_one(group, end).corner(placeholder)) for end in ends):
         return
     others = (end | {name: v} for name, values in varied.items() for v in values for end in ends)
-    yield from (_one(kind, values) for values in chain(ends, others))
+    yield from (_one(group, values) for values in chain(ends, others))
 
 
 def _one(grid: Grid, values: dict[str, Any]) -> Grid:

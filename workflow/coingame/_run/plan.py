@@ -20,12 +20,12 @@ from coingame._reading.files import digest_of
 from coingame._results.folder import FIGURE_TABLES, STORE
 from coingame._results.listings import READABLE_ROWS
 from coingame._results.tables import check_own_columns
-from coingame._run.cost import Cost, Sizes, Work, family_of
+from coingame._run.cost import Cost, SizeCache, Workload, family_of
 from coingame._run.shards import split
 from coingame._study.config import Config
 from coingame._study.dependencies import checksums, is_self_contained
 from coingame._study.description import describe, figures_for
-from coingame._study.grid import ROW, kinds, stand_in
+from coingame._study.grid import ROW, placeholder, similar_rows
 from coingame._study.processes import Worker, scratch
 from coingame._study.rechecking import changed_in
 from coingame._study.rows import check_parameters, game_table
@@ -40,7 +40,7 @@ _NOTED_AXES = ROW, "opponent_rate", "turns"  # What `notes_on` a game can depend
 class Shard(NamedTuple):
     """Part of a grid, which one job solves and another simulates."""
 
-    work: Work
+    work: Workload
     spec: dict[str, Any]  # What the job is told.
     checksums: dict[str, str]  # Of the user's files behind it.
     to_ask_again: set[str]  # Its functions, unless they are self-contained.
@@ -49,24 +49,25 @@ class Shard(NamedTuple):
 class ExperimentPlan:
     """One experiment's games, shards and outputs. Making it refuses any that is past a limit."""
 
-    def __init__(self, name: str, config: Config, sizes: Sizes, worker: Worker) -> None:
+    def __init__(self, name: str, config: Config, sizes: SizeCache, worker: Worker) -> None:
         self.name, self._config = name, config
         self.settings = settings = config.experiments[name]
         self.table = game_table(settings, worker)
         self.grid = grid = self.table.grid
         check_own_columns([*grid.own_parameters, *settings.named_by])
         self.info = info = describe(name, config, self.table)
-        for game, strategy in product(self.table.games or [grid.corner(stand_in)], info.strategies):
+        games = self.table.games or [grid.corner(placeholder)]
+        for game, strategy in product(games, info.strategies):
             check_playable(strategy, game)
 
-        work = Work(grid, info, settings.exact, list(map(family_of, grid.rows)))
-        self._kinds = [
+        work = Workload(grid, info, settings.exact, list(map(family_of, grid.rows)))
+        self._groups = [
             replace(work, grid=part, general_size=sizes.largest(part, self.table, settings.exact))
-            for part in kinds(grid)
+            for part in similar_rows(grid)
         ]
-        self.work = replace(self._kinds[0], grid=grid)
+        self.work = replace(self._groups[0], grid=grid)
         if settings.policies:
-            limits.POLICY_ROWS.check(sum(work.listed_positions() for work in self._kinds))
+            limits.POLICY_ROWS.check(sum(work.listed_positions() for work in self._groups))
         limits.PATH_ROWS.check(self.work.rows * settings.paths * grid.values("turns")[-1])
 
         self.has_listings = self.work.rows <= READABLE_ROWS
@@ -95,7 +96,7 @@ class ExperimentPlan:
 
     @cached_property
     def shards(self) -> dict[str, Shard]:
-        """By a digest of what each holds, so that no name and no other experiment affects it."""
+        """Its shards, each named by a digest of what it holds, and so by nothing outside it."""
         names, shards = self.info.strategies, {}
         # Figures show optimal play, whether or not the tables do.
         is_unlisted = "policies" in self.drawn_tables and "optimal" not in names
@@ -104,23 +105,23 @@ class ExperimentPlan:
             "unlisted": ["optimal"] if is_unlisted else [],
             "exact": self.settings.exact,
         }
-        for kind in self._kinds:
-            files = [*self.table.functions_of(kind.grid).values(), *self.settings.strategy_files]
+        for group in self._groups:
+            files = [*self.table.functions_of(group.grid).values(), *self.settings.strategy_files]
             doubted = [] if is_self_contained(files, self._config) else files
             sums, references = checksums(files, self._config), {f.reference for f in doubted}
-            for work in split(kind):
+            for work in split(group):
                 spec = {"grid": work.grid.spec(), **play}
                 shards[digest_of([spec, sums])[:20]] = Shard(work, spec, sums, references)
         return shards
 
     def summarising(self) -> Cost:
         tables = [*self.figure_tables, *(["policies"] if self.settings.policies else [])]
-        costs = (work.summarising(tables, self.settings.paths) for work in self._kinds)
+        costs = (work.summarising(tables, self.settings.paths) for work in self._groups)
         seconds, memory, disk = zip(*costs, strict=True)
         return Cost(sum(seconds), max(memory), sum(disk))
 
     def costs(self) -> Iterator[Cost]:
-        """Of each job."""
+        """The estimated cost of each of its jobs."""
         for shard in self.shards.values():
             yield shard.work.solving()
             if self.info.games:
@@ -133,7 +134,7 @@ class ExperimentPlan:
         rows, rates, turns = (range(len(self.grid.axes.get(name, [0]))) for name in _NOTED_AXES)
         for row, rate in islice(product(rows, rates), 100):
             ends = (dict(zip(_NOTED_AXES, (row, rate, n), strict=True)) for n in turns[:12])
-            games = (self.grid.corner(stand_in, **end) for end in ends)
+            games = (self.grid.corner(placeholder, **end) for end in ends)
             yield from next(filter(None, map(notes_on, games)), [])
         if repeats := self.table.repeats:
             yield f"a row that repeats an earlier one counts once, which leaves out {repeats:,}."
@@ -154,7 +155,7 @@ class Plan:
         self._solved = {file.stem for file in self._store.glob("*.solutions")}
         self.date = config.archive.date or _source_date()
         self.macro_prefixes = macro_words(config.experiments)
-        self.sizes = Sizes(config, root.absolute(), worker)
+        self.sizes = SizeCache(config, root.absolute(), worker)
         self.experiments: dict[str, ExperimentPlan] = {}
         for name, settings in config.experiments.items():
             with located(f"experiments.{name}"):
@@ -184,7 +185,7 @@ class Plan:
 
     @cached_property
     def changed_functions(self) -> set[str]:
-        """Those that answer otherwise than they did in some stored game. All theirs are stale."""
+        """The user's functions that now answer otherwise than they did in some stored game."""
         changed: set[str] = set()
         for name, shard in self.shards.items():
             if name in self._solved and shard.to_ask_again and not shard.to_ask_again & changed:
@@ -193,7 +194,7 @@ class Plan:
         return changed
 
     def count_jobs(self) -> int:
-        """Of a first run."""
+        """How many jobs a first run has."""
         samples = {
             (shard, e.info.games, e.settings.seed)
             for e in self.experiments.values()

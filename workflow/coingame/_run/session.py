@@ -30,12 +30,12 @@ _PATIENCE_SECONDS = 1.0  # Long enough for the jobs of a killed run to notice an
 
 @functools.cache
 def tell(note: str) -> None:
-    """Once, though many jobs may have it to say."""
+    """Print a note, once, though many jobs may have it to say."""
     logger.warning(note)
 
 
 def refuse(error: InputError) -> NoReturn:
-    """Snakemake would show a traceback, and exit with status 1."""
+    """End with the message and status 2. Snakemake would show a traceback, and give status 1."""
     print(f"error: {error}", file=sys.__stderr__)
     sys.exit(2)
 
@@ -94,7 +94,7 @@ class Session:
                 self.folder.give_receipt(name, Receipt(checksum))
 
     def _freeze(self) -> None:
-        """Jobs, and a cluster's nodes, read only these copies, so an edit cannot reach a run."""
+        """Copy the config and the user's files for jobs to read, so no edit can reach the run."""
         config, work = self.plan.config, self.folder.root / WORK
         self._home = config.freeze(work / INPUTS)
         self.folder.record_home(self._home)

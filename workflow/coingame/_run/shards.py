@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from coingame._run.cost import SHARING, Work
+from coingame._run.cost import SHARING, Workload
 from coingame._study.grid import ROW
 
 _SECONDS = 10  # A shard's two jobs take about two seconds to start.
@@ -20,10 +20,10 @@ _HALVINGS_OF_ANY_LIST = 2  # Lists grow a row at a time, and a new row should le
 _CHEAP_PASSES = 0.1  # Seconds. Passes that take less are not worth keeping together.
 
 
-def split(work: Work) -> Iterator[Work]:
+def split(work: Workload) -> Iterator[Workload]:
     hash_of_row = cache(lambda number: _hash(repr(work.grid.rows[number])))
 
-    def hashes(part: Work, name: str) -> Iterator[int]:
+    def hashes(part: Workload, name: str) -> Iterator[int]:
         """Rows that share a costly pass stay together while there is another way to split."""
         if name != ROW:
             return (_hash(str(value)) for value in part.grid.axes[name])
@@ -32,7 +32,7 @@ def split(work: Work) -> Iterator[Work]:
         of_family = {family: _hash(family) for family in part.families}
         return (of_family[part.row_families[number]] for number in part.grid.axes[ROW])
 
-    def parts(part: Work, depths: Counter[str]) -> Iterator[Work]:
+    def parts(part: Workload, depths: Counter[str]) -> Iterator[Workload]:
         if (name := _axis_to_split(part, depths[ROW])) is None:
             yield part
             return
@@ -50,12 +50,12 @@ def _hash(text: str) -> int:
     return int.from_bytes(hashlib.sha256(text.encode()).digest(), "big")
 
 
-def _repeats_little(work: Work) -> bool:
+def _repeats_little(work: Workload) -> bool:
     return bool(work.general_size) or work.passes().seconds < _CHEAP_PASSES
 
 
-def _axis_to_split(work: Work, halvings: int) -> str | None:
-    """Splitting where games share a backward pass repeats it, so those axes come last."""
+def _axis_to_split(work: Workload, halvings: int) -> str | None:
+    """The axis to halve, or None if this is cheap enough. Those that share a pass come last."""
     rows = work.grid.rows_in_use  # Under two names, one game may be there twice.
     varying = [n for n in work.grid.varying if n != ROW or any(row != rows[0] for row in rows)]
     if not varying:

@@ -231,7 +231,7 @@ class _Executor(plugin.Executor):  # type: ignore[misc]
                 self._say(f"{done.stderr.strip()}; run `{' '.join(done.args)}` yourself.")
 
     def _on_each_cluster(self, command: str, *words: str) -> list[subprocess.CompletedProcess[str]]:
-        """For this run's jobs alone."""
+        """Run a command of Slurm's on each cluster in use, for this run's jobs alone."""
         return [_run(command, *place, f"--name={self.run_uuid}", *words) for place in self._places]
 
     @property

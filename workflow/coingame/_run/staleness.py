@@ -49,7 +49,7 @@ class ByContent(DAG):  # type: ignore[misc]
 
     @property
     def _is_real(self) -> bool:
-        """Not a dry run, a drawing of the graph, or a node's own reading of the Snakefile."""
+        """Whether jobs will run: this is no dry run, drawing of the graph, or cluster's node."""
         workflow = self.workflow
         acts = workflow.executor_plugin and not workflow.dryrun and not workflow.touch
         return bool(acts and workflow.is_main_process)
@@ -130,7 +130,7 @@ class ByContent(DAG):  # type: ignore[misc]
         return self._checksums[path]
 
     async def _stale_files(self, folder: Folder) -> set[str]:
-        """Whether or not this run's targets include them."""
+        """Every published file that is stale, whether or not this run's targets include it."""
         public = (name for name in folder.published() if not name.startswith(WORK))
         return {name for name in public if not await self._is_current(folder, name)}
 
@@ -140,7 +140,7 @@ class ByContent(DAG):  # type: ignore[misc]
         return [member for member in members if self._is_real and _is_ours(member)]
 
     def register_running(self, jobs: Any) -> None:
-        """Snakemake is about to delete these jobs' outputs, whoever wrote them."""
+        """Set the user's edits aside, as Snakemake is about to delete these jobs' outputs."""
         super().register_running(jobs)
         for job in self._really_run(jobs):
             spec, folder = _spec(job), _folder(job)
@@ -151,7 +151,7 @@ class ByContent(DAG):  # type: ignore[misc]
             self.sessions[folder].before_job(spec.function)
 
     async def clean(self, only_temp: bool = False, dryrun: bool = False) -> None:
-        """`--delete-all-output` would delete a file that the user has edited."""
+        """Keep `--delete-all-output` from deleting a file that the user has edited."""
         for job in filter(_is_ours, [] if only_temp or dryrun else self.jobs):
             folder = _folder(job)
             for name in filterfalse(folder.checksum_if_ours, _outputs([job])):

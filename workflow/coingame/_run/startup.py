@@ -43,7 +43,7 @@ def start(workflow: Any, given: dict[str, Any]) -> Plan:
 
 
 def check_rule_names(workflow: Any) -> None:
-    """Call it once the rules are declared. Snakemake ignores resources for a rule that it lacks."""
+    """Refuse resources for a rule that does not exist, which Snakemake would ignore."""
     if len(workflow.included_stack) > 1 or workflow.modifier.base_snakefile:
         return
     rules = [rule.name for rule in workflow.rules if rule.shellcmd]
@@ -54,7 +54,7 @@ def check_rule_names(workflow: Any) -> None:
 
 
 def _is_ours_alone(workflow: Any) -> bool:
-    """Not included in another workflow, nor a module of one."""
+    """Whether our Snakefile is neither included in another workflow, nor a module of one."""
     return len(workflow.included_stack) <= 2 and not workflow.modifier.base_snakefile
 
 
@@ -65,7 +65,7 @@ def _plan(workflow: Any, given: dict[str, Any], folder: Folder) -> Plan:
 
 
 def _config(workflow: Any, given: dict[str, Any]) -> Config:
-    """Read again from its text, since Snakemake's own reading turns 010 into 8."""
+    """The config, read again from its text, since Snakemake's own reading turns 010 into 8."""
     settings = workflow.config_settings
     is_ours_alone = _is_ours_alone(workflow)
     if not is_ours_alone and given:
@@ -104,6 +104,6 @@ def _sections(misread: Any, text: Any) -> list[tuple[dict[str, Any], Map]]:
 
 
 def environment_file() -> str:
-    """Conda's. Snakemake would take braces in its path for wildcards, so then it gets a copy."""
+    """Conda's environment file, or a copy if its path has braces, which would be wildcards."""
     path = ROOT / "envs/environment.yaml"
     return str(shutil.copy(path, scratch()) if set("{}") & set(str(path)) else path)

@@ -15,8 +15,8 @@ from coingame._solve import endings, simulation
 from coingame._solve.endings import Endings
 from coingame._solve.engines import best_play, solver_for, variant
 from coingame._solve.positions import chosen_moves, keyed_frame, policy_rows, valued_moves
-from coingame._solve.profiles import Strategy, borrow, profile_of
-from coingame._solve.protocol import Found, Solver
+from coingame._solve.profiles import Strategy, profile_of, transfer
+from coingame._solve.protocol import Solved, Solver
 from coingame._solve.simulation import path_rows
 from coingame._solve.values import UNSETTLED, exact_move_values, game_value, value_at
 from coingame._solve.vectors import Profile
@@ -106,7 +106,7 @@ def _warn_unless(settled: bool) -> None:
         warnings.warn(UNSETTLED, stacklevel=3)
 
 
-def _find(solver: Solver, turn: object, score: object, state: object) -> Found:
+def _find(solver: Solver, turn: object, score: object, state: object) -> Solved:
     number, here = position(solver.mdp.game, turn, score, state)
     return solver.find(number, [here])
 
@@ -158,11 +158,11 @@ def _solver_and_profile(
     if not isinstance(strategy, Policy):
         solver = solver_for(game, exact=exact)
         return solver, profile_of(solver, strategy)
-    if (lender := strategy._solver).mdp.game == game:
-        return variant(lender, lender.ties, exact), best_play(lender)
+    if (source := strategy._solver).mdp.game == game:
+        return variant(source, source.ties, exact), best_play(source)
     solver = solver_for(game, exact=exact)
-    with located(f"the policy for {lender.mdp.game}"):
-        return solver, borrow(solver, lender)
+    with located(f"the policy for {source.mdp.game}"):
+        return solver, transfer(solver, source)
 
 
 class Outcomes:

@@ -30,7 +30,7 @@ class GameResult(NamedTuple):
 def results_of(
     games: Sequence[Game], strategies: Mapping[str, Strategy | None], exact: bool = False
 ) -> list[GameResult]:
-    """In the order of `games`. A built-in strategy is given as its name and None."""
+    """Solve each game, and evaluate each strategy in it. A built-in one is its name and None."""
     optimal = [name for name in TIE_RULES if name in strategies] or ["optimal"]
     results = []
     for solvers in solvers_for(games, [TIE_RULES[name] for name in optimal], exact):
@@ -72,13 +72,13 @@ def _figures(
 
 
 def _fraction_text(number: Any) -> str:
-    """Through Decimal, since `str` refuses an integer of more than 4,300 digits."""
+    """A fraction as text, through Decimal, since `str` refuses more than 4,300 digits."""
     top, bottom = (str(Decimal(part)) for part in number.as_integer_ratio())
     return top if bottom == "1" else f"{top}/{bottom}"
 
 
 def sample_figures(sample: Endings) -> dict[str, float]:
-    """Those of wins and draws are NaN if there is no target."""
+    """The summary's columns from a sample. Wins and draws are NaN if there is no target."""
     games, parts = int(sample.weights.sum()), (sample.won, sample.drawn)
     wins, draws = (int(sample.weights[part].sum()) if sample.target else np.nan for part in parts)
     return {

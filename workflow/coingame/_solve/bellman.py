@@ -31,7 +31,7 @@ def best_values(stages: Sequence[Stage], payoff: Vector) -> Iterator[Vector]:
 def policy_values(
     stages: Sequence[Stage], rules: Iterable[DecisionRule], payoff: Vector
 ) -> Iterator[Vector]:
-    """The same, with the mean over the moves that `rules` play in place of the best."""
+    """A policy's value before each stage, from the last: the mean over the moves that it plays."""
     value = payoff
     for stage, rule in reversed(list(zip(stages, rules, strict=False))):
         played = _played(stage, rule, value.entries.dtype)
@@ -43,7 +43,7 @@ def policy_values(
 def worst_values(
     stages: Sequence[Stage], rules: Iterable[DecisionRule], payoff: Vector
 ) -> Iterator[Vector]:
-    """The mean where the player follows `rules`, and the least where the opponent replies."""
+    """A policy's value before each stage, from the last, if each reply does it the most harm."""
     value = payoff
     for stage, rule in reversed(list(zip(stages, rules, strict=False))):
         if stage.is_reply:
@@ -65,7 +65,7 @@ def reach_chances(
 
 
 def start(stages: Sequence[Stage], kind: type) -> Vector:
-    """Play is certain to begin in the first stage's one position."""
+    """The chances of the first stage's positions: play is certain to begin in its only one."""
     return _by_position(stages[0], np.ones(1, kind))
 
 

@@ -35,7 +35,7 @@ def play(
 
 @lru_cache(maxsize=4)
 def _dice(move_set: MoveSet) -> tuple[int, int, Array, Array]:
-    """Up to 64 fair coins need no table: each is one bit, in a lane of 16, 32 or 64.
+    """How to draw moves. Up to 64 fair coins are each one bit, in a lane of 16, 32 or 64.
 
     Anything else takes Walker's alias method, which has a threshold and two changes in each cell.
     """

@@ -12,7 +12,7 @@ from coingame._game.game import Target, is_plain, target_of
 from coingame._game.moves import Array
 from coingame._reading import limits
 from coingame._solve.bellman import reach_chances, worst_values
-from coingame._solve.plain.kernels import NEGLIGIBLE
+from coingame._solve.jit import NEGLIGIBLE
 from coingame._solve.protocol import MDP
 from coingame._solve.values import PRECISION, Value
 from coingame._solve.vectors import Profile, Vector
@@ -40,7 +40,7 @@ class Endings:
         self.lost, self.drawn, self.won = slice(draws), slice(draws, wins), slice(wins, None)
 
     def chance(self, part: slice) -> float | Fraction | None:
-        """Of `lost`, `drawn` or `won`, if there is a target."""
+        """The chance of `lost`, `drawn` or `won`, or None if there is no target."""
         return self._share(part) if self.target else None
 
     def _share(self, part: slice) -> float | Fraction:
@@ -49,7 +49,7 @@ class Endings:
         return min(1.0, float(self.weights[part].sum() / self.weights.sum()))
 
     def mean_score(self, part: slice = slice(None)) -> Any:
-        """Given `part`, and NaN if that never happens."""
+        """The mean final score given `part`, or NaN if that never happens."""
         scores = self.scores[part]
         return _average(scores, self.weights[part]) if len(scores) else math.nan
 
@@ -85,7 +85,7 @@ class Endings:
 
 
 def evaluate(mdp: MDP, profile: Profile, exact: bool = False) -> Endings:
-    """Carry the chance of each position forward through every stage. Nothing is sampled."""
+    """How games end, from carrying each position's chance forward. Nothing is sampled."""
     if exact:
         limits.EXACT_WORK.check(mdp.exact_work)
     stages = mdp.stages
@@ -99,7 +99,7 @@ def evaluate(mdp: MDP, profile: Profile, exact: bool = False) -> Endings:
 
 
 def worst_value(mdp: MDP, profile: Profile, value: Value, exact: bool) -> float | Fraction | None:
-    """Against an opponent who knows the policy. `value` is against the one in `profile`."""
+    """The value against an opponent who knows the policy. `value` is against that of `profile`."""
     if profile.complete is None:
         return None
     payoff = mdp.payoffs.value_function(exact)

@@ -17,7 +17,7 @@ from coingame._game.moves import Array, Move, Place, Position, State, in_order, 
 from coingame._game.parameters import GAME_KEYS
 from coingame._game.size import plain_size
 from coingame._solve.bellman import policy_values, reach_chances
-from coingame._solve.protocol import MDP, Found, Outcome, Solver, Stage, player_stages, turn_of
+from coingame._solve.protocol import MDP, Outcome, Solved, Solver, Stage, player_stages, turn_of
 from coingame._solve.values import UNLIKELY, more_precise, move_values, value_at
 from coingame._solve.vectors import UNREACHED, DecisionRule, Profile, Vector
 
@@ -60,7 +60,7 @@ class Mistake(NamedTuple):
 def decisions(
     solver: Solver, profile: Profile, listed: Mapping[int, Array] | None = None
 ) -> Iterator[Decisions]:
-    """In the positions that are `listed` for each step, or else in all that play reaches."""
+    """A policy's moves and their losses, at the ids `listed` by step, or wherever it goes."""
     mdp = solver.mdp
     stages, is_live = mdp.stages, np.array(list(map(bool, mdp.labels)))
     at_once = max(1, _MOVES_AT_ONCE // max(1, *map(len, mdp.labels)))
@@ -74,7 +74,7 @@ def decisions(
         ids, moves, chances = _played(rule, ids)
         for part in (slice(begin, begin + at_once) for begin in range(0, len(ids), at_once)):
             some, coming = stage.only(ids[part]), reach.at_or_zero(ids[part])
-            _, losses = move_values(Found(solver, step, some))
+            _, losses = move_values(Solved(solver, step, some))
             turn = turn_of(mdp.game, step)
             yield Decisions(turn, some, moves[part], chances[part], coming, losses)
 
@@ -113,7 +113,7 @@ def costliest_mistakes(solver: Solver, profile: Profile, count: int = 10) -> lis
 
 
 def listed_decisions(solver: Solver, profile: Profile) -> Iterator[tuple[Decisions, Array]]:
-    """Those that policies.parquet lists, with the policy's own value from each position."""
+    """The decisions that policies.parquet lists, with the policy's own value from each position."""
     mdp = solver.mdp
     stages, listed = _plain_listing(mdp, profile) if is_plain(mdp.game) else _listing(mdp, profile)
     values = _own_values(mdp, stages, profile, listed)
@@ -146,7 +146,7 @@ def _plain_listing(mdp: MDP, profile: Profile) -> tuple[Sequence[Stage], dict[in
 def _own_values(
     mdp: MDP, stages: Sequence[Stage], profile: Profile, listed: Mapping[int, Array]
 ) -> dict[int, Vector]:
-    """By turn. A value is the highest payoff only if that is certain, and not by rounding."""
+    """A policy's values by turn. One is the highest payoff only if that is certain, not rounded."""
     final, top = mdp.payoffs.value_function(exact=False), float(mdp.payoffs.highest)
     both = (policy_values(stages, profile.rules(), payoff) for payoff in final[:2])
     by_turn = {}
@@ -219,7 +219,7 @@ class MoveValue(NamedTuple):
 
 
 class Advice(NamedTuple):
-    """With no moves, the game is over and `value` is the payoff."""
+    """A position's value, and each move's. With no moves the game is over, and pays `value`."""
 
     score: int
     state: State
@@ -262,23 +262,23 @@ class MoveColumns:
         return {"score": stage.scores, "state": state, "move": move, "move_name": name}
 
 
-def valued_moves(found: Found) -> Iterator[list[MoveValue]]:
-    """Of each position."""
+def valued_moves(found: Solved) -> Iterator[list[MoveValue]]:
+    """For each position, its moves with their values and losses."""
     values, losses = (part.tolist() for part in move_values(found))
     spans = pairwise(found.stage.first_move.tolist())
     for labels, (begin, end) in zip(_labels(found), spans, strict=True):
         yield list(map(MoveValue, labels, values[begin:end], losses[begin:end]))
 
 
-def chosen_moves(found: Found) -> list[Move | None]:
-    """Of each position, and None where the game is over."""
+def chosen_moves(found: Solved) -> list[Move | None]:
+    """For each position, the move that best play makes, or None where the game is over."""
     solver, step, stage = found
     moves = solver.policy.pure_moves.on(turn_of(solver.mdp.game, step) - 1)
     pairs = zip(_labels(found), moves.at(stage.ids).tolist(), strict=True)
     return [labels[index] if labels else None for labels, index in pairs]
 
 
-def _labels(found: Found) -> Iterator[Sequence[Move]]:
+def _labels(found: Solved) -> Iterator[Sequence[Move]]:
     return map(found.solver.mdp.labels.__getitem__, found.stage.move_lists.tolist())
 
 
@@ -295,17 +295,17 @@ def advice_on(solver: Solver, turn: int, positions: Sequence[Position]) -> Itera
 
 
 def positions_of(stage: Stage) -> list[Position]:
-    """Those that some play can reach, in order. In a plain game, all between the extremes."""
+    """The positions that some play can reach, in order. A plain game's have no gaps."""
     return sorted(stage.in_play().positions(), key=in_order)
 
 
 def move_count(mdp: MDP) -> int:
-    """Summed over all the player's positions."""
+    """The count of moves, summed over all the player's positions."""
     return sum(int(stage.first_move[-1]) for stage in player_stages(mdp))
 
 
 def whole_game(solver: Solver) -> list[list[Advice]]:
-    """Each turn's positions in order, and then the final ones."""
+    """Advice on every position, by turn and in order, and then on the final positions."""
     mdp, turns = solver.mdp, []
     outcomes = cache(partial(_drawable, mdp))
     for turn, stage in enumerate(player_stages(mdp), start=1):
@@ -320,7 +320,7 @@ def whole_game(solver: Solver) -> list[list[Advice]]:
 
 
 def opponents_replies(solver: Solver) -> dict[Place, Reply]:
-    """The opponent's, by turn and by the position that the player's move has led to."""
+    """The opponent's reply, by turn and by the position that the player's move has led to."""
     mdp, found = solver.mdp, dict[Place, Reply]()
     if solver.opponent is None:
         return found

@@ -37,7 +37,7 @@ from coingame._solve.vectors import MOVE, Profile, TabularPolicy, Vector, decisi
 Chooser = Callable[[int, list[Position], list[Sequence[Move]]], Iterable[object]]
 # From the opponent's policy: the strategy's own, in the positions that the two can reach.
 PolicyAgainst = Callable[[TabularPolicy | None], TabularPolicy]
-_LENDERS_KEPT = 4
+_SOURCES_KEPT = 4
 
 
 class OptimalFor:
@@ -47,9 +47,9 @@ class OptimalFor:
 
     def __init__(self, changes: Mapping[str, Any]) -> None:
         self._changes = changes
-        self._solver_for = lru_cache(_LENDERS_KEPT)(solver_for)  # Games of a grid often share one.
+        self._solver_for = lru_cache(_SOURCES_KEPT)(solver_for)  # Games of a grid often share one.
 
-    def lender(self, solver: Solver) -> Solver:
+    def source(self, solver: Solver) -> Solver:
         return self._solver_for(changed(solver.mdp.game, self._changes), exact=solver.exact)
 
 
@@ -57,7 +57,7 @@ Strategy = str | Callable[..., Move | Mapping[Any, Any]] | StrategyTable | Optim
 
 
 def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> Profile:
-    """`name` is what a config calls a strategy of the user's own."""
+    """Write a strategy out for the solver's game. `name` is what a config calls the user's own."""
     mdp, game = solver.mdp, solver.mdp.game
     if isinstance(strategy, str):
         check_playable(name := built_in(strategy), game)
@@ -73,13 +73,13 @@ def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> P
     reference = getattr(strategy, "reference", None) or as_json(strategy)
     try:
         if isinstance(strategy, OptimalFor):
-            return borrow(solver, strategy.lender(solver))._replace(name=name or own_name)
+            return transfer(solver, strategy.source(solver))._replace(name=name or own_name)
         return _against_opponent(solver, name or own_name, partial(_users_policy, mdp, strategy))
     except InputError as error:
         if name is None:
             raise InputError(f"strategy {reference}: {error}") from error.__cause__
-        source = f"strategy {name!r} ({reference})"
-        raise InputError(f"{source}: {error} [in {game}]") from error.__cause__
+        called = f"strategy {name!r} ({reference})"
+        raise InputError(f"{called}: {error} [in {game}]") from error.__cause__
 
 
 def _users_policy(
@@ -95,7 +95,7 @@ def _users_policy(
 
 
 def _by_threshold(mdp: MDP, play: RuleOfThumb) -> TabularPolicy:
-    """A rule of thumb needs no position asked about singly."""
+    """The policy of a rule of thumb, which needs no position asked about singly."""
 
     @cache
     def pick(move_list: int, which: Pick) -> int:
@@ -128,7 +128,7 @@ def meets_equal_means(mdp: MDP, profile: Profile) -> bool:
 
 
 def _against_opponent(solver: Solver, name: str, policy_against: PolicyAgainst) -> Profile:
-    """An optimal opponent keeps to its own best play, which may have false ties."""
+    """A policy with the opponent's. An optimal one keeps to its own, which may have false ties."""
     profile = Profile(name, policy_against(solver.opponent), solver.opponent)
     if solver.mdp.game.opponent != "optimal":
         return profile
@@ -172,28 +172,28 @@ def _ask(mdp: MDP, turn: int, stage: Stage, choose: Chooser) -> list[Mix]:
     return [next(mixes) if moves else ((0, 1),) for moves in labels]
 
 
-def borrow(solver: Solver, lender: Solver) -> Profile:
-    """The lender's best policy, written out for the game of `solver`.
+def transfer(solver: Solver, source: Solver) -> Profile:
+    """The best policy of the `source`, which solves another game, written out for `solver`'s.
 
-    The lender leaves alone the false ties that its own play avoids. Play in this game may meet
-    them, and then the lender is solved again exactly, if that is quick.
+    The source leaves alone the false ties that its own play avoids. Play in this game may meet
+    them, and then the source is solved again exactly, if that is quick.
     """
-    game, made_for = solver.mdp.game, lender.mdp.game
+    game, made_for = solver.mdp.game, source.mdp.game
     if made_for.turns != game.turns:
         raise InputError(f"it is for {made_for.turns} turns, and not {game.turns}; keep the turns")
     if first_state(made_for) is not None and first_state(game) is None:
         raise InputError("the policy needs its state, which this game lacks; give both a state")
-    profile = _translated(solver, lender)
-    if _avoids_doubt(solver, lender, profile):
+    profile = _translated(solver, source)
+    if _avoids_doubt(solver, source, profile):
         return profile
-    if lender.mdp.exact_work > limits.SETTLING_WORK:
+    if source.mdp.exact_work > limits.SETTLING_WORK:
         return profile._replace(settled=False)
-    return _translated(solver, variant(lender, lender.ties, exact=True))
+    return _translated(solver, variant(source, source.ties, exact=True))
 
 
-def _translated(solver: Solver, lender: Solver) -> Profile:
+def _translated(solver: Solver, source: Solver) -> Profile:
     def choose(turn: int, positions: list[Position], allowed: list[Sequence[Move]]) -> list[Any]:
-        moves = chosen_moves(lender.find(turn, _as_seen_by(lender, positions)))
+        moves = chosen_moves(source.find(turn, _as_seen_by(source, positions)))
         for here, move, ours in zip(positions, moves, allowed, strict=True):
             if move is None:
                 raise InputError(
@@ -208,24 +208,24 @@ def _translated(solver: Solver, lender: Solver) -> Profile:
         return moves
 
     def policy_against(opponent: TabularPolicy | None) -> TabularPolicy:
-        if _are_laid_out_alike(solver, lender):
-            return lender.policy
+        if _are_laid_out_alike(solver, source):
+            return source.policy
         return _tabulate(solver.mdp, choose, opponent)
 
-    return _against_opponent(solver, best_play_name(lender), policy_against)
+    return _against_opponent(solver, best_play_name(source), policy_against)
 
 
-def _avoids_doubt(solver: Solver, lender: Solver, profile: Profile) -> bool:
-    mdp, are_alike = solver.mdp, _are_laid_out_alike(solver, lender)
+def _avoids_doubt(solver: Solver, source: Solver, profile: Profile) -> bool:
+    mdp, are_alike = solver.mdp, _are_laid_out_alike(solver, source)
 
     def doubtful(step: int, stage: Stage) -> Array:
         if are_alike:
-            return lender.doubtful(step, stage.ids)
+            return source.doubtful(step, stage.ids)
         lists = stage.move_lists.tolist()
         asked = np.array([bool(mdp.labels[i]) and not stage.is_reply for i in lists], bool)
         if asked.any():
-            positions = _as_seen_by(lender, stage.only(stage.ids[asked]).positions())
-            found = lender.find(turn_of(mdp.game, step), positions)
+            positions = _as_seen_by(source, stage.only(stage.ids[asked]).positions())
+            found = source.find(turn_of(mdp.game, step), positions)
             asked[asked] = found.solver.doubtful(found.step, found.stage.ids)
         return asked
 
@@ -233,15 +233,15 @@ def _avoids_doubt(solver: Solver, lender: Solver, profile: Profile) -> bool:
 
 
 def _are_laid_out_alike(one: Solver, other: Solver) -> bool:
-    """Then a position has the same id in both games, and a move the same index."""
+    """Whether a position has the same id in both games, and a move the same index."""
     if not is_plain(one.mdp.game) or not is_plain(other.mdp.game):
         return False
     return list(one.mdp.labels[0]) == list(other.mdp.labels[0])
 
 
-def _as_seen_by(lender: Solver, positions: list[Position]) -> list[Position]:
-    """A policy for a game with no state ignores the state."""
-    made_for = lender.mdp.game
+def _as_seen_by(source: Solver, positions: list[Position]) -> list[Position]:
+    """The positions as the `source`'s game has them: without the state, if it has none."""
+    made_for = source.mdp.game
     if first_state(made_for) is None:
         return [(score, None) for score, _ in positions]
     for _, state in positions if made_for.coin_budget is not None else []:

@@ -51,7 +51,7 @@ class Stage(Protocol):
         """The same stage, with these positions alone."""
 
     def in_play(self) -> "Stage":
-        """Without the positions of games that ended on an earlier turn."""
+        """The same stage, without the positions of games that ended on an earlier turn."""
 
     def around(self, score: int) -> "Stage":
         """The positions to tabulate, for play that has one move up to `score` and another above.
@@ -94,15 +94,15 @@ class MDP(Protocol):
 
     @property
     def exact_work(self) -> float:
-        """Of one exact pass, in the units of `limits.EXACT_WORK`."""
+        """The cost of one exact pass, in the units of `limits.EXACT_WORK`."""
 
     def outcomes(self, move_list: int) -> list[list[Outcome]]:
-        """Of each move on a list."""
+        """The outcomes of each move on a list."""
 
     def mean_change(self, move_list: int, move: int) -> Fraction: ...
 
     def final_positions(self) -> dict[Position, int]:
-        """With their ids."""
+        """The positions after the last turn, with their ids."""
 
     def final_scores(self, ids: Array) -> Array: ...
 
@@ -117,7 +117,7 @@ class Solver(Protocol):
     def mdp(self) -> MDP: ...
 
     def values(self, step: int) -> ValueFunction:
-        """Before that stage, or after the last if `step` is the number of stages."""
+        """Best play's values before that stage, or after the last if `step` is their count."""
 
     @property
     def policy(self) -> TabularPolicy:
@@ -133,14 +133,16 @@ class Solver(Protocol):
     def doubtful(self, step: int, ids: Array) -> Array:
         """Whether each position's move came from a tie in floats that may be false."""
 
-    def settling(self, found: "Found") -> "Found | None":
-        """Those of the positions whose ties were settled, with an exact solver of them."""
+    def settling(self, found: "Solved") -> "Solved | None":
+        """Those of the positions whose ties were settled, with an exact solver, or else None."""
 
-    def find(self, turn: int, positions: Sequence[Position]) -> "Found":
+    def find(self, turn: int, positions: Sequence[Position]) -> "Solved":
         """Find any positions, even those that no play reaches."""
 
 
-class Found(NamedTuple):
+class Solved(NamedTuple):
+    """Some positions of one turn, and the solver that knows their values."""
+
     solver: Solver  # Another one, if the positions had to be solved as a game of their own.
     step: int
     stage: Stage  # With just those positions, in their order.

@@ -83,7 +83,7 @@ def _walk(mdp: MDP, profile: Profile, games: int, draw: Draw) -> Iterator[Step]:
 
 
 def _moves(rule: DecisionRule, ids: Array, draw: Draw) -> Array:
-    """Each game takes the branch within whose share of 0 to 1 its draw falls."""
+    """Each game's move: that of the branch within whose share of 0 to 1 its draw falls."""
     moves = rule[0][0].at(ids)
     if len(rule) > 1:
         left = draw()
@@ -94,7 +94,7 @@ def _moves(rule: DecisionRule, ids: Array, draw: Draw) -> Array:
 
 
 def _score_changes(distributions: list[tuple[Array, Array]], moves: Array, draws: Array) -> Array:
-    """The same for the outcome of its move, in a plain game."""
+    """Each plain game's change of score: the outcome within whose share its draw falls."""
     found = np.empty(len(moves), int)
     for move in np.unique(moves).tolist():
         (changes, chances), playing = distributions[move], np.flatnonzero(moves == move)
@@ -104,7 +104,7 @@ def _score_changes(distributions: list[tuple[Array, Array]], moves: Array, draws
 
 
 def _follow_edges(stage: GraphStage, ids: Array, moves: Array, draws: Array) -> Array:
-    """And in a graph, where the outcome is the id of a following position."""
+    """The id of each game's next position in a graph, picked by its draw in the same way."""
     table, following = stage.table, np.empty_like(ids)
     first_move = table.edges.first_move[stage.move_lists]
     rules = table.float_weights, first_move, stage.in_cells(np.arange(len(stage.cells)))
@@ -113,7 +113,7 @@ def _follow_edges(stage: GraphStage, ids: Array, moves: Array, draws: Array) -> 
 
 
 def _roll(
-    first_outcome: Array, node: Array, shift: Array, zero_cell: Array, offsets: Array,
+    first_outcome: Array, node: Array, shift: Array, origin_cell: Array, offsets: Array,
     chances: Array, first_move: Array, id_in_cell: Array,
     ids: Array, moves: Array, draws: Array, following: Array,
 ) -> None:  # fmt: skip
@@ -123,7 +123,9 @@ def _roll(
         for other in range(first_outcome[move], first_outcome[move + 1]):
             outcome = other if left >= 0 else outcome
             left -= chances[other]
-        following[game] = id_in_cell[zero_cell[node[outcome]] + offsets[ids[game]] + shift[outcome]]
+        following[game] = id_in_cell[
+            origin_cell[node[outcome]] + offsets[ids[game]] + shift[outcome]
+        ]
 
 
 _ROLL = Kernel(_roll)

@@ -22,7 +22,7 @@ Rows = dict[Place, int]  # The row that gives the move for each.
 
 
 class StrategyTable:
-    """A row with no state serves every state that has no row of its own."""
+    """A user's table of moves. A row with no state serves every state without its own row."""
 
     def __init__(self, data: bytes, default: str | None, reference: str = "table") -> None:
         tables = filter(None, map(entries_in, readings(data)))
@@ -80,7 +80,7 @@ class StrategyTable:
     def _read(
         self, fixed: Sequence[Move] | None, states: Collection[State] | None
     ) -> tuple[Lookup, Rows]:
-        """Where the moves are `fixed`, a wrong one is refused even if no play reaches it."""
+        """Read it for one game. A move not among those `fixed` is refused, even if unreached."""
         default: Move | None = self._default
         if fixed and self._default is not None:
             with located("default"):
@@ -135,7 +135,7 @@ def _integer(cell: str, what: str) -> int:
 
 
 def _state_reader(states: Collection[State] | None) -> Callable[[str], State]:
-    """A cell that is not exactly one of the game's `states` means the one spelled like it."""
+    """Reads a cell as one of the game's `states`: the very one, or else the one spelled like it."""
     if states is None:
         return lambda _: None
     alike: dict[tuple[str, ...], list[State]] = {}
@@ -156,14 +156,14 @@ def _state_reader(states: Collection[State] | None) -> Callable[[str], State]:
 
 
 def _words(text: str) -> tuple[str, ...]:
-    """Without case, brackets or quotes, and with spreadsheets' TRUE and 1.0 as 1."""
+    """A state's words, without case, brackets or quotes, and with TRUE and 1.0 as 1."""
     plain = unicodedata.normalize("NFKC", text).casefold().replace("−", "-")
     words = re.findall(r"""[^\s,;()\[\]'"‘’“”]+""", plain)
     return tuple({"true": "1", "false": "0"}.get(word, word.removesuffix(".0")) for word in words)
 
 
 def _state(cell: str) -> State:
-    """As JSON, as Python writes a tuple, or as bare text."""
+    """The state in a cell, which may be JSON, a tuple as Python writes it, or bare text."""
 
     def nested(value: object) -> object:
         return tuple(map(nested, value)) if isinstance(value, list | tuple) else value

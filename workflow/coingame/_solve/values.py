@@ -14,8 +14,8 @@ import numpy as np
 
 from coingame._game.moves import Array
 from coingame._solve.bellman import reach_chances
-from coingame._solve.plain.kernels import TIE
-from coingame._solve.protocol import MDP, Found, Solver, Stage
+from coingame._solve.jit import TIE
+from coingame._solve.protocol import MDP, Solved, Solver, Stage
 from coingame._solve.vectors import Payoffs, Profile
 
 PRECISION = 1e-10  # What we promise of a float value, relative to its `magnitude`.
@@ -33,17 +33,18 @@ class Value(NamedTuple):
     shortfall: float | Fraction  # The highest payoff less the value.
     magnitude: float | Fraction  # What the value's rounding error is in proportion to.
 
-    def rarer_end(self) -> float:
+    def smaller_tail(self) -> float:
         """With the article's payoff, about the smaller of the chances of winning and of losing."""
         return min([1.0, *(float(part) for part in (self.magnitude, self.shortfall) if part)])
 
 
 def game_value(solver: Solver) -> Value:
+    """The value of the game, under best play."""
     return value_at(solver.find(1, [solver.mdp.start]))
 
 
-def value_at(found: Found) -> Value:
-    """Of one position, under best play."""
+def value_at(found: Solved) -> Value:
+    """The value of one position, under best play."""
     solver, step, stage = found
     values, payoffs = solver.values(step), solver.mdp.payoffs
     (value,), (shortfall,) = (vector.at(stage.ids).tolist() for vector in values[:2])
@@ -55,7 +56,7 @@ def value_at(found: Found) -> Value:
     return Value(value, shortfall, abs(float(value)) + rounding / PRECISION)
 
 
-def move_values(found: Found) -> tuple[Array, Array]:
+def move_values(found: Solved) -> tuple[Array, Array]:
     """By move of the player's, its value with best play after it, and its loss against the best.
 
     A loss is 0 for the best moves, and for no others. Settled ties have exact losses.
@@ -76,15 +77,15 @@ def move_values(found: Found) -> tuple[Array, Array]:
     losses = np.maximum(losses, np.nextafter(0, 1))
     losses[best] = 0
     tied = stage.ids[np.diff(np.searchsorted(best, stage.first_move)) > 1]
-    if len(tied) and (settled := solver.settling(Found(solver, step, stage.only(tied)))):
+    if len(tied) and (settled := solver.settling(Solved(solver, step, stage.only(tied)))):
         _, exact = move_values(settled)
         redone = np.isin(stage.ids, settled.stage.ids).repeat(np.diff(stage.first_move))
         losses[redone] = np.where((losses[redone] == 0) | (exact == 0), exact, losses[redone])
     return values, losses
 
 
-def exact_move_values(found: Found) -> list[Fraction]:
-    """Their values as Fractions, from an exact solver."""
+def exact_move_values(found: Solved) -> list[Fraction]:
+    """By move, its value as a Fraction, from an exact solver."""
     solver, step, stage = found
     following = solver.values(step + 1)
     unit = following.denominator * solver.mdp.scale
@@ -139,4 +140,4 @@ def avoids_doubt(
     for step, (stage, reach) in enumerate(zip(stages, reaches, strict=False)):
         reached = stage.only(reach.nonzero())
         chance += reach.at(reached.ids)[doubtful(step, reached)].sum()
-    return not chance or chance <= UNLIKELY * value().rarer_end()
+    return not chance or chance <= UNLIKELY * value().smaller_tail()

@@ -33,7 +33,7 @@ class Vector(NamedTuple):
         return self.entries.take(ids - self.first, mode="clip")
 
     def at_or_zero(self, ids: Array) -> Array:
-        """For chances of reaching positions, which are 0 beyond the ends."""
+        """The entries at `ids`, but 0 beyond the ends, as chances of reaching positions are."""
         return self.at(ids) * ((ids >= self.ids.start) & (ids < self.ids.stop))
 
     def nonzero(self) -> Array:
@@ -62,7 +62,7 @@ class VectorByTurn(NamedTuple):
         return cls(np.column_stack([firsts, ends - lengths, ends]), np.concatenate(entries))
 
     def on(self, index: int) -> Vector:
-        """Counting from 0."""
+        """The Vector of one turn, counting from 0."""
         first, begin, end = self.spans[min(index, len(self.spans) - 1)].tolist()
         return Vector(first, self.entries[begin:end])
 
@@ -93,13 +93,13 @@ class TabularPolicy(NamedTuple):
 
     @classmethod
     def uniform(cls, moves: int) -> "TabularPolicy":
-        """Plays at random, where every position has that many moves."""
+        """The policy that plays at random, where every position has that many moves."""
         chance = Vector(0, np.array([Fraction(1, moves)]))
         return cls.of([[(Vector(0, np.array([m], MOVE)), chance) for m in range(moves)]])
 
     @classmethod
     def of(cls, rules: Sequence[DecisionRule]) -> "TabularPolicy":
-        """From a rule for each turn. One with fewer branches repeats its last, with no chance."""
+        """A policy from a rule for each turn. Shorter rules get branches that have no chance."""
         count = max(map(len, rules))
         padded = ([*rule, *[(rule[-1][0], _NEVER)] * (count - len(rule))] for rule in rules)
         by_branch = (zip(*branch, strict=True) for branch in zip(*padded, strict=True))
@@ -107,12 +107,12 @@ class TabularPolicy(NamedTuple):
 
     @property
     def pure_moves(self) -> VectorByTurn:
-        """Of a policy that never mixes."""
+        """The moves of a policy that never mixes."""
         ((moves, _),) = self.branches
         return moves
 
     def rules(self) -> Iterator[DecisionRule]:
-        """From the first turn on, without end."""
+        """Each turn's rule, from the first turn on, without end."""
         pairs = (zip(m.vectors(), chances.vectors(), strict=True) for m, chances in self.branches)
         return zip(*pairs, strict=True)
 
@@ -129,7 +129,7 @@ class Profile(NamedTuple):
     why_incomplete: str | None = None  # If the strategy failed in one of those positions.
 
     def rules(self) -> Iterator[DecisionRule]:
-        """By stage, without end."""
+        """Each stage's rule, the opponent's too, without end."""
         if self.opponent is None:
             return self.player.rules()
         return chain.from_iterable(zip(self.player.rules(), self.opponent.rules(), strict=True))
@@ -180,7 +180,7 @@ class Payoffs:
         return 2 * max(0.0, -float(min(self.amounts)))
 
     def value_function(self, exact: bool) -> ValueFunction:
-        """After the last turn."""
+        """The values after the last turn."""
         amounts = [*self.amounts, *(self.highest - amount for amount in self.amounts)]
         if exact:
             both, denominator = as_numerators([a.as_integer_ratio() for a in amounts])

@@ -105,7 +105,7 @@ class Config(fields.Section):
         ]
 
     def files_behind(self, output: str) -> list[UserFile]:
-        """Its function's, and the style sheet if it is a figure."""
+        """The files behind an output: its function's, and the style sheet if it is a figure."""
         style = self.figures.style if self.outputs[output].figure else None
         return [self.outputs[output].file, *filter(None, [style])]
 
@@ -147,14 +147,14 @@ class Config(fields.Section):
         }
 
     def undated(self) -> dict[str, Any]:
-        """For the report. An archive fills its date in, and redoing it must give the same page."""
+        """`resolved` for the report, which must not change when an archive fills its date in."""
         resolved = self.resolved()
         resolved["archive"].pop("date", None)
         return resolved
 
 
 def load(path: Path, overrides: Sequence[str] = (), confined: bool = False) -> Config:
-    """`overrides` are `key=value`, with the value in YAML, and merge into the file's keys.
+    """Read and check a config. `overrides` are `key=value`, with the value in YAML.
 
     A `confined` config, which comes from a stranger, may name no file outside its own folder.
     """
@@ -202,7 +202,7 @@ def _key_in(node: Map, name: str) -> str | None:
 
 
 def _merged(base: Map, change: Map, depth: int = 1) -> Map:
-    """A new Map, since aliases may share `base`."""
+    """`base` with `change` merged in, as a new Map, since aliases may share `base`."""
     is_setting = depth == 3  # An experiment's range or moves are replaced whole.
     merged = Map(base, base.places)
     for written, value in change.items():

@@ -30,7 +30,7 @@ _providers = cache(metadata.packages_distributions)
 
 
 def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
-    """By file. A function counts by the code that it can reach, the versions of the
+    """A digest for each file. A function counts by the code that it can reach, the versions of the
     libraries that this imports, and all under `files`."""
     functions = [file for file in files if file.function]
     others = [file for file in files if not file.function]
@@ -53,7 +53,7 @@ def is_self_contained(files: list[UserFile], config: Config) -> bool:
 
 
 def _pruned(functions: list[UserFile], config: Config) -> dict[str, bytes] | None:
-    """Python under `files` may be run in any way, and may call any function."""
+    """The code that these functions can reach, or None if Python under `files` may call any."""
     if any(file.name.endswith(".py") for file in config.data_files):
         return None
     return pruned(contents_of(functions), (str(file.function) for file in functions))
@@ -88,7 +88,7 @@ def changed_since(record: dict[str, Any], root: Path) -> set[str]:
 
 
 def _digests(config: Config, reads: Reads) -> dict[str, str]:
-    """By the name of an experiment's folder in results/, or of an own table's file."""
+    """A digest of all that is behind each experiment's folder in results/, and each own table."""
     experiments = {}
     for name, settings in config.experiments.items():
         data = [fingerprint(r, config.folder) for r in reads.get(name, []) if not r.startswith("$")]
@@ -111,7 +111,7 @@ def installed_versions() -> dict[str, str]:
 
 
 def _name_and_version(package: metadata.Distribution) -> tuple[str, str] | None:
-    """Its own `name` and `version` parse all its metadata, which would slow every run."""
+    """A package's name and version. Its own properties parse all its metadata, which is slow."""
     text = package.read_text("METADATA") or package.read_text("PKG-INFO") or ""
     name, version = (re.search(rf"(?m)^{key}: *(\S+)", text) for key in ("Name", "Version"))
     return (_plain(name[1]), version[1]) if name and version else None
@@ -123,7 +123,7 @@ def _plain(name: str) -> str:
 
 @cache
 def versions_behind(modules: frozenset[str]) -> dict[str, str]:
-    """Of the packages that provide these top-level modules, and of all that those require."""
+    """Versions of the packages that provide these top-level modules, and of all they require."""
     installed, found = installed_versions(), dict[str, str]()
     waiting = [p for name in modules - sys.stdlib_module_names for p in _providers().get(name, [])]
     while waiting:

@@ -25,7 +25,7 @@ _GENERALITY = [None, "random", "function", "optimal"]  # Of opponents.
 
 @dataclass
 class Description(Rules):
-    """Where rows have different rules, it has the most general. Archives store its fields."""
+    """An experiment's rules and shape. Of rules that differ, it has the most general."""
 
     name: str
     sizes: dict[str, int]  # How many values each number has, less those `also_differing`.
@@ -67,7 +67,7 @@ class Names:
     labels: dict[str, str]
 
     def __call__(self, strategy_or_move: str) -> str:
-        """Strategies that have one label keep their names too, or a legend would merge them."""
+        """A strategy's or move's label. Strategies that share one keep their names too."""
         if strategy_or_move.endswith(WORST):
             return f"{self(strategy_or_move.removesuffix(WORST))}, worst value"
         label, strategies = self.labels.get(strategy_or_move), self.experiment.strategies
@@ -80,7 +80,7 @@ class Names:
         return self.labels.get(name, PARAMETERS[name].label if name in PARAMETERS else name)
 
     def heading(self, column: str) -> str:
-        """Over a parameter, or over the rows' names."""
+        """The heading of a parameter's column, or of a column of the rows' names."""
         is_name = column in self.experiment.named_by and column not in self.labels
         return column.replace("_", " ") if is_name else self.parameter(column)
 
@@ -96,7 +96,7 @@ class Names:
 
 
 def figures_for(experiment: Description) -> dict[str, tuple[str, ...]]:
-    """Those that apply, wanted or not, with their tables. `policies` must hold optimal play."""
+    """The figures that apply, wanted or not, with their tables. `policies` must hold `optimal`."""
     return {
         name: ("summary", *tables)
         for name, (applies, tables) in FIGURES.items()
@@ -132,7 +132,7 @@ def describe(name: str, config: Config, table: GameTable) -> Description:
 
 
 def _parameters(values: Mapping[str, Axis]) -> dict[str, Any]:
-    """As `Rules` takes them, from all the values of each."""
+    """The parameters as `Rules` takes them, from all the values that each has."""
     numbers = {n: spelled_axis(axis) if len(axis) == 1 else None for n, axis in values.items()}
     rules = {name: list(map(json.loads, values[name])) for name in RULES if name in values}
     rules.get("opponent", []).sort(key=lambda one: -_GENERALITY.index(kind_of_opponent(one)))

@@ -12,7 +12,7 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.scalars import folded, label
 from coingame._study import fields
-from coingame._study.grid import Grid, known_axes, stand_in
+from coingame._study.grid import Grid, known_axes, placeholder
 from coingame._study.output_settings import Drawings
 from coingame._study.row_sources import Rows
 from coingame._study.user_files import UserFile, functions_among
@@ -50,11 +50,11 @@ class OwnStrategy(fields.Section):
 
     @property
     def functions(self) -> dict[str, UserFile]:
-        """By what each serves as: the strategy, or a parameter of the game that it is best in."""
+        """Its functions by role: "strategy", or a parameter of the game that it is best in."""
         return functions_among(self.optimal_for or {"strategy": self.python})
 
     def spec(self, resolved: bool = False) -> dict[str, Any]:
-        """As JSON, for a job or else for a resolved config."""
+        """Its settings as JSON, for a job or else for a resolved config."""
         return {key: fields.plain(v, resolved) for key, v in vars(self).items() if v is not None}
 
 
@@ -70,7 +70,7 @@ def _strategy(written: object, info: ValidationInfo) -> str | OwnStrategy:
 
 
 def _distinct(strategies: list[str | OwnStrategy]) -> list[str | OwnStrategy]:
-    """Sorted by name, as the tables' rows are."""
+    """The strategies without repeats, sorted by name, as the tables' rows are."""
     named: dict[str, str | OwnStrategy] = {}
     for strategy in strategies:
         if named.setdefault(name_of(strategy).casefold(), strategy) != strategy:
@@ -127,9 +127,9 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
         if self.named_by and not self.rows:
             raise InputError("named_by is for columns of `rows`; add rows, or remove it")
         if not self.rows:  # Every game is valid if the most extreme ones are.
-            grid.corner(stand_in, max_coins=0)
-            grid.corner(stand_in, opponent_rate=0, target=0, head_start=0)
-        if self.claims and (self.rows or grid.size > 1 or grid.corner(stand_in) != Game()):
+            grid.corner(placeholder, max_coins=0)
+            grid.corner(placeholder, opponent_rate=0, target=0, head_start=0)
+        if self.claims and (self.rows or grid.size > 1 or grid.corner(placeholder) != Game()):
             raise InputError(
                 "claims are about the article's game only (10 turns, 10 fair coins, rate 1/2); "
                 "remove claims, or use that game"
@@ -142,14 +142,14 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
 
     @cached_property
     def grid(self) -> Grid:
-        """Without the rows. If there are any, it has no defaults, as those depend on the row."""
+        """Its grid, less any rows. With rows it has no defaults, as those depend on the row."""
         given = {name: value for name in PARAMETERS if (value := getattr(self, name)) is not None}
         fixed = {n: fields.plain(v) for n, v in given.items() if PARAMETERS[n].kind == "other"}
         swept = {name: axis for name, axis in given.items() if name not in fixed}
         if self.rows:
             return Grid(swept | self.parameters, fixed)
         # The game says which other parameters are in use, and their defaults.
-        game = Grid(swept, fixed).corner(stand_in)
+        game = Grid(swept, fixed).corner(placeholder)
         defaults = {name: (getattr(game, name),) for name in spelled(game) if name not in fixed}
         in_use = {name: axis for name in PARAMETERS if (axis := (defaults | swept).get(name))}
         # A target takes the place of the rate, which follows from it.
@@ -163,12 +163,12 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
 
     @property
     def functions(self) -> dict[str, UserFile]:
-        """The game's own, by parameter."""
+        """The game's functions, by the parameter that each is."""
         return functions_among(vars(self))
 
     @property
     def roles(self) -> list[tuple[str, UserFile]]:
-        """Those and the strategies' functions, each with what it serves as."""
+        """The game's and the strategies' functions, each with what it serves as."""
         theirs = [pair for own in self.own_strategies for pair in own.functions.items()]
         return [*self.functions.items(), *theirs]
 

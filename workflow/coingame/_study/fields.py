@@ -135,7 +135,7 @@ def parameter(row: Parameter) -> Any:
 
 
 def plain(value: object, resolved: bool = False) -> Any:
-    """In nothing but JSON's types. A file is named as for a job, or as in a resolved config."""
+    """The value in nothing but JSON's types. Files are named for a job, or a resolved config."""
     name = attrgetter("resolved" if resolved else "reference")
     return json.loads(json.dumps(as_json(value), default=name))
 

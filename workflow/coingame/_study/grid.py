@@ -43,7 +43,7 @@ class Range(Sequence[Any]):
 
 @dataclass(frozen=True)
 class Grid:
-    """`axes` is in the order of the key columns, so `games` is in the order of a table's rows.
+    """Every combination of the `axes`, which are in the order of the key columns, as `games` are.
 
     The user's own parameters come last. `fixed` has what cannot be swept, as JSON values.
     A list of games is one more axis, ROW, which comes first.
@@ -59,7 +59,7 @@ class Grid:
         return grid.with_rows(_rows_from(**spec["rows"])) if "rows" in spec else grid
 
     def spec(self) -> dict[str, Any]:
-        """It has only the rows in use, and not their numbers, so no other row can change it."""
+        """The grid as JSON. It has only the rows in use, unnumbered, so no other changes it."""
         axes = {name: spelled_axis(axis) for name, axis in self.axes.items() if name != ROW}
         rows = {"rows": _spelled_rows(self.rows_in_use)} if self.rows else {}
         return {"axes": axes, "fixed": self.fixed} | rows
@@ -72,7 +72,7 @@ class Grid:
         return [self.rows[number] for number in self.axes.get(ROW, [])]
 
     def values(self, name: str) -> Axis:
-        """Of a parameter that has a default, whether it is an axis or a column of the rows."""
+        """The values of a parameter that has a default, as an axis or a column of the rows."""
         if name not in self._values:
             given = [row[name] for row in self.rows_in_use if name in row]
             defaults = [PARAMETERS[name].default] if len(given) < len(self.rows_in_use) else []
@@ -93,7 +93,7 @@ class Grid:
 
     @property
     def own_parameters(self) -> list[str]:
-        """Those that are numbers."""
+        """The names of the user's own parameters that are numbers."""
         first = self.rows[0] if self.rows else {}
         numbers = [*self.axes, *(name for name in first if not isinstance(first[name], Name))]
         return sorted(name for name in numbers if name not in (*PARAMETERS, ROW))
@@ -126,8 +126,8 @@ class Grid:
 
 
 @cache
-def stand_in(reference: str) -> Function:
-    """For checking a game's other parameters without running the user's Python."""
+def placeholder(reference: str) -> Function:
+    """Stands for a user's function, to check a game's other parameters without running it."""
     return lambda: reference
 
 
@@ -141,7 +141,7 @@ def known_axes(written: Sequence[str], axes: Mapping[str, Axis]) -> list[str]:
 
 
 def _spelled_rows(rows: list[Row]) -> dict[str, Any]:
-    """By column, which is far shorter."""
+    """The rows as JSON, by column, which is far shorter."""
     names = dict.fromkeys(name for row in rows for name in row)
     return {
         "count": len(rows),
@@ -224,7 +224,7 @@ def _read_range(written: dict[str, Any], parameter: str) -> Range:
 
 
 def _refuse_split_numbers(items: list[Any], parameter: str) -> None:
-    """In [1,000] and [0,5, 0,75] a comma may be inside a number, and in [1 000] a space may not."""
+    """Refuse [1,000], [0,5, 0,75] and [1 000], in which an item may be one number or two."""
     suspects = [item for item in items if isinstance(item, str) and re.search(r"\d \d", item)]
     if pairs := [f"{items[i - 1]},{items[i]}" for i in getattr(items, "unspaced", [])]:
         is_thousands = re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+", ",".join(map(str, items)))
@@ -239,10 +239,10 @@ def _refuse_split_numbers(items: list[Any], parameter: str) -> None:
         )
 
 
-def kinds(grid: Grid) -> list[Grid]:
-    """The rows that set the same parameters and name the same functions, so cost about the same.
+def similar_rows(grid: Grid) -> list[Grid]:
+    """The grid in groups of rows with the same parameters and functions, which cost much the same.
 
-    Each kind runs from its smallest game to its largest, in whatever order they were listed.
+    Each group runs from its smallest game to its largest, in whatever order they were listed.
     """
     takers = [name for name, row in PARAMETERS.items() if row.takes_function]
     groups, order = defaultdict(list), {}

@@ -117,7 +117,7 @@ class FigureSettings(fields.Section):
 
 
 def read_date(value: object) -> str:
-    """In ISO form, from any spelling that can mean only one day."""
+    """A date in ISO form, from any spelling that can mean only one day."""
     text = fields.text(value)
     with suppress(ValueError):
         return datetime.datetime.fromisoformat(text).date().isoformat()

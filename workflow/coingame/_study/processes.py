@@ -53,7 +53,7 @@ def end_with(*lifelines: int) -> None:
 
 
 def how_it_died(status: int) -> str:
-    """Of a process that left no word. `status` is its exit status, or minus a signal's number."""
+    """Words for the end of a process that left none, from its exit status or minus its signal."""
     if status in (-signal.SIGKILL, -signal.SIGTERM):
         return "it was stopped from outside, perhaps for lack of memory or time"
     how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
@@ -67,7 +67,7 @@ def scratch() -> Path:
 
 
 class Worker:
-    """It starts when it is first needed. Only then is `home` called."""
+    """A process in which planning calls the user's code, started when first needed, at `home`."""
 
     def __init__(self, home: Callable[[], Home]) -> None:
         self._home = home
@@ -130,7 +130,7 @@ def interruptible() -> Iterator[None]:
 
 
 def listen_for_signals() -> None:
-    """Call it again once Snakemake has started, as that meets SIGTERM by waiting for its jobs."""
+    """Make signals stop the run. Call it again once Snakemake, which sets its own, has started."""
     is_under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     for number in [signal.SIGINT, signal.SIGTERM] + ([] if is_under_nohup else [signal.SIGHUP]):
         signal.signal(number, _interrupt)

@@ -77,7 +77,7 @@ def _imports_in(node: ast.AST) -> Iterator[tuple[int, list[str]]]:
 
 
 class _Statement(NamedTuple):
-    """At the top level of a file, without its docstring."""
+    """A statement at the top level of a file, without its docstring."""
 
     node: ast.stmt
     words: set[str]
@@ -94,7 +94,7 @@ def reachable(sources: Mapping[str, bytes], functions: Iterable[str]) -> dict[st
 
 
 def pruned(sources: Mapping[str, bytes], functions: Iterable[str]) -> dict[str, bytes] | None:
-    """The same, but None where names are not enough to tell."""
+    """What `reachable` gives, or None where names are not enough to tell."""
     try:
         trees = _reached({file: _statements(text) for file, text in sources.items()}, functions)
         modules = {part for file in sources for part in PurePosixPath(file).with_suffix("").parts}
@@ -132,7 +132,7 @@ def _reached(files: dict[str, list[_Statement]], functions: Iterable[str]) -> di
 
 
 def _plain_functions(tree: ast.Module) -> Iterator[ast.FunctionDef]:
-    """Those that do nothing until they are called by name, as `__getattr__` is not."""
+    """The functions that do nothing until they are called by name, as `__getattr__` is not."""
     for node in tree.body:
         if isinstance(node, ast.FunctionDef) and not node.name.startswith("__"):
             signature = (n for part in (node.args, node.returns) if part for n in ast.walk(part))
@@ -142,7 +142,7 @@ def _plain_functions(tree: ast.Module) -> Iterator[ast.FunctionDef]:
 
 
 def _words(root: ast.AST) -> set[str]:
-    """In its names, attributes and strings, as Python reads a name: p̂ is one, and ℓ is l."""
+    """The words of its names, attributes and strings, as Python sees them: p̂ is one, ℓ is l."""
     fields = (value for node in ast.walk(root) for _, value in ast.iter_fields(node))
     text = unicodedata.normalize("NFKC", " ".join(f for f in fields if isinstance(f, str)))
     gaps = {ord(sign): " " for sign in set(text) if not f"_{sign}".isidentifier()}
@@ -150,7 +150,7 @@ def _words(root: ast.AST) -> set[str]:
 
 
 def _introspects(tree: ast.Module, modules: set[str]) -> bool:
-    """`modules` are the names of the files themselves, and of their packages."""
+    """Whether the code may reach a function without naming it. `modules` are the user's own."""
     nodes = list(ast.walk(tree))
     imports = [node for node in nodes if isinstance(node, ast.alias)]
     users = {a.asname or a.name.split(".")[0] for a in imports if a.name.split(".")[-1] in modules}

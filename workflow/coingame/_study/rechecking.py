@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.functions import Asker, Sample, as_it_stands, witnesses
+from coingame._game.functions import Asker, Sample, answer_listeners, as_it_stands
 from coingame._game.game import Game
 from coingame._game.parameters import Function, as_json
 from coingame._game.strategies import changed, read_changes
@@ -31,14 +31,14 @@ _CHARACTERS, _CHARACTERS_IN_A_SHARD = 10_000, 1_000_000
 _CHARACTERS_IN_A_QUESTION = 20
 
 
-class Kept(NamedTuple):
+class Answers(NamedTuple):
     function: str
     places: list[Any]
     digest: str  # Of the answers there.
 
 
-class Examiner:
-    """Of the functions of one shard, whose `spec` this is. Its games go by their numbers."""
+class Rechecker:
+    """Asks the functions of one shard, whose `spec` this is. Its games go by their numbers."""
 
     def __init__(self, spec: dict[str, Any]) -> None:
         self._grid = Grid.from_spec(spec["grid"])
@@ -56,27 +56,25 @@ class Examiner:
         return self._grid.corner(self._load, **indices)
 
     @contextmanager
-    def watching(self) -> Iterator[Callable[[Game], list[Kept]]]:
+    def watching(self) -> Iterator[Callable[[Game], list[Answers]]]:
         """Yields a function that gives what to keep of a game that is solved meanwhile."""
-        seen: dict[tuple[str, str, str], Kept] = {}
+        seen: dict[tuple[str, str, str], Answers] = {}
         room = min(_CHARACTERS, _CHARACTERS_IN_A_SHARD // len(self.numbers))
 
-        def witness(
-            function: Function, role: str, game: Game, early: Sample, sample: Sample
-        ) -> None:
+        def keep(function: Function, role: str, game: Game, early: Sample, sample: Sample) -> None:
             each = _CHARACTERS_IN_A_QUESTION + len(repr(sample[len(sample) // 2 :][:1]))
             stride = max(1, len(sample) // max(_FEWEST, room // each))
             few = list(dict(early + sample[::stride] + sample[-1:]).items())
-            kept = Kept(as_json(function), [p for p, _ in few], _digest([a for _, a in few]))
+            kept = Answers(as_json(function), [p for p, _ in few], _digest([a for _, a in few]))
             seen.setdefault((kept.function, role, repr(game)), kept)
 
-        witnesses.append(witness)
+        answer_listeners.append(keep)
         try:
             yield lambda game: [seen[as_json(f), r, repr(g)] for f, r, g in self._functions(game)]
         finally:
-            witnesses.remove(witness)
+            answer_listeners.remove(keep)
 
-    def asked_again(self, number: int, kept: list[Kept], alone: bool = False) -> list[Kept]:
+    def asked_again(self, number: int, kept: list[Answers], alone: bool = False) -> list[Answers]:
         """The same questions, with today's answers. `alone` imports the user's files afresh."""
         if alone:
             self.start_afresh()
@@ -87,7 +85,7 @@ class Examiner:
             return [each._replace(digest=token_hex()) for each in kept]
 
     def _functions(self, game: Game) -> list[tuple[Function, str, Game]]:
-        """With what each serves as, and in which game. They are loaded in a job's order."""
+        """A game's functions, each with its role and its game, loaded in a job's order."""
         found, games = [], [game]
         for own in self._own:
             if "python" in own:
@@ -98,32 +96,34 @@ class Examiner:
         return [about for about in rules if callable(about[0])] + found
 
 
-def all_asked_again(spec: dict[str, Any], kept: list[list[Kept]], alone: bool) -> list[list[Kept]]:
-    """By game. The last is asked first."""
-    examiner = Examiner(spec)
-    return [examiner.asked_again(n, kept[n], alone) for n in reversed(examiner.numbers)][::-1]
+def ask_all_again(
+    spec: dict[str, Any], kept: list[list[Answers]], alone: bool
+) -> list[list[Answers]]:
+    """Each game's kept questions with today's answers. The last game is asked first."""
+    rechecker = Rechecker(spec)
+    return [rechecker.asked_again(n, kept[n], alone) for n in reversed(rechecker.numbers)][::-1]
 
 
 def changed_in(spec: dict[str, Any], stored: Path) -> set[str]:
     """The functions that answer otherwise than they did, in the first game where any does."""
-    examiner, games = Examiner(spec), []
+    rechecker, games = Rechecker(spec), []
     with suppress(Exception), np.load(stored) as arrays:  # Its receipt shows any damage.
         games = json.loads(arrays["answers"].item())
     for number, lists in enumerate(games):
-        kept = [Kept(name, list(map(_tuples, places)), digest) for name, places, digest in lists]
-        if examiner.asked_again(number, kept) != kept:  # What was asked before may be to blame.
-            again = examiner.asked_again(number, kept, alone=True)
+        kept = [Answers(name, list(map(_tuples, places)), digest) for name, places, digest in lists]
+        if rechecker.asked_again(number, kept) != kept:  # What was asked before may be to blame.
+            again = rechecker.asked_again(number, kept, alone=True)
             if differing := {old.function for old in kept if old not in again}:
                 return differing
     return set()
 
 
-def _asked(asker: Asker, kept: Kept) -> Kept:
+def _asked(asker: Asker, kept: Answers) -> Answers:
     return kept._replace(digest=_digest([as_it_stands(asker.ask(*p)) for p in kept.places]))
 
 
 def _digest(answers: list[object]) -> str:
-    """Floats count to 12 digits, since a logarithm's last bit can depend on the machine."""
+    """A digest of answers. Floats count to 12 digits, as a last bit can depend on the machine."""
     return digest_of(re.sub(r"\d+\.\d+", lambda n: f"{float(n[0]):.12g}", repr(answers)))[:16]
 
 

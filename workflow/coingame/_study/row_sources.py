@@ -29,7 +29,7 @@ _FORMS = "write rows: teams.csv, rows: rules.py:games, or a list like [{turns: 5
 
 @dataclass(frozen=True)
 class RowSource:
-    """Reading a config runs no Python of the user's, so only `records` calls a function."""
+    """A list, file or function of rows. Only `called` runs the user's Python."""
 
     file: UserFile | None = None
     listed: list[dict[str, Any]] = field(default_factory=list)
@@ -49,7 +49,7 @@ class RowSource:
         return fields.plain(self.file or rows, resolved=True)
 
     def called(self, worker: Worker) -> "RowSource":
-        """With a function's rows listed."""
+        """The same source, with a function's rows listed."""
         if not (self.file and self.file.function):
             return self
         worker.stop()  # What was imported before could change a random draw.
@@ -66,7 +66,7 @@ class RowSource:
         return records_in(self.sheets, is_known)
 
     def _beside_the_function(self, reference: str) -> UserFile:
-        """Any other file would have been neither watched nor archived."""
+        """A function that a row names, in the rows' own file. No other is watched or archived."""
         assert self.file
         file, function = split_reference(reference)
         if file != self.file.name:
@@ -104,7 +104,7 @@ def _returned(function: Callable[[], Any]) -> list[dict[str, Any]]:
 
 
 def _copied(cell: Any) -> Any:
-    """In types that need none of the user's code, which only the worker has."""
+    """A cell in types that need none of the user's code, which only the worker has."""
     if isinstance(cell, Mapping):
         return {_copied(key): _copied(part) for key, part in cell.items()}
     if isinstance(cell, list | tuple):

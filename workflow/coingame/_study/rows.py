@@ -16,7 +16,7 @@ from coingame._reading.scalars import folded, label
 from coingame._reading.yaml_tree import parse
 from coingame._study import fields
 from coingame._study.experiment_settings import ExperimentSettings
-from coingame._study.grid import ROW, Axis, Grid, Row, kinds, reader_of, stand_in
+from coingame._study.grid import ROW, Axis, Grid, Row, placeholder, reader_of, similar_rows
 from coingame._study.processes import Worker
 from coingame._study.row_sources import RowSource
 from coingame._study.user_code import home
@@ -29,13 +29,13 @@ class GameTable(NamedTuple):
     grid: Grid
     functions: dict[str, UserFile]  # Those that the grid names, by reference.
     names: dict[str, list[str]]  # By column of `named_by`.
-    games: list[Game]  # At the last value of each other axis, with stand-ins for functions.
+    games: list[Game]  # At the last value of each other axis, with placeholders for functions.
     numbers: Sequence[int] = ()  # As the user knows the rows.
     repeats: int = 0  # Rows that were left out, as they are the same as an earlier one.
     reads: Collection[str] = ()  # What a function that gave the rows read.
 
     def functions_of(self, part: Grid) -> dict[str, UserFile]:
-        """By parameter, for a part of the grid whose rows all name the same ones."""
+        """The functions by parameter, in a part of the grid whose rows all name the same ones."""
         given = part.fixed | (part.rows[part.axes[ROW][0]] if part.rows else {})
         takers = (name for name in PARAMETERS if PARAMETERS[name].is_reference(given.get(name)))
         return {name: self.functions[given[name]] for name in takers}
@@ -76,7 +76,7 @@ class GameTable(NamedTuple):
 
 
 def game_table(settings: ExperimentSettings, worker: Worker | None = None) -> GameTable:
-    """The `worker` is for the functions of rows. By default they are in the current folder."""
+    """List and check an experiment's games. The `worker` calls the user's code for any rows."""
     functions = {file.reference: file for file in settings.functions.values()}
     if settings.rows is None:
         return GameTable(settings.grid, functions, {}, [])
@@ -210,7 +210,7 @@ def _distinct(
     firsts: dict[object, tuple[int, list[Game]]] = {}
     for place, (number, (names, row)) in enumerate(rows.items()):
         try:
-            games = [grid.corner(stand_in, **{ROW: place}, **end) for end in ({}, *lows)]
+            games = [grid.corner(placeholder, **{ROW: place}, **end) for end in ({}, *lows)]
         except InputError as error:
             raise InputError(f"row {number}: {error}") from None
         first, its_games = firsts.setdefault(names or tuple(games), (number, games))
@@ -226,7 +226,7 @@ def _distinct(
 
 def check_parameters(experiment: ExperimentSettings, table: GameTable, worker: Worker) -> None:
     """Refuse a parameter of the user's that would change nothing."""
-    games = [pair for grid in kinds(table.grid) for pair in table.functions_of(grid).items()]
+    games = [pair for grid in similar_rows(table.grid) for pair in table.functions_of(grid).items()]
     _check_named(experiment.parameters, [*games, *experiment.roles], worker)
     for own in experiment.own_strategies:
         changes = own.optimal_for or {}

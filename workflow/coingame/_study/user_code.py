@@ -43,22 +43,22 @@ def source_of(file: str | Path) -> bytes:
 
 
 def forget_modules() -> None:
-    """Those that were loaded since the first of the user's files, less libraries."""
+    """Drop the user's modules from `sys.modules`. Libraries stay."""
     for name in sys.modules.keys() - _FINDER.loaded_before if _FINDER.current else []:
         file = getattr(sys.modules[name], "__file__", None)
-        if name.partition(".")[0] in _FINDER.meanings or (file and not is_installed(file)):
+        if name.partition(".")[0] in _FINDER.locations or (file and not is_installed(file)):
             del sys.modules[name]
     _FINDER.shelved.clear()
 
 
 class UserModule:
-    """It may import the files beside it, and the rest of any package that it is in."""
+    """A user's file. It may import those beside it, and the rest of any package that it is in."""
 
     def __init__(self, path: Path, home: Path) -> None:
         """`home` is the folder that Python would be started in."""
         self.path, home = absolute(path), absolute(home)
         is_importable = self.path.suffixes == [".py"]
-        self.meanings: dict[str, Path] = {}  # A file or a folder, for each top-level name it uses.
+        self.locations: dict[str, Path] = {}  # A file or a folder, for each top-level name it uses.
         self._settle(list(takewhile(_is_package, self.path.parents)) if is_importable else [])
         # Python that is started in a package's folder takes it for a plain one. So do we, unless
         # the file imports from that package.
@@ -98,12 +98,12 @@ class UserModule:
             for file in self.files[1:]
             if file.is_relative_to(folder)
         )
-        self.meanings = {_stem(place): place for place in places if _stem(place) in wanted}
-        if clashes := self.meanings.keys() & (sys.modules.keys() - _FINDER.meanings.keys()):
+        self.locations = {_stem(place): place for place in places if _stem(place) in wanted}
+        if clashes := self.locations.keys() & (sys.modules.keys() - _FINDER.locations.keys()):
             raise ImportError(f"your {min(clashes)} has the name of a library that is in use")
         top, *rest = self.path.relative_to(self.root).parts
         name = self._free_name(self.root / top)
-        self.meanings[name] = self.root / top
+        self.locations[name] = self.root / top
         self.enter()
         parts = [name, *(part.removesuffix(".py") for part in rest if part != "__init__.py")]
         return import_module(".".join(parts))
@@ -111,8 +111,8 @@ class UserModule:
     def _free_name(self, place: Path) -> str:
         """The name of this file or package, with underscores if that already means something."""
         name = _stem(place).replace(".", "_")
-        if self.meanings.get(name) != place:
-            while name in self.meanings or _is_taken(name):
+        if self.locations.get(name) != place:
+            while name in self.locations or _is_taken(name):
                 name += "_"
         return name
 
@@ -131,8 +131,8 @@ def _stem(place: Path) -> str:
 
 
 def _is_taken(name: str) -> bool:
-    """By Python or a library, as `random` is."""
-    if name in _FINDER.meanings:
+    """Whether Python or a library has a module of this name, as with `random`."""
+    if name in _FINDER.locations:
         return False
     # Snakemake's process has the working folder on its path, and so may a command's.
     libraries = [f for f in sys.path if f not in [*_FINDER.folders, "", str(Path.cwd())]]
@@ -145,18 +145,18 @@ class _Finder:
 
     def __init__(self) -> None:
         self.current: UserModule | None = None
-        self.meanings: dict[str, Path] = {}  # Of all the modules that have been entered.
+        self.locations: dict[str, Path] = {}  # Of all the modules that have been entered.
         self.folders: list[str] = []  # At the end of sys.path, which worker processes inherit.
         self.loaded_before: set[str] = set()  # The names in sys.modules when it was first used.
         self.shelved: dict[tuple[str, Path], dict[str, ModuleType]] = {}
 
     def switch_to(self, module: UserModule, folders: list[str]) -> None:
-        for name, place in module.meanings.items():
-            if (before := self.meanings.setdefault(name, place)) != place:
+        for name, place in module.locations.items():
+            if (before := self.locations.setdefault(name, place)) != place:
                 family = [other for other in sys.modules if other.partition(".")[0] == name]
                 self.shelved[name, before] = {other: sys.modules.pop(other) for other in family}
                 sys.modules.update(self.shelved.pop((name, place), {}))
-                self.meanings[name] = place
+                self.locations[name] = place
         others = [folder for folder in sys.path if folder not in self.folders]
         self.current, self.folders = module, [f for f in folders if f not in others]
         sys.path[:] = others + self.folders
@@ -167,7 +167,7 @@ class _Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, _target: object = None
     ) -> ModuleSpec | None:
-        if (place := self.meanings.get(name.partition(".")[0])) is None:
+        if (place := self.locations.get(name.partition(".")[0])) is None:
             return None
         if path is not None:  # Within a package.
             spec = PathFinder.find_spec(name, path)
@@ -180,7 +180,7 @@ class _Finder:
 
 
 class _FromSource(SourceFileLoader):
-    """Python's cache of bytecode goes by date and size, so it can hide an edit."""
+    """Loads a user's file from its source. Cached bytecode goes by date, and can hide an edit."""
 
     def get_code(self, fullname: str) -> CodeType:
         loaded_files.add(self.path)
@@ -237,7 +237,7 @@ def start_afresh() -> None:
 
 
 def watch_generators() -> Callable[[], bool]:
-    """The function that it gives tells whether any that exists now has been drawn from since."""
+    """Returns a function that tells whether any generator of today's has been drawn from since."""
     kinds = {random.Random, np.random.RandomState, np.random.Generator}
     every = [thing for thing in gc.get_objects() if type(thing) in kinds]
 
@@ -249,7 +249,7 @@ def watch_generators() -> Callable[[], bool]:
 
 
 def load_function(reference: str) -> Callable[..., Any]:
-    """The function, with its `reference` as an attribute."""
+    """Import `file.py:function`, and give the function, with that `reference` as an attribute."""
     file, name = split_reference(reference)
     path = _home.originals.get(file, _home.folder / file)
     read_bytes(frozen.get(path, path), limits.TABLE_BYTES)  # For its message, if there is none.
@@ -283,7 +283,7 @@ def _imported(path: Path) -> tuple[UserModule, ModuleType]:
 
 @functools.cache
 def _seed_generators() -> None:
-    """So that a bootstrap, or seaborn's error bands, are the same on every run.
+    """Seed Python's and NumPy's generators, so that a bootstrap is the same on every run.
 
     It is done once, or loading a second file would undo a seed that the first had set.
     """

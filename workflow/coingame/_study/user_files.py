@@ -33,13 +33,13 @@ class UserFile:
 
     @property
     def resolved(self) -> str:
-        """As a resolved config names it."""
+        """Its reference as a resolved config writes it."""
         return f"{INPUTS}/{self.reference}"
 
 
 @dataclass(frozen=True)
 class Reader:
-    """A `confined` config, which comes from a stranger, may name no file outside its folder."""
+    """Reads the files that a config names. If `confined`, none may be outside its `folder`."""
 
     folder: Path
     home: Path
@@ -53,7 +53,7 @@ class Reader:
         return self._read(self._path(file), function)
 
     def functions_at_home(self, references: Iterable[str]) -> dict[str, UserFile]:
-        """Those that exist. They are named from `home`, so an archive's copy finds them too."""
+        """The functions among these that exist. Names start from `home`, as in an archive."""
         reader = replace(self, folder=self.home)
         paths = {reference: self.home / split_reference(reference)[0] for reference in references}
         found = (r for r, path in paths.items() if self._is_at_home(path) and os.path.isfile(path))  # noqa: PTH113

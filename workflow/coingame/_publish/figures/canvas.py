@@ -37,12 +37,12 @@ class Caption(NamedTuple):
 
     @classmethod
     def of(cls, title: str, *sentences: object) -> "Caption":
-        """From the sentences that are text, so that `condition and "Text."` can be one."""
+        """A caption from those sentences that are text, so `condition and "Text."` can be one."""
         return cls(title, " ".join(s for s in sentences if s and isinstance(s, str)))
 
 
 class Canvas:
-    """Lengths are in inches."""
+    """A figure being drawn: its panels, legend and notes. Lengths are in inches."""
 
     def __init__(self, experiment: Description, settings: Settings, summary: DataFrame) -> None:
         self.experiment, self.names = experiment, Names(experiment, settings.labels)
@@ -71,7 +71,7 @@ class Canvas:
     def panels(
         self, titles: Sequence[str], columns: int, height: float, share: str = "xy", **labels: str
     ) -> list[Any]:
-        """One for each title, about `height` tall. The `labels` x and y go on the outer edges."""
+        """Add a panel for each title, about `height` tall. `labels` x and y go on the edges."""
         self._columns, self._panel_height = min(columns, len(titles)), height
         self._rows = math.ceil(len(titles) / self._columns)
         grid = so.Plot().facet(list(range(len(titles))), wrap=self._columns)
@@ -87,7 +87,7 @@ class Canvas:
     def gallery(
         self, titles: Sequence[str], x: str, y: str, height: float = 0, columns: int = 0
     ) -> list[Any]:
-        """Panels that share their axes, in as many columns as suit the width."""
+        """Add panels that share their axes, in as many columns as suit the width."""
         count, most = len(titles), self.most_panels // 5
         columns = columns or min(most, count, math.ceil(math.sqrt(count)) if count != 3 else 3)
         height = height or max(9 * self.em, min(3.2, 0.68 * (self.width - 0.5) / columns))
@@ -95,7 +95,7 @@ class Canvas:
 
     @property
     def panel_width(self) -> float:
-        """A safe estimate, with room for a colour bar."""
+        """A safe estimate of one panel's width, with room for a colour bar."""
         margins = (5.5 if self.is_narrow else 12) * self.em
         return (self.width - margins + self.em) / self._columns - self.em
 
@@ -103,7 +103,7 @@ class Canvas:
         return [f"{self.names.parameter(p)} {marks.number(float(game[p]))}" for p in parameters]
 
     def looks(self, strategies: Iterable[str]) -> marks.Looks:
-        """For each of these, in order, the colour and marker that it has throughout a run.
+        """The colour and marker that each of these strategies has throughout a run, in order.
 
         Optimal play has the first. A worst value follows its strategy, and is dotted, with stars.
         """
@@ -125,14 +125,14 @@ class Canvas:
         self.legend[label] = Line2D([], [], **look)
 
     def outlined(self, axes: Any, label: str, x: Any, y: Any, **look: Any) -> None:
-        """A line that shows on any colour."""
+        """Draw a line that shows on any colour, and put it in the legend."""
         look = {"linewidth": 1.2, "scalex": False, "scaley": False} | look
         halo = {"linewidth": look["linewidth"] + 1, "linestyle": "-", "solid_capstyle": "butt"}
         axes.plot(x, y, color="white", **look | halo)
         (self.legend[label],) = axes.plot(x, y, color=marks.INK, label=label, **look)
 
     def heatmap(self, axes: Any, cells: Any, **options: Any) -> Any:
-        """Seaborn's, with the first row at the bottom and the panel's own labels and frame."""
+        """Draw seaborn's heat map, with the first row lowest, keeping the panel's labels."""
         labels = {"xlabel": axes.get_xlabel(), "ylabel": axes.get_ylabel()}
         spines = [spine for spine in axes.spines.values() if spine.get_visible()]
         # As shapes, cells with no rule between them would show seams in a PDF.
@@ -144,7 +144,7 @@ class Canvas:
         return axes.collections[-1]
 
     def colour_bar(self, image: Any, label: str) -> Any:
-        """Beside the panels, or under them where width is scarce."""
+        """Add a colour bar beside the panels, or under them where width is scarce."""
         height = self._rows * self._panel_height
         place: dict[str, Any] = {"pad": 0.02, "shrink": min(1, 3 / height)}
         length = min(height, 3)

@@ -20,7 +20,7 @@ from coingame._publish.figures.style import Settings, save, styled, turn_grey
 from coingame._publish.pages.explorer import explorer_page
 from coingame._reading.errors import InputError, quoted, suggestion
 from coingame._results.folder import WORK
-from coingame._results.shards import load_solutions
+from coingame._results.store import load_solutions
 from coingame._study.description import Description, figures_for
 from coingame._study.grid import Grid
 from coingame._study.output_settings import FIGURES
@@ -67,7 +67,7 @@ def draw(
 def drawn(
     experiment: Description, settings: Settings, tables: Mapping[str, Path], names: Sequence[str]
 ) -> Iterator[tuple[str, Figure, Caption]]:
-    """Each figure, while the style that it is to be saved in holds."""
+    """Draw the figures with these names. Each is yielded while the style to save it in holds."""
     read = cache(lambda table: selection.read(table, tables[table]))
     needs = figures_for(experiment)
     with styled(settings), mpl.rc_context(_FOR_A_CANVAS):
@@ -87,7 +87,7 @@ def drawn(
 def redraw(
     record: dict[str, Any], read: Callable[[str], bytes], experiment: str, name: str
 ) -> Figure:
-    """`record` is `Plan.figure_record`, and `read` gives a file by its path in a working folder."""
+    """Draw a past run's figure, from `Plan.figure_record`. `read` gives one of the run's files."""
     about, settings = record["experiments"][experiment], Settings(**record["settings"])
     info = Description(**about["info"])
     if name not in (offered := figures_for(info)):

@@ -70,14 +70,14 @@ def scores(canvas: Canvas, distributions: DataFrame) -> Caption:
 
 
 def _ranked(canvas: Canvas, rows: DataFrame) -> DataFrame:
-    """By strategy, the best first, and the optimal ones before any that equal them."""
+    """The rows by strategy: the best first, and optimal ones before any that equal them."""
     selection.note_unsettled(canvas, rows)
     rows = rows.set_index("strategy").loc[list(canvas.looks(rows["strategy"]))]
     return rows.sort_values("regret", kind="stable")
 
 
 def _bar_edges(canvas: Canvas, distributions: DataFrame) -> Any:
-    """No bar mixes wins with losses. Wide bars are even, or parity would make them alternate."""
+    """Edges of bars that never mix wins with losses. Wide bars are even, to hide parity."""
     below = distributions.groupby("strategy", observed=True)["probability"].cumsum()
     inside = (below > _TAIL) & (below - distributions["probability"] < 1 - _TAIL)
     seen = distributions["score"][inside | (distributions["count"] > 0)]

@@ -184,7 +184,7 @@ def boldness(canvas: Canvas, policies: Policies) -> Caption:
 
 
 def _edge(experiment: Description, game: Any, positions: DataFrame) -> DataFrame:
-    """By turn, the highest bold score that has a score above it. A gap begins a new `run`."""
+    """The highest bold score on each turn, if one lies above it. A gap begins a new `run`."""
     rows = positions[np.all([positions[name] == game[name] for name in experiment.varying], axis=0)]
     middle = rows["first_best"].min()  # The move above which play is bold, as `_BOLD` says.
     if experiment.moves == "coins":
@@ -200,7 +200,7 @@ def _edge(experiment: Description, game: Any, positions: DataFrame) -> DataFrame
 def _draw(
     canvas: Canvas, axes: Any, rows: DataFrame, x: str, y: str, by: str, looks: Looks, **style: Any
 ) -> None:
-    """With a marker on every point while they stand apart, and otherwise on a few."""
+    """Draw a line for each value of `by`, with markers on as many points as stand apart."""
     every = max(1, round(rows[x].nunique() * 0.06 / canvas.panel_width))
     style = {"markevery": 1 if every == 1 else 2 * every + 1, "markersize": 4.2} | style
     style["markeredgecolor"] = "auto"  # Seaborn's is white.
@@ -238,7 +238,7 @@ def _scale(canvas: Canvas, axes: Any, values: Any) -> None:
 
 
 def _shaded(canvas: Canvas, table: DataFrame, parameter: str) -> Looks:
-    """For some of the parameter's values: darker as it grows, and thinner, so that none is hid."""
+    """Looks for some of a parameter's values: darker as it grows, and thinner, to hide none."""
     every = np.unique(table[parameter]).tolist()
     shown, looks = evenly(every, _MOST_LINES), {}
     canvas.legend_title = canvas.names.parameter(parameter)
@@ -254,7 +254,7 @@ def _shaded(canvas: Canvas, table: DataFrame, parameter: str) -> Looks:
 def _heatmaps(
     canvas: Canvas, facets: list[tuple[str, DataFrame]], column: str, label: str, **colours: Any
 ) -> list[tuple[Any, Any]]:
-    """The first two parameters take the axes. Returns each panel with its cells."""
+    """Draw `column` over the first two parameters. Returns each panel with its cells."""
     x, y, *_ = canvas.experiment.varying
     panels = canvas.gallery(
         [title for title, _ in facets], canvas.names.axis(0), canvas.names.axis(1)

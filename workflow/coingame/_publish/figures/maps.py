@@ -72,7 +72,7 @@ def _layers(canvas: Canvas, rows: pd.DataFrame) -> Layers:
 
 
 def _turns_of(rows: pd.DataFrame) -> Any:
-    """A long game's table lists only some, and an odd stride thins them further."""
+    """The turns to draw. A long game's table lists only some, and an odd stride thins those."""
     turns = np.unique(rows["turn"])
     return turns[:: len(turns) // _MOST_CELLS | 1]
 
@@ -95,7 +95,7 @@ def _by_number(canvas: Canvas, rows: pd.DataFrame) -> Layers:
 
 
 def _plain(state: str) -> str:
-    """A table holds it as JSON."""
+    """A state as people read it, from the JSON that a table holds."""
     return text if isinstance(text := json.loads(state), str) else state
 
 
@@ -109,7 +109,7 @@ def _visible(
 
 
 def _with_landmarks(canvas: Canvas, low: int, high: int) -> tuple[int, int]:
-    """Widened to the start and the target, unless they are so far off as to squash the map."""
+    """A range of scores, widened to the start and the target unless that would squash the map."""
     span, landmarks = max(high - low, 10), [int(canvas.game["head_start"])]
     if canvas.target is not None:
         landmarks += [par := math.floor(canvas.target), par + 1]
@@ -120,7 +120,7 @@ def _with_landmarks(canvas: Canvas, low: int, high: int) -> tuple[int, int]:
 
 
 class Board:
-    """Large games are thinned to odd strides, which show both parities."""
+    """A map's panels and cells. Large games are thinned by odd strides, to show both parities."""
 
     def __init__(self, canvas: Canvas, layers: Layers, low: int, high: int) -> None:
         self._canvas, self._layers, self.columns = canvas, layers, layers.columns
@@ -149,14 +149,14 @@ class Board:
         return self._is_small and width * self._across <= self._canvas.panel_width
 
     def cells(self, rows: DataFrame, column: str) -> Any:
-        """Scores × columns."""
+        """One column of `rows` as an array, with a row for each score and a column for each `x`."""
         shown = rows[rows["x"].isin(self.columns) & rows["score"].isin(self.scores)]
         table = shown.pivot(index="score", columns="x", values=column)
         return table.reindex(index=self.scores, columns=self.columns).to_numpy(float, copy=True)
 
     @property
     def _placing(self) -> Affine2D:
-        """From a heat map's cells, counted from its corner, to the game's coordinates."""
+        """The transform from a heat map's cells, counted from its corner, to the game's axes."""
         width, up = self._layers.cell_width, self._stride
         across = int(self.columns[1] - self.columns[0]) if len(self.columns) > 1 else width
         left = self.columns[0] + (width - 1 - across) / 2
@@ -363,7 +363,7 @@ def value(canvas: Canvas, policies: Policies) -> Caption:
 
 
 def _as_chance(value: float) -> str:
-    """0 and 1 are kept for games that are decided."""
+    """A chance for a cell. It reads 0 or 1 only if the game is decided."""
     if value in (0, 1):
         return f"{value:.0f}"
     return "<.01" if value < 0.005 else ">.99" if value >= 0.995 else _as_amount(value)

@@ -33,7 +33,7 @@ class NoMovesError(Exception):
 
 
 def read(table: str, path: Path) -> DataFrame | Policies:
-    """Policies can run to a billion rows, so a figure gets a function that reads a selection."""
+    """A table for drawing. Policies can be huge, so they come as a function that reads a part."""
     text = [field.name for field in pq.read_schema(path) if field.type == "string"]
     file = pq.ParquetFile(path, read_dictionary=text)  # As categories, text takes little memory.
     if table == "policies":
@@ -58,7 +58,7 @@ def _selected(file: pq.ParquetFile, columns: list[str], wanted: dict[str, Any]) 
 
 
 def _without_lists(batch: pa.RecordBatch) -> pa.RecordBatch:
-    """With the count, the first and the last of the best moves, in place of all of them."""
+    """The batch with the count, the first and the last of the best moves, in place of them all."""
     best = batch["best_moves"]
     counts, moves = np.array(pc.list_value_length(best)), np.array(best.flatten())
     starts = counts.cumsum() - counts
@@ -81,7 +81,7 @@ def rows_of(table: DataFrame, strategy: str) -> DataFrame:
 
 
 def findings(canvas: Canvas, summary: DataFrame) -> DataFrame:
-    """Less the rows that max_score's tie rule decided, with a note if there are any."""
+    """The rows that max_score's tie rule did not decide. The canvas gets a note of any others."""
     shown, notes = without_ties(summary, canvas.names("max_score"))
     canvas.notes += notes
     return shown

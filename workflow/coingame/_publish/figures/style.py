@@ -69,7 +69,7 @@ class Page(Figure):
 def save(
     figure: Figure, settings: Settings, paths: Sequence[Path], area: Bbox | None, **words: str
 ) -> None:
-    """A PNG keeps the `words`, so that its caption can never be that of another picture."""
+    """Save a figure to each path. A PNG holds the `words`, so its caption cannot go astray."""
     if settings.greyscale:
         turn_grey(figure)
     for path in paths:
@@ -157,7 +157,7 @@ def _figure_of(made: Any) -> Figure:
 
 
 def _apply(settings: Settings, figure: Figure) -> None:
-    """The author's layout stands, but a margin widens if the settings leave its text no room."""
+    """Apply the settings to a user's figure. A margin widens only if its text has no room left."""
     beside = {artist: _side(artist, figure) for artist in [*figure.legends, *figure.texts]}
     before = _text_margins(figure, beside)
     _relabel(figure, settings.labels)
@@ -189,7 +189,7 @@ def _relabel(figure: Figure, labels: dict[str, str]) -> None:
 
 
 def _remove_title(figure: Figure) -> None:
-    """Where there are several panels, their titles are needed to tell them apart."""
+    """Remove the figure's title, and that of a lone panel. Several panels need theirs."""
     if figure.get_suptitle():
         figure.suptitle("").set_in_layout(False)
     panels = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
@@ -200,7 +200,7 @@ def _remove_title(figure: Figure) -> None:
 
 
 def _margins(figure: Figure) -> Any:
-    """Left of the panels, below, right and above, as shares of the figure."""
+    """The margins left of the panels, below, right and above, as shares of the figure."""
     edges = figure.subplotpars
     return np.array([edges.left, edges.bottom, 1 - edges.right, 1 - edges.top])
 

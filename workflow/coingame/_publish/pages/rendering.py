@@ -39,7 +39,7 @@ class Picture(NamedTuple):
 
 
 def picture(png: Path, **words: str) -> Picture:
-    """A built-in figure's file holds its caption. Any other needs `title` and `rest` as `words`."""
+    """A PNG ready to embed. Ours hold their captions; others need `title` and `rest` as `words`."""
     Image.MAX_IMAGE_PIXELS = None  # The figure is our own, and may be at 1200 dpi.
     with Image.open(png) as image:
         title, rest = ((words or image.info)[key] for key in ("title", "rest"))
@@ -86,7 +86,7 @@ def own_output(path: Path, about: str, labels: Mapping[str, str]) -> Picture | L
 
 
 def as_text(listing: Listing) -> tuple[list[list[str]], set[int]]:
-    """Its cells, and the columns that hold more than numbers, which are set to the left."""
+    """A listing's cells as text, and the columns that hold more than numbers, to be set left."""
     cells = [list(map(cell, row)) for row in listing.rows]
     return cells, {i for row in cells for i, c in enumerate(row) if c[:1] not in "-−0123456789"}
 
@@ -119,7 +119,7 @@ def chances(outcomes: Mapping[Any, Any], signed: bool = False) -> str:
 
 
 def meaning(rules: Rules) -> str:
-    """Of “value”."""
+    """What “value” means under these rules."""
     if not rules.is_chance:
         return "the average worth of the ending"
     if not rules.can_draw or (draw := rules.fixed("draw_value")) == 0:
@@ -148,5 +148,5 @@ def render(template: str, **facts: object) -> str:
 
 
 def _prose(text: str) -> Markup:
-    """With what a docstring puts in backticks set as code."""
+    """The text as HTML, with what a docstring puts in backticks set as code."""
     return Markup(re.sub(r"(`+)([^`]+)\1", r"<code>\2</code>", str(escape(text))))

@@ -19,7 +19,7 @@ _CHECKED_HASH = 0b11  # In the fifth byte of a .pyc file (PEP 552).
 
 
 def check_bytecode_by_hash() -> None:
-    """Cached bytecode goes by date and size unless it is compiled so, and can then hide an edit."""
+    """Make our cached bytecode go by content. By date and size, it can hide an edit."""
     with suppress(OSError):  # What cannot be written to is not edited either.
         for source in PACKAGE.rglob("*.py"):
             cached = Path(cache_from_source(source))
@@ -43,7 +43,7 @@ def hand_over(server: str, function: str, arguments: Path) -> int:
 
 
 def run_in_a_fork(function: str, arguments: Path) -> int:
-    """The same with no server. This process stays, to say so if the job dies."""
+    """Run the job with no server. This process stays, to say so if the job dies."""
     check_bytecode_by_hash()
     lifeline, held = os.pipe()
     if (job := os.fork()) == 0:
@@ -55,7 +55,7 @@ def run_in_a_fork(function: str, arguments: Path) -> int:
 
 
 def exit_with(parent: int) -> None:
-    """No orphan may write under the next run."""
+    """End this process once `parent` has, as no orphan may write under the next run."""
     while os.getppid() == parent:
         time.sleep(0.1)
     os._exit(1)

@@ -79,14 +79,14 @@ def _import_for(spec: JobSpec) -> None:
 
 @cache
 def _start_numba() -> None:
-    """It takes half a second to set itself up, which it does on compiling anything."""
+    """Spend here the half second that Numba takes to set itself up on first compiling."""
     import numba
 
     numba.njit(lambda: 0)()
 
 
 def _leave(status: int, function: str) -> NoReturn:
-    """Python's own exit takes a tenth of a second, but the user's code may count on it."""
+    """End a job. Python's own exit takes a tenth of a second, but the user's code may need it."""
     if function.endswith((":simulate", ":summarise", ":draw")):
         sys.stdout.flush()
         os._exit(status)

@@ -8,7 +8,7 @@ from typing import Any
 from coingame._game.game import Game
 from coingame._game.strategies import read_changes
 from coingame._reading.errors import located
-from coingame._results.shards import load_solutions, save_rows, save_solutions
+from coingame._results.store import load_solutions, save_rows, save_solutions
 from coingame._solve import simulation
 from coingame._solve.batch import GameResult, StrategyResult, results_of, sample_figures
 from coingame._solve.profiles import OptimalFor
@@ -16,10 +16,10 @@ from coingame._solve.protocol import MDP
 from coingame._solve.strategy_table import StrategyTable
 from coingame._study.grid import Grid
 from coingame._study.processes import Worker
-from coingame._study.rechecking import Examiner, Kept, all_asked_again
+from coingame._study.rechecking import Answers, Rechecker, ask_all_again
 from coingame._study.user_code import home, load_function, watch_generators
 
-_Solved = tuple[list[Game], list[GameResult], list[list[Kept]]]  # Each list is by game.
+_Solved = tuple[list[Game], list[GameResult], list[list[Answers]]]  # Each list is by game.
 
 
 def solve(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
@@ -40,39 +40,39 @@ def simulate(solutions: Path, sample: Path, shard: dict[str, Any], games: int, s
 
 
 def _listed(results: list[GameResult], shard: dict[str, Any]) -> list[tuple[MDP, StrategyResult]]:
-    """In the order of the tables' rows."""
+    """Each game's result under each listed strategy, in the order of the tables' rows."""
     every = ((r.solver.mdp, name, play) for r in results for name, play in r.strategies.items())
     return [(mdp, play) for mdp, name, play in every if name not in shard["unlisted"]]
 
 
 def _each_as_if_alone(shard: dict[str, Any]) -> _Solved:
-    """Games share one import of the user's files, and so their caches, unless that shows.
+    """Solve a shard. Its games share one import of the user's files, unless that shows.
 
     It shows if they draw at random, or answer otherwise in a new process, asked last game first.
     """
-    examiner, worker = Examiner(shard), Worker(home)
-    (games, results, kept), drew = _solved(shard, examiner, examiner.numbers)
+    rechecker, worker = Rechecker(shard), Worker(home)
+    (games, results, kept), drew = _solved(shard, rechecker, rechecker.numbers)
     if not any(kept) or (len(games) == 1 and not drew):
         return games, results, kept
     if len(games) > 1:
-        if not drew and worker.call("asking again", all_asked_again, shard, kept, False) == kept:
+        if not drew and worker.call("asking again", ask_all_again, shard, kept, False) == kept:
             return games, results, kept
         with located("each game imports your files afresh, as they affect one another"):
-            for n in examiner.numbers:
-                examiner.start_afresh()
-                ([games[n]], [results[n]], [kept[n]]), _ = _solved(shard, examiner, [n])
+            for n in rechecker.numbers:
+                rechecker.start_afresh()
+                ([games[n]], [results[n]], [kept[n]]), _ = _solved(shard, rechecker, [n])
     # A draw depends on the questions before it, so keep the answers that a later run will get.
-    return games, results, worker.call("asking again", all_asked_again, shard, kept, True)
+    return games, results, worker.call("asking again", ask_all_again, shard, kept, True)
 
 
 def _solved(
-    shard: dict[str, Any], examiner: Examiner, numbers: Iterable[int]
+    shard: dict[str, Any], rechecker: Rechecker, numbers: Iterable[int]
 ) -> tuple[_Solved, bool]:
-    """And whether their functions drew from a generator that they share."""
-    games = list(map(examiner.game, numbers))
+    """Solve the games with these numbers. Also says whether they drew from a shared generator."""
+    games = list(map(rechecker.game, numbers))
     listed = dict(map(_strategy_from, shard["strategies"]))
     drew = watch_generators()
-    with examiner.watching() as kept_of:
+    with rechecker.watching() as kept_of:
         results = results_of(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
     for name, strategy in listed.items():
         if isinstance(strategy, StrategyTable) and (warning := strategy.warning()):
@@ -84,7 +84,7 @@ def _solved(
 
 
 def _strategy_from(spec: str | dict[str, Any]) -> tuple[str, Any]:
-    """Its name, and the strategy itself if it is not built in."""
+    """A strategy's name, and the strategy itself if it is not built in."""
     if isinstance(spec, str):
         return spec, None
     if "python" in spec:

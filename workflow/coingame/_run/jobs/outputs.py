@@ -28,9 +28,9 @@ def own_output(
     details: Any,
     unpublished: Sequence[Path] = (),
 ) -> None:
-    """For a figure, `details` is the plan's record, which names the `unpublished` tables too.
+    """Call the user's `function`, and write its `files`. A figure's `details` are its record.
 
-    For numbers, it lists all such outputs, whose macros must stay apart.
+    That names the `unpublished` tables too. For numbers, they list all outputs of that kind.
     """
     root = Folder.of_this_job().root
 

@@ -70,7 +70,7 @@ class JobStatus(NamedTuple):
 
 
 def run(function: str, arguments: Path) -> int:
-    """Returns the exit status."""
+    """Do the job that the file `arguments` describes, and return its exit status."""
     sys.set_int_max_str_digits(0)
     log = arguments.with_suffix("")
     notes: list[str] = []
@@ -135,13 +135,13 @@ def _checksum_of_input(name: str, folder: Folder) -> str:
 
 
 def _paths(files: Files, place: Callable[[str], Path]) -> dict[str, Any]:
-    """Where a rule names no file, the function's default applies."""
+    """A rule's files as keyword arguments. Where it names none, the function's default applies."""
     named = ((key, value) for key, value in files.items() if value)
     return {k: place(v) if isinstance(v, str) else list(map(place, v)) for k, v in named}
 
 
 def check_code(spec: JobSpec) -> None:
-    """A receipt must name the code that really ran."""
+    """Stop if our source has changed since planning, as a receipt must name the code that ran."""
     if code_digest(spec.function) != spec.code:
         raise RuntimeError("coingame's own code was changed during the run; run again")
 

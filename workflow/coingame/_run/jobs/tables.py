@@ -11,7 +11,7 @@ from coingame._publish.macros import experiment_macros
 from coingame._results.claims import write_claims
 from coingame._results.listings import summary_texts, write_texts
 from coingame._results.markup import csv_table
-from coingame._results.shards import load_solutions
+from coingame._results.store import load_solutions
 from coingame._results.summary import write_summary
 from coingame._results.tables import Keys, Piece, write_distributions, write_table
 from coingame._solve.batch import GameResult
@@ -37,7 +37,7 @@ def summarise(
     kept: dict[str, int],
     **outputs: Any,
 ) -> None:
-    """Each of `shards` is a grid, and where its rows stand in the whole list, if it has any.
+    """Write the tables named in `outputs`. Each of `shards` is a grid, with its rows' numbers.
 
     `macros` is their prefix, and the names that another experiment could use too. `kept` has
     the count of `paths` and their `seed`.

@@ -219,13 +219,13 @@ class _Explorer:
         spans = edges.node, edges.shift, begins, ends
         kernels.run(kernels.WIDEN, (ends - begins).sum(), *spans, least, most, lowest, highest)
         run_ends = (highest - lowest + 1).clip(0).cumsum()
-        zero_cell, is_hit = run_ends - 1 - highest, np.zeros(run_ends[-1], bool)
+        origin_cell, is_hit = run_ends - 1 - highest, np.zeros(run_ends[-1], bool)
         spans = edges.node, edges.shift, begins.repeat(counts), ends.repeat(counts)
         outcomes = int(counts @ (ends - begins))
-        kernels.run(kernels.MARK, outcomes, *spans, zero_cell, layer.offsets, is_hit)
+        kernels.run(kernels.MARK, outcomes, *spans, origin_cell, layer.offsets, is_hit)
         cells = np.flatnonzero(is_hit)
         nodes = np.searchsorted(run_ends, cells, side="right")
-        following = Layer(nodes.astype(np.uint32), cells - zero_cell[nodes])
+        following = Layer(nodes.astype(np.uint32), cells - origin_cell[nodes])
         return GraphStage(
             lister.table, is_reply, layer, lists.repeat(counts), following, cells, outcomes
         )

@@ -118,7 +118,7 @@ class Layer(NamedTuple):
 
 @dataclass(eq=False)
 class GraphStage:
-    """A `Stage`.
+    """A `Stage` that is one layer of the graph.
 
     Storing where each outcome leads from each position would take too much memory. Instead the
     following positions are laid out in *cells*: a run for each node, with a cell for each offset
@@ -202,15 +202,15 @@ class GraphStage:
         return cells
 
     def routes(self) -> tuple[Array, ...]:
-        """What a kernel needs to find an outcome's cell. `zero_cell` is a node's at offset 0."""
-        edges, zero_cell = self.table.edges, np.empty(len(self.table.nodes), np.int64)
-        zero_cell[self.following.nodes] = self.cells - self.following.offsets
-        return edges.first_outcome, edges.node, edges.shift, zero_cell, self.layer.offsets
+        """What a kernel needs to find an outcome's cell. `origin_cell` is a node's at offset 0."""
+        edges, origin_cell = self.table.edges, np.empty(len(self.table.nodes), np.int64)
+        origin_cell[self.following.nodes] = self.cells - self.following.offsets
+        return edges.first_outcome, edges.node, edges.shift, origin_cell, self.layer.offsets
 
 
 @dataclass(eq=False)
 class GameGraph:
-    """An `MDP`."""
+    """An `MDP` whose reachable positions are all listed."""
 
     game: Game
     start: Position

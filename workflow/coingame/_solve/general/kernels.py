@@ -1,6 +1,6 @@
 """The loops over a stage's outcomes. Each runs compiled on floats, and as it stands on integers.
 
-An outcome leads to the cell `zero_cell[node] + offset + shift`: see `GraphStage`.
+An outcome leads to the cell `origin_cell[node] + offset + shift`: see `GraphStage`.
 """
 
 from typing import Any
@@ -22,7 +22,7 @@ def run(kernel: Kernel, outcomes: int, *arrays: Array) -> None:
 
 
 def _expect(
-    first_outcome: Array, node: Array, shift: Array, zero_cell: Array, offsets: Array,
+    first_outcome: Array, node: Array, shift: Array, origin_cell: Array, offsets: Array,
     weights: Array, first_move: Array, first_in_table: Array, moves: Array, cells: Array,
     means: Array,
 ) -> None:  # fmt: skip
@@ -35,13 +35,15 @@ def _expect(
             move = moves[index] + to_table
             mean: Any = 0
             for outcome in range(first_outcome[move], last_outcome[move]):
-                mean += weights[outcome] * cells[zero_cell[node[outcome]] + offset + shift[outcome]]
+                mean += (
+                    weights[outcome] * cells[origin_cell[node[outcome]] + offset + shift[outcome]]
+                )
             means[index] = mean
             index += 1
 
 
 def _push(
-    first_outcome: Array, node: Array, shift: Array, zero_cell: Array, offsets: Array,
+    first_outcome: Array, node: Array, shift: Array, origin_cell: Array, offsets: Array,
     weights: Array, moves: Array, reach: Array, cells: Array,
 ) -> None:  # fmt: skip
     """Adds each position's `reach` to `cells`, shared out among the outcomes of its move."""
@@ -50,7 +52,7 @@ def _push(
             for outcome in range(
                 first_outcome[moves[position]], first_outcome[moves[position] + 1]
             ):
-                cell = zero_cell[node[outcome]] + offsets[position] + shift[outcome]
+                cell = origin_cell[node[outcome]] + offsets[position] + shift[outcome]
                 cells[cell] += weights[outcome] * reach[position]
 
 
@@ -67,13 +69,13 @@ def _widen(
 
 
 def _mark(
-    node: Array, shift: Array, begins: Array, ends: Array, zero_cell: Array, offsets: Array,
+    node: Array, shift: Array, begins: Array, ends: Array, origin_cell: Array, offsets: Array,
     cells: Array,
 ) -> None:  # fmt: skip
     """Marks the cells that each position's run of outcomes leads to."""
     for position in range(len(offsets)):
         for outcome in range(begins[position], ends[position]):
-            cells[zero_cell[node[outcome]] + offsets[position] + shift[outcome]] = True
+            cells[origin_cell[node[outcome]] + offsets[position] + shift[outcome]] = True
 
 
 EXPECT, PUSH, WIDEN, MARK = Kernel(_expect), Kernel(_push), Kernel(_widen), Kernel(_mark)

@@ -17,7 +17,7 @@ from coingame._reading import limits
 from coingame._solve.bellman import best_values
 from coingame._solve.general.explore import explore
 from coingame._solve.general.graph import GameGraph, GraphStage
-from coingame._solve.protocol import Found, stages_a_turn
+from coingame._solve.protocol import Solved, stages_a_turn
 from coingame._solve.values import avoids_doubt, best_moves, game_value, highest
 from coingame._solve.vectors import MOVE, Profile, TabularPolicy, ValueFunction, Vector
 
@@ -26,7 +26,7 @@ PRIME = 2**20 - 3  # A float holds the sum of `limits.OUTCOMES` products of resi
 
 
 class GraphSolver:
-    """A `Solver`."""
+    """The `Solver` of a GameGraph."""
 
     def __init__(self, mdp: GameGraph, ties: str, exact: bool) -> None:
         self.mdp, self.ties, self.exact = mdp, ties, exact
@@ -90,10 +90,10 @@ class GraphSolver:
         doubts = self._choices[1]
         return np.zeros(len(ids), bool) if doubts is None else doubts[step][ids]
 
-    def settling(self, found: Found) -> Found | None:
-        return Found(_exact_solver(self.mdp, self.ties), *found[1:]) if self._choices[2] else None
+    def settling(self, found: Solved) -> Solved | None:
+        return Solved(_exact_solver(self.mdp, self.ties), *found[1:]) if self._choices[2] else None
 
-    def find(self, turn: int, positions: Sequence[Position]) -> Found:
+    def find(self, turn: int, positions: Sequence[Position]) -> Solved:
         """Positions that no play reaches are solved as the start of a *side game*."""
         for solver in self, *self._side_games:
             if found := solver._find_reached(turn, positions):
@@ -102,7 +102,7 @@ class GraphSolver:
         self._side_games = [side, *self._side_games[: _SIDE_GAMES_KEPT - 1]]
         return side.find(turn, positions)
 
-    def _find_reached(self, turn: int, positions: Sequence[Position]) -> Found | None:
+    def _find_reached(self, turn: int, positions: Sequence[Position]) -> Solved | None:
         game, stages = self.mdp.game, self.mdp.stages
         step = len(stages) - (game.turns + 1 - turn) * stages_a_turn(game)
         if step < 0:  # A side game that starts later.
@@ -111,7 +111,7 @@ class GraphSolver:
             stage = stages[step].in_play()
             self._ids = {step: dict(zip(stage.positions(), stage.ids.tolist(), strict=True))}
         ids = list(map(self._ids[step].get, positions))
-        return None if None in ids else Found(self, step, stages[step].only(np.array(ids)))
+        return None if None in ids else Solved(self, step, stages[step].only(np.array(ids)))
 
 
 @lru_cache(maxsize=1)  # Exact values are too large to keep, or to store, for every game.
@@ -131,7 +131,7 @@ class Choice(NamedTuple):
 
 
 def choices(graph: GameGraph, values: Sequence[ValueFunction], ties: str) -> Iterator[Choice]:
-    """From the last stage to the first. The opponent takes the first of their best moves."""
+    """Best play's moves, from the last stage to the first. The opponent takes their first best."""
     wins = _wins(graph, ties, values[0].value.entries.dtype)  # The chance of a win, by position.
     if wins and wins[0].dtype != object:
         wins.append(wins[0] - 1)  # This keeps its precision when a win is all but sure.
@@ -156,21 +156,21 @@ def checked_choices(
     ones, (_, which) = np.ones(len(weights)), graph.payoffs.which
     payoffs = _residues([amount.as_integer_ratio() for amount in graph.payoffs.amounts])[which]
     carried = [payoffs, *_wins(graph, ties, float)]  # Residues of the value, and of P(win).
-    is_moot = np.zeros(len(which), bool)  # A false tie lies here or ahead, so a residue is moot.
+    is_in_doubt = np.zeros(len(which), bool)  # A false tie lies here or ahead.
     for stage, best, preferred, chosen in choices(graph, values, ties):
         first_move = stage.first_move
         bounds = np.searchsorted(best, first_move)
-        if is_moot.any():
-            ahead = stage.expect(Vector(0, is_moot.astype(float)), best, ones)
-            is_moot = np.maximum.reduceat(ahead, bounds[:-1]) > 0
+        if is_in_doubt.any():
+            ahead = stage.expect(Vector(0, is_in_doubt.astype(float)), best, ones)
+            is_in_doubt = np.maximum.reduceat(ahead, bounds[:-1]) > 0
         else:
-            is_moot = np.zeros(len(chosen), bool)
+            is_in_doubt = np.zeros(len(chosen), bool)
         for index, tied in enumerate([best, preferred][: len(carried)]):
             sums = stage.expect(Vector(0, carried[index]), tied, weights)
             residues, firsts = sums.astype(np.int64) % PRIME, np.searchsorted(tied, first_move[:-1])
             carried[index] = np.maximum.reduceat(residues, firsts).astype(float)
-            is_moot |= np.minimum.reduceat(residues, firsts) != carried[index]
-        yield chosen, is_moot & (np.diff(bounds) > 1)
+            is_in_doubt |= np.minimum.reduceat(residues, firsts) != carried[index]
+        yield chosen, is_in_doubt & (np.diff(bounds) > 1)
 
 
 def _wins(graph: GameGraph, ties: str, kind: DTypeLike) -> list[Array]:

@@ -10,13 +10,10 @@ from typing import Any
 import numpy as np
 
 from coingame._game.moves import Array, Coins, MoveSet
-from coingame._solve.jit import Function, Kernel
+from coingame._solve.jit import NEGLIGIBLE, TIE, Function, Kernel
 
 # How to choose among moves of equal value. MARK_TIES gives, in place of a move, 1 for a tie or 0.
 FIRST, LAST, FEWEST_DRAWS, MARK_TIES = range(4)
-# Both engines use these two. They are here as a Kernel's cache would miss a change elsewhere.
-TIE = 1e-13  # Floats this close, relatively, count as equal.
-NEGLIGIBLE = 1e-300  # Smaller chances become 0, since subnormal floats are slow and inexact.
 _TINY = 1e-294  # Gives values of 0 a margin too, so that they can tie.
 _CLEARLY = 1e-9  # Far beyond both a tie and the rounding of a turn's sums.
 _BLOCK = 1024

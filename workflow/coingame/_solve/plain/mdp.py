@@ -14,6 +14,7 @@ import numpy as np
 from coingame._game.game import Game, move_set_of, possible_scores, target_of
 from coingame._game.moves import Array, Coins, Move, MoveSet, Position, exact_ratios
 from coingame._game.size import plain_exact_work, plain_size
+from coingame._solve.jit import NEGLIGIBLE
 from coingame._solve.plain import kernels
 from coingame._solve.protocol import Outcome
 from coingame._solve.vectors import MOVE, Payoffs, ValueFunction, Vector
@@ -22,7 +23,7 @@ _FAR_APART = 100  # Scores closer than this are worked out together, with all be
 
 
 class PlainMDP:
-    """An `MDP`, with one list of moves."""
+    """The `MDP` of a plain game, which has one list of moves."""
 
     digest = ""
 
@@ -65,7 +66,7 @@ class PlainMDP:
 
 
 class PlainStage(NamedTuple):
-    """A `Stage`."""
+    """A `Stage` whose positions are a run of scores."""
 
     mdp: PlainMDP
     turn: int
@@ -113,7 +114,7 @@ class PlainStage(NamedTuple):
         for move, means in enumerate(islice(self._means(following, scores), indices.max() + 1)):
             playing = np.flatnonzero(indices == move)
             picked[playing] = means[columns[playing]]
-        picked[abs(picked) < kernels.NEGLIGIBLE] = 0
+        picked[abs(picked) < NEGLIGIBLE] = 0
         return picked
 
     def _means(self, following: Vector, scores: Array) -> Iterator[Array]:
@@ -134,7 +135,7 @@ class PlainStage(NamedTuple):
         return Vector(first + move_set.down + cut, chances)
 
     def _push_exactly(self, reach: Vector, moves: Vector) -> Vector:
-        """For numerators, or booleans."""
+        """`push` for numerators, or for booleans."""
         move_set, scores, kind = self.mdp.move_set, reach.nonzero(), reach.entries.dtype
         chosen, first = moves.at(scores), reach.first + move_set.down
         moved = np.zeros(len(reach.entries) + move_set.up - move_set.down, kind)
@@ -150,7 +151,7 @@ class PlainStage(NamedTuple):
 
 
 class FloatRow(NamedTuple):
-    """By gap, from `first` up. Below the row the game is lost, and above it won."""
+    """One turn's float values by gap, from `first` up. Below it the game is lost, and above won."""
 
     first: int
     values: Array  # The value before the index `split`, and from there on the value less 1.
@@ -184,7 +185,7 @@ class FloatRecursion:
         return FloatRow(first + cut, values, draws, split), Vector(first - 1, moves)
 
     def value_function(self, row: FloatRow, floor: int) -> ValueFunction:
-        """By score, for a target whose whole part is `floor`."""
+        """A row's values by score, for a target whose whole part is `floor`."""
         value = np.concatenate([[0], row.values, [0]])
         shortfall = 0 - value
         value[row.split + 1 :] += 1
@@ -194,7 +195,7 @@ class FloatRecursion:
 
 
 class ExactRow(NamedTuple):
-    """By gap, from `first` up. Below the row the game is lost, and above it won."""
+    """One turn's exact values by gap, from `first` up. Below it the game is lost, and above won."""
 
     first: int
     values: Array
@@ -239,13 +240,13 @@ class ExactRecursion:
         return ExactRow(first + begin, undecided, denominator), Vector(first - 1, moves)
 
     def value_function(self, row: ExactRow, floor: int) -> ValueFunction:
-        """By score, for a target whose whole part is `floor`."""
+        """A row's values by score, for a target whose whole part is `floor`."""
         value, first = self._padded(row, 1) >> self._win_bits, floor + row.first - 1
         shortfall = row.denominator - value
         return ValueFunction(Vector(first, value), Vector(first, shortfall), row.denominator)
 
     def _padded(self, row: ExactRow, size: int) -> Array:
-        """With `size` lost games before it, and as many won games after."""
+        """A row's values, with `size` lost games before them, and as many won games after."""
         won = np.full(size, row.denominator * self._won, object)
         return np.concatenate([np.zeros(size, object), row.values, won])
 

@@ -19,7 +19,7 @@ from coingame._game.moves import Array, Coins, MoveSet, Position, deviation
 from coingame._game.size import plain_exact_work
 from coingame._reading import limits
 from coingame._solve.plain.mdp import ExactRecursion, FloatRecursion, PlainMDP, PlainStage
-from coingame._solve.protocol import Found
+from coingame._solve.protocol import Solved
 from coingame._solve.values import FAINT, UNLIKELY, Value, game_value
 from coingame._solve.vectors import TabularPolicy, ValueFunction, Vector, VectorByTurn
 
@@ -84,7 +84,7 @@ class BackwardPass:
         return BackwardPass(*self._family, self._ties, turns, exact=True, width=width)
 
     def moves(self, exact_turns: int) -> VectorByTurn:
-        """By turns left from 1. In the last `exact_turns`, doubtful moves are the exact ones."""
+        """Best moves by turns left, from 1. In the last `exact_turns`, doubtful ones are exact."""
         if exact_turns > len(self._exact_spans):
             exact = map(self.strip(exact_turns)._moves.on, range(exact_turns))
             settled = VectorByTurn.of(list(map(_continued, exact, self._moves.vectors())))
@@ -106,7 +106,7 @@ def _continued(lower: Vector, rest: Vector) -> Vector:
 
 
 class PlainSolver:
-    """A `Solver`."""
+    """The `Solver` of a plain game."""
 
     opponent = None
 
@@ -152,7 +152,7 @@ class PlainSolver:
         gaps = ids[:, None] - self.mdp.target.floor
         return np.asarray(((firsts <= gaps) & (gaps <= lasts)).any(axis=1))
 
-    def settling(self, found: Found) -> Found | None:
+    def settling(self, found: Solved) -> Solved | None:
         left, ids = self.mdp.game.turns - found.step, found.stage.ids
         if left > (turns := self.exact_turns or 0):
             return None
@@ -161,11 +161,11 @@ class PlainSolver:
         if not len(ids := ids[(above_lost >= 0) & (above_lost < _strip_width(doubts))]):
             return None
         exact = PlainSolver(self.mdp, self.ties, True, _last_strip(self.backward_pass, turns))
-        return Found(exact, found.step, found.stage.only(ids))
+        return Solved(exact, found.step, found.stage.only(ids))
 
-    def find(self, turn: int, positions: Sequence[Position]) -> Found:
+    def find(self, turn: int, positions: Sequence[Position]) -> Solved:
         scores = np.array([min(max(score, -_FURTHEST), _FURTHEST) for score, _ in positions])
-        return Found(self, turn - 1, PlainStage(self.mdp, turn, scores))
+        return Solved(self, turn - 1, PlainStage(self.mdp, turn, scores))
 
 
 def sharing_passes(mdps: Sequence[PlainMDP], ties: str, exact: bool) -> list[PlainSolver]:
@@ -231,7 +231,7 @@ def _likely_changes(move_set: MoveSet, turns: int, value: Value) -> Array:
     inequality, no way of playing is likely to pass them."""
     played = np.arange(turns - 1, -1, -1)
     least, most = _extreme_means(move_set)
-    odds = -math.log(UNLIKELY * max(value.rarer_end(), FAINT))
+    odds = -math.log(UNLIKELY * max(value.smaller_tail(), FAINT))
     noise = deviation(move_set) * np.sqrt(2 * played * odds)
     lowest = np.maximum(played * least - noise, played * move_set.down)
     return np.array([lowest, np.minimum(played * most + noise, played * move_set.up)])

@@ -37,7 +37,7 @@ def save_rows(
     samples: Sequence["Endings"] = (),
     answers: object = (),
 ) -> None:
-    """Rows of the summary, each with its distribution, and what `rechecking` keeps."""
+    """Store rows of the summary, each with its distribution, and what `rechecking` keeps."""
     parts = []
     for endings, sample in zip_longest(exact, samples):
         # A score is listed even if only the sample has it, as that fails the test of fit.
@@ -55,14 +55,14 @@ def save_rows(
 
 
 def load_rows(path: Path) -> tuple[dict[str, list[Any]], list[Array]]:
-    """Their columns, and their distributions."""
+    """The columns and the distributions that `save_rows` stored."""
     with np.load(path) as stored:
         entries = np.split(stored["entries"], stored["ends"][:-1])
         return json.loads(stored["columns"].item()), entries
 
 
 def save_solutions(path: Path, games: list[Game], results: list["GameResult"]) -> None:
-    """The games are left out, since their functions cannot be stored."""
+    """Store solved games, less the Games themselves, whose functions cannot be stored."""
     numbers = {id(game): number for number, game in enumerate(games)}
 
     class Pickler(pickle.Pickler):
