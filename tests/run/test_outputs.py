@@ -5,7 +5,7 @@ import zipfile
 import pandas as pd
 import pytest
 
-from study import Study
+from small_study import Study
 from support import configured, copy_checkout, edit, outputs, table
 
 CONFIG = """\

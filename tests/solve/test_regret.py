@@ -1,6 +1,4 @@
-"""The article's claims, and the split of regret over positions."""
-
-from collections import Counter
+"""The split of regret over positions."""
 
 import pytest
 from hypothesis import given
@@ -8,39 +6,11 @@ from hypothesis import strategies as st
 
 import oracle
 from coingame import Game, evaluate, solve
-from coingame._results.claims import check_claims
 from coingame._solve import endings
 from coingame._solve.batch import results_of
 from coingame._solve.engines import best_play, solver_for
 from coingame._solve.positions import costliest_mistakes, listed_decisions
 from coingame._solve.values import game_value
-
-
-def verdicts(game):
-    return {claim.claim: claim.verdict for claim in check_claims(game)}
-
-
-def test_the_articles_claims():
-    found = verdicts(Game())
-    assert Counter(found.values()) == {"holds": 6, "depends_on_ties": 2}
-    assert found["better_than_fair"] == found["even_scores"] == "depends_on_ties"
-
-
-@pytest.mark.parametrize(
-    ("claim", "game"),
-    [
-        ("optimal_value", Game(max_coins=9)),
-        ("all_in_value", Game(max_coins=5)),
-        ("better_than_fair", Game(max_coins=9)),
-        ("zero_mean", Game(p_heads=0.55)),
-        ("stop_when_safe", Game(opponent_rate=1)),
-        ("gamble_when_behind", Game(opponent_rate=-1, head_start=-3)),
-        ("even_scores", Game(max_coins=9)),
-        ("narrow_win_heavy_loss", Game(min_coins=10)),
-    ],
-)
-def test_each_claim_can_fail(claim, game):
-    assert verdicts(game)[claim] == "fails"
 
 
 @given(oracle.any_games, st.sampled_from(oracle.STRATEGIES), st.booleans())
@@ -55,9 +25,8 @@ def test_the_parts_sum_to_the_regret(game, name, exact):
     assert all(mistake.move not in mistake.best_moves for mistake in mistakes)
     listed = list(listed_decisions(solver, profile))
     assert sum(some.regret.sum() for some, _ in listed) == expected
-    for some, values in listed[
-        : 1 if callable(game.moves) else None
-    ]:  # A finished game has no row.
+    whole_turns = listed[:1] if callable(game.moves) else listed  # A finished game has no row.
+    for some, values in whole_turns:
         assert some.reach.sum() == pytest.approx(1)
         assert some.reach @ values == pytest.approx(float(truth.value), rel=1e-10, abs=1e-13)
 

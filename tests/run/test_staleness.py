@@ -11,7 +11,7 @@ import pytest
 
 from archives import members_of
 from coingame import __version__
-from study import CURVES, NUMBERS, SUMMARY, Study
+from small_study import CURVES, NUMBERS, SUMMARY, Study
 from support import coingame, configured, edit, outputs, table
 
 ARCHIVE, REPORT = "results/archive.crate.zip", "results/report.html"
