@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from coingame._game.parameters import PARAMETERS, as_json
+from coingame._game.parameters import GAME_KEYS, PARAMETERS, as_json
 from coingame._reading import limits
 from coingame._results.tables import data_dictionary
 from coingame._study import config as loader
@@ -59,7 +59,7 @@ def pages() -> dict[str, str]:
     return {
         "config.schema.json": json.dumps(schema, indent=1) + "\n",
         "config.md": filled("config.md", keys=keys(), limits=limit_table()),
-        "outputs.md": filled("outputs.md", columns=data_dictionary()),
+        "outputs.md": filled("outputs.md", columns=data_dictionary(without=GAME_KEYS)),
     }
 
 

@@ -19,6 +19,7 @@ from coingame._study.config import load
 from support import ROOT, SNAKEMAKE, call, coingame, configured
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+GUIDES = "tutorial.md", "your-question.md"
 EXAMPLE = ROOT / "examples/own_strategy"
 
 
@@ -46,9 +47,7 @@ def test_the_tutorial_shows_the_examples_files():
     files = [
         file.read_text() for file in ROOT.glob("examples/*/*") if file.suffix in (".py", ".yaml")
     ]
-    shown = [
-        b for kind in ("python", "yaml") for page, b in blocks(kind) if page == "your-question.md"
-    ]
+    shown = [b for kind in ("python", "yaml") for page, b in blocks(kind) if page in GUIDES]
     assert len(shown) >= 4
     for block in shown:
         assert any(block in text for text in files), block
@@ -102,9 +101,14 @@ def test_the_table_of_strategies():
 
 
 def test_links_lead_somewhere():
-    for page in PAGES:
-        for link in re.findall(r'(?:\]\(|src=")([^)"#]+)', page.read_text()):
-            assert (page.parent / link).exists(), (page.name, link)
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
+        for link, part in re.findall(r'(?:\]\(|src=")([^)"#]*)#?([^)"]*)', page.read_text()):
+            target = page.parent / link if link else page
+            assert target.exists(), (page.name, link)
+            if part:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
+                anchors = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+                assert part in anchors, (page.name, link, part)
 
 
 def test_importing_the_package_is_light():

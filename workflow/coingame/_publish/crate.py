@@ -59,6 +59,7 @@ _DESCRIPTION = (
     "Exact and simulated results for the Chalkdust coin game, with the config, workflow and "
     "source code that made them."
 )
+_DICTIONARY = "# Data dictionary\n\nAny `named_by` columns and own parameters are keys too.\n\n"
 _CRATE_METADATA = "ro-crate-metadata.json"
 _README = """\
 # {title}
@@ -135,7 +136,7 @@ def pack(
         CONFIG: as_yaml(resolved).encode(),
         MANIFEST: json.dumps(manifest, indent=1).encode(),
         "README.md": readme.encode(),
-        "DICTIONARY.md": f"# Data dictionary\n\n## Tables\n\n{data_dictionary()}".encode(),
+        "DICTIONARY.md": (_DICTIONARY + data_dictionary()).encode(),
         "CITATION.cff": _citation(about),
     }
     members = dict(sorted(members.items()))
