@@ -311,7 +311,7 @@ def test_a_rerun_names_what_was_forged_and_runs_nothing_archived(members, tmp_pa
     assert [name for name, _ in found] == sorted([*forgeries, "summary.parquet"])
     row = dict(found)["summary.parquet"]
     assert re.match(r"row 1 \(turns=2, .*strategy=optimal\): value is .*; sim_wins is", row)
-    assert "numpy was 0.1" in said
+    assert "numpy is 0.1 in the archive" in said
     uncompared = ", ".join(re.findall("Not compared: (.*)", said)).split(", ")
     assert set(uncompared) == {n for n in members if re.match(r"figures/|results/.*html", n)}
     assert not (tmp_path / "ran").exists()

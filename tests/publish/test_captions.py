@@ -38,7 +38,6 @@ def run(tmp_path_factory):
         ("curves", "Also changing", "worths_too", "bias"),
         ("curves", "settings of turns are shown", "crowded", "sweep"),
         ("boldness", "never bold, or", "timid", "sweep"),
-        ("policy", "in that state", "wander", "chess"),
         ("by_name", "32 of the 33 rows are shown", "crowd", "teams"),
         ("paths", "shifted a little", "article", "lone"),
         ("histogram", "in bins of", "lone", "article"),

@@ -249,7 +249,7 @@ def test_an_opponents_gain_comes_off_the_score(explore, name):
     page, score, gains = explore(name), Game(**GAMES[name]).head_start, []
     for turn in 2, 3, 4:
         page.press(move(3))
-        (mine,), (theirs,) = map(numbers, re.findall(r"\S+\. ", page.text("#feedback"))[:2])
+        (mine,), (theirs,) = map(numbers, re.findall(r"scored \S+", page.text("#feedback")))
         score, gains = score + mine - theirs, [*gains, theirs]
         assert page.sees(f"{cell(turn, score)}.here")
     assert any(gains)

@@ -68,7 +68,7 @@ def test_a_missing_letter_or_a_bad_style_gets_a_note_and_greek_needs_none(run, t
 
     assert not notes(labels={"max_score": "ε-greedy"})
     (note,) = notes(labels={"max_score": "慎重"})
-    assert "慎 重" in note and "figures.labels" in note
+    assert "lacks some letters" in note and "figures.labels" in note
     (tmp_path / "bad.mplstyle").write_text("font.sise: 9\nfont.family: Nonesuch")
     said = " ".join(notes(style=str(tmp_path / "bad.mplstyle")))
     assert "font.sise" in said and "Nonesuch" in said

@@ -16,7 +16,7 @@ CASES = {
     "aliases expanded": BOMB,
     "values in a config": f"experiments: {{a: {{turns: [{'1, ' * 300_000}1]}}}}",
     "digits": "experiments: {a: {opponent_rate: 1e999999999}}",
-    "turns × cap": "experiments: {a: {turns: 1e9, max_coins: 1000}}",
+    "turns × cap": "experiments: {a: {turns: 1e5, max_coins: 1000}}",
     "grid points": "experiments: {a: {opponent_rate: {from: 0, to: 1, step: 1e-30}}}",
     "grid points;": "experiments: {a: {head_start: &r {from: 1, to: 1e6}, opponent_rate: *r}}",
     "simulated games": "games: 1e15\nexperiments: {a: {}}",

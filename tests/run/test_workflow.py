@@ -84,7 +84,7 @@ def test_it_shows_progress_then_headlines_and_runs_the_planned_jobs(run):
     folder, done = run
     jobs = json.loads(coingame("plan", "--json", cwd=folder).stdout)["jobs"]
     assert f"{jobs} of {jobs} jobs done" in done.stderr
-    for words in "0.5055970736", "better_than_fair, even_scores", "results/report.html", "figures/":
+    for words in "0.5055970736", "depends_on_ties", "results/report.html", "figures/":
         assert words in done.stdout
 
 
