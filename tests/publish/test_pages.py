@@ -1,15 +1,12 @@
 """What the explorer and the report hold and say. The browser tests check what is seen."""
 
-import base64
 import html
-import io
 import json
 import math
 import re
 from collections import defaultdict
 from contextlib import chdir
 from dataclasses import asdict
-from fractions import Fraction
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -113,13 +110,6 @@ def test_a_game_too_large_for_the_explorer_says_so():
     page = explorer(turns=20, coin_budget=100)
     assert "too large to play here" in page and "only 100 coins" in page
     assert "<script" not in page
-
-
-def test_a_huge_figure_is_embedded_smaller(tmp_path):
-    Image.new("L", (4200, 600)).save(tmp_path / "wide.png", dpi=(600, 600))
-    shown = picture(tmp_path / "wide.png", title="", rest="")
-    assert Image.open(io.BytesIO(base64.b64decode(shown.source.partition(",")[2]))).width == 2000
-    assert Fraction(shown.width, shown.height) == 7
 
 
 MANY = json.dumps({f"m{n}": {n: 1} for n in range(13)})
@@ -293,3 +283,9 @@ def test_the_report_says_where_ties_are_not_settled(tmp_path):
     text = words(report_on(tmp_path, lambda summary: summary.assign(**forged)))
     assert "not settled for optimal in 2 games" in text
     assert "also simulated 9 times" in text
+
+
+def test_a_figure_is_shown_at_one_size_whatever_its_dpi(tmp_path):
+    for dpi in 100, 600:
+        Image.new("L", (7 * dpi, dpi)).save(tmp_path / "wide.png", dpi=(dpi, dpi))
+        assert picture(tmp_path / "wide.png", title="", rest="")[-2:] == (910, 130)

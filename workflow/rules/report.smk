@@ -16,7 +16,7 @@ rule build_report:
         config=CONFIG.undated(),
         experiments=[asdict(e.info) for e in EXPERIMENTS],
         functions={name: output.file.reference for name, output in CONFIG.outputs.items()},
-        docstrings=docstrings(PLAN.user_files),
+        docstrings=docstrings(CONFIG.user_files, *(e.table.functions.values() for e in EXPERIMENTS)),
         notes=lambda _: PLAN.notes(),
     shell:
         job("_publish.pages.report:report")

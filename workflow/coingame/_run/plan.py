@@ -30,7 +30,6 @@ from coingame._study.processes import Worker, scratch
 from coingame._study.rechecking import changed_in
 from coingame._study.rows import check_parameters, game_table
 from coingame._study.user_code import Home
-from coingame._study.user_files import UserFile
 
 _SPREADSHEET_ROWS = 10**6
 _OWN_SECONDS = 200  # A guess at the longest that an output of the user's takes.
@@ -167,12 +166,6 @@ class Plan:
     @cached_property
     def shards(self) -> dict[str, Shard]:
         return {name: shard for e in self.experiments.values() for name, shard in e.shards.items()}
-
-    @property
-    def user_files(self) -> list[UserFile]:
-        """The config's, and the functions that only turn up once the rows are listed."""
-        in_rows = (file for e in self.experiments.values() for file in e.table.functions.values())
-        return [*self.config.user_files, *in_rows]
 
     @cached_property
     def figure_record(self) -> dict[str, Any]:

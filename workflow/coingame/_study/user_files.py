@@ -114,9 +114,9 @@ def contents_of(files: Iterable[UserFile]) -> dict[str, bytes]:
     return dict(sorted(item for file in files for item in file.contents.items()))
 
 
-def docstrings(files: Iterable[UserFile]) -> dict[str, str]:
+def docstrings(*groups: Iterable[UserFile]) -> dict[str, str]:
     """Each function's first paragraph, as one line, read without running any code."""
-    functions = (file for file in files if file.function)
+    functions = (file for files in groups for file in files if file.function)
     return {f.reference: _docstrings(f.contents[f.name]).get(f.function, "") for f in functions}
 
 

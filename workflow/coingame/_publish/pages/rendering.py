@@ -4,7 +4,6 @@ Whatever users wrote stays text.
 """
 
 import base64
-import io
 import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -25,7 +24,6 @@ from coingame._results.listings import SHOWN_ROWS, Listing, as_printed
 from coingame._results.markup import counted, exactly, read_macros, shown, unescaped
 from coingame._study.config import as_yaml
 
-_WIDEST = 2000  # Pixels: sharp on any screen, and at 280 to the inch across a printed page.
 _SCREEN_DPI = 130
 _MOST_SPELLED_OUT = 12  # Of one move's outcomes.
 
@@ -45,13 +43,7 @@ def picture(png: Path, **words: str) -> Picture:
         title, rest = ((words or image.info)[key] for key in ("title", "rest"))
         dpi, _ = image.info.get("dpi", (_SCREEN_DPI, None))
         width, height = (round(pixels * _SCREEN_DPI / dpi) for pixels in image.size)
-        if image.width <= _WIDEST:
-            data = png.read_bytes()
-        else:
-            image.thumbnail((_WIDEST, image.height))
-            image.save(smaller := io.BytesIO(), "png")
-            data = smaller.getvalue()
-    source = f"data:image/png;base64,{base64.b64encode(data).decode()}"
+    source = f"data:image/png;base64,{base64.b64encode(png.read_bytes()).decode()}"
     return Picture(title, rest, source, width, height)
 
 
