@@ -27,9 +27,9 @@ from coingame._study.config import Config
 from coingame._study.dependencies import checksums
 from coingame._study.description import Description
 from coingame._study.grid import ROW, Axis, Grid, Row, placeholder
-from coingame._study.processes import Worker
 from coingame._study.rows import GameTable
 from coingame._study.user_code import load_function
+from coingame._study.worker import Worker
 
 # Plain games that differ only in these share a backward pass.
 SHARING = ("opponent_rate", "target", "head_start", "turns")

@@ -26,10 +26,11 @@ from coingame._study.config import Config
 from coingame._study.dependencies import checksums, is_self_contained
 from coingame._study.description import describe, figures_for
 from coingame._study.grid import ROW, placeholder, similar_rows
-from coingame._study.processes import Worker, scratch
+from coingame._study.processes import scratch
 from coingame._study.rechecking import changed_in
 from coingame._study.rows import check_parameters, game_table
 from coingame._study.user_code import Home
+from coingame._study.worker import Worker
 
 _SPREADSHEET_ROWS = 10**6
 _OWN_SECONDS = 200  # A guess at the longest that an output of the user's takes.

@@ -1,4 +1,7 @@
-"""The processes that run users' code: their environment, the planner's worker, and how they end."""
+"""The processes that run users' code: their environment, and how they end.
+
+Every job imports this first. It must not load NumPy, which is slow to load and reads ENVIRONMENT.
+"""
 
 import atexit
 import os
@@ -8,17 +11,10 @@ import signal
 import subprocess
 import sys
 import tempfile
-import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
-from typing import Any, TypeVar
-
-import psutil
-
-from coingame._reading.errors import InputError
-from coingame._study.user_code import Home, enter
+from typing import Any
 
 _THREADS = "OMP_NUM GOTO_NUM OPENBLAS_NUM MKL_NUM NUMEXPR_NUM VECLIB_MAXIMUM"
 # The order of a set, and how a sum is shared among threads, can both reach a user's numbers.
@@ -27,7 +23,6 @@ ENVIRONMENT = {f"{library}_THREADS": "1" for library in _THREADS.split()}
 ENVIRONMENT |= {"PYTHONHASHSEED": "0", "MPLBACKEND": "agg"}
 
 ENTRY = Path(__file__).resolve().parents[1] / "_run/jobs/__main__.py"
-Result = TypeVar("Result")
 signals_received: list[int] = []  # Snakemake swallows a KeyboardInterrupt, and does not say so.
 
 
@@ -66,60 +61,6 @@ def scratch() -> Path:
     return Path(folder)
 
 
-class Worker:
-    """A process in which planning calls the user's code, started when first needed, at `home`."""
-
-    def __init__(self, home: Callable[[], Home]) -> None:
-        self._home = home
-        self._process: subprocess.Popen[bytes] | None = None
-
-    def call(self, about: str, function: Callable[..., Result], *arguments: Any) -> Result:
-        """`function(*arguments)`, or ChildProcessError, naming `about`, if the process dies."""
-        if self._process is None:
-            self._start()
-        self._link.send((function, arguments))
-        try:
-            result, problem = self._link.recv()
-        except (EOFError, ConnectionError):
-            raise ChildProcessError(f"{about}: {how_it_died(self.stop())}") from None
-        if problem:
-            raise InputError(problem)
-        return result  # type: ignore[no-any-return]
-
-    def stop(self) -> int:
-        """Returns its exit status."""
-        process, self._process = self._process, None
-        if process is None:
-            return 0
-        self._end()
-        return process.returncode
-
-    def _start(self) -> None:
-        home = self._home()
-        self._link, theirs = Pipe()
-        with theirs:
-            self._process = start("worker", stdout=theirs.fileno())
-        self._end = weakref.finalize(self, self._process.communicate)  # At exit, if not before.
-        self._link.send(home)
-
-
-def serve() -> None:
-    end_with(sys.stdin.fileno())
-    link = Connection(os.dup(1))
-    os.dup2(2, 1)  # A user's function may print,
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # or wait for input.
-    sys.stdout = sys.stderr
-    sys.set_int_max_str_digits(0)
-    enter(link.recv())
-    with suppress(EOFError, ConnectionError):  # The run has ended.
-        while True:
-            function, arguments = link.recv()
-            try:
-                link.send((function(*arguments), None))
-            except InputError as error:
-                link.send((None, str(error)))
-
-
 @contextmanager
 def interruptible() -> Iterator[None]:
     listen_for_signals()
@@ -137,6 +78,8 @@ def listen_for_signals() -> None:
 
 
 def _interrupt(number: int, _frame: object) -> None:
+    import psutil
+
     signals_received.append(number)
     for child in psutil.Process().children():
         with suppress(psutil.NoSuchProcess):

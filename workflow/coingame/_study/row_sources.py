@@ -18,10 +18,10 @@ from coingame._reading.layouts import Records, has_header, records_in
 from coingame._reading.scalars import folded
 from coingame._reading.sheets import Sheet, cells_of, readings
 from coingame._study import fields
-from coingame._study.processes import Worker
 from coingame._study.reads import listening
 from coingame._study.user_code import home, load_function, split_reference
 from coingame._study.user_files import Reader, UserFile
+from coingame._study.worker import Worker
 
 _REFERENCE = re.compile(r"[^{]+\.py\s*:\s*\w+")
 _FORMS = "write rows: teams.csv, rows: rules.py:games, or a list like [{turns: 5}, {turns: 9}]"

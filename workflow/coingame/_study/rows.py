@@ -17,10 +17,10 @@ from coingame._reading.yaml_tree import parse
 from coingame._study import fields
 from coingame._study.experiment_settings import ExperimentSettings
 from coingame._study.grid import ROW, Axis, Grid, Row, placeholder, reader_of, similar_rows
-from coingame._study.processes import Worker
 from coingame._study.row_sources import RowSource
 from coingame._study.user_code import home
 from coingame._study.user_files import UserFile, keywords
+from coingame._study.worker import Worker
 
 
 class GameTable(NamedTuple):

@@ -12,8 +12,8 @@ from coingame._game.functions import keywords_of
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.files import absolute, digest_of, read_bytes
-from coingame._study.processes import Worker
 from coingame._study.user_code import UserModule, load_function, split_reference
+from coingame._study.worker import Worker
 
 INPUTS = "inputs"  # Beside a resolved config, the user's files as they were when it ran.
 

@@ -87,4 +87,4 @@ if __name__ == "__main__":
     if given.function == "server":
         import_module("coingame._run.jobs.fork_server").serve(given.arguments)
     else:
-        processes.serve()
+        import_module("coingame._study.worker").serve()

@@ -15,9 +15,9 @@ from coingame._solve.profiles import OptimalFor
 from coingame._solve.protocol import MDP
 from coingame._solve.strategy_table import StrategyTable
 from coingame._study.grid import Grid
-from coingame._study.processes import Worker
 from coingame._study.rechecking import Answers, Rechecker, ask_all_again
 from coingame._study.user_code import home, load_function, watch_generators
+from coingame._study.worker import Worker
 
 _Solved = tuple[list[Game], list[GameResult], list[list[Answers]]]  # Each list is by game.
 
