@@ -24,8 +24,8 @@ from coingame._study.processes import scratch
 # The user's code must find the same libraries loaded whatever ran before it, as importing seaborn,
 # say, adds to Matplotlib's colour maps. So the jobs that run it do not share a server with others.
 _OWN_SERVERS = "_run.jobs.games", "_run.jobs.outputs"
-# What a job's module leaves until it is needed.
-_IMPORTED_LATE = {"summarise": ["scipy.special"], "draw": ["matplotlib.backends.backend_pdf"]}
+# What a job's module imports only once it is needed.
+_LATE = {"summarise": ["pandas", "scipy.special"], "draw": ["matplotlib.backends.backend_pdf"]}
 _SOLVES = count()  # One small solve needs no Numba.
 
 
@@ -70,7 +70,7 @@ def serve(address: str) -> None:
 def _import_for(spec: JobSpec) -> None:
     check_code(spec)
     module, job = spec.function.split(":")
-    for name in f"coingame.{module}", *_IMPORTED_LATE.get(job, []):
+    for name in f"coingame.{module}", *_LATE.get(job, []):
         importlib.import_module(name)
     if job == "simulate" or (job == "solve" and next(_SOLVES)):
         _start_numba()
