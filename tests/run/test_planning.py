@@ -78,12 +78,6 @@ def test_requests_grow_with_the_work_and_with_each_attempt(tmp_path):
     )
 
 
-def test_games_too_large_for_a_page_or_a_spreadsheet_get_a_note(tmp_path):
-    plan = planned(tmp_path, "turns: 1000")
-    assert not plan.experiments["a"].has_explorer and not plan.experiments["a"].has_policy_csv
-    assert len(plan.notes()) == 2
-
-
 @pytest.mark.parametrize(
     ("settings", "positions"),
     [
@@ -95,7 +89,6 @@ def test_games_too_large_for_a_page_or_a_spreadsheet_get_a_note(tmp_path):
 def test_scores_that_lie_far_apart_are_counted_fairly(settings, positions, tmp_path):
     experiment = planned(tmp_path, settings).experiments["a"]
     assert experiment.work.size.positions == pytest.approx(positions, rel=0.01)
-    assert experiment.has_explorer and experiment.has_policy_csv
 
 
 @pytest.mark.parametrize(

@@ -265,3 +265,13 @@ def test_a_row_does_not_depend_on_the_grid_around_it(run, tmp_path):
         ours = table(tmp_path, "other", name).query("turns == max_coins == 10")
         theirs = table(run[0], "article", name).query("strategy != 'optimal_fewest'")
         assert len(ours) and ours.reset_index(drop=True).equals(theirs.reset_index(drop=True))
+
+
+def test_a_games_own_size_decides_its_explorer_and_its_policy_file(tmp_path):
+    """Planning takes the first for larger than it is."""
+    games = "fits: {coin_budget: 60, turns: 20}, huge: {turns: 400, policies: false}"
+    configured(tmp_path, f"games: 0\ndraw: explorer\nexperiments: {{{games}}}")
+    coingame("run", "figures", "check", cwd=tmp_path)
+    for name, fits in ("fits", True), ("huge", False):
+        assert ("<script" in (tmp_path / f"figures/{name}/explorer.html").read_text()) == fits
+        assert ("too long" in (tmp_path / f"results/{name}/policy.csv").read_text()) != fits

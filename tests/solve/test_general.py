@@ -23,10 +23,10 @@ from coingame._solve.engines import solver_for
 from coingame._solve.general.explore import explore
 from coingame._solve.general.solver import GraphSolver
 from coingame._solve.positions import (
-    move_count,
     opponents_replies,
     policy_csv_rows,
     policy_rows,
+    true_size,
     whole_game,
 )
 from coingame._solve.protocol import player_stages
@@ -196,7 +196,7 @@ def test_policy_csv_plays_as_well_as_the_solver(game):
 def test_the_explorers_data_holds_the_recursion(game):
     solver = solver_for(game)
     turns, replies = whole_game(solver), opponents_replies(solver)
-    assert move_count(solver.mdp) >= sum(len(here.moves) for turn in turns for here in turn)
+    assert true_size(solver.mdp).moves >= sum(len(here.moves) for turn in turns for here in turn)
     for turn, positions in enumerate(turns[:-1], start=1):
         following = {(here.score, here.state): here.value for here in turns[turn]}
         for here in positions:

@@ -16,7 +16,7 @@ for e in EXPERIMENTS:
             paths=branch(e.settings.paths > 0, f"{folder}/paths.parquet"),
             claims=branch(e.settings.claims, f"{folder}/claims.parquet"),
             claims_page=branch(e.settings.claims, f"{folder}/claims.md"),
-            policy_csv=branch(e.has_policy_csv, f"{folder}/policy.csv"),
+            policy_csv=branch(e.grid.size == 1, f"{folder}/policy.csv"),
             listings=branch(e.has_listings, [f"{folder}/summary.{kind}" for kind in TEXT_FORMATS]),
             numbers=f"{folder}/numbers.tex",
             unpublished=[path for path in e.figure_tables.values() if path.startswith(WORK)],

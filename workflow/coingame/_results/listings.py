@@ -19,6 +19,7 @@ if TYPE_CHECKING:  # Planning imports this module, and need not wait for pandas.
     from pandas import DataFrame
 
 READABLE_ROWS = 200  # A longer table is not written as text.
+TOO_LONG = "This table of {} rows is too long to list as text.\n"
 SHOWN_ROWS = 50  # Of a longer one, the report and the commands show only a part.
 ABOVE_HALF = 0.5 + 1e-12  # A value of exactly 1/2 can come out a rounding error higher.
 _ON_TIED_MEANS = (
@@ -54,8 +55,7 @@ def table_texts(table: Path) -> dict[str, str]:
     """A table of the user's, by suffix. Only the CSV has every digit."""
     style, count = as_printed(table), pq.read_metadata(table).num_rows
     if count > READABLE_ROWS and not style:
-        notice = f"This table of {count} rows is too long to list. Read its parquet file.\n"
-        return dict.fromkeys(["csv", "md", "tex"], notice)
+        return dict.fromkeys(["csv", "md", "tex"], TOO_LONG.format(count))
     columns = pq.ParquetFile(table).read().to_pydict()
     header = list(columns)
     rows = [tuple(map(_cell, row)) for row in zip(*columns.values(), strict=True)]

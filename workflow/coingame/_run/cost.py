@@ -149,7 +149,8 @@ class Workload:
 
     def drawing(self) -> Cost:
         rows = self.rows + (self.listed_positions() / 4 if self.grid.size == 1 else 0)
-        return Cost(2.5 + 2e-5 * rows, 450 + 600 * rows / _MEGABYTE, 700_000)
+        solution = self.passes().memory_mb if self.grid.size == 1 else 0  # For the explorer.
+        return Cost(2.5 + 2e-5 * rows, 450 + solution + 600 * rows / _MEGABYTE, 700_000)
 
 
 def family_of(row: Row) -> str:

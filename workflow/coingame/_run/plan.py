@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 from coingame._game.game import notes_on
 from coingame._game.strategies import check_playable
 from coingame._publish.macros import macro_words, overlapping, possible_macros
-from coingame._publish.pages import EXPLORER_CELLS
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located
 from coingame._reading.files import digest_of
@@ -32,7 +31,6 @@ from coingame._study.rows import check_parameters, game_table
 from coingame._study.user_code import Home
 from coingame._study.worker import Worker
 
-_SPREADSHEET_ROWS = 10**6
 _OWN_SECONDS = 200  # A guess at the longest that an output of the user's takes.
 _NOTED_AXES = ROW, "opponent_rate", "turns"  # What `notes_on` a game can depend on.
 
@@ -71,9 +69,7 @@ class ExperimentPlan:
         limits.PATH_ROWS.check(self.work.rows * settings.paths * grid.values("turns")[-1])
 
         self.has_listings = self.work.rows <= READABLE_ROWS
-        self.has_policy_csv = grid.size == 1 and self.work.size.positions <= _SPREADSHEET_ROWS
-        self._wants_explorer = grid.size == 1 and settings.wants("explorer")
-        self.has_explorer = self._wants_explorer and self.work.size.moves <= EXPLORER_CELLS
+        self.has_explorer = grid.size == 1 and settings.wants("explorer")
         self.figures = {f: tables for f, tables in figures_for(info).items() if settings.wants(f)}
         self.draws = bool(self.figures) or self.has_explorer
         self.drawn_tables = sorted({table for tables in self.figures.values() for table in tables})
@@ -140,10 +136,6 @@ class ExperimentPlan:
             yield f"a row that repeats an earlier one counts once, which leaves out {repeats:,}."
         if self.info.are_rows_apart and not self.info.named_by and self.settings.draw != []:
             yield "no number tells the rows apart; name them, with named_by, to get their figures."
-        if self.grid.size == 1 and not self.has_policy_csv:
-            yield "policy.csv is skipped, as the game is too large for a spreadsheet."
-        if self._wants_explorer and not self.has_explorer:
-            yield "explorer.html is skipped, as the game is too large to embed."
 
 
 class Plan:

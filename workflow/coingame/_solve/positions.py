@@ -15,7 +15,7 @@ import numpy as np
 from coingame._game.game import first_state, game_id, is_plain, keys_of, move_set_of
 from coingame._game.moves import Array, Move, Place, Position, State, in_order, state_text
 from coingame._game.parameters import GAME_KEYS
-from coingame._game.size import plain_size
+from coingame._game.size import Size, plain_size
 from coingame._solve.bellman import policy_values, reach_chances
 from coingame._solve.protocol import MDP, Outcome, Solved, Solver, Stage, player_stages, turn_of
 from coingame._solve.values import UNLIKELY, more_precise, move_values, value_at
@@ -123,15 +123,14 @@ def listed_decisions(solver: Solver, profile: Profile) -> Iterator[tuple[Decisio
 
 def _listing(mdp: MDP, profile: Profile) -> tuple[Sequence[Stage], dict[int, Array]]:
     """The stages to work values out on, and the ids to list by step: all, or else the likely."""
-    stages, count = mdp.stages, sum(len(stage.ids) for stage in player_stages(mdp))
-    least = 0 if count <= _MOST_ROWS else UNLIKELY
+    stages, least = mdp.stages, 0 if true_size(mdp).positions <= _MOST_ROWS else UNLIKELY
     pairs = enumerate(zip(stages, reach_chances(stages, profile.rules()), strict=False))
     return stages, {step: s.ids[reach.at(s.ids) >= least] for step, (s, reach) in pairs}
 
 
 def _plain_listing(mdp: MDP, profile: Profile) -> tuple[Sequence[Stage], dict[int, Array]]:
     """A plain game can be far larger, so it may be listed on evenly spaced turns only."""
-    stages, size = mdp.stages, plain_size(mdp.game.turns, move_set_of(mdp.game))
+    stages, size = mdp.stages, true_size(mdp)
     if size.positions <= _MOST_PLAIN_POSITIONS and size.moves <= _MOST_PLAIN_MOVES:
         return stages, {step: stage.ids for step, stage in enumerate(stages)}
     reached, likely = [], []
@@ -299,9 +298,12 @@ def positions_of(stage: Stage) -> list[Position]:
     return sorted(stage.in_play().positions(), key=in_order)
 
 
-def move_count(mdp: MDP) -> int:
-    """The count of moves, summed over all the player's positions."""
-    return sum(int(stage.first_move[-1]) for stage in player_stages(mdp))
+def true_size(mdp: MDP) -> Size:
+    """The player's positions and moves in a solved game, which planning can only estimate."""
+    if is_plain(mdp.game):
+        return plain_size(mdp.game.turns, move_set_of(mdp.game))
+    stages = player_stages(mdp)
+    return Size(sum(len(s.ids) for s in stages), sum(int(s.first_move[-1]) for s in stages), 0)
 
 
 def whole_game(solver: Solver) -> list[list[Advice]]:

@@ -8,11 +8,12 @@ from typing import Any
 
 from coingame._game.game import Rules
 from coingame._game.moves import Move, State, in_order, state_text
-from coingame._publish.pages import EXPLORER_CELLS
 from coingame._publish.pages.rendering import render
-from coingame._solve.positions import Advice, move_count, opponents_replies, whole_game
+from coingame._solve.positions import Advice, opponents_replies, true_size, whole_game
 from coingame._solve.protocol import Solver
 from coingame._study.description import Description
+
+EXPLORER_CELLS = 300_000  # Positions × moves: a page of about 4 MB.
 
 
 def explorer_page(
@@ -21,7 +22,7 @@ def explorer_page(
     labels: Mapping[str, str],
     docstrings: Mapping[str, str],
 ) -> str:
-    size = move_count(solver.mdp)
+    size = true_size(solver.mdp).moves
     return render(
         "explorer.html",
         title=f"{rules.name}: play the game",

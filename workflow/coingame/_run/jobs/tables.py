@@ -9,13 +9,13 @@ import numpy as np
 
 from coingame._publish.macros import experiment_macros
 from coingame._results.claims import write_claims
-from coingame._results.listings import summary_texts, write_texts
+from coingame._results.listings import TOO_LONG, summary_texts, write_texts
 from coingame._results.markup import csv_table
 from coingame._results.store import load_solutions
 from coingame._results.summary import write_summary
 from coingame._results.tables import Keys, Piece, write_distributions, write_table
 from coingame._solve.batch import GameResult
-from coingame._solve.positions import policy_csv_rows, policy_rows
+from coingame._solve.positions import policy_csv_rows, policy_rows, true_size
 from coingame._solve.protocol import Solver
 from coingame._solve.simulation import path_rows
 from coingame._solve.vectors import Profile
@@ -71,7 +71,9 @@ def summarise(
     if path := outputs.get("paths"):
         write(path, strategies, lambda s, play: path_rows(s.mdp, play, **kept))
     if path := outputs.get("policy_csv"):
-        path.write_bytes(csv_table(*policy_csv_rows(solved()[0].solver)).encode())
+        count = true_size((solver := solved()[0].solver).mdp).positions
+        text = csv_table(*policy_csv_rows(solver)) if count <= 10**6 else TOO_LONG.format(count)
+        path.write_bytes(text.encode())
     if claims := outputs.get("claims"):
         write_claims(claims, outputs["claims_page"])
 
