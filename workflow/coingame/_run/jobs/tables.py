@@ -71,8 +71,8 @@ def summarise(
     if path := outputs.get("paths"):
         write(path, strategies, lambda s, play: path_rows(s.mdp, play, **kept))
     if path := outputs.get("policy_csv"):
-        count = true_size((solver := solved()[0].solver).mdp).positions
-        text = csv_table(*policy_csv_rows(solver)) if count <= 10**6 else TOO_LONG.format(count)
+        size = true_size((solver := solved()[0].solver).mdp).positions
+        text = csv_table(*policy_csv_rows(solver)) if size <= 10**6 else TOO_LONG.format(size)
         path.write_bytes(text.encode())
     if claims := outputs.get("claims"):
         write_claims(claims, outputs["claims_page"])
