@@ -184,6 +184,14 @@ def packed(folder, about="{}", files="config.yaml"):
     return members_of(folder / "crate.zip")
 
 
+def test_a_listed_folder_leaves_its_hidden_files_and_folders_out(tmp_path):
+    for name in "data/kept.txt", "data/.secret", "data/.git/config":
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    inputs = [name for name in packed(tmp_path, files="data") if name.startswith("inputs/")]
+    assert inputs == ["inputs/data/kept.txt"]
+
+
 @pytest.mark.parametrize("about", ABOUT)
 def test_the_citation_has_each_fact_where_its_format_allows(tmp_path, about):
     citation = yaml.safe_load(packed(tmp_path, about)["CITATION.cff"])

@@ -34,6 +34,9 @@ def reused():
 def fickle():
     return [{"turns": next(calls)}]
 
+def cash(score):
+    return score
+
 def shots(skill):
     return {"shoot": {1: skill, 0: 1 - skill}}
 
@@ -134,7 +137,12 @@ def test_a_function_gets_the_columns_that_it_names(planned):
         ("a,b\n1,2\n", {}, "no heading is a parameter"),
         ("turns\n3\n", {"named_by": "team"}, "named_by has 'team', but there is no such column"),
         ("team,turns\n,3\n", {"named_by": "team"}, "row 2, column team: it is empty"),
-        ("team,turns\na,3\na,4\n", {"named_by": "team"}, "rows 2 and 3 are both called 'a'"),
+        ("team,turns\na,3\na,4\n", {"named_by": "team"}, "rows 2 and 3 are different games"),
+        (
+            "opponent_rate,turns\nNA,3\n1/2,3\n",
+            {"payoff": "rules.py:cash"},
+            "could not tell them apart",
+        ),
         ("turns,opponent\n3,gone.py:f\n", {}, "row 2, column opponent.*names no function"),
         (None, {"rows": [{"turns": [1, 2]}]}, "row 1, column turns: a row is one game"),
         (None, {"rows": "rules.py:fickle"}, "other rows when asked again"),

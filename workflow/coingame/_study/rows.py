@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from functools import cache, lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from coingame._game.functions import named
@@ -21,6 +22,8 @@ from coingame._study.row_sources import RowSource
 from coingame._study.user_code import home
 from coingame._study.user_files import UserFile, keywords
 from coingame._study.worker import Worker
+
+_IN_ITS_ID = attrgetter(*(name for name in PARAMETERS if name != "target"), "parameters")
 
 
 class GameTable(NamedTuple):
@@ -213,13 +216,15 @@ def _distinct(
             games = [grid.corner(placeholder, **{ROW: place}, **end) for end in ({}, *lows)]
         except InputError as error:
             raise InputError(f"row {number}: {error}") from None
-        first, its_games = firsts.setdefault(names or tuple(games), (number, games))
+        first, its_games = firsts.setdefault(
+            names or tuple(map(_IN_ITS_ID, games)), (number, games)
+        )
         if first == number:
             found.append((number, names, row, games[0]))
         elif its_games != games:
             raise InputError(
-                f"rows {first} and {number} are both called {quoted(', '.join(names))}; "
-                "rename one, or add a column to named_by that tells them apart"
+                f"rows {first} and {number} are different games, but the tables could not tell "
+                "them apart; give them different names, in a column that named_by lists"
             )
     return found
 

@@ -68,8 +68,8 @@ class Reader:
         return [self._read(file, None) for file in found]
 
     def _files_in(self, folder: Path) -> Iterator[Path]:
-        for path in self._allowed(folder).iterdir():
-            if path.is_file() and not path.name.startswith("."):
+        for path in self._allowed(folder).glob("[!.]*"):
+            if path.is_file():
                 yield path
             elif path.is_dir() and path.name != "__pycache__" and not _is_circular(path):
                 yield from self._files_in(path)
