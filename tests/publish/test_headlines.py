@@ -22,16 +22,18 @@ CASES = {
         "Best play is worth 0.4824, against 0.4041 for Bold if the opponent knows that strategy."
     ),
     ONE: "Best play is worth 0.5000, against 0.5000 for Bold.",
-    "rows: [{opponent: optimal}, {}]": "Over 2 games, best play is worth from 0.4824 to 0.5056.",
+    "rows: [{opponent: optimal}, {}]": (
+        "In each of 2 games, best play is worth from 0.4824 to 0.5056."
+    ),
     f"{ONE}, rows: [{{p_heads: 0.6, head_start: -1}}, {{p_heads: 0.99999, head_start: 0}}]": (
-        "Over 2 games, best play is worth from 0 to over 0.9999."
+        "In each of 2 games, best play is worth from 0 to over 0.9999."
     ),
     f"{ONE}, p_heads: [0.4, 0.5], strategies: max_score": (
-        "Over 2 games, best play is worth from 0.4000 to 0.5000."
+        "In each of 2 games, best play is worth from 0.4000 to 0.5000."
     ),
-    "turns: 1, target: 1/2, max_coins: [1, 2, 3]": "Over 3 games, best play is worth 0.5000.",
+    "turns: 1, target: 1/2, max_coins: [1, 2, 3]": "In each of 3 games, best play is worth 0.5000.",
     f"{ONE}, p_heads: [0.6, 1], point_value: [1, 2], strategies: optimal": (
-        "Over 4 games, best play is worth from 0.8000 to 3.0000."
+        "In each of 4 games, best play is worth from 0.8000 to 3.0000."
     ),
 }
 

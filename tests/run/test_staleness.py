@@ -115,7 +115,7 @@ def test_what_a_partial_run_leaves_stale_is_named(study):
     study.run("check")
     stale = study.said.partition("These are stale")[2]
     assert CURVES in stale and ARCHIVE in stale and NUMBERS not in stale and SUMMARY not in stale
-    assert "Tables and figures are in" not in study.said
+    assert "Tables are in" not in study.said
 
 
 @both_ways

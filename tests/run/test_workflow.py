@@ -241,7 +241,7 @@ def test_policy_csv_reads_back_before_and_after_an_edit(run, tmp_path):
 
 def test_a_target_that_the_config_does_not_make_is_bad_input(run):
     said = coingame("run", "results/grid/claims.md", cwd=run[0], status=2).stderr
-    assert "no such target" in said
+    assert "results/grid/claims.md; docs/outputs.md lists" in said
 
 
 def test_a_bad_config_leaves_results_untouched(run, tmp_path):

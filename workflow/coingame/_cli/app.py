@@ -1,8 +1,9 @@
-"""The commands, by the module that has each, and their exit statuses."""
+"""What the commands share: the module that has each, their printing, and their exit statuses."""
 
 import atexit
 import gc
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from typer import Option
 
 from coingame import __version__
 from coingame._reading.errors import InputError
+from coingame._results.markup import Cell, shown
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 _HOMES = {
@@ -18,6 +20,15 @@ _HOMES = {
     "playing": ["solve", "advise", "evaluate"],
     "comparing": ["verify", "diff"],
 }
+
+
+def print_table(header: Sequence[Cell], rows: Sequence[Sequence[Cell]], left: int = 0) -> None:
+    """Print columns, of which the first `left` are aligned left, and the rest right."""
+    lines = [[shown(cell) for cell in row] for row in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    formats = [f"{'<' if place < left else '>'}{width}" for place, width in enumerate(widths)]
+    for line in lines:
+        print(f"  {'  '.join(map(format, line, formats))}".rstrip())
 
 
 def _print_version(wanted: bool) -> None:

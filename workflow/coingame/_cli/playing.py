@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import numpy as np
 from typer import Argument, Option
 
-from coingame._cli.app import Json
+from coingame._cli.app import Json, print_table
 from coingame._game.game import Game, Rules, notes_on, position, spelled, target_of
 from coingame._game.moves import place, state_text
 from coingame._game.parameters import PARAMETERS, Parameter
@@ -22,7 +22,7 @@ from coingame._reading.errors import InputError, first_few, located
 from coingame._reading.files import read_bytes
 from coingame._reading.scalars import folded
 from coingame._reading.yaml_tree import parse
-from coingame._results.markup import ON_WORST_VALUES, headings, print_table
+from coingame._results.markup import ON_WORST_VALUES, headings
 from coingame._solve.batch import StrategyResult, results_of
 from coingame._solve.engines import solver_for
 from coingame._solve.jit import NEGLIGIBLE

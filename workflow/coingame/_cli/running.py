@@ -14,13 +14,13 @@ from typing import Annotated
 import pyarrow.parquet as pq
 from typer import Argument, Option
 
-from coingame._cli.app import Json
+from coingame._cli.app import Json, print_table
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import whole
 from coingame._results import project
 from coingame._results.folder import Folder
 from coingame._results.listings import overview
-from coingame._results.markup import counted, print_table
+from coingame._results.markup import counted
 from coingame._results.project import default_config
 from coingame._run.cost import Cost
 from coingame._run.plan import Plan
@@ -53,7 +53,7 @@ def init(
     _make_folder(directory)
     with path.open("xb") as file:
         file.write((project.ROOT / "config.yaml").read_bytes())
-    print(f"Wrote {path}. Edit it, check it with `coingame plan`, then `coingame run`.")
+    print(f"Wrote {path}. Edit it; then, in its folder, use `coingame plan` and `coingame run`.")
 
 
 def _make_folder(directory: Path) -> None:
@@ -206,8 +206,8 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
         if rows := sum(e.work.rows for e in plan.experiments.values() if e.info.games):
             print(f"Simulation agrees with the exact results in all {rows:,} simulated rows.")
     if is_whole:
-        print(f"Tables and figures are in {directory / 'results'}/ and {directory / 'figures'}/.")
-        print(f"The whole run is on one page: {directory / _REPORT}")
+        print(f"Tables are in {directory / 'results'}/.")
+        print(f"The whole run, with any figures from figures/, is in {directory / _REPORT}")
     for file in (file for file in files if "/" in file):
         print(f"Up to date: {directory / file}")
 
@@ -216,9 +216,9 @@ def _print_summary(summary: Path, experiment: Description) -> None:
     """The report's table, with more digits for a value."""
 
     header, rows, notes = overview(summary, Names(experiment, {}))
-    is_long = [heading.endswith("value") and not experiment.is_grid for heading in header]
-    pairs = (zip(row, is_long, strict=True) for row in rows)
-    cells = [[f"{c:#.10g}" if long and c is not None else c for c, long in row] for row in pairs]
-    print_table(header, cells, left=header.index("strategy") + 1)
+    if not experiment.is_grid:
+        at = header.index("value", header.index("strategy"))
+        rows = [[*row[:at], f"{row[at]:#.10g}", *row[at + 1 :]] for row in rows]
+    print_table(header, rows, left=header.index("strategy") + 1)
     for note in notes:
         print(f"  {note}")

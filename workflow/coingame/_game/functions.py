@@ -27,7 +27,7 @@ from coingame._game.moves import (
     state_text,
     summing_to_one,
 )
-from coingame._game.parameters import ARGUMENTS, Function, as_json
+from coingame._game.parameters import ARGUMENTS, PARAMETERS, Function, as_json
 from coingame._reading import limits
 from coingame._reading.errors import InputError, explained, first_few, located, quoted, suggestion
 from coingame._reading.scalars import computed, label, whole
@@ -63,6 +63,7 @@ def keywords_of(functions: Iterable[tuple[str, Function]]) -> set[str]:
 
 
 def named(keywords: set[str], offered: Iterable[str]) -> list[str]:
+    """Those of the `offered` names that a function with these `keywords` takes."""
     return [name for name in offered if name in keywords or "**" in keywords]
 
 
@@ -74,10 +75,9 @@ class Asker:
         for argument in _arguments(function, role):
             is_needed = argument.default is argument.empty and argument.kind != argument.VAR_KEYWORD
             if is_needed and (argument.name not in offered or argument.kind == _BY_POSITION[0]):
-                raise InputError(
-                    f"it has an argument {argument.name!r} that the game cannot give by name; "
-                    f"add it to parameters, or {suggestion(argument.name, offered)}"
-                )
+                fix = f"add it to parameters, or {suggestion(name := argument.name, offered)}"
+                fix = f"take `game`, and read game.{name}" if name in PARAMETERS else fix
+                raise InputError(f"it has an argument {name!r} that the game cannot give; {fix}")
         self._about = function, role, game
         self.names = named(keywords_of([(role, function)]), offered)
         given: dict[str, Any] = {"game": game, **game.parameters}
@@ -136,7 +136,8 @@ def _fixes(role: str, fixed: dict[str, Any]) -> dict[str, str]:
     """Fixes for the errors that come of how a function is called, as `explained` takes them."""
     fixes = {
         r"TypeError: .*\(\) got an unexpected keyword": "if it is under a decorator, put "
-        "@functools.wraps(function) on that one's wrapper, so that it is given only what it names"
+        "@functools.wraps(function) on that one's wrapper, so that it is given only what it names",
+        r"TypeError: .* but 3 were given": "a strategy is called as f(game, turn, score)",
     }
     fractions = [name for name, value in fixed.items() if isinstance(value, Fraction)]
     if fractions or "game" in fixed or role in _STRATEGIES:

@@ -246,7 +246,7 @@ def stated(game: Game, name: str) -> Any:
 
 def spelled(game: Game) -> dict[str, Any]:
     """The parameters in use, as JSON values that `Game` reads back exactly, but for functions."""
-    values = ((name, stated(game, name)) for name in _FIELDS)
+    values = ((n, stated(game, n)) for n in _FIELDS if n != "point_value" or game.point_value)
     return {name: as_json(value) for name, value in values if value not in (None, {})}
 
 
@@ -306,7 +306,7 @@ def _state_in(game: Game, state: object) -> State:
 
 @dataclass
 class Rules:
-    """What can be said of one game or many. `parameters` are `spelled`, or None if they vary."""
+    """How to speak of one game or many. `parameters` are `spelled`, or None if they vary."""
 
     parameters: dict[str, Any]
 

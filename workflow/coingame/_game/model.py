@@ -1,4 +1,4 @@
-"""The rules of a game: the moves allowed in a position, where they lead, and the payoff.
+"""How a game is played: the moves allowed in a position, where they lead, and the payoff.
 
 The general engine asks these. The plain engine has the article's rules built in.
 """

@@ -165,7 +165,7 @@ def _cautions(prefix: str, summary: Path) -> list[str]:
         "run it with exact: true}"
         for word, rows in _groups(pq.ParquetFile(summary), ["ties_settled"])
         for row in (rows.to_pylist() if _is_one_game(rows) else [])
-        if not row.get("ties_settled", True)
+        if not row["ties_settled"]
     ]
 
 

@@ -154,7 +154,7 @@ def _wide(header: list[str], body: dict[int, list[str]]) -> Iterator[Entry]:
 
 
 def records_in(sheets: Sequence[Sheet], is_known: Callable[[str], object]) -> Records:
-    """A title may stand above the header. Each row below it is plainly a game, or is refused."""
+    """The rows under the best header in any sheet. Each is plainly a game, or is refused."""
 
     def rank(row: list[str]) -> float:
         """The first whole header wins, so that a wider table below cannot make a title of it."""

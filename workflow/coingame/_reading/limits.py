@@ -1,4 +1,4 @@
-"""Every size limit. Each is checked before the thing that it bounds is built."""
+"""The limits that a config or a game can pass. Each is checked before what it bounds is built."""
 
 from dataclasses import dataclass
 

@@ -118,6 +118,8 @@ def listed_sums(lines: Iterable[str]) -> dict[str, str]:
 
 
 class Archive:
+    """An archive's files. Opening checks paths and size; `differences` checks the sums."""
+
     def __init__(self, path: Path) -> None:
         with located(str(path)):
             self._members = members(path)

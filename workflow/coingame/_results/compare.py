@@ -42,7 +42,7 @@ _SCAFFOLD = re.compile(r"|\\begin\{tabular\}\{[lr]*\}|\|( (---|--:) \|)+")
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two runs, called `a` and `b` in messages. Unless it `is_strict`, names alone may differ."""
+    """Two runs, called `a` and `b` in messages. Unless it `is_strict`, it follows renaming."""
 
     old: Run
     new: Run
@@ -128,7 +128,8 @@ class Comparison:
         """How many pairs of rows differ, and the largest changes, with their gaps by column."""
         gaps = {c: _gaps(before[c], after[c], _noise(c, is_ours=bool(kind))) for c in columns}
         keys = columns[: columns.index("strategy")] if kind and "game_id" in gaps else []
-        for key in [] if self.is_strict else keys:  # One game can be spelled in two ways.
+        spelling = [] if self.is_strict else keys[len(name_columns(before.schema)) :]
+        for key in spelling:  # One game can be spelled in two ways.
             gaps[key] = np.where(gaps["game_id"], gaps[key], 0)
         # The first figure that differs ranks the rows: in a summary, the value.
         ranks = np.array([gaps[c] for c in sorted(columns, key=[*keys, "game_id"].__contains__)])
@@ -191,7 +192,7 @@ def _games(run: Run, experiment: str) -> DataFrame:
 
 
 def _edited_games(before: DataFrame, after: DataFrame) -> dict[str, str]:
-    """The old name and id of each game whose function, row or name has been edited, by its new."""
+    """Each edited game's old key, by its new. Ever looser keys match up those that are left."""
     if before.empty or after.empty:
         return {}
     names = [name for name in before.attrs["names"] if name in after]

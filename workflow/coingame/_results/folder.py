@@ -1,4 +1,4 @@
-"""A working folder: atomic writes, and receipts whose checksums tell our files from the user's."""
+"""A working folder: receipts that tell our files from the user's, safe writes, and tidying."""
 
 import glob
 import itertools

@@ -1,4 +1,4 @@
-"""Text tables and numbers for people. Whatever users wrote stays text in each format."""
+"""Tables, numbers and headings as people read them. What users wrote stays text in each format."""
 
 import csv
 import io
@@ -42,6 +42,7 @@ ON_WORST_VALUES = (
 def shown(cell: Cell) -> str:
     """Four decimals, or three digits for a number that would look like 0, or be very long."""
     if isinstance(cell, float):
+        cell = float(f"{cell:.14g}") if abs(cell) < 1e9 else cell  # Its last bit decides no digit.
         return f"{cell:.2e}" if cell and not 1e-3 <= abs(cell) < 1e15 else f"{cell + 0.0:.4f}"
     return "" if cell is None else str(cell)
 
@@ -129,15 +130,6 @@ def latex_table(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
 
 def _text_columns(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> list[bool]:
     return [any(isinstance(row[i], str) for row in rows) for i in range(len(header))]
-
-
-def print_table(header: Sequence[Cell], rows: Sequence[Sequence[Cell]], left: int = 0) -> None:
-    """Print columns, of which the first `left` are aligned left, and the rest right."""
-    lines = [[shown(cell) for cell in row] for row in [header, *rows]]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    formats = [f"{'<' if place < left else '>'}{width}" for place, width in enumerate(widths)]
-    for line in lines:
-        print(f"  {'  '.join(map(format, line, formats))}".rstrip())
 
 
 def headings(has_payoff: bool) -> dict[str, str]:

@@ -94,7 +94,7 @@ class WorkingFolder(Run):
         super().__init__(
             path, config.read_bytes() if config.is_file() else b"", manifest, self._stamps
         )
-        self.versions = made_with(self._folder, self.names)["versions"] or self.versions
+        self.versions |= made_with(self._folder, self.names)["versions"]
 
     def why_stale(self, name: str) -> str | None:
         if _stamp(self._folder.root / name) != self._stamps.get(name):

@@ -203,7 +203,7 @@ class SizeCache:
 def _corners(group: Grid, has_function: bool, exact: bool) -> Iterator[Grid]:
     """Grids of one game, among which is the largest: each row at both ends of the axes.
 
-    A game of a `moves` function may be largest at any value of the user's own parameters.
+    A `moves` function need not grow with the user's parameters, so their values are tried too.
     """
     ends = [{name: axis[end] for name, axis in group.axes.items()} for end in (-1, 0)]
     rows = {repr([group.rows[n].get(name) for name in _SIZING]): n for n in group.axes.get(ROW, [])}

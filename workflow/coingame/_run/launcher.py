@@ -37,8 +37,9 @@ _OPTIONS = (
 class ProgressHandler(logging.Handler):
     """Prints a line at each tenth of the way, and any warning. It keeps the rest for the end."""
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
         self.started: set[str] = set()
         self.failures: dict[int, Any] = {}  # By job, the record of its last error.
         self.errors: list[tuple[str, str]] = []  # The exception's name, and its message.
@@ -57,7 +58,7 @@ class ProgressHandler(logging.Handler):
                 self.failures[record.jobid] = record
             case LogEvent.ERROR:
                 self.errors.append((record.exception, record.getMessage()))
-            case _ if record.levelno == logging.WARNING:
+            case _ if record.levelno == logging.WARNING and self._session.has_begun:
                 self.say(record.getMessage())
             case _ if record.levelno > logging.WARNING:
                 self.errors.append(("", record.getMessage()))
@@ -81,7 +82,7 @@ def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
         if _can_fork(options):
             fork_server.start(function)
 
-    session.before_job, progress = before_job, ProgressHandler()
+    session.before_job, progress = before_job, ProgressHandler(session)
     startup.launched.append(session)
     logging.getLogger("snakemake").addHandler(progress)
     if "conda" in str(options.software_deployment_method).lower() or options.use_conda:
@@ -128,7 +129,7 @@ def _explain(progress: ProgressHandler) -> int:
     if not causes:
         kind, message = progress.errors[0] if progress.errors else ("", "it was told to")
         if kind == "MissingRuleException":
-            raise InputError("this config makes no such target; docs/outputs.md lists them")
+            raise InputError(f"{message.partition(' (')[0]}; docs/outputs.md lists the targets")
         print(f"error: Snakemake stopped: {message[-1000:]}", file=sys.stderr)
     if shutil.disk_usage(".").free < _NEARLY_FULL_BYTES:
         print("The disk is full (no space left). Free some, then run again.", file=sys.stderr)

@@ -139,6 +139,8 @@ class ExperimentPlan:
 
 
 class Plan:
+    """A config's experiments and shards. Making one may run the user's code, in a worker."""
+
     def __init__(self, config: Config, root: Path, home: Home | None = None) -> None:
         """`root` is the working folder. A cluster's node gives the `home` that the run recorded."""
         self.config = config

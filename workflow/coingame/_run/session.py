@@ -41,6 +41,8 @@ def refuse(error: InputError) -> NoReturn:
 
 
 class Session:
+    """One run's hold on a folder. `begin` locks it, and freezes what the jobs will read."""
+
     def __init__(self, plan: Plan, folder: Folder) -> None:
         self.before_job: Callable[[str], None] = lambda _function: None
         self.folder = folder
@@ -51,11 +53,12 @@ class Session:
     def begin(self, outputs: list[str]) -> None:
         try:
             self._check_inputs(outputs)
-            if not lock(self.folder.root / WORK / "lock"):
-                tell("This file system has no locks, so take care to start no second run here.")
+            is_locked = lock(self.folder.root / WORK / "lock")
         except InputError as error:
             refuse(error)
         self.has_begun = True
+        if not is_locked:
+            tell("This file system has no locks, so take care to start no second run here.")
         self._adopt_archived()
         self._freeze()
         for name in "results", "figures":

@@ -94,7 +94,9 @@ class ByContent(DAG):  # type: ignore[misc]
         used, opened = set[tuple[str, str]](), set[tuple[str, str]]()
         for name in flat(spec.output):
             receipt = folder.receipt(name)
-            if receipt is None or receipt.sha256 != self._checksum(folder.root / name):
+            if receipt is None:
+                yield "it has not been run with these settings and files"
+            elif receipt.sha256 != self._checksum(folder.root / name):
                 yield f"{name} is missing, or was edited"
             elif receipt.recipe != spec.recipe or list(receipt.inputs) != inputs:
                 yield "its settings, its list of inputs, or the code behind it has changed"

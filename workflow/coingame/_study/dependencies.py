@@ -64,7 +64,7 @@ def _imports(sources: Iterable[bytes]) -> set[str]:
 
 
 def source_record(config: Config, reads: Reads, root: Path) -> dict[str, Any]:
-    """What tells, later, whether the config or the user's files have changed since this run."""
+    """The config's path, overrides and digests, for `changed_since`. Empty if it has no file."""
     if not config._source:
         return {}
     path, overrides = config._source

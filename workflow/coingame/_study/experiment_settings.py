@@ -55,7 +55,7 @@ class OwnStrategy(fields.Section):
 
     def spec(self, resolved: bool = False) -> dict[str, Any]:
         """Its settings as JSON, for a job or else for a resolved config."""
-        return {key: fields.plain(v, resolved) for key, v in vars(self).items() if v is not None}
+        return {key: fields.as_data(v, resolved) for key, v in vars(self).items() if v is not None}
 
 
 def _strategy(written: object, info: ValidationInfo) -> str | OwnStrategy:
@@ -82,7 +82,7 @@ def name_of(strategy: str | OwnStrategy) -> str:
     return strategy if isinstance(strategy, str) else strategy.name
 
 
-_Strategy = Annotated[str | OwnStrategy, fields.reads(_strategy, str | OwnStrategy)]
+_Strategy = Annotated[str | OwnStrategy, fields.read_by(_strategy, str | OwnStrategy)]
 Strategies = Annotated[
     list[_Strategy], fields.one_or_more(str | OwnStrategy), AfterValidator(_distinct)
 ]
@@ -144,7 +144,7 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     def grid(self) -> Grid:
         """Its grid, less any rows. With rows it has no defaults, as those depend on the row."""
         given = {name: value for name in PARAMETERS if (value := getattr(self, name)) is not None}
-        fixed = {n: fields.plain(v) for n, v in given.items() if PARAMETERS[n].kind == "other"}
+        fixed = {n: fields.as_data(v) for n, v in given.items() if PARAMETERS[n].kind == "other"}
         swept = {name: axis for name, axis in given.items() if name not in fixed}
         if self.rows:
             return Grid(swept | self.parameters, fixed)
@@ -194,7 +194,7 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
         optional |= {"named_by": self.named_by, "rows": self.rows and self.rows.resolved()}
         return {
             **axes,
-            **self.grid.fixed | fields.plain(self.functions, resolved=True),
+            **self.grid.fixed | fields.as_data(self.functions, resolved=True),
             "strategies": strategies,
             **{key: getattr(self, key) for key in settings},
             **{key: value for key, value in optional.items() if value},

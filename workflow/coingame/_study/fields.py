@@ -100,7 +100,7 @@ def _games(value: object) -> int:
     return games
 
 
-def reads(read: Callable[..., Any], typed: Any = str) -> PlainValidator:
+def read_by(read: Callable[..., Any], typed: Any = str) -> PlainValidator:
     return PlainValidator(read, json_schema_input_type=typed)
 
 
@@ -113,13 +113,13 @@ def names_a_file(read: Callable[[Reader, str], Any]) -> PlainValidator:
         text(written)  # For its checks only, as the spaces in a path must stay as they are.
         return read(info.context, str(written).strip())
 
-    return reads(validate)
+    return read_by(validate)
 
 
 def parameter(row: Parameter) -> Any:
     """The type of a game parameter's key: an axis, or else a JSON value or a function."""
     if row.kind != "other":
-        return Annotated[Any, reads(partial(read_axis, parameter=row.name), _Axis)]
+        return Annotated[Any, read_by(partial(read_axis, parameter=row.name), _Axis)]
 
     def validate(written: object, info: ValidationInfo[Reader]) -> Any:
         if row.is_reference(written):
@@ -129,12 +129,12 @@ def parameter(row: Parameter) -> Any:
                 "only numbers can be swept as a list; give a row to each, like "
                 f"rows: [{{name: one, {row.name}: ...}}, ...] with named_by: name"
             )
-        return plain(row.read(listed(written) and written))
+        return as_data(row.read(listed(written) and written))
 
-    return Annotated[Any, reads(validate, dict | list | str | int)]
+    return Annotated[Any, read_by(validate, dict | list | str | int)]
 
 
-def plain(value: object, resolved: bool = False) -> Any:
+def as_data(value: object, resolved: bool = False) -> Any:
     """The value in nothing but JSON's types. Files are named for a job, or a resolved config."""
     name = attrgetter("resolved" if resolved else "reference")
     return json.loads(json.dumps(as_json(value), default=name))
@@ -162,16 +162,16 @@ def _own_parameters(written: object) -> dict[str, Axis]:
     return axes
 
 
-Text = Annotated[str, reads(text)]
+Text = Annotated[str, read_by(text)]
 FileName = Annotated[str, AfterValidator(_file_name)]
-Label = Annotated[str, reads(label, Number)]
-Switch = Annotated[bool, reads(_switch, bool)]
-Games = Annotated[int, reads(_games, Number)]
-Count = Annotated[int, reads(partial(whole, least=0), Number)]
-Naming = Annotated[list[str], reads(_naming, str | list[str])]
+Label = Annotated[str, read_by(label, Number)]
+Switch = Annotated[bool, read_by(_switch, bool)]
+Games = Annotated[int, read_by(_games, Number)]
+Count = Annotated[int, read_by(partial(whole, least=0), Number)]
+Naming = Annotated[list[str], read_by(_naming, str | list[str])]
 Texts = Annotated[list[Text], one_or_more()]
 File = Annotated[UserFile | None, names_a_file(Reader.file)]
 Function = Annotated[UserFile | None, names_a_file(Reader.function)]
-Changes = Annotated[dict[str, Any] | None, reads(_changes, dict)]
+Changes = Annotated[dict[str, Any] | None, read_by(_changes, dict)]
 Data = Annotated[list[Annotated[list[UserFile], names_a_file(Reader.data)]], one_or_more()]
-OwnParameters = Annotated[dict[str, Axis], reads(_own_parameters, dict[str, _Axis])]
+OwnParameters = Annotated[dict[str, Axis], read_by(_own_parameters, dict[str, _Axis])]

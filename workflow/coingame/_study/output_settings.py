@@ -76,17 +76,19 @@ def _drawings(value: object) -> list[str]:
     return [name for name in DRAWINGS if name in names]
 
 
-Drawings = Annotated[list[str] | None, fields.reads(_drawings, str | list[str])]
+Drawings = Annotated[list[str] | None, fields.read_by(_drawings, str | list[str])]
 
 
 class FigureSettings(fields.Section):
     """How figures are drawn and saved."""
 
-    formats: Annotated[list[str], fields.reads(_formats, str | list[str])] = Field(default=["png"])
+    formats: Annotated[list[str], fields.read_by(_formats, str | list[str])] = Field(
+        default=["png"]
+    )
     """Any of png, pdf and svg."""
-    dpi: Annotated[int, fields.reads(_dpi, fields.Number)] = 200
+    dpi: Annotated[int, fields.read_by(_dpi, fields.Number)] = 200
     """Dots per inch, from 30 to 1200."""
-    width: Annotated[float | None, fields.reads(_width, fields.Number)] = None
+    width: Annotated[float | None, fields.read_by(_width, fields.Number)] = None
     """In inches. Without it, ours are 7 inches wide, and yours keep their own size."""
     style: fields.File = None
     """A Matplotlib style sheet, relative to the config, applied over ours."""
@@ -94,7 +96,7 @@ class FigureSettings(fields.Section):
     """Draw without colour."""
     titles: fields.Switch = True
     """Give each figure a title."""
-    labels: Annotated[dict[str, str], fields.reads(_labels, dict[str, str])] = Field(default={})
+    labels: Annotated[dict[str, str], fields.read_by(_labels, dict[str, str])] = Field(default={})
     """Words to print for a strategy, a parameter, a move or a row."""
 
     @model_validator(mode="after")
@@ -112,7 +114,7 @@ class FigureSettings(fields.Section):
         return settings | {"style": self.style and self.style.name}
 
     def resolved(self) -> dict[str, Any]:
-        values = fields.plain(vars(self), resolved=True)
+        values = fields.as_data(vars(self), resolved=True)
         return {key: value for key, value in values.items() if value not in (None, {})}
 
 
@@ -159,9 +161,9 @@ class ArchiveSettings(fields.Section):
     """The dataset's title."""
     authors: fields.Texts = Field(default=[])
     """Names, as they should be printed."""
-    license: Annotated[str, fields.reads(read_licence)] = "CC-BY-4.0"
+    license: Annotated[str, fields.read_by(read_licence)] = "CC-BY-4.0"
     """The SPDX identifier of the results' licence."""
-    doi: Annotated[str | None, fields.reads(_doi)] = None
+    doi: Annotated[str | None, fields.read_by(_doi)] = None
     """A DOI that you have reserved for the archive."""
-    date: Annotated[str | None, fields.reads(read_date)] = None
+    date: Annotated[str | None, fields.read_by(read_date)] = None
     """The date of publication. The default is SOURCE_DATE_EPOCH, or else today."""

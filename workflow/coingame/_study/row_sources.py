@@ -46,7 +46,7 @@ class RowSource:
             return self.functions.get(cell, cell) if isinstance(cell, str) else cell
 
         rows = [{heading: named(cell) for heading, cell in row.items()} for row in self.listed]
-        return fields.plain(self.file or rows, resolved=True)
+        return fields.as_data(self.file or rows, resolved=True)
 
     def called(self, worker: Worker) -> "RowSource":
         """The same source, with a function's rows listed."""
@@ -141,4 +141,4 @@ def _source(written: object, info: ValidationInfo[Reader]) -> RowSource:
         return RowSource(file, sheets=sheets, functions=reader.functions_at_home(named))
 
 
-Rows = Annotated[RowSource | None, fields.reads(_source, str | list[dict[str, Any]])]
+Rows = Annotated[RowSource | None, fields.read_by(_source, str | list[dict[str, Any]])]

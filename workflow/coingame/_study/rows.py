@@ -184,7 +184,7 @@ class _Columns:
         if callable(cell):
             raise InputError("a function cannot be stored; name it, like rules.py:react")
         if not PARAMETERS[name].is_reference(cell):
-            return fields.plain(PARAMETERS[name].read(cell))
+            return fields.as_data(PARAMETERS[name].read(cell))
         if cell not in self._source.functions:
             raise InputError(
                 f"{quoted(cell)} names no function in a file of the config's folder; "

@@ -1,1 +1,1 @@
-"""DataFrames in, figures out. Nothing here computes a result."""
+"""Figures from tables, and the job that draws them. Nothing here computes a result."""

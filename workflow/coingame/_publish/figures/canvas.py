@@ -3,7 +3,6 @@
 import math
 import textwrap
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -52,9 +51,7 @@ class Canvas:
         self.is_narrow = self.width < 45 * self.em
         self.is_grey, self._has_title = settings.greyscale, settings.titles
         self.most_panels = 5 * max(1 + (self.width > 3), int(self.width / (13 * self.em)))
-        # That of the first game, or None if a payoff says what its endings are worth.
-        turns, rate = int(self.game["turns"]), self.game["opponent_rate_exact"]
-        self.target = None if experiment.has_payoff else turns * Fraction(rate)
+        self.target = None if experiment.has_payoff else experiment.target  # The one to beat.
         self.legend: dict[str, Any] = {}
         self.legend_title = ""
         self.notes: list[str] = []

@@ -54,7 +54,7 @@ def _endings(scores: Any, target: Fraction) -> Any:
 
 def scores(canvas: Canvas, distributions: DataFrame) -> Caption:
     experiment = canvas.experiment
-    ranked = _ranked(canvas, selection.findings(canvas, canvas.summary))
+    ranked = _ranked(canvas, selection.untied(canvas, canvas.summary))
     edges, looks = _bar_edges(canvas, distributions), canvas.looks(ranked.index)
     titles = [f"{canvas.names(n)}: value {marks.rounded(v)}" for n, v in ranked["value"].items()]
     height = 0.36 * canvas.width if len(ranked) == 1 else 8 * canvas.em
@@ -155,7 +155,7 @@ def strategies(canvas: Canvas) -> Caption:
 def paths(canvas: Canvas, paths: DataFrame) -> Caption:
     experiment, looks = canvas.experiment, canvas.looks(canvas.experiment.in_order)
     selection.note_unsettled(canvas, canvas.summary)
-    chances = selection.findings(canvas, canvas.summary).set_index("strategy")["p_win"]
+    chances = selection.untied(canvas, canvas.summary).set_index("strategy")["p_win"]
     count = min(experiment.paths, PATHS_DRAWN)
     height = 0 if len(looks) == 1 or canvas.is_narrow else 0.3 * canvas.width
     panels = canvas.gallery([""] * len(looks), "turns played", experiment.score, height)

@@ -24,7 +24,7 @@ _BOLD = {
 }
 _EDGE = "edge of the games worth more than 1/2"
 _MOST_NAMES = 32
-_DODGE = 0.6  # Strategies are spread over this much of a name's line, so that none hides another.
+_DODGE = 0.5  # Strategies are spread over this much of a name's line, so that none hides another.
 
 
 def curves(canvas: Canvas) -> Caption:
@@ -34,7 +34,7 @@ def curves(canvas: Canvas) -> Caption:
     if not rest:
         panels = _along(canvas, selection.with_worst(canvas, canvas.summary), "value", "value")
     else:
-        rows = selection.findings(canvas, rows_of(canvas.summary, experiment.leader))
+        rows = selection.untied(canvas, rows_of(canvas.summary, experiment.leader))
         looks = _shaded(canvas, rows, rest[0])
         facets = selection.facets(canvas, rows[rows[rest[0]].isin(looks)], rest[1:])
         panels = canvas.gallery([title for title, _ in facets], canvas.names.axis(0), "value")
@@ -81,7 +81,7 @@ def gain(canvas: Canvas) -> Caption:
 
 def win_or_score(canvas: Canvas) -> Caption:
     experiment, x = canvas.experiment, canvas.names.parameter("p_heads")
-    table, mean = selection.findings(canvas, canvas.summary), f"mean final {experiment.score}"
+    table, mean = selection.untied(canvas, canvas.summary), f"mean final {experiment.score}"
     selection.note_unsettled(canvas, table)
     rest = [name for name in experiment.varying if name != "p_heads"]
     facets = selection.facets(canvas, table, rest, most=4)
@@ -216,8 +216,9 @@ def _draw(
 
 def _strategy_lines(canvas: Canvas, axes: Any, table: DataFrame, x: str, y: str) -> None:
     looks = canvas.looks(table["strategy"])
-    for name, look in looks.items():  # Best play is heavier, so that it shows under an equal.
-        look["linewidth"] = 2 if name in canvas.experiment.optimal[:1] else 1.1
+    widths = np.linspace(min(3.4, 0.3 + 0.9 * len(looks)), 0.9, len(looks))
+    for (name, look), width in zip(looks.items(), widths, strict=True):
+        look["linewidth"] = width  # Each is thinner than the last, which then shows under an equal.
         canvas.key(canvas.names(name), **look)
     _draw(canvas, axes, table, x, y, "strategy", looks)
 
@@ -278,7 +279,7 @@ def _leading(canvas: Canvas) -> str:
 
 def frontier(canvas: Canvas) -> Caption:
     experiment, x, y = canvas.experiment, canvas.names.axis(0), canvas.names.axis(1)
-    rows = selection.findings(canvas, rows_of(canvas.summary, experiment.leader))
+    rows = selection.untied(canvas, rows_of(canvas.summary, experiment.leader))
     facets = selection.facets(canvas, rows, experiment.varying[2:])
     shown = np.concatenate([part["value"] for _, part in facets])
     low, high = np.nanmin(shown), np.nanmax(shown)

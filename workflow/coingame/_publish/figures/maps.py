@@ -376,7 +376,7 @@ def _as_amount(value: float) -> str:
 
 def mistakes(canvas: Canvas, policies: Policies) -> Caption:
     experiment, names = canvas.experiment, canvas.experiment.rivals
-    regrets = selection.findings(canvas, canvas.summary).set_index("strategy")["regret"]
+    regrets = selection.untied(canvas, canvas.summary).set_index("strategy")["regret"]
     rows = policies({"strategy": names}).groupby(["strategy", "turn", "score"], observed=True)
     rows = rows[["regret", "reach_probability"]].sum().reset_index()
     top, rows = rows["regret"].max(), rows.assign(x=rows["turn"])

@@ -80,7 +80,7 @@ def rows_of(table: DataFrame, strategy: str) -> DataFrame:
     return table[table["strategy"] == strategy]
 
 
-def findings(canvas: Canvas, summary: DataFrame) -> DataFrame:
+def untied(canvas: Canvas, summary: DataFrame) -> DataFrame:
     """The rows that max_score's tie rule did not decide. The canvas gets a note of any others."""
     shown, notes = without_ties(summary, canvas.names("max_score"))
     canvas.notes += notes
@@ -117,8 +117,8 @@ def facets(
 
 
 def with_worst(canvas: Canvas, rows: DataFrame) -> DataFrame:
-    """The `findings`, and each rival that has a worst value once more, as a strategy worth that."""
-    rows = findings(canvas, rows)
+    """The `untied`, and each rival that has a worst value once more, as a strategy worth that."""
+    rows = untied(canvas, rows)
     worst = rows[rows["strategy"].isin(canvas.experiment.rivals) & rows["worst_value"].notna()]
     if worst.empty:
         return rows

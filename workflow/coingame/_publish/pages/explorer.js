@@ -71,7 +71,7 @@ function cellText({ value, moves, best, isOver }, score) {
 // Only the part around the position is drawn, as a game may have a million cells.
 function drawBoard({ turn, score, state }) {
   const [board, [low, high]] = [byId("board"), data.range];
-  const [rows, columns] = [innerWidth < 768 ? 9 : 21, Math.floor(board.clientWidth / (hasCoins ? 36 : 64)) - 1];
+  const [rows, columns] = [innerWidth < 768 ? 13 : 21, Math.floor(board.clientWidth / (hasCoins ? 36 : 64)) - 1];
   const left = clamp((turn || 1) - (columns >> 1), 1, lastTurn + 2 - columns);
   const turns = [...data.turns.keys()].map((index) => index + 1).slice(left - 1, left - 1 + columns);
   const top = clamp(scores.filter((other) => other > score).length - (rows >> 1), 0, scores.length - rows);

@@ -53,7 +53,7 @@ def cell(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def own_output(path: Path, about: str, labels: Mapping[str, str]) -> Picture | Listing:
+def shown_output(path: Path, about: str, labels: Mapping[str, str]) -> Picture | Listing:
     """One of the user's outputs, from its PNG, parquet or LaTeX file."""
     name, source = path.stem, f"results/{path.name}"
     if path.suffix == ".png":

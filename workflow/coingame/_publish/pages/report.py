@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from coingame._publish.pages.rendering import Picture, cell, listed, own_output, picture, render
+from coingame._publish.pages.rendering import Picture, cell, listed, picture, render, shown_output
 from coingame._results.listings import Listing, main_figures, overview
 from coingame._study.dependencies import installed_versions
 from coingame._study.description import Description, Names
@@ -45,7 +45,7 @@ class Section:
         least, most = self._said(best.min()), self._said(best.max())
         if self.games > 1:
             span = least if least == most else f"from {least} to {most}"
-            return f"Over {self.games:,} games, best play is worth {span}."
+            return f"In each of {self.games:,} games, best play is worth {span}."
         rivals = rows[rows["strategy"].isin(info.rivals) & ~rows["decided_by_tie"]]
         if rivals.empty:
             return f"Best play is worth {most}."
@@ -82,7 +82,7 @@ def report(
         sections.append(Section(Names(info, labels), files))
     shown = {path.stem: path for path in reversed(own)}  # Each output's first file.
     outputs = {
-        name: own_output(shown[name], docstrings[f], labels) for name, f in functions.items()
+        name: shown_output(shown[name], docstrings[f], labels) for name, f in functions.items()
     }
     has_coins = any(section.info.moves == "coins" for section in sections)
     title = config["archive"]["title"]

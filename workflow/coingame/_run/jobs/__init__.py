@@ -1,1 +1,1 @@
-"""What the rules run. Each function takes its rule's input, output and params by name."""
+"""How a rule's function is run, and the jobs that belong to no other room."""

@@ -19,7 +19,7 @@ from coingame._study.rechecking import Answers, Rechecker, ask_all_again
 from coingame._study.user_code import home, load_function, watch_generators
 from coingame._study.worker import Worker
 
-_Solved = tuple[list[Game], list[GameResult], list[list[Answers]]]  # Each list is by game.
+_Batch = tuple[list[Game], list[GameResult], list[list[Answers]]]  # Each list is by game.
 
 
 def solve(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
@@ -45,13 +45,13 @@ def _listed(results: list[GameResult], shard: dict[str, Any]) -> list[tuple[MDP,
     return [(mdp, play) for mdp, name, play in every if name not in shard["unlisted"]]
 
 
-def _each_as_if_alone(shard: dict[str, Any]) -> _Solved:
+def _each_as_if_alone(shard: dict[str, Any]) -> _Batch:
     """Solve a shard. Its games share one import of the user's files, unless that shows.
 
     It shows if they draw at random, or answer otherwise in a new process, asked last game first.
     """
     rechecker, worker = Rechecker(shard), Worker(home)
-    (games, results, kept), drew = _solved(shard, rechecker, rechecker.numbers)
+    (games, results, kept), drew = _batch(shard, rechecker, rechecker.numbers)
     if not any(kept) or (len(games) == 1 and not drew):
         return games, results, kept
     if len(games) > 1:
@@ -60,14 +60,14 @@ def _each_as_if_alone(shard: dict[str, Any]) -> _Solved:
         with located("each game imports your files afresh, as they affect one another"):
             for n in rechecker.numbers:
                 rechecker.start_afresh()
-                ([games[n]], [results[n]], [kept[n]]), _ = _solved(shard, rechecker, [n])
+                ([games[n]], [results[n]], [kept[n]]), _ = _batch(shard, rechecker, [n])
     # A draw depends on the questions before it, so keep the answers that a later run will get.
     return games, results, worker.call("asking again", ask_all_again, shard, kept, True)
 
 
-def _solved(
+def _batch(
     shard: dict[str, Any], rechecker: Rechecker, numbers: Iterable[int]
-) -> tuple[_Solved, bool]:
+) -> tuple[_Batch, bool]:
     """Solve the games with these numbers. Also says whether they drew from a shared generator."""
     games = list(map(rechecker.game, numbers))
     listed = dict(map(_strategy_from, shard["strategies"]))
