@@ -17,18 +17,13 @@ from coingame import Game, evaluate, simulate, solve
 from coingame._game.game import is_plain
 from coingame._results.markup import csv_table
 from coingame._results.tables import schema
+from coingame._solve.advice import opponents_replies, true_size, whole_game
 from coingame._solve.api import Solution
 from coingame._solve.batch import results_of
+from coingame._solve.decisions import policy_csv_rows, policy_rows
 from coingame._solve.engines import solver_for
 from coingame._solve.general.explore import explore
 from coingame._solve.general.solver import GraphSolver
-from coingame._solve.positions import (
-    opponents_replies,
-    policy_csv_rows,
-    policy_rows,
-    true_size,
-    whole_game,
-)
 from coingame._solve.protocol import player_stages
 from coingame._solve.simulation import simulate as sample
 from coingame._solve.strategy_table import StrategyTable

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 import oracle
 from coingame._solve import bellman
+from coingame._solve.decisions import decisions
 from coingame._solve.endings import evaluate
 from coingame._solve.engines import solver_for
-from coingame._solve.positions import decisions
 from coingame._solve.protocol import player_stages
 from coingame._solve.vectors import MOVE, Profile, TabularPolicy, Vector, VectorByTurn
 

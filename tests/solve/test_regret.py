@@ -8,8 +8,8 @@ import oracle
 from coingame import Game, evaluate, solve
 from coingame._solve import endings
 from coingame._solve.batch import results_of
+from coingame._solve.decisions import costliest_mistakes, listed_decisions
 from coingame._solve.engines import best_play, solver_for
-from coingame._solve.positions import costliest_mistakes, listed_decisions
 from coingame._solve.values import game_value
 
 

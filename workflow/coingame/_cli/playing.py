@@ -23,10 +23,11 @@ from coingame._reading.files import read_bytes
 from coingame._reading.scalars import folded
 from coingame._reading.yaml_tree import parse
 from coingame._results.markup import ON_WORST_VALUES, headings
+from coingame._solve.advice import Advice, advice_on, positions_of
 from coingame._solve.batch import StrategyResult, results_of
+from coingame._solve.decisions import Mistake, costliest_mistakes
 from coingame._solve.engines import solver_for
 from coingame._solve.jit import NEGLIGIBLE
-from coingame._solve.positions import Advice, Mistake, advice_on, costliest_mistakes, positions_of
 from coingame._solve.profiles import OptimalFor, Strategy
 from coingame._solve.protocol import Solver, player_stages
 from coingame._solve.strategy_table import StrategyTable

@@ -17,8 +17,8 @@ from coingame._results.markup import markdown_table
 from coingame._results.tables import schema, write_table
 from coingame._solve.api import Solution
 from coingame._solve.batch import results_of
+from coingame._solve.decisions import decisions
 from coingame._solve.endings import Endings
-from coingame._solve.positions import decisions
 
 _PREFACE = """\
 # The article's claims

@@ -12,9 +12,10 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import Numeral, whole
 from coingame._solve import endings, simulation
+from coingame._solve.advice import chosen_moves, valued_moves
+from coingame._solve.decisions import keyed_frame, policy_rows
 from coingame._solve.endings import Endings
 from coingame._solve.engines import best_play, solver_for, variant
-from coingame._solve.positions import chosen_moves, keyed_frame, policy_rows, valued_moves
 from coingame._solve.profiles import Strategy, profile_of, transfer
 from coingame._solve.protocol import Solved, Solver
 from coingame._solve.simulation import path_rows

@@ -24,10 +24,10 @@ from coingame._game.strategies import (
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
 from coingame._solve import bellman
+from coingame._solve.advice import chosen_moves
 from coingame._solve.bellman import reach_chances
 from coingame._solve.endings import evaluate
 from coingame._solve.engines import best_play, best_play_name, solver_for, variant
-from coingame._solve.positions import chosen_moves
 from coingame._solve.protocol import MDP, Solver, Stage, player_stages, turn_of
 from coingame._solve.strategy_table import StrategyTable
 from coingame._solve.values import avoids_doubt, game_value

@@ -15,12 +15,12 @@ import numpy as np
 
 from coingame._game.game import identity
 from coingame._game.moves import Array
+from coingame._solve.decisions import MoveColumns
 from coingame._solve.endings import Endings, endings_from
 from coingame._solve.general import kernels
 from coingame._solve.general.graph import GraphStage
 from coingame._solve.jit import Kernel
 from coingame._solve.plain.mdp import PlainMDP
-from coingame._solve.positions import MoveColumns
 from coingame._solve.protocol import MDP, Stage, stages_a_turn, turn_of
 from coingame._solve.vectors import DecisionRule, Profile, Vector, total
 

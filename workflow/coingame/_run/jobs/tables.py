@@ -14,8 +14,9 @@ from coingame._results.markup import csv_table
 from coingame._results.store import load_solutions
 from coingame._results.summary import write_summary
 from coingame._results.tables import Keys, Piece, write_distributions, write_table
+from coingame._solve.advice import true_size
 from coingame._solve.batch import GameResult
-from coingame._solve.positions import policy_csv_rows, policy_rows, true_size
+from coingame._solve.decisions import policy_csv_rows, policy_rows
 from coingame._solve.protocol import Solver
 from coingame._solve.simulation import path_rows
 from coingame._solve.vectors import Profile

@@ -1,24 +1,22 @@
-"""Play position by position: the value of each move, and a policy's moves and what they cost.
+"""A policy's decisions: where it goes, what it plays there, and what that gives up, as table rows.
 
 Over all positions, the chance of coming there and playing a move, times its loss, sums to the
-policy's regret. The rows of policies.parquet and policy.csv are made here.
+policy's regret.
 """
 
 import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.game import first_state, game_id, is_plain, keys_of, move_set_of
-from coingame._game.moves import Array, Move, Place, Position, State, in_order, state_text
+from coingame._game.game import first_state, game_id, is_plain, keys_of
+from coingame._game.moves import Array, Move, Place, State, in_order, state_text
 from coingame._game.parameters import GAME_KEYS
-from coingame._game.size import Size, plain_size
+from coingame._solve.advice import chosen_moves, positions_of, true_size, valued_moves
 from coingame._solve.bellman import policy_values, reach_chances
-from coingame._solve.protocol import MDP, Outcome, Solved, Solver, Stage, player_stages, turn_of
-from coingame._solve.values import UNLIKELY, more_precise, move_values, value_at
+from coingame._solve.protocol import MDP, Solved, Solver, Stage, player_stages, turn_of
+from coingame._solve.values import UNLIKELY, more_precise, move_values
 from coingame._solve.vectors import UNREACHED, DecisionRule, Profile, Vector
 
 if TYPE_CHECKING:
@@ -27,7 +25,6 @@ if TYPE_CHECKING:
 _MOST_ROWS = 2 * 10**6
 _MOST_PLAIN_POSITIONS, _MOST_PLAIN_MOVES = 10**6, 3 * 10**7
 _MOVES_AT_ONCE = 2 * 10**6  # To bound the memory.
-_DRAWABLE = 1e-18  # A browser's 53 random bits never draw anything less likely.
 
 
 class Decisions(NamedTuple):
@@ -55,6 +52,32 @@ class Mistake(NamedTuple):
     best_moves: tuple[Move, ...]
     reach_probability: float
     move_probability: float
+
+
+class MoveColumns:
+    """Positions, and the moves played in them, as the tables write them."""
+
+    def __init__(self, mdp: MDP) -> None:
+        self._mdp, self._begins = mdp, np.cumsum([0, *map(len, mdp.labels)])
+        # The label "" is that of an opponent who has no choice.
+        labels = [move or 0 for move_list in mdp.labels for move in move_list]
+        self._are_numbers = all(isinstance(m, int) and abs(m) < 2**15 for m in set(labels))
+        self._labels = np.array(labels, np.int64 if self._are_numbers else object)
+
+    def numbers(self, move_lists: Array, moves: Array) -> Array:
+        """The moves' labels if all are small integers, and otherwise their places."""
+        found = self._labels[self._begins[move_lists] + moves] if self._are_numbers else moves
+        return np.asarray(found, np.int64)
+
+    def of(self, stage: Stage, moves: Array) -> dict[str, Array]:
+        lists, (state, name) = stage.move_lists, np.full((2, len(moves)), None)
+        if not self._are_numbers:
+            name[:] = list(map(str, self._labels[self._begins[lists] + moves]))
+        if first_state(self._mdp.game) is not None:
+            states = [state for _, state in stage.positions()]
+            state[:] = list(map({s: state_text(s) for s in set(states)}.get, states))
+        move = self.numbers(lists, moves)
+        return {"score": stage.scores, "state": state, "move": move, "move_name": name}
 
 
 def decisions(
@@ -209,132 +232,3 @@ def policy_csv_rows(solver: Solver) -> tuple[tuple[str, ...], Iterator[tuple[Any
                     yield (turn, score, cell, move) if has_state else (turn, score, move)
 
     return ("turn", "score", "state", "move") if has_state else ("turn", "score", "move"), rows()
-
-
-class MoveValue(NamedTuple):
-    move: Move
-    value: float
-    loss: float  # Against the best move. It is 0 for the best moves, and for no others.
-
-
-class Advice(NamedTuple):
-    """A position's value, and each move's. With no moves the game is over, and pays `value`."""
-
-    score: int
-    state: State
-    value: float
-    chosen: int | None  # The index in `moves` that the tie rule picks.
-    moves: list[MoveValue]
-    outcomes: Sequence[list[Outcome]] = ()  # Of each move. Only `whole_game` gives these.
-
-
-class Reply(NamedTuple):
-    """What the opponent does in one position."""
-
-    move: Move | None  # None unless they play to win, as any other may mix several.
-    outcomes: list[Outcome]  # Each change is to the player's score.
-
-
-class MoveColumns:
-    """Positions, and the moves played in them, as the tables write them."""
-
-    def __init__(self, mdp: MDP) -> None:
-        self._mdp, self._begins = mdp, np.cumsum([0, *map(len, mdp.labels)])
-        # The label "" is that of an opponent who has no choice.
-        labels = [move or 0 for move_list in mdp.labels for move in move_list]
-        self._are_numbers = all(isinstance(m, int) and abs(m) < 2**15 for m in set(labels))
-        self._labels = np.array(labels, np.int64 if self._are_numbers else object)
-
-    def numbers(self, move_lists: Array, moves: Array) -> Array:
-        """The moves' labels if all are small integers, and otherwise their places."""
-        found = self._labels[self._begins[move_lists] + moves] if self._are_numbers else moves
-        return np.asarray(found, np.int64)
-
-    def of(self, stage: Stage, moves: Array) -> dict[str, Array]:
-        lists, (state, name) = stage.move_lists, np.full((2, len(moves)), None)
-        if not self._are_numbers:
-            name[:] = list(map(str, self._labels[self._begins[lists] + moves]))
-        if first_state(self._mdp.game) is not None:
-            states = [state for _, state in stage.positions()]
-            state[:] = list(map({s: state_text(s) for s in set(states)}.get, states))
-        move = self.numbers(lists, moves)
-        return {"score": stage.scores, "state": state, "move": move, "move_name": name}
-
-
-def valued_moves(found: Solved) -> Iterator[list[MoveValue]]:
-    """For each position, its moves with their values and losses."""
-    values, losses = (part.tolist() for part in move_values(found))
-    spans = pairwise(found.stage.first_move.tolist())
-    for labels, (begin, end) in zip(_labels(found), spans, strict=True):
-        yield list(map(MoveValue, labels, values[begin:end], losses[begin:end]))
-
-
-def chosen_moves(found: Solved) -> list[Move | None]:
-    """For each position, the move that best play makes, or None where the game is over."""
-    solver, step, stage = found
-    moves = solver.policy.pure_moves.on(turn_of(solver.mdp.game, step) - 1)
-    pairs = zip(_labels(found), moves.at(stage.ids).tolist(), strict=True)
-    return [labels[index] if labels else None for labels, index in pairs]
-
-
-def _labels(found: Solved) -> Iterator[Sequence[Move]]:
-    return map(found.solver.mdp.labels.__getitem__, found.stage.move_lists.tolist())
-
-
-def advice_on(solver: Solver, turn: int, positions: Sequence[Position]) -> Iterator[Advice]:
-    if not positions:
-        return
-    found = solver.find(turn, positions)
-    for here, moves, move in zip(positions, valued_moves(found), chosen_moves(found), strict=True):
-        if move is None:
-            yield Advice(*here, float(value_at(solver.find(turn, [here])).value), None, [])
-        else:
-            chosen = [valued.move for valued in moves].index(move)
-            yield Advice(*here, moves[chosen].value, chosen, moves)
-
-
-def positions_of(stage: Stage) -> list[Position]:
-    """The positions that some play can reach, in order. A plain game's have no gaps."""
-    return sorted(stage.in_play().positions(), key=in_order)
-
-
-def true_size(mdp: MDP) -> Size:
-    """The player's positions and moves in a solved game, which planning can only estimate."""
-    if is_plain(mdp.game):
-        return plain_size(mdp.game.turns, move_set_of(mdp.game))
-    stages = player_stages(mdp)
-    return Size(sum(len(s.ids) for s in stages), sum(int(s.first_move[-1]) for s in stages), 0)
-
-
-def whole_game(solver: Solver) -> list[list[Advice]]:
-    """Advice on every position, by turn and in order, and then on the final positions."""
-    mdp, turns = solver.mdp, []
-    outcomes = cache(partial(_drawable, mdp))
-    for turn, stage in enumerate(player_stages(mdp), start=1):
-        playing = stage.in_play()
-        lists = dict(zip(playing.positions(), playing.move_lists.tolist(), strict=True))
-        advice = advice_on(solver, turn, positions_of(stage))
-        turns.append([a._replace(outcomes=outcomes(lists[a.score, a.state])) for a in advice])
-    ids = mdp.final_positions()
-    ends = sorted(ids, key=in_order)
-    paid = mdp.payoffs.value_function(exact=False).value.at(np.array([ids[end] for end in ends]))
-    return [*turns, [Advice(*e, p, None, []) for e, p in zip(ends, paid.tolist(), strict=True)]]
-
-
-def opponents_replies(solver: Solver) -> dict[Place, Reply]:
-    """The opponent's reply, by turn and by the position that the player's move has led to."""
-    mdp, found = solver.mdp, dict[Place, Reply]()
-    if solver.opponent is None:
-        return found
-    outcomes = cache(partial(_drawable, mdp))
-    for turn, whole in enumerate(mdp.stages[1::2], start=1):
-        stage = whole.in_play()
-        moves = solver.opponent.pure_moves.on(turn - 1).at(stage.ids).tolist()
-        for here, listed, move in zip(stage.positions(), stage.move_lists, moves, strict=True):
-            label = mdp.labels[listed][move] if mdp.game.opponent == "optimal" else None
-            found[turn, *here] = Reply(label, outcomes(listed)[move])
-    return found
-
-
-def _drawable(mdp: MDP, move_list: int) -> list[list[Outcome]]:
-    return [[o for o in move if o[2] > _DRAWABLE] for move in mdp.outcomes(move_list)]
