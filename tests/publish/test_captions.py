@@ -49,7 +49,6 @@ def run(tmp_path_factory):
         ("strategies", "just takes the first", "fair", "match"),
         ("strategies", "worst value", "rival", "article"),
         ("strategies", "A ring marks", "article", "bets"),
-        ("strategies", "differ only in how they break ties", "article", "rival"),
         ("scores", "its own vertical scale", "article", "budget"),
         ("paths", "P(win) is exact", "article", "bets"),
         ("frontier", "more than 1/2", "sweep", "steep"),

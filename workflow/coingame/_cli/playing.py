@@ -139,14 +139,10 @@ def _print_figures(game: Game, figures: dict[str, float | None]) -> None:
 def _shown_advice(game: Game, solver: Solver) -> dict[int, dict[int, Advice]]:
     """The advice to print, by turn and score: some turns, and scores near the start and target."""
     turns = np.unique(np.linspace(1, game.turns, _TURNS_SHOWN).round().astype(int)).tolist()
-    stages = player_stages(solver.mdp)
-    lowest = min(int(stages[turn - 1].scores.min()) for turn in turns)
-    highest = max(int(stages[turn - 1].scores.max()) for turn in turns)
-    top = game.head_start + _SCORES_SHOWN // 2 if game.payoff else target_of(game).floor + 3
-    top = min(highest, max(top, lowest + _SCORES_SHOWN - 1))
-    stride = max(1, -(-(top - game.head_start + 5) // _SCORES_SHOWN))
-    scores = range(top, lowest - 1, -stride)[:_SCORES_SHOWN]
-    shown = {}
+    stages, start, shown = player_stages(solver.mdp), game.head_start, {}
+    goal = start + 9 if game.payoff else target_of(game).floor
+    low, high = min(start, goal) - 12, max(start, goal) + 3
+    scores = np.append(np.linspace(low, high, _SCORES_SHOWN).round(), [start, goal])
     for turn in turns:
         stage = stages[turn - 1]
         positions = positions_of(stage.only(stage.ids[np.isin(stage.scores, scores)]))

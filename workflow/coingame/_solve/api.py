@@ -47,14 +47,12 @@ class Solution:
     def __init__(self, solver: Solver) -> None:
         self._solver = solver
         self.value = game_value(solver).value  # The expected worth under best play.
-        self._policy: Policy | None = None
 
     @property
     def policy(self) -> "Policy":
         """One best move in every position, chosen by the tie rule."""
-        self._policy = self._policy or Policy(self._solver)
         _warn_unless(self._solver.settled)
-        return self._policy
+        return Policy(self._solver)
 
     def value_at(self, turn: int, score: int, state: State = None) -> float | Fraction:
         return value_at(_find(self._solver, turn, score, state)).value

@@ -12,7 +12,7 @@ import yaml
 from pydantic import Field, PrivateAttr, ValidationError, ValidationInfo, model_validator
 
 from coingame._reading import limits
-from coingame._reading.errors import InputError, located, quoted, suggestion
+from coingame._reading.errors import InputError, first_few, located, quoted, suggestion
 from coingame._reading.files import absolute, decode, read_bytes
 from coingame._reading.scalars import folded
 from coingame._reading.yaml_tree import Map, parse
@@ -185,11 +185,9 @@ def from_tree(tree: Map, problems: list[str], path: Path, confined: bool = False
     try:
         config = Config.model_validate(tree, context=Reader(path.parent, home, confined))
     except ValidationError as error:
-        problems += [
-            _described(problem, tree, str(path)) for problem in error.errors()[:_MOST_PROBLEMS]
-        ]
+        problems += [_described(problem, tree, str(path)) for problem in error.errors()]
     if problems:
-        raise InputError("\n".join(list(dict.fromkeys(problems))[:_MOST_PROBLEMS]))
+        raise InputError("\n".join(first_few(list(dict.fromkeys(problems)), _MOST_PROBLEMS)))
     return config
 
 

@@ -10,6 +10,8 @@ from pathlib import Path, PurePosixPath
 from platform import machine, python_version, system
 from typing import Any
 
+from packaging.utils import canonicalize_name
+
 from coingame import __version__
 from coingame._reading.errors import InputError
 from coingame._reading.files import digest_of
@@ -114,11 +116,7 @@ def _name_and_version(package: metadata.Distribution) -> tuple[str, str] | None:
     """A package's name and version. Its own properties parse all its metadata, which is slow."""
     text = package.read_text("METADATA") or package.read_text("PKG-INFO") or ""
     name, version = (re.search(rf"(?m)^{key}: *(\S+)", text) for key in ("Name", "Version"))
-    return (_plain(name[1]), version[1]) if name and version else None
-
-
-def _plain(name: str) -> str:
-    return name.lower().replace("_", "-")
+    return (canonicalize_name(name[1]), version[1]) if name and version else None
 
 
 @cache
@@ -127,7 +125,9 @@ def versions_behind(modules: frozenset[str]) -> dict[str, str]:
     installed, found = installed_versions(), dict[str, str]()
     waiting = [p for name in modules - sys.stdlib_module_names for p in _providers().get(name, [])]
     while waiting:
-        if (name := _plain(waiting.pop())) in installed.keys() - found.keys() - {"coingame"}:
+        if (name := canonicalize_name(waiting.pop())) in installed.keys() - found.keys() - {
+            "coingame"
+        }:
             found[name] = installed[name]
             needed = (line for line in metadata.requires(name) or [] if "extra ==" not in line)
             waiting += (re.split(r"[^\w.-]", line)[0] for line in needed)

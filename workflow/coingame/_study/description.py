@@ -87,10 +87,6 @@ class Names:
     def row(self, game: Any) -> str:
         return ", ".join(self(game[column]) for column in self.experiment.named_by)
 
-    @property
-    def row_heading(self) -> str:
-        return " and ".join(map(self.heading, self.experiment.named_by))
-
     def axis(self, place: int) -> str:
         return self.parameter(self.experiment.varying[place])
 

@@ -7,7 +7,7 @@ import ast
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -26,21 +26,11 @@ _OWN_FOLDER = re.compile(
 _ACTIONS = ast.Call, ast.NamedExpr, ast.Starred, ast.comprehension
 
 
-def with_imports(entries: Iterable[Path], imported_by: Callable[[Path], list[Path]]) -> list[Path]:
-    """`entries`, and all that they import, however indirectly."""
-    found, waiting = set(), list(entries)
-    while waiting:
-        if (file := waiting.pop()) not in found:
-            found.add(file)
-            waiting += imported_by(file)
-    return sorted(found)
-
-
-def imported_by(file: Path, root: Path, source: bytes | None = None) -> list[Path]:
-    """The files under `root` that it, or this part of it, imports. None hides Python's own."""
+def imported_by(file: Path, root: Path, source: bytes) -> list[Path]:
+    """The files under `root` that `file`, with this source, imports. None hides Python's own."""
     modules = {
         (level, "/".join(parts[:length]))
-        for level, parts in _imports(source or file.read_bytes())
+        for level, parts in _imports(source)
         if level or parts[0] not in sys.stdlib_module_names
         for length in range(0 if level else 1, len(parts) + 1)
     }

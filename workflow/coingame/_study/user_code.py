@@ -32,7 +32,7 @@ from coingame._reading.errors import (
     suggestion,
 )
 from coingame._reading.files import absolute, read_bytes
-from coingame._study.reachable import imported_by, top_level_imports, with_imports
+from coingame._study.reachable import imported_by, top_level_imports
 
 loaded_files: set[str] = set()
 frozen: dict[Path, Path] = {}  # A run's copy of each file, which is read in its place.
@@ -78,12 +78,15 @@ class UserModule:
         return [self.path, *(file for file in found if file != self.path)]
 
     def _with_imports(self, entries: list[Path]) -> list[Path]:
-        def imported(file: Path) -> list[Path]:
-            source = source_of(file)
-            found = (f for folder in self._folders for f in imported_by(file, folder, source))
-            return [f for f in found if self._is_the_users(f)]
-
-        return with_imports(entries, imported)
+        """`entries`, and all the user's files that they import, however indirectly."""
+        found, waiting = set(), list(entries)
+        while waiting:
+            if (file := waiting.pop()) not in found:
+                found.add(file)
+                for folder in self._folders:
+                    imported = imported_by(file, folder, source_of(file))
+                    waiting += filter(self._is_the_users, imported)
+        return sorted(found)
 
     def _is_the_users(self, file: Path) -> bool:
         ours = (folder / "coingame" for folder in self._folders)

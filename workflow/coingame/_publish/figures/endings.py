@@ -17,7 +17,6 @@ from coingame._publish.figures.selection import PATHS_DRAWN, NoMovesError, Polic
 _MOST_BARS = 90
 _TAIL = 2e-5
 _TIES = "This play meets equally good moves, and another choice among them may change the bars."
-_ALIKE = "The optimal strategies differ only in how they break ties."
 _FAN = 0.7  # Lines are spread over this much of a point, or those that meet would look like one.
 _LINE: dict[str, Any] = {"linewidth": 0.6, "marker": "o", "markersize": 2.2, "markeredgewidth": 0}
 
@@ -65,7 +64,6 @@ def scores(canvas: Canvas, distributions: DataFrame) -> Caption:
         f"The final {experiment.score} under each strategy",
         f". {bars}",
         len(panels) > 1 and "Each panel has its own vertical scale.",
-        len(experiment.optimal) > 1 and _ALIKE,
     )
 
 
@@ -148,7 +146,6 @@ def strategies(canvas: Canvas) -> Caption:
         "The strategies compared" if len(rows) > 1 else f"The value of {canvas.names(best)}",
         ". A bar is a strategy's exact value.",
         not experiment.has_payoff and "A ring marks its exact chance of winning.",
-        len(experiment.optimal) > 1 and _ALIKE,
     )
 
 

@@ -41,10 +41,6 @@ def curves(canvas: Canvas) -> Caption:
         for axes, (_, part) in zip(panels, facets, strict=True):
             _draw(canvas, axes, part, x, "value", rest[0], looks, markersize=2.6)
         _scale(canvas, panels[0], rows[x])
-    low, high = panels[0].get_ylim()
-    for axes in panels if experiment.is_chance and low < 0.5 < high else []:
-        axes.axhline(0.5, color=marks.GREY, linewidth=0.4, zorder=0)
-        canvas.notes.append("The thin, level line marks a value of 1/2.")
     joined = "Each point is one game, and lines only join the points."
     return Caption(title, f", against {canvas.names.axis(0)}. {joined}")
 
@@ -308,7 +304,8 @@ def _draw_edge(canvas: Canvas, axes: Any, above: Any) -> None:
 
 
 def by_name(canvas: Canvas) -> Caption:
-    experiment, heading = canvas.experiment, canvas.names.row_heading
+    experiment = canvas.experiment
+    heading = " and ".join(map(canvas.names.heading, experiment.named_by))
     numbers = canvas.summary.groupby(experiment.named_by, sort=False, observed=True).ngroup()
     shown = evenly(range(experiment.rows), _MOST_NAMES)
     if len(shown) < experiment.rows:

@@ -27,10 +27,8 @@ class Section:
         self.games = len(self.rows) // len(self.info.strategies)
         self.overview = overview(files["summary"], names)
         self.unsettled = Counter(self.rows["strategy"][~self.rows["ties_settled"]])
+        self.claims = pq.read_table(files["claims"]).to_pylist() if "claims" in files else []
         self.pictures = {name: picture(files[name]) for name in FIGURES if name in files}
-
-    def claims(self) -> list[dict[str, str]]:
-        return list(pq.read_table(self.files["claims"]).to_pylist())
 
     def differing(self) -> list[str]:
         """What tells its games apart, in the order of a figure's axes."""
