@@ -97,7 +97,8 @@ def test_edited_rows_are_redone_and_diff_follows_them_by_name(finished, folder):
     lines = [line for line in said.splitlines() if "teams/summary" in line]
     assert any("team=Fenwick" in line and str(expected["Fenwick"])[:9] in line for line in lines)
     assert any("team=Eastgate" in line and "head_start is 0 in A, 1 in B" in line for line in lines)
-    assert "Castle" not in said and "dropped" not in "".join(lines)
+    assert any("team is 'Castle Hill' in A, 'Castleton' in B" in line for line in lines)
+    assert "dropped" not in "".join(lines)
 
 
 def test_diff_passes_a_rename_and_shows_values_after_an_edit(finished, folder):

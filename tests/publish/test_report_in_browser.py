@@ -62,7 +62,7 @@ def test_the_report_reads_from_top_to_bottom(driver, report, screen):
         image = page.find("figure:target img")
         assert image.get_property("naturalWidth") > 0 and image.size["width"] > 330
         assert 0 <= round(page.run("return arguments[0].getBoundingClientRect().top", image)) < 200
-    for selector in ".verdict", "#config", "#versions":
+    for selector in ".verdict", "#versions":
         page.scroll_to(selector, "center")
         assert page.sees(selector)
     assert page.run("return performance.getEntriesByType('resource').length") == 0

@@ -140,7 +140,7 @@ def test_a_game_and_an_archive_follow_a_read_that_cannot_be_heard(tmp_path, way)
     assert values(folder, **(how := with_chance(0.25))) == [0.25]
     assert is_up_to_date(folder, **how)
     how = with_chance(0.75)
-    said = coingame("run", SUMMARY, "--", "--dry-run", cwd=folder, **how).stderr
+    said = coingame("run", SUMMARY, "--", "--dry-run", cwd=folder, **how).stdout
     assert "rules.py:moves gives other answers" in said
     assert values(folder, **how) == [0.75]
     study(folder, (folder / "rules.py").read_text(), "turns: 1", OWN)
@@ -165,7 +165,7 @@ mine = lambda game, turn, score: knob("mine")
     coingame("run", SUMMARY, cwd=tmp_path, env=knobs)
     for name in knobs:
         done = coingame("run", SUMMARY, "--", "-n", cwd=tmp_path, env=knobs | {name: "0"})
-        assert f"rules.py:{name.lower()} gives other answers" in done.stderr
+        assert f"rules.py:{name.lower()} gives other answers" in done.stdout
 
 
 def test_a_compiled_module_is_watched(tmp_path):

@@ -179,7 +179,7 @@ def test_a_file_that_only_another_experiment_lists_is_watched(tmp_path):
     edit(tmp_path / "config.yaml", "experiments: {", "experiments: {" + other)
     assert coins_flipped(tmp_path) == [3]
     edit(tmp_path / "plan.csv", "3", "4")
-    assert "plan.csv has changed" in coingame("run", TARGET, "--", "-n", cwd=tmp_path).stderr
+    assert "plan.csv has changed" in coingame("run", TARGET, "--", "-n", cwd=tmp_path).stdout
     assert coins_flipped(tmp_path) == [4]
     again = coingame("run", TARGET, cwd=tmp_path)
     assert "Nothing to be done" in again.stdout and "not archived" not in again.stderr

@@ -42,7 +42,6 @@ ON_WORST_VALUES = (
 def shown(cell: Cell) -> str:
     """Four decimals, or three digits for a number that would look like 0, or be very long."""
     if isinstance(cell, float):
-        cell = float(f"{cell:.14g}") if abs(cell) < 1e9 else cell  # Its last bit decides no digit.
         return f"{cell:.2e}" if cell and not 1e-3 <= abs(cell) < 1e15 else f"{cell + 0.0:.4f}"
     return "" if cell is None else str(cell)
 
