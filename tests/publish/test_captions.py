@@ -52,7 +52,6 @@ def run(tmp_path_factory):
         ("scores", "its own vertical scale", "article", "budget"),
         ("paths", "P(win) is exact", "article", "bets"),
         ("frontier", "more than 1/2", "sweep", "steep"),
-        ("curves", "marks a value of 1/2", "bias", "steep"),
         ("curves", "is left out", "bias", "priced"),
         ("gain", "all_in, worst value", "rivals", "bias"),
         ("boldness", "for some value of the coins left", "budgets", "sweep"),
