@@ -6,9 +6,8 @@ import os
 import re
 from dataclasses import asdict
 
-from coingame._publish.crate import archive_checksums
 from coingame._results.folder import LOGS, STORE, TIDIED, WORK
-from coingame._run.staleness import job
+from coingame._run.staleness import archive_checksums, job
 from coingame._run.startup import check_rule_names, environment_file, start
 from coingame._study.dependencies import checksums
 from coingame._study.grid import ROW

@@ -284,10 +284,3 @@ def _described(name: str, member: Path | bytes) -> dict[str, str]:
     unknown = "application/octet-stream" if name.startswith(f"{INPUTS}/") else "text/plain"
     media_type = _MEDIA_TYPES.get(PurePosixPath(name).suffix.lower(), unknown)
     return {"name": name, "contentSize": str(_size(member)), "encodingFormat": media_type}
-
-
-def archive_checksums(config: Config) -> dict[str, str]:
-    """Checksums of what an archive holds besides results. Comments count, as files go in whole."""
-    ours = {name: sha256(path) for name, path in checkout_files().items()}
-    theirs = {name: digest_of(content) for name, content in config.copies().items()}
-    return ours | theirs | {"the config": digest_of(config.resolved())}

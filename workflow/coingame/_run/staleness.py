@@ -15,11 +15,12 @@ import snakemake.workflow
 from snakemake.dag import DAG
 from snakemake.exceptions import MissingRuleException
 
-from coingame._reading.files import sha256
+from coingame._reading.files import digest_of, sha256
 from coingame._results.folder import WORK, Folder
-from coingame._results.project import code_digest
+from coingame._results.project import checkout_files, code_digest
 from coingame._run.jobs.runner import Files, JobSpec, JobStatus, flat
 from coingame._run.session import Session, tell
+from coingame._study.config import Config
 from coingame._study.reads import fingerprint
 
 # The seed fixes the order of sets, which can reach the numbers of a user's function.
@@ -31,6 +32,13 @@ _code_digest = cache(code_digest)  # A run judges all its jobs by one reading of
 def job(function: str) -> str:
     """The shell command of a rule whose work is done by this `module:function` of the package."""
     return f"{_COMMAND}{function} --arguments {{log:q}}.json >{{log:q}} 2>&1"
+
+
+def archive_checksums(config: Config) -> dict[str, str]:
+    """Checksums of what an archive holds besides results. Comments count, as files go in whole."""
+    ours = {name: sha256(path) for name, path in checkout_files().items()}
+    theirs = {name: digest_of(content) for name, content in config.copies().items()}
+    return ours | theirs | {"the config": digest_of(config.resolved())}
 
 
 def judge_by_content(session: Session) -> None:
