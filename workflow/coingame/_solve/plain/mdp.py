@@ -30,6 +30,7 @@ class PlainMDP:
     def __init__(self, game: Game) -> None:
         self.game, self.move_set, self.target = game, move_set_of(game), target_of(game)
         self.start: Position = game.head_start, None
+        self.kernel_arguments = kernels.move_arguments(self.move_set)
         amounts = [Fraction(0), self.target.payoff_on_floor, Fraction(1)]
         self.payoffs = Payoffs(amounts, Vector(self.target.floor - 1, np.arange(3)))
 
@@ -130,7 +131,7 @@ class PlainStage(NamedTuple):
         # Whether to compile is decided on the first turn, by the work of the whole game.
         work = plain_size(self.mdp.game.turns, move_set).terms if self.turn == 1 else 0
         cut, chances = kernels.forward_turn.suited_to(work)(
-            chances, moves.entries, first - moves.first, *kernels.move_arguments(move_set)
+            chances, moves.entries, first - moves.first, *self.mdp.kernel_arguments
         )
         return Vector(first + move_set.down + cut, chances)
 
