@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from coingame._game.functions import keywords_of, named
+from coingame._game.asking import keywords_of, named
 from coingame._game.game import is_plain, move_set_of
 from coingame._game.moves import Coins, MoveSet, undecided_positions, undecided_width
 from coingame._game.parameters import PARAMETERS

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from coingame._game.functions import Asker, in_words, mix_of
+from coingame._game.asking import Asker
+from coingame._game.functions import in_words, mix_of
 from coingame._game.game import first_state, is_plain, move_set_of
 from coingame._game.moves import Array, Mix, Move, Position, place
 from coingame._game.parameters import Function, as_json

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.functions import Asker, Sample, answer_listeners, as_it_stands
+from coingame._game.asking import Asker, Sample, answer_listeners, as_it_stands
 from coingame._game.game import Game
 from coingame._game.parameters import Function, as_json
 from coingame._game.strategies import changed, read_changes

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from coingame._game.functions import named
+from coingame._game.asking import named
 from coingame._game.game import Game, stated
 from coingame._game.parameters import PARAMETERS, RULES, Name, parameter_name
 from coingame._reading import limits

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from coingame._game.functions import keywords_of
+from coingame._game.asking import keywords_of
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.files import absolute, digest_of, read_bytes

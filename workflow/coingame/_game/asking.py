@@ -1,0 +1,136 @@
+"""Call a user's function with the arguments that it names, and see that its answers repeat."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from itertools import cycle, islice
+from typing import Any
+
+from coingame._game.game import Game
+from coingame._game.moves import Place, State, place
+from coingame._game.parameters import ARGUMENTS, PARAMETERS, Function
+from coingame._reading.errors import InputError, explained, quoted, suggestion
+
+_FEWEST_REPEATS, _MOST_REPEATS = 20, 256
+_MOVES_PER_REPEAT = 10  # A long answer counts as several.
+_STRATEGIES = ("strategy", "opponent")  # The roles that are called as f(game, turn, score).
+_OFFERED = {"moves": ARGUMENTS, "payoff": ("game", "score", "state")}
+_BY_POSITION = inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD
+
+Sample = list[tuple[Place, object]]  # Positions, with what a function answered there.
+answer_listeners: list[Callable[..., None]] = []  # Each is shown what every Asker has kept.
+
+
+def _arguments(function: Function, role: str) -> list[inspect.Parameter]:
+    """The arguments that a function takes by name. A strategy's first three go by position."""
+    arguments: list[inspect.Parameter] = []
+    with suppress(TypeError, ValueError):  # Some built-in functions have no signature.
+        arguments += inspect.signature(function).parameters.values()
+    if role in _STRATEGIES:
+        arguments = [a for i, a in enumerate(arguments) if i >= 3 or a.kind not in _BY_POSITION]
+    return [a for a in arguments if a.kind != a.VAR_POSITIONAL]
+
+
+def keywords_of(functions: Iterable[tuple[str, Function]]) -> set[str]:
+    """The names that functions take, each given with its role, like "moves". "**" is any name."""
+    arguments = (a for role, function in functions for a in _arguments(function, role))
+    return {"**" if a.kind == a.VAR_KEYWORD else a.name for a in arguments}
+
+
+def named(keywords: set[str], offered: Iterable[str]) -> list[str]:
+    """Those of the `offered` names that a function with these `keywords` takes."""
+    return [name for name in offered if name in keywords or "**" in keywords]
+
+
+class Asker:
+    """Calls a user's function, and keeps a sample of its answers for `check_repeatable`."""
+
+    def __init__(self, function: Function, role: str, game: Game) -> None:
+        offered = (*_OFFERED.get(role, ["state"]), *game.parameters)
+        for argument in _arguments(function, role):
+            is_needed = argument.default is argument.empty and argument.kind != argument.VAR_KEYWORD
+            if is_needed and (argument.name not in offered or argument.kind == _BY_POSITION[0]):
+                fix = f"add it to parameters, or {suggestion(name := argument.name, offered)}"
+                fix = f"take `game`, and read game.{name}" if name in PARAMETERS else fix
+                raise InputError(f"it has an argument {name!r} that the game cannot give; {fix}")
+        self._about = function, role, game
+        self.names = named(keywords_of([(role, function)]), offered)
+        given: dict[str, Any] = {"game": game, **game.parameters}
+        fixed = {name: given[name] for name in self.names if name in given}
+        self._fixes = _fixes(role, fixed)
+        self._is_strategy = role in _STRATEGIES
+        self._function = partial(function, *([game] if self._is_strategy else []), **fixed)
+        self._varying = [(name, i) for i, name in enumerate(ARGUMENTS[1:]) if name in self.names]
+        self._sample: Sample = []
+        self._early: Sample = []  # Answers 0, 1, 2, 4, 8..., as the first turns have few positions.
+        self._asked, self._stride, self._cost = 0, 1, 0.0
+
+    def ask(self, turn: int, score: int, state: State) -> Any:
+        answer = self._call((turn, score, state))
+        if self._asked.bit_count() < 2:
+            self._early.append(((turn, score, state), as_it_stands(answer)))
+        if self._asked % self._stride == 0:
+            self._sample.append(((turn, score, state), as_it_stands(answer)))
+            self._cost += 1 + (len(answer) / _MOVES_PER_REPEAT if isinstance(answer, dict) else 0)
+            if self._cost > _MOST_REPEATS and len(self._sample) > _FEWEST_REPEATS:
+                self._sample, self._stride = self._sample[::2], 2 * self._stride
+                self._cost /= 2
+        self._asked += 1
+        return answer
+
+    def check_repeatable(self) -> None:
+        """Refuse a function whose answers change. Asking last first catches a count of turns."""
+        for listener in answer_listeners:
+            listener(*self._about, self._early, self._sample)
+        repeats = max(len(self._sample), _FEWEST_REPEATS)
+        for where, answer in islice(cycle(reversed(self._sample)), repeats):
+            if (again := as_it_stands(self._call(where))) != answer:
+                fix = "put chance in a move's outcomes"
+                if self._is_strategy:
+                    fix = "return {move: probability} to mix moves"
+                raise InputError(
+                    f"at {place(*where)} it answered {quoted(answer)}, and later {quoted(again)}; "
+                    f"a function must not be random or keep a count, so {fix}, and put a count in "
+                    "`state` or `coin_budget`"
+                )
+
+    def _call(self, where: Place) -> Any:
+        try:
+            keywords = {name: where[i] for name, i in self._varying} if self._varying else {}
+            if self._is_strategy:
+                return self._function(where[0], where[1], **keywords)
+            return self._function(**keywords)
+        except InputError as error:
+            raise InputError(f"at {place(*where)}: {error}") from None
+        except (Exception, SystemExit) as error:
+            cause = explained(error, self._fixes)
+            raise InputError(f"at {place(*where)} it raised {cause}") from error
+
+
+def _fixes(role: str, fixed: dict[str, Any]) -> dict[str, str]:
+    """Fixes for the errors that come of how a function is called, as `explained` takes them."""
+    fixes = {
+        r"TypeError: .*\(\) got an unexpected keyword": "if it is under a decorator, put "
+        "@functools.wraps(function) on that one's wrapper, so that it is given only what it names",
+        r"TypeError: .* but 3 were given": "a strategy is called as f(game, turn, score)",
+    }
+    fractions = [name for name, value in fixed.items() if isinstance(value, Fraction)]
+    if fractions or "game" in fixed or role in _STRATEGIES:
+        floats = " and ".join(f"float({name})" for name in fractions or ["game.p_heads"])
+        fixes[r"\w*(Type|Attribute)Error: .*(Fraction|ufunc|dtype\('O'\))"] = (
+            f"a number that is not whole arrives as a Fraction, so write it like {floats}"
+        )
+    fixes["(Key|Index|ZeroDivision|Overflow|Assertion)Error|ValueError: .*(domain|empty)"] = (
+        "it is asked about every position that play can reach, however unlikely, so add a case "
+        "for this one" + (", or return {} if the game is over there" if role == "moves" else "")
+    )
+    return fixes
+
+
+def as_it_stands(answer: object) -> object:
+    """A copy of an answer to compare later, as a function may go on to change its own."""
+    if isinstance(answer, Mapping):
+        return [(move, dict(o) if isinstance(o, Mapping) else o) for move, o in answer.items()]
+    return answer
