@@ -125,9 +125,8 @@ def versions_behind(modules: frozenset[str]) -> dict[str, str]:
     installed, found = installed_versions(), dict[str, str]()
     waiting = [p for name in modules - sys.stdlib_module_names for p in _providers().get(name, [])]
     while waiting:
-        if (name := canonicalize_name(waiting.pop())) in installed.keys() - found.keys() - {
-            "coingame"
-        }:
+        name = canonicalize_name(waiting.pop())
+        if name in installed and name not in found and name != "coingame":
             found[name] = installed[name]
             needed = (line for line in metadata.requires(name) or [] if "extra ==" not in line)
             waiting += (re.split(r"[^\w.-]", line)[0] for line in needed)
