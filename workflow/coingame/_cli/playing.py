@@ -301,7 +301,6 @@ def _game_from(options: dict[str, str | None]) -> Game:
 
 def _read_option(flag: str, text: str, row: Parameter) -> Any:
     """An option's value, read by the same rules as a config's."""
-
     if row.takes_function and not text.lstrip().startswith("{") and ".py" in text:
         with located(flag):
             return _load(text)
@@ -315,7 +314,6 @@ def _read_option(flag: str, text: str, row: Parameter) -> Any:
 
 
 def _load(reference: str) -> Callable[..., Any]:
-
     enter(Home(Path(), scratch(), {}))
     with redirect_stdout(sys.stderr):  # A user's file may print.
         return load_function(reference)

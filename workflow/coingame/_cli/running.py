@@ -17,11 +17,10 @@ from typer import Argument, Option
 from coingame._cli.app import Json, print_table
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import whole
-from coingame._results import project
 from coingame._results.folder import Folder
 from coingame._results.listings import overview
 from coingame._results.markup import counted
-from coingame._results.project import default_config
+from coingame._results.project import ROOT, default_config
 from coingame._run.cost import Cost
 from coingame._run.plan import Plan
 from coingame._study.config import as_yaml, load
@@ -52,7 +51,7 @@ def init(
         raise InputError(f"{path} exists already; edit it, or name another folder")
     _make_folder(directory)
     with path.open("xb") as file:
-        file.write((project.ROOT / "config.yaml").read_bytes())
+        file.write((ROOT / "config.yaml").read_bytes())
     print(f"Wrote {path}. Edit it; then, in its folder, use `coingame plan` and `coingame run`.")
 
 
@@ -177,7 +176,7 @@ def _executor(cores: str | None, profile: str | None) -> list[str]:
             arguments = ["--cores", str(whole(cores, least=1))]
     if profile is None:
         return arguments or ["--cores", "all"]
-    folder = project.ROOT / "profiles/slurm" if profile == "slurm" else Path(profile).resolve()
+    folder = ROOT / "profiles/slurm" if profile == "slurm" else Path(profile).resolve()
     if not any(folder.glob("*.yaml")):
         raise InputError(
             f"--profile: {profile} holds no config.yaml; give slurm or a profile's folder"
@@ -214,7 +213,6 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
 
 def _print_summary(summary: Path, experiment: Description) -> None:
     """The report's table, with more digits for a value."""
-
     header, rows, notes = overview(summary, Names(experiment, {}))
     if not experiment.is_grid:
         at = header.index("value", header.index("strategy"))

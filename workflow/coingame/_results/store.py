@@ -22,9 +22,7 @@ if TYPE_CHECKING:
     from coingame._solve.batch import GameResult
     from coingame._solve.endings import Endings
 
-_BUILDERS = re.compile(
-    r"_frombuffer|_reconstruct|scalar|dtype|ndarray|greater(_equal)?"
-)  # NumPy's.
+_NUMPY_BUILDERS = re.compile(r"_frombuffer|_reconstruct|scalar|dtype|ndarray|greater(_equal)?")
 _ALLOWED = {("fractions", "Fraction"), ("builtins", "slice")}
 DISTRIBUTION = np.dtype([("score", np.int64), ("probability", np.float64), ("count", np.int64)])
 Shards = list[tuple[Path, Array]]  # Each file of rows, with their places in the whole table.
@@ -86,7 +84,7 @@ def load_solutions(path: Path, grid: Grid) -> list["GameResult"]:
 
         def find_class(self, module: str, name: str) -> Any:
             """A folder may come from anyone, so a shard can build nothing but our own data."""
-            is_array = module.partition(".")[0] == "numpy" and _BUILDERS.fullmatch(name)
+            is_array = module.partition(".")[0] == "numpy" and _NUMPY_BUILDERS.fullmatch(name)
             is_ours = module.startswith(("coingame._game.", "coingame._solve."))
             if is_array or is_ours or (module, name) in _ALLOWED:
                 found = super().find_class(module, name)

@@ -17,11 +17,7 @@ _SPARSE = 10  # Bins that expect fewer games than this are pooled.
 
 
 def write_summary(
-    path: Path,
-    experiment: str,
-    shards: Shards,
-    parameters: list[str],
-    names: dict[str, list[str]],
+    path: Path, experiment: str, shards: Shards, parameters: list[str], names: dict[str, list[str]]
 ) -> None:
     """Write summary.parquet. `parameters` are the user's own, and `names` the rows', by column."""
     fields, batches = schema("summary", parameters, list(names)), []

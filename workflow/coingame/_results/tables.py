@@ -26,7 +26,6 @@ PRINTED_KEY = "coingame.printed"  # How a Styler of the user's prints their tabl
 
 _INT, _FLOAT, _TEXT = "int64", "float64", "string"
 
-
 KEYS: list[Column] = [
     *GAME_KEYS,
     ("strategy", _TEXT, "The strategy's name."),

@@ -17,10 +17,7 @@ EXPLORER_CELLS = 300_000  # Positions × moves: a page of about 4 MB.
 
 
 def explorer_page(
-    solver: Solver,
-    rules: Description,
-    labels: Mapping[str, str],
-    docstrings: Mapping[str, str],
+    solver: Solver, rules: Description, labels: Mapping[str, str], docstrings: Mapping[str, str]
 ) -> str:
     size = true_size(solver.mdp).moves
     return render(
