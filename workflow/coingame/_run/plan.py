@@ -58,9 +58,9 @@ class ExperimentPlan:
         for game, strategy in product(games, info.strategies):
             check_playable(strategy, game)
 
-        work = Workload(grid, info, settings.exact, list(map(family_of, grid.rows)))
+        exact, families = settings.exact, list(map(family_of, grid.rows))
         self._groups = [
-            replace(work, grid=part, general_size=sizes.largest(part, self.table, settings.exact))
+            Workload(part, info, exact, families, sizes.largest(part, self.table, exact))
             for part in similar_rows(grid)
         ]
         self.work = replace(self._groups[0], grid=grid)
