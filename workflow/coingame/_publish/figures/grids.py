@@ -32,7 +32,7 @@ def curves(canvas: Canvas) -> Caption:
     is_one = rest or len(experiment.strategies) == 1
     title = f"The value {_leading(canvas) if is_one else 'of each strategy'}"
     if not rest:
-        panels = _along(canvas, selection.with_worst(canvas, canvas.summary), "value", "value")
+        _along(canvas, selection.with_worst(canvas, canvas.summary), "value", "value")
     else:
         rows = selection.untied(canvas, rows_of(canvas.summary, experiment.leader))
         looks = _shaded(canvas, rows, rest[0])
