@@ -276,9 +276,8 @@ def _paint_moves(
 
 
 def _move_bar(canvas: Canvas, image: Any, words: dict[int, str]) -> None:
-    bar = canvas.colour_bar(
-        image, "coins to flip" if canvas.experiment.moves == "coins" else "move"
-    )
+    label = "coins to flip" if canvas.experiment.moves == "coins" else "move"
+    bar = canvas.colour_bar(image, label)
     canvas.whole_ticks(bar.long_axis)
     if not _are_numbers(words):
         ticks = evenly(sorted(words), _MOST_SWATCHES)
