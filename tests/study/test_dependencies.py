@@ -134,6 +134,32 @@ def test_a_game_and_an_output_follow_what_they_read(tmp_path, way):
     assert is_up_to_date(folder, MACROS, **how)
 
 
+@pytest.mark.parametrize(
+    ("name", "look"),
+    [
+        ("p.parquet", "len(pandas.read_parquet('p.parquet'))"),
+        ("p.parquet", "os.access('p.parquet', os.F_OK)"),
+        ("folder", "os.path.isdir('folder')"),
+    ],
+)
+def test_an_output_follows_whether_what_it_looked_for_exists(tmp_path, name, look):
+    rules = f"""\
+import contextlib, os, pandas
+def numbers(results):
+    with contextlib.suppress(FileNotFoundError):
+        return {{"found": int({look})}}
+    return {{"found": 0}}
+"""
+    study(tmp_path, rules, "turns: 1", OWN)
+    path, spare = tmp_path / name, tmp_path / "spare"
+    pd.DataFrame({"p": [1]}).to_parquet(spare) if path.suffix else spare.mkdir()
+    for found, (old, new) in (0, (spare, spare)), (1, (spare, path)), (0, (path, spare)):
+        old.rename(new)
+        coingame("run", MACROS, cwd=tmp_path)
+        assert f"{{{found}}}" in (tmp_path / MACROS).read_text()
+    assert is_up_to_date(tmp_path, MACROS)
+
+
 @pytest.mark.parametrize("way", UNHEARD.values(), ids=UNHEARD)
 def test_a_game_and_an_archive_follow_a_read_that_cannot_be_heard(tmp_path, way):
     folder, with_chance = reading(tmp_path, *way)
@@ -320,6 +346,14 @@ def test_a_copy_of_a_project_follows_its_own_data(tmp_path, path):
     (tmp_path / "b" / file).write_text("0.25")
     coingame("run", MACROS, cwd=folder)
     assert "{0.2500}" in (folder / MACROS).read_text()
+
+
+def test_moving_a_project_that_resolves_its_own_path_redoes_nothing(tmp_path):
+    read = "(pathlib.Path(__file__).resolve().parent / 'p').read_text()"
+    folder = study(tmp_path / "here/study", giving(read, "pathlib"))
+    (folder / "p").write_text("0.25")
+    assert values(folder) == [0.25]
+    assert is_up_to_date(folder.parent.rename(tmp_path / "there") / "study")
 
 
 def test_a_file_that_is_read_and_then_written_back_is_watched(tmp_path):

@@ -29,7 +29,7 @@ _ABSENT = ""
 _WRITES = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
 _EVENTS = {
     *("open", "import", "ctypes.dlopen", "sqlite3.connect", "os.listdir", "os.scandir"),
-    *("subprocess.Popen", "stat", "lstat", "expanduser", "__getitem__"),
+    *("subprocess.Popen", "stat", "lstat", "access", "expanduser", "__getitem__"),
 }
 # What libraries read for themselves: the system's files, fonts, and caches of code and of TeX.
 _SOFTWARE = re.compile(
@@ -71,6 +71,7 @@ def listening(home: Home, known: Iterable[Path] = ()) -> Iterator[dict[str, str]
     silent = [
         (os, "stat"),
         (os, "lstat"),
+        (os, "access"),
         (os.path, "expanduser"),
         (type(os.environ), "__getitem__"),
     ]
@@ -147,8 +148,9 @@ class _Listener:
                     self._hear(file, "/" if file.is_dir() else "")
             case "__getitem__":
                 self._variables.add(rest[0])
-            case "stat" | "lstat" if not Path(first).is_dir() and _is_called_by_the_user():
-                self._hear(first)
+            case "stat" | "lstat" | "access" if _is_called_by_the_user():
+                if event != "lstat" or not Path(first).is_dir():  # `resolve` tries every parent.
+                    self._hear(first)
             case "os.listdir" | "os.scandir" if _is_called_by_the_user():
                 self._hear(first or ".", "/", is_read=True)
             case "subprocess.Popen" if _is_called_by_the_user():
@@ -183,7 +185,7 @@ def _dataset(path: Path) -> list[Path]:
     if "*" in str(path):
         parts = list(map(Path, glob.iglob(str(path), recursive=True)))  # noqa: PTH207
         return parts + [part.parent for part in parts]
-    if path.is_file():
+    if not path.is_dir():  # Finding no file is a read too.
         return [path]
     names = [part.name for part in path.glob("[!._]*")]  # Partitions are named like year=2017.
     is_dataset = names and all(name.endswith(".parquet") or "=" in name for name in names)
