@@ -121,6 +121,12 @@ def test_what_is_plain_is_read(games, text):
     assert games(text) == GAMES
 
 
+def test_a_game_that_was_sorted_above_the_header_is_not_taken_for_a_title(games):
+    with pytest.raises(InputError, match="row 1: it may be a game"):
+        games("Hens,3,6\n" + csv())
+    assert games("Season,2024\n" + csv()) == GAMES
+
+
 def test_blank_cells_take_their_defaults(games):
     assert games(csv("Hens,NA,"))[1] == ("Hens", 10, 10)
     assert games("turns,max_coins\n3,\n,4\nNA,5\n", None) == [("", 3, 10), ("", 10, 4), ("", 10, 5)]

@@ -28,6 +28,7 @@ _NO_GAME = re.compile(r"(?i)#\D.*|```.*|[-=*_]{3,}|((\w+ )?(sub)?total[es]?|sum|
 # Fair names, but not in the rows that close a table. There a spread may follow an average.
 _AVERAGE = re.compile(r"(?i)(\w+ )?(average|avg|mean|median|overall)\W*|totals? (of|for) .*")
 _SPREAD = re.compile(r"(?i)(m(ax|in)(imum)?|range|count|s\.?d|std\W*(dev)?)\W*")
+_NUMERAL = re.compile(r"[-+−]?[\d.,/%]*\d%?")
 _LETTER = re.compile(r"[^\W\d_eE]")  # Other than an exponent's.
 
 
@@ -184,6 +185,9 @@ def records_in(sheets: Sequence[Sheet], is_known: Callable[[str], object]) -> Re
             raise InputError(f"column {place + 1} has no heading; give it one, or remove it")
         if columns.setdefault(heading, place) != place:
             raise InputError(f"two columns are headed {quoted(heading)}; keep one")
+    for n, row in enumerate(sheet[:index], start=1):  # Sorting a sheet can move its header down.
+        if sum(map(bool, row)) >= len(columns) and any(map(_NUMERAL.fullmatch, row)):
+            raise InputError(f"row {n}: it may be a game; move it below the header, or remove it")
     records = {n: {h: row[place] for h, place in columns.items()} for n, row in body.items()}
     _check_games(records, sheet)
     return {n: {h: from_spreadsheet(c) for h, c in cells.items()} for n, cells in records.items()}
