@@ -28,7 +28,7 @@ for kind, files in OWN_FILES.items():
         resources:
             **requests(PLAN.own_output_cost),
         params:
-            kind=kind,
+            kind=lambda w: CONFIG.outputs[w.name].kind,
             details={"figure": PLAN.figure_record, "numbers": OWN["numbers"]}.get(kind),
             function=lambda w: CONFIG.outputs[w.name].file.reference,
             checksums=lambda w: checksums(CONFIG.files_behind(w.name), CONFIG),
