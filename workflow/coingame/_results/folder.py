@@ -109,9 +109,9 @@ class Folder:
 
     def published(self) -> list[str]:
         """Every file that has a receipt, whether or not it still matches."""
-        receipts = self.root / _RECEIPTS
-        found = filter(Path.is_file, receipts.rglob("*.sha256"))
-        return sorted(path.relative_to(receipts).with_suffix("").as_posix() for path in found)
+        receipts = self.root / _RECEIPTS  # Unlike `rglob`, `glob` skips those still being written.
+        found = glob.glob("**/*.sha256", root_dir=receipts, recursive=True)  # noqa: PTH207
+        return sorted(name.removesuffix(".sha256") for name in found if (receipts / name).is_file())
 
     def checksum_if_ours(self, name: str) -> str | None:
         """The file's checksum, if that matches its receipt now. A user may edit it at any time."""
