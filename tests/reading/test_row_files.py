@@ -127,6 +127,11 @@ def test_a_game_that_was_sorted_above_the_header_is_not_taken_for_a_title(games)
     assert games("Season,2024\n" + csv()) == GAMES
 
 
+@pytest.mark.parametrize("line", ["Hens,6,12", "Hens,3,6", "All Blacks,5,5", "Hens,3,6\nEmus,3,6"])
+def test_a_game_that_sums_up_the_others_by_chance_is_played(games, line):
+    assert games(csv(after=line))[2][0] == line.split(",")[0]
+
+
 def test_blank_cells_take_their_defaults(games):
     assert games(csv("Hens,NA,"))[1] == ("Hens", 10, 10)
     assert games("turns,max_coins\n3,\n,4\nNA,5\n", None) == [("", 3, 10), ("", 10, 4), ("", 10, 5)]
@@ -156,6 +161,12 @@ def test_a_line_that_may_be_no_game_is_refused(games, line, cause):
         (csv(after="Average,3,6"), "row 5: 'Average'"),
         (csv(after="League average,3,6\nMax,4,6\nMin,2,5"), "row 5: 'League average'"),
         (csv(after="Total of all teams,6,1"), "row 5: 'Total of all teams'"),
+        (csv(after="Gesamtergebnis,6,12"), "row 5: it has the total"),
+        (csv(after="All teams,3,6"), "row 5: it has the total"),
+        (csv(after="North average,3,6\nHens,9,9"), "row 5: it has the total"),
+        (csv("Hens,3,3", after="合計,9,15"), "row 5: it has the total"),
+        (csv("Hens,4,3", after="Moyenne,3.33,5"), "row 5: it has the total"),
+        ("team,turns,max_coins\n1,2,5\n2024,,\n2,4,7\n", "row 3: .* heading"),
         ("turns,team\n2,Owls\n,North\n4,Foxes\n", "row 3: .* heading"),
         *((f"team\nOwls\n{line}\nFoxes\n", "row 3") for line in ["```", "team", "Total"]),
         ("team,turns\nHens,3\n\n" + csv(), "row 4: it has more cells"),

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -28,6 +29,9 @@ _NO_GAME = re.compile(r"(?i)#\D.*|```.*|[-=*_]{3,}|((\w+ )?(sub)?total[es]?|sum|
 # Fair names, but not in the rows that close a table. There a spread may follow an average.
 _AVERAGE = re.compile(r"(?i)(\w+ )?(average|avg|mean|median|overall)\W*|totals? (of|for) .*")
 _SPREAD = re.compile(r"(?i)(m(ax|in)(imum)?|range|count|s\.?d|std\W*(dev)?)\W*")
+# These mark a total only in a row whose numbers sum up those above.
+_SUMMING_UP = re.compile(r"(?i).*(total|gesamt|\b(all|sum|average|avg|mean|overall|league)\b).*")
+_DECIMAL = re.compile(r"(-?\d+)(?:[.,](\d+))?%?")
 _NUMERAL = re.compile(r"[-+−]?[\d.,/%]*\d%?")
 _LETTER = re.compile(r"[^\W\d_eE]")  # Other than an exponent's.
 
@@ -154,7 +158,9 @@ def _wide(header: list[str], body: dict[int, list[str]]) -> Iterator[Entry]:
             yield Entry(number, turn, row[scores], row[column], row[states[0]] if states else "")
 
 
-def records_in(sheets: Sequence[Sheet], is_known: Callable[[str], object]) -> Records:
+def records_in(
+    sheets: Sequence[Sheet], is_known: Callable[[str], object], is_name: Callable[[str], bool]
+) -> Records:
     """The rows under the best header in any sheet. Each is plainly a game, or is refused."""
 
     def rank(row: list[str]) -> float:
@@ -189,30 +195,55 @@ def records_in(sheets: Sequence[Sheet], is_known: Callable[[str], object]) -> Re
         if sum(map(bool, row)) >= len(columns) and any(map(_NUMERAL.fullmatch, row)):
             raise InputError(f"row {n}: it may be a game; move it below the header, or remove it")
     records = {n: {h: row[place] for h, place in columns.items()} for n, row in body.items()}
-    _check_games(records, sheet)
+    _check_games(records, sheet, set(filter(is_name, columns)))
     return {n: {h: from_spreadsheet(c) for h, c in cells.items()} for n, cells in records.items()}
 
 
-def _check_games(records: Records, sheet: Sheet) -> None:
+def _check_games(records: Records, sheet: Sheet, names: set[str]) -> None:
     """A lone cell is a game only in a column of numbers: among names it may head a section."""
     pairs = {pair for cells in records.values() for pair in cells.items() if pair[1] not in MISSING}
-    worded = {heading for heading, cell in pairs if _LETTER.search(cell)}
+    worded = names | {heading for heading, cell in pairs if _LETTER.search(cell)}
     odd = {cell for heading, cell in pairs if cell == heading or _NO_GAME.fullmatch(cell)}
     for cells in reversed(records.values()):
         odd |= set(filter(_AVERAGE.fullmatch, cells.values()))
         if not any(map(_SPREAD.fullmatch, cells.values())):
             break
+    total = next(_totals(records, worded), None) if worded else None
     for number, cells in records.items():
         filled = [heading for heading, cell in cells.items() if cell]
         if isinstance(sheet[number - 1], Aside):
             doubt = "it is hidden, or sums up other rows; unhide it or type its values"
         elif mark := next(filter(odd.__contains__, cells.values()), None):
             doubt = f"{quoted(mark)} looks like a heading, a total or an error; change that"
+        elif number == total:
+            doubt = "it has the total or the mean of the rows above; move it to the top"
         elif len(cells) > len(filled) == 1 and filled[0] in worded:
             doubt = "it may be a heading or a footnote; fill in another cell (NA gives the default)"
         else:
             continue
         raise InputError(f"row {number}: {doubt} if this is a game, or else remove the row")
+
+
+def _totals(records: Records, worded: set[str]) -> Iterator[int]:
+    """The rows that hold the sums or means of all above, in any language, and hardly by chance."""
+    above: dict[str, tuple[int, Decimal, int]] = {}  # A count, a sum and the most decimal places.
+    for number, cells in records.items():
+        matches = []
+        for heading, cell in cells.items():
+            if heading not in worded and (found := _DECIMAL.fullmatch(cell)):
+                value, places = Decimal(f"{found[1]}.{found[2] or 0}"), len(found[2] or "")
+                count, total, finest = above.get(heading, (0, Decimal(0), 0))
+                above[heading] = count + 1, total + value, max(finest, places)
+                slack = Decimal(10) ** -min(places, 12) / 2
+                is_sum = count > 1 and abs(total - value) < slack
+                is_mean = count > 1 and abs(total / count - value) <= slack
+                # Chance explains the sum of one column, or a mean as round as the other numbers.
+                weight = (count > 2) * max(is_sum and value != 0, 2 * (is_mean and places > finest))
+                matches.append((is_sum or is_mean, weight))
+        sums_up = matches and all(is_match for is_match, _ in matches)
+        is_no_chance = sum(weight for _, weight in matches) > 1
+        if sums_up and (is_no_chance or any(map(_SUMMING_UP.fullmatch, cells.values()))):
+            yield number
 
 
 def has_header(sheet: Sheet, is_known: Callable[[str], object]) -> bool:

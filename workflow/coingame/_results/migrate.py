@@ -173,8 +173,8 @@ class _RowsWithTargets(RowSource):
 
     beside: tuple[str, ...] = ()  # The parameters that the experiment sets.
 
-    def records(self, is_known: Callable[[str], object]) -> Records:
-        return {n: self._with_target(row) for n, row in super().records(is_known).items()}
+    def records(self, is_known: Callable[[str], object], names: Collection[str]) -> Records:
+        return {n: self._with_target(row) for n, row in super().records(is_known, names).items()}
 
     def _with_target(self, row: dict[str, Any]) -> dict[str, Any]:
         filled = {heading: cell for heading, cell in row.items() if not is_blank(cell)}

@@ -1,7 +1,7 @@
 """Where an experiment's `rows` come from: the config itself, a file or a function."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import IntEnum
@@ -57,13 +57,13 @@ class RowSource:
         functions = _functions_in(listed, self._beside_the_function)
         return replace(self, listed=listed, functions=functions, reads=reads)
 
-    def records(self, is_known: Callable[[str], object]) -> Records:
+    def records(self, is_known: Callable[[str], object], names: Collection[str]) -> Records:
         if not self.file or self.file.function:
             return dict(enumerate(self.listed, start=1))
         is_workbook = self.file.contents[self.file.name].startswith(b"PK")
         if is_workbook and sum(has_header(sheet, is_known) for sheet in self.sheets) > 1:
             raise InputError("more than one sheet has such headings; keep one in the file")
-        return records_in(self.sheets, is_known)
+        return records_in(self.sheets, is_known, lambda heading: is_known(heading) in names)
 
     def _beside_the_function(self, reference: str) -> UserFile:
         """A function that a row names, in the rows' own file. No other is watched or archived."""

@@ -87,7 +87,7 @@ def game_table(settings: ExperimentSettings, worker: Worker | None = None) -> Ga
         worker = worker or Worker(home)
         source = settings.rows.called(worker)
         columns = _Columns(settings, source, worker)
-        records = source.records(columns.name_of)
+        records = source.records(columns.name_of, settings.named_by)
         if not records:
             raise InputError("there are none; list at least one game")
         limits.ROWS.check(len(records))
