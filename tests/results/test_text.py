@@ -16,7 +16,7 @@ import pytest
 
 from coingame import InputError
 from coingame._publish.macros import experiment_macros, output_macros, possible_macros
-from coingame._publish.own_tables import as_table, with_row_numbers
+from coingame._publish.own_tables import as_table, unmark_arithmetic, with_row_numbers
 from coingame._reading.scalars import from_spreadsheet
 from coingame._results.compare import Comparison
 from coingame._results.listings import summary_texts, table_texts
@@ -193,12 +193,17 @@ def test_bins_are_kept_beside_the_column_that_they_are_of():
         ("pd.DataFrame({'v': [1, 2, 3]}, index=[10, 20, 30])", [10, 20, 30]),
         ("pd.Series({2: 0.7, 0: 0.1, 1: 0.2})", [2, 0, 1]),
         ("ours.set_axis(range(1, 4))", [1, 2, 3]),
+        ("ours.set_axis(ours.index + 1)", [1, 2, 3]),
+        ("ours[1:].set_axis(10 * ours.index[1:])", [10, 20]),
+        ("ours.groupby(ours.k.to_numpy() - 5).sum()", [0, 1]),
+        ("theirs.sort_values('k')", None),
         ("ours.set_index('v').rename_axis(None)", [3, 1, 2]),
         ("ours.groupby('k').sum().rename_axis(None)", [5, 6]),
     ],
 )
 def test_labels_are_kept_and_row_numbers_are_not(expression, labels):
     theirs = pa.table({"k": [5, 5, 6], "v": [3, 1, 2]}).to_pandas()
+    unmark_arithmetic()
     frame = eval(expression, {"pd": pd, "ours": with_row_numbers(theirs), "theirs": theirs})
     assert as_table(frame).to_pydict().get("index") == labels
 

@@ -43,6 +43,23 @@ def with_row_numbers(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.set_axis(frame.index.to_numpy().astype(_ROW_NUMBER))
 
 
+def unmark_arithmetic() -> None:
+    """From now on, row numbers that an author works on, as with `index += 1`, become labels."""
+
+    def unmarking(operator: Any) -> Any:
+        def applied(index: pd.Index, other: Any) -> Any:
+            return operator(index.astype(object).astype("l") if _is_marked(index) else index, other)
+
+        return applied
+
+    for name in "add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "floordiv", "mod":
+        setattr(pd.Index, f"__{name}__", unmarking(getattr(pd.Index, f"__{name}__")))
+
+
+def _is_marked(index: pd.Index) -> bool:
+    return getattr(index.dtype, "char", None) == _ROW_NUMBER
+
+
 def as_table(frame: object, code: Iterable[bytes] = ()) -> pa.Table:
     """A user's DataFrame or Styler in Arrow, without pandas' metadata, which holds its version.
 
@@ -84,13 +101,17 @@ def _flat(frame: object) -> pd.DataFrame:
 def _has_row_numbers(frame: pd.DataFrame) -> bool:
     """Whether the index numbers the rows of one of our tables, or counts from 0 with no gap.
 
-    Sorting shuffles those. But a lone column in another order means nothing without its labels.
+    Pandas numbers rows with a RangeIndex, which sorting shuffles. So a count that is in order, but
+    is no RangeIndex, has been given. And a lone column in another order needs its labels.
     """
     if (index := frame.index).names != [None] or not pd.api.types.is_integer_dtype(index):
         return False
     is_count = set(index) == set(range(index.nunique()))
-    may_go = len(frame.columns) > 1 or index.is_monotonic_increasing
-    return index.to_numpy().dtype.char == _ROW_NUMBER or (is_count and may_go)
+    if index.is_monotonic_increasing:
+        may_go = isinstance(index, pd.RangeIndex) or not index.is_unique or len(index) < 2
+    else:
+        may_go = len(frame.columns) > 1
+    return _is_marked(index) or (is_count and may_go)
 
 
 def _array(column: pd.Series) -> pa.Array:

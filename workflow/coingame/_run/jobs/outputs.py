@@ -56,8 +56,9 @@ def own_output(
         summaries = {path.parent.name: path for path in tables if path.stem == "summary"}
         files[0].write_bytes(output_macros(files[0].stem, call(), details, summaries).encode())
     else:
-        from coingame._publish.own_tables import as_table, with_row_numbers
+        from coingame._publish.own_tables import as_table, unmark_arithmetic, with_row_numbers
 
+        unmark_arithmetic()
         made = call(mark=with_row_numbers)
         # Only the code whose edits redo this table may decide how it prints.
         sources = {os.path.relpath(file): source_of(file) for file in sorted(loaded_files)}
