@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import sysconfig
 from contextlib import closing
+from math import comb
 
 import pandas as pd
 import pytest
@@ -394,10 +395,37 @@ def moves(turn, score, k):
     assert in_grid[1:] == values(study(tmp_path, rules, game % 2))
 
 
+MEMORIES = {
+    "a dict": "C = {}\nfirst = lambda k: C.setdefault(0, k)",
+    "a default": "first = lambda k, seen=[]: (seen.append(k), seen[0])[1]",
+    "a closure": "first = (lambda c: lambda k: c.setdefault(0, k))({})",
+    "a class": "class C: k = 0\ndef first(k):\n    C.k = C.k or k\n    return C.k",
+    "an array": "A = numpy.zeros(1)\ndef first(k):\n    A[0] = A[0] or k\n    return A[0]",
+    "in a cache": "C = functools.cache(dict)\nfirst = lambda k: C().setdefault(0, k)",
+    "in a bounded cache": "C = functools.lru_cache(dict)\nfirst = lambda k: C().setdefault(0, k)",
+}
+
+
+@pytest.mark.parametrize("memory", MEMORIES.values(), ids=MEMORIES)
+def test_neighbours_do_not_show_though_only_one_position_depends_on_them(tmp_path, memory):
+    rules = f"""\
+import functools, numpy
+{memory}
+def moves(turn, score, k):
+    p = first(k) / 10 if (turn, score) == (26, 1) else 0.5
+    return {{"go": {{1: p, -1: 1 - p}}}}
+"""
+    game = "turns: 30, target: 0.5, moves: 'rules.py:moves', parameters: {k: [1, 5, 9]}"
+    fair, pivotal = 1 / 2 - comb(30, 15) / 2**31, comb(25, 13) * comb(4, 2) / 2**29
+    alone = [fair + pivotal * (p - 0.5) for p in (0.1, 0.5, 0.9)]
+    assert values(study(tmp_path, rules, game)) == pytest.approx(alone)
+
+
 def test_a_file_need_not_bear_being_imported_twice(tmp_path):
     once = "import sys\nassert not hasattr(sys, 'was_here')\nsys.was_here = True\n"
     rules = f"{once}moves = lambda p: {{'go': {{1: p, 0: 1 - p}}}}\nf = lambda *_: 'go'\n"
-    rules += "rows = lambda: [{'head_start': 0}]"
+    rules = rules.replace("{1: p,", "{1: same(p),") + "rows = lambda: [{'head_start': 0}]\n"
+    rules += "import functools\nsame = functools.cache(lambda p: p)"
     settings = CHANCE.replace("optimal", "optimal, {name: f, python: 'rules.py:f'}")
     study(tmp_path, rules, f"{settings}, parameters: {{p: [0.25, 0.5]}}, rows: 'rules.py:rows'")
     assert values(tmp_path) == [0.25, 0.5] and is_up_to_date(tmp_path)

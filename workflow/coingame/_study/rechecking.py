@@ -70,7 +70,7 @@ class Rechecker:
 
         answer_listeners.append(keep)
         try:
-            yield lambda game: [seen[as_json(f), r, repr(g)] for f, r, g in self._functions(game)]
+            yield lambda game: [seen[as_json(f), r, repr(g)] for f, r, g in self.functions(game)]
         finally:
             answer_listeners.remove(keep)
 
@@ -79,12 +79,12 @@ class Rechecker:
         if alone:
             self.start_afresh()
         try:
-            askers = (Asker(*about) for about in self._functions(self.game(number)))
+            askers = (Asker(*about) for about in self.functions(self.game(number)))
             return [_asked(*pair) for pair in zip(askers, kept, strict=True)]
         except InputError:  # That equals no answer. Whoever solves the game meets the fault.
             return [each._replace(digest=token_hex()) for each in kept]
 
-    def _functions(self, game: Game) -> list[tuple[Function, str, Game]]:
+    def functions(self, game: Game) -> list[tuple[Function, str, Game]]:
         """A game's functions, each with its role and its game, loaded in a job's order."""
         found, games = [], [game]
         for own in self._own:
@@ -96,12 +96,10 @@ class Rechecker:
         return [about for about in rules if callable(about[0])] + found
 
 
-def ask_all_again(
-    spec: dict[str, Any], kept: list[list[Answers]], alone: bool
-) -> list[list[Answers]]:
-    """Each game's kept questions with today's answers. The last game is asked first."""
+def ask_all_again(spec: dict[str, Any], kept: list[list[Answers]]) -> list[list[Answers]]:
+    """Each game's kept questions with today's answers, from a fresh import."""
     rechecker = Rechecker(spec)
-    return [rechecker.asked_again(n, kept[n], alone) for n in reversed(rechecker.numbers)][::-1]
+    return [rechecker.asked_again(n, kept[n], alone=True) for n in rechecker.numbers]
 
 
 def changed_in(spec: dict[str, Any], stored: Path) -> set[str]:

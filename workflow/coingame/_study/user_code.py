@@ -6,7 +6,6 @@ Pickles, worker processes and libraries' caches find a function again by that na
 import functools
 import gc
 import os
-import pickle
 import random
 import sys
 import unicodedata
@@ -33,6 +32,7 @@ from coingame._reading.errors import (
 )
 from coingame._reading.files import absolute, read_bytes
 from coingame._study.reachable import imported_by, top_level_imports
+from coingame._study.snapshots import snapshot
 
 loaded_files: set[str] = set()
 frozen: dict[Path, Path] = {}  # A run's copy of each file, which is read in its place.
@@ -239,16 +239,27 @@ def start_afresh() -> None:
     forget_modules()
 
 
-def watch_generators() -> Callable[[], bool]:
-    """Returns a function that tells whether any generator of today's has been drawn from since."""
+def watch_memory() -> Callable[[], bool]:
+    """Returns a function that tells whether the user's code has remembered anything since.
+
+    That is a change to whatever its modules hold, or a draw from any generator of today's.
+    """
     kinds = {random.Random, np.random.RandomState, np.random.Generator}
-    every = [thing for thing in gc.get_objects() if type(thing) in kinds]
+    generators = [thing for thing in gc.get_objects() if type(thing) in kinds]
 
-    def states() -> bytes:
-        return pickle.dumps([random.getstate(), np.random.get_state(), _seeds, every])
+    def memory() -> object:
+        shelved = (module for family in _FINDER.shelved.values() for module in family.values())
+        modules = {*filter(_is_the_users, sys.modules.values()), *shelved}
+        drawn = random.getstate(), np.random.get_state(), _seeds, generators
+        return snapshot([sorted(modules, key=id), drawn], _is_the_users)
 
-    before = states()
-    return lambda: states() != before
+    before = memory()
+    return lambda: memory() != before
+
+
+def _is_the_users(thing: type | ModuleType) -> bool:
+    module = sys.modules.get(thing.__module__) if isinstance(thing, type) else thing
+    return getattr(module, "__dict__", {}).get("__file__") in loaded_files
 
 
 def load_function(reference: str) -> Callable[..., Any]:

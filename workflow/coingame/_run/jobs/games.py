@@ -1,7 +1,8 @@
 """The jobs that solve and simulate a shard. No other job calls a game's functions."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +17,15 @@ from coingame._solve.protocol import MDP
 from coingame._solve.strategy_table import StrategyTable
 from coingame._study.grid import Grid
 from coingame._study.rechecking import Answers, Rechecker, ask_all_again
-from coingame._study.user_code import home, load_function, watch_generators
+from coingame._study.user_code import home, load_function, watch_memory
 from coingame._study.worker import Worker
 
-_Batch = tuple[list[Game], list[GameResult], list[list[Answers]]]  # Each list is by game.
+_Batch = list[tuple[Game, GameResult, list[Answers]]]
 
 
 def solve(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
     """Solve its games, and evaluate each strategy in each."""
-    games, results, kept = _each_as_if_alone(shard)
+    games, results, kept = map(list, zip(*_each_as_if_alone(shard), strict=True))
     save_solutions(solutions, games, results)
     plays = [play for _, play in _listed(results, shard)]
     save_rows(exact, [play.figures for play in plays], [play.endings for play in plays], (), kept)
@@ -46,44 +47,41 @@ def _listed(results: list[GameResult], shard: dict[str, Any]) -> list[tuple[MDP,
 
 
 def _each_as_if_alone(shard: dict[str, Any]) -> _Batch:
-    """Solve a shard. Its games share one import of the user's files, unless that shows.
+    """Solve a shard. Its games share one import of the user's files, if those remember nothing."""
+    rechecker, table = Rechecker(shard), cache(_table)
+    numbers = rechecker.numbers
 
-    It shows if they draw at random, or answer otherwise in a new process, asked last game first.
-    """
-    rechecker, worker = Rechecker(shard), Worker(home)
-    (games, results, kept), drew = _batch(shard, rechecker, rechecker.numbers)
-    if not any(kept) or (len(games) == 1 and not drew):
-        return games, results, kept
-    if len(games) > 1:
-        if not drew and worker.call("asking again", ask_all_again, shard, kept, False) == kept:
-            return games, results, kept
-        with located("each game imports your files afresh, as they affect one another"):
-            for n in rechecker.numbers:
+    def solved(some: Iterable[int]) -> _Batch:
+        games = list(map(rechecker.game, some))
+        listed = dict(_strategy_from(spec, table) for spec in shard["strategies"])
+        with rechecker.watching() as kept_of:
+            results = results_of(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
+        return list(zip(games, results, map(kept_of, games), strict=True))
+
+    # Asking for the functions imports them. With any, one game may show that sharing will not do.
+    tried = 1 if rechecker.functions(rechecker.game(0)) else len(numbers)
+    remembers = watch_memory()
+    batch = solved(numbers[:tried])
+    batch += [] if remembers() else solved(numbers[tried:])
+    if remembers():
+        with located("each game imports your files afresh, as your functions remember things"):
+            for number in numbers[1:]:
                 rechecker.start_afresh()
-                ([games[n]], [results[n]], [kept[n]]), _ = _batch(shard, rechecker, [n])
-    # A draw depends on the questions before it, so keep the answers that a later run will get.
-    return games, results, worker.call("asking again", ask_all_again, shard, kept, True)
-
-
-def _batch(
-    shard: dict[str, Any], rechecker: Rechecker, numbers: Iterable[int]
-) -> tuple[_Batch, bool]:
-    """Solve the games with these numbers. Also says whether they drew from a shared generator."""
-    games = list(map(rechecker.game, numbers))
-    listed = dict(map(_strategy_from, shard["strategies"]))
-    drew = watch_generators()
-    with rechecker.watching() as kept_of:
-        results = results_of(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
-    for name, strategy in listed.items():
+                batch[number : number + 1] = solved([number])
+        # A draw depends on the questions before it, so keep the answers that a later run will get.
+        games, results, kept = zip(*batch, strict=True)
+        again = Worker(home).call("asking again", ask_all_again, shard, kept)
+        batch = list(zip(games, results, again, strict=True))
+    for name, strategy in (_strategy_from(spec, table) for spec in shard["strategies"]):
         if isinstance(strategy, StrategyTable) and (warning := strategy.warning()):
             warnings.warn(warning, stacklevel=1)
-        faults = (result.strategies[name].profile.why_incomplete for result in results)
+        faults = (result.strategies[name].profile.why_incomplete for _, result, _ in batch)
         if fault := next(filter(None, faults), None):
             warnings.warn(f"strategy {name!r}: {fault}", stacklevel=1)
-    return (games, results, list(map(kept_of, games))), drew()
+    return batch
 
 
-def _strategy_from(spec: str | dict[str, Any]) -> tuple[str, Any]:
+def _strategy_from(spec: Any, table: Callable[..., StrategyTable]) -> tuple[str, Any]:
     """A strategy's name, and the strategy itself if it is not built in."""
     if isinstance(spec, str):
         return spec, None
@@ -91,6 +89,9 @@ def _strategy_from(spec: str | dict[str, Any]) -> tuple[str, Any]:
         return spec["name"], load_function(spec["python"])
     if "optimal_for" in spec:
         return spec["name"], OptimalFor(read_changes(spec["optimal_for"], load_function))
-    content = (home().copies / spec["table"]).read_bytes()
-    with located(spec["table"]):
-        return spec["name"], StrategyTable(content, spec.get("default"), spec["table"])
+    return spec["name"], table(spec["name"], spec["table"], spec.get("default"))
+
+
+def _table(_name: str, file: str, default: str | None) -> StrategyTable:
+    with located(file):
+        return StrategyTable((home().copies / file).read_bytes(), default, file)
