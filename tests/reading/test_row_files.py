@@ -132,6 +132,25 @@ def test_a_game_that_sums_up_the_others_by_chance_is_played(games, line):
     assert games(csv(after=line))[2][0] == line.split(",")[0]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "team,turns\nLa Liga,38\nSerie A,38\nAll stars,38\n",
+        "team,turns,p_heads\nOwls,10,1/2\nFoxes,12,3/5\nAll Blacks,11,2/3\n",
+        "team,turns,coin_budget\na,10,50\nb,20,100\nc,30,150\nd,60,300\n",
+        "team,turns,p_heads\na,2,0.4\nb,4,0.4\nc,2,0.6\nd,4,0.6\ncentre,3,0.5\n",
+        csv().replace("Foxes", "All teams,6,12\nFoxes"),
+    ],
+)
+def test_a_designed_sweep_is_no_total(games, text):
+    assert len(games(text)) == len(text.split()) - text.count(" ") - 1
+
+
+def test_a_total_with_no_name_is_refused(games):
+    with pytest.raises(InputError, match="row 6: it has the total"):
+        games("turns,max_coins\n10,5\n12,7\n8,4\n14,8\n44,24\n", None)
+
+
 def test_blank_cells_take_their_defaults(games):
     assert games(csv("Hens,NA,"))[1] == ("Hens", 10, 10)
     assert games("turns,max_coins\n3,\n,4\nNA,5\n", None) == [("", 3, 10), ("", 10, 4), ("", 10, 5)]
@@ -164,8 +183,10 @@ def test_a_line_that_may_be_no_game_is_refused(games, line, cause):
         (csv(after="Gesamtergebnis,6,12"), "row 5: it has the total"),
         (csv(after="All teams,3,6"), "row 5: it has the total"),
         (csv(after="North average,3,6\nHens,9,9"), "row 5: it has the total"),
-        (csv("Hens,3,3", after="合計,9,15"), "row 5: it has the total"),
+        (csv("Hens,3,3\nEmus,1,1", after="合計,10,16"), "row 6: it has the total"),
+        (csv("Hens,3,3\nEmus,1,1", after="Pooled,2.5,16"), "row 6: it has the total"),
         (csv("Hens,4,3", after="Moyenne,3.33,5"), "row 5: it has the total"),
+        (csv().replace("Owls", "All teams,6,12\nOwls"), "row 2: it has the total"),
         ("team,turns,max_coins\n1,2,5\n2024,,\n2,4,7\n", "row 3: .* heading"),
         ("turns,team\n2,Owls\n,North\n4,Foxes\n", "row 3: .* heading"),
         *((f"team\nOwls\n{line}\nFoxes\n", "row 3") for line in ["```", "team", "Total"]),

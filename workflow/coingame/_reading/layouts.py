@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -29,9 +28,12 @@ _NO_GAME = re.compile(r"(?i)#\D.*|```.*|[-=*_]{3,}|((\w+ )?(sub)?total[es]?|sum|
 # Fair names, but not in the rows that close a table. There a spread may follow an average.
 _AVERAGE = re.compile(r"(?i)(\w+ )?(average|avg|mean|median|overall)\W*|totals? (of|for) .*")
 _SPREAD = re.compile(r"(?i)(m(ax|in)(imum)?|range|count|s\.?d|std\W*(dev)?)\W*")
-# These mark a total only in a row whose numbers sum up those above.
-_SUMMING_UP = re.compile(r"(?i).*(total|gesamt|\b(all|sum|average|avg|mean|overall|league)\b).*")
-_DECIMAL = re.compile(r"(-?\d+)(?:[.,](\d+))?%?")
+# These mark a total only in a row whose numbers sum up others.
+_SUMMING_UP = re.compile(
+    r"(?i).*(total|gesamt|mittel|\b(all|sum|average|avg|mean|overall|moyenne|m[eé]dia)\b).*"
+)
+_DECIMAL = re.compile(r"-?[0-9]+([.,][0-9]+)?%?")
+_MOST_TOTALS = 20  # To look for. The first is enough to refuse a file.
 _NUMERAL = re.compile(r"[-+−]?[\d.,/%]*\d%?")
 _LETTER = re.compile(r"[^\W\d_eE]")  # Other than an exponent's.
 
@@ -208,15 +210,15 @@ def _check_games(records: Records, sheet: Sheet, names: set[str]) -> None:
         odd |= set(filter(_AVERAGE.fullmatch, cells.values()))
         if not any(map(_SPREAD.fullmatch, cells.values())):
             break
-    total = next(_totals(records, worded), None) if worded else None
+    totals = set(_totals(records, worded))
     for number, cells in records.items():
         filled = [heading for heading, cell in cells.items() if cell]
         if isinstance(sheet[number - 1], Aside):
             doubt = "it is hidden, or sums up other rows; unhide it or type its values"
         elif mark := next(filter(odd.__contains__, cells.values()), None):
             doubt = f"{quoted(mark)} looks like a heading, a total or an error; change that"
-        elif number == total:
-            doubt = "it has the total or the mean of the rows above; move it to the top"
+        elif number in totals:
+            doubt = "it has the total or the mean of the others; make it the second row"
         elif len(cells) > len(filled) == 1 and filled[0] in worded:
             doubt = "it may be a heading or a footnote; fill in another cell (NA gives the default)"
         else:
@@ -225,25 +227,34 @@ def _check_games(records: Records, sheet: Sheet, names: set[str]) -> None:
 
 
 def _totals(records: Records, worded: set[str]) -> Iterator[int]:
-    """The rows that hold the sums or means of all above, in any language, and hardly by chance."""
-    above: dict[str, tuple[int, Decimal, int]] = {}  # A count, a sum and the most decimal places.
-    for number, cells in records.items():
-        matches = []
-        for heading, cell in cells.items():
-            if heading not in worded and (found := _DECIMAL.fullmatch(cell)):
-                value, places = Decimal(f"{found[1]}.{found[2] or 0}"), len(found[2] or "")
-                count, total, finest = above.get(heading, (0, Decimal(0), 0))
-                above[heading] = count + 1, total + value, max(finest, places)
-                slack = Decimal(10) ** -min(places, 12) / 2
-                is_sum = count > 1 and abs(total - value) < slack
-                is_mean = count > 1 and abs(total / count - value) <= slack
-                # Chance explains the sum of one column, or a mean as round as the other numbers.
-                weight = (count > 2) * max(is_sum and value != 0, 2 * (is_mean and places > finest))
-                matches.append((is_sum or is_mean, weight))
-        sums_up = matches and all(is_match for is_match, _ in matches)
-        is_no_chance = sum(weight for _, weight in matches) > 1
-        if sums_up and (is_no_chance or any(map(_SUMMING_UP.fullmatch, cells.values()))):
-            yield number
+    """The rows that sum up others: any that is named so, and the last if chance cannot explain it."""
+    rows = [{h: cell for h, cell in cells.items() if h not in worded} for cells in records.values()]
+    named = ([cells[heading] for heading in worded] for cells in records.values())
+    hinted = [i for i, names in enumerate(named) if any(map(_SUMMING_UP.fullmatch, names))]
+    for index in hinted[:_MOST_TOTALS]:
+        if _columns_summed_up(rows[index], rows[:index] or rows[1:], exact_means=True):
+            yield list(records)[index]
+    # A sweep may well end on its exact centre.
+    if len(rows) > 4 and _columns_summed_up(rows[-1], rows[:-1], exact_means=False) > 1:
+        yield max(records)
+
+
+def _columns_summed_up(row: dict[str, str], others: list[dict[str, str]], exact_means: bool) -> int:
+    """How many columns that vary hold the others' sum or mean. It is 0 if any holds neither."""
+    count, is_evidence = 0, exact_means
+    for heading, cell in row.items():
+        if len({other[heading] for other in others} - {*MISSING}) < 2 or cell in MISSING:
+            continue
+        cells = [c for c in (cell, *(other[heading] for other in others)) if c not in MISSING]
+        if not all(map(_DECIMAL.fullmatch, cells)):
+            return 0
+        value, *column = (float(c.rstrip("%").replace(",", ".")) for c in cells)
+        digit = 10.0 ** -min(len(re.sub(r"^-?\d+[.,]?|%", "", cell)), 12)
+        misses = abs(value - sum(column)), abs(value - sum(column) / len(column))
+        if min(misses) > 0.501 * digit:
+            return 0
+        count, is_evidence = count + 1, is_evidence or misses[1] > 1e-12
+    return count if is_evidence else 0
 
 
 def has_header(sheet: Sheet, is_known: Callable[[str], object]) -> bool:
