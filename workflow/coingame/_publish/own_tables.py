@@ -44,7 +44,7 @@ def with_row_numbers(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def unmark_arithmetic() -> None:
-    """From now on, row numbers that an author works on, as with `index += 1`, become labels."""
+    """Patch `pd.Index` in this process, so that row numbers become labels after `index += 1`."""
 
     def unmarking(operator: Any) -> Any:
         def applied(index: pd.Index, other: Any) -> Any:
@@ -73,18 +73,20 @@ def as_table(frame: object, code: Iterable[bytes] = ()) -> pa.Table:
 
 def _flat(frame: object) -> pd.DataFrame:
     """The frame with one name for each column, and its index as columns unless it numbers rows."""
+    if not isinstance(frame, pd.DataFrame | pd.Series):
+        raise InputError(f"it returned {quoted(frame)}; return a pandas DataFrame, or a Styler")
+    levels = range(0 if _has_row_numbers(frame) else frame.index.nlevels)
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("value" if frame.name is None else frame.name)
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"it returned {quoted(frame)}; return a pandas DataFrame, or a Styler")
     names = [
         " ".join(str(part) for part in (name if isinstance(name, tuple) else [name]) if part != "")
         for name in frame.columns
     ]
     flat = frame.set_axis(names, axis="columns")
     index = frame.index
-    for level in reversed(range(0 if _has_row_numbers(frame) else index.nlevels)):
-        labels = index.get_level_values(level)
+    for level in reversed(levels):
+        if _is_marked(labels := index.get_level_values(level)) and labels.name is None:
+            continue
         unnamed = f"level_{level}" if index.nlevels > 1 else "index"
         name = unnamed if labels.name is None else str(labels.name)
         # A column may hold the same, as after `drop=False`. They are compared as objects, since
@@ -98,20 +100,15 @@ def _flat(frame: object) -> pd.DataFrame:
     return flat
 
 
-def _has_row_numbers(frame: pd.DataFrame) -> bool:
-    """Whether the index numbers the rows of one of our tables, or counts from 0 with no gap.
+def _has_row_numbers(frame: pd.DataFrame | pd.Series) -> bool:
+    """Whether the index counts from 0 with no gap, as pandas numbers rows.
 
-    Pandas numbers rows with a RangeIndex, which sorting shuffles. So a count that is in order, but
-    is no RangeIndex, has been given. And a lone column in another order needs its labels.
+    Sorting shuffles those. But a Series, or a lone column in another order, needs its labels.
     """
     if (index := frame.index).names != [None] or not pd.api.types.is_integer_dtype(index):
         return False
-    is_count = set(index) == set(range(index.nunique()))
-    if index.is_monotonic_increasing:
-        may_go = isinstance(index, pd.RangeIndex) or not index.is_unique or len(index) < 2
-    else:
-        may_go = len(frame.columns) > 1
-    return _is_marked(index) or (is_count and may_go)
+    may_go = frame.ndim == 2 and (len(frame.columns) > 1 or index.is_monotonic_increasing)
+    return may_go and set(index) == set(range(index.nunique()))
 
 
 def _array(column: pd.Series) -> pa.Array:
