@@ -242,6 +242,10 @@ ESTIMATES = {
     "NumPy's generator": "draw = lambda p: (np.random.random(200) < p).mean()",
     "a seeded one": "rng = np.random.default_rng(1)\ndraw = lambda p: (rng.random(200) < p).mean()",
     "a hidden one": "def draw(p, rng=random.Random(1)):\n    return p * rng.random()",
+    "a cached generator": "rng = functools.cache(lambda: np.random.default_rng(1))\n"
+    "draw = lambda p: p * rng().random()",
+    "a cached array": "A = functools.cache(lambda n: (np.ones(n), 'a'))\n"
+    "draw = lambda p: np.multiply(A(1)[0], p, out=A(1)[0])[0]",
     "the first answer": "known = []\ndraw = lambda p: (known.append(p), known[0])[1]",
 }
 
@@ -424,8 +428,8 @@ def moves(turn, score, k):
 def test_a_file_need_not_bear_being_imported_twice(tmp_path):
     once = "import sys\nassert not hasattr(sys, 'was_here')\nsys.was_here = True\n"
     rules = f"{once}moves = lambda p: {{'go': {{1: p, 0: 1 - p}}}}\nf = lambda *_: 'go'\n"
-    rules = rules.replace("{1: p,", "{1: same(p),") + "rows = lambda: [{'head_start': 0}]\n"
-    rules += "import functools\nsame = functools.cache(lambda p: p)"
+    rules = rules.replace("{1: p,", "{1: same(p)[0],") + "rows = lambda: [{'head_start': 0}]\n"
+    rules += "import functools\nsame = functools.cache(lambda p: {0: p})"
     settings = CHANCE.replace("optimal", "optimal, {name: f, python: 'rules.py:f'}")
     study(tmp_path, rules, f"{settings}, parameters: {{p: [0.25, 0.5]}}, rows: 'rules.py:rows'")
     assert values(tmp_path) == [0.25, 0.5] and is_up_to_date(tmp_path)

@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from coingame._study.user_code import watch_memory
+from coingame._study.user_code import watch_state
 from support import SNAKEMAKE, call, coingame, configured, edit, outputs, table
 
 TARGET = "results/g/summary.parquet"
@@ -286,7 +286,7 @@ def test_a_comment_in_a_file_outside_the_folder_redoes_nothing_and_keeps_the_key
 @pytest.mark.parametrize("make", [random.Random, np.random.RandomState, np.random.default_rng])
 def test_a_draw_is_noticed_wherever_its_generator_is_kept(make):
     hidden = [{"generator": make(1)}]
-    drew = watch_memory()
+    drew = watch_state()
     assert not drew()
     hidden[0]["generator"].random()
     assert drew()

@@ -96,10 +96,12 @@ class Rechecker:
         return [about for about in rules if callable(about[0])] + found
 
 
-def ask_all_again(spec: dict[str, Any], kept: list[list[Answers]]) -> list[list[Answers]]:
-    """Each game's kept questions with today's answers, from a fresh import."""
+def ask_all_again(
+    spec: dict[str, Any], kept: list[list[Answers]], alone: bool
+) -> list[list[Answers]]:
+    """Each game's kept questions with today's answers. The last game is asked first."""
     rechecker = Rechecker(spec)
-    return [rechecker.asked_again(n, kept[n], alone=True) for n in rechecker.numbers]
+    return [rechecker.asked_again(n, kept[n], alone) for n in reversed(rechecker.numbers)][::-1]
 
 
 def changed_in(spec: dict[str, Any], stored: Path) -> set[str]:

@@ -1,4 +1,4 @@
-"""A digest of all that some objects hold, to tell later whether any of it has changed."""
+"""Tell whether anything that some objects hold has changed."""
 
 import functools
 import gc
@@ -12,8 +12,13 @@ from typing import Any
 _CACHE = type(functools.cache(len))
 
 
-def snapshot(things: object, is_open: Callable[[Any], bool]) -> object:
-    """It looks into a class or a module only if that `is_open`. If it fails, it equals no other."""
+def watch(things: Callable[[], object], is_open: Callable[[Any], bool]) -> Callable[[], bool]:
+    """Returns a function that tells if the `things` have changed since, or may have.
+
+    It looks into a class or a module only if that `is_open`. A `functools` cache may gain entries,
+    since it keys them by all their arguments, but those that it has must stay as they are.
+    """
+    entries: dict[object, list[object]] = {}
 
     class Pickler(pickle.Pickler):
         def reducer_override(self, thing: Any) -> Any:
@@ -25,23 +30,33 @@ def snapshot(things: object, is_open: Callable[[Any], bool]) -> object:
             if isinstance(thing, FunctionType):
                 defaults = thing.__defaults__, thing.__kwdefaults__
                 return list, (), [id(thing), thing.__closure__, defaults, vars(thing)]
-            if isinstance(thing, _CACHE):  # It has all arguments in its keys, so it may grow.
-                kept = _kept_by(thing)
-                return list, (), [k for k in kept if type(k).__hash__ is None or is_open(type(k))]
+            if isinstance(thing, _CACHE):
+                results, is_a_variable = _held_by(thing)
+                return list, (), [entries.setdefault(thing, results), is_a_variable]
+            if type(thing).__module__.startswith("coingame."):  # Ours only fill in what they know.
+                return list, (), [id(thing)]
             with suppress(Exception):
                 if isinstance(parts := thing.__reduce_ex__(4), tuple):
                     return parts
             return list, (), gc.get_referents(thing)
 
-    digest = hashlib.sha256()
-    with suppress(Exception):
-        Pickler(SimpleNamespace(write=digest.update), protocol=4).dump(things)
-        return digest.digest()
-    return object()
+    def snapshot() -> object:
+        digest = hashlib.sha256()
+        with suppress(Exception):
+            Pickler(SimpleNamespace(write=digest.update), protocol=4).dump(things())
+            return digest.digest()
+        return object()  # This equals no other.
+
+    before = snapshot()
+    return lambda: snapshot() != before
 
 
-def _kept_by(cache: object) -> list[object]:
-    """The results that a `functools` cache holds, and its attributes."""
+def _held_by(cache: object) -> tuple[list[object], bool]:
+    """All that a cache refers to, and whether it serves as a variable: one dict for no arguments.
+
+    Its last two dicts are its table, and its attributes. A bounded one holds its results itself.
+    """
     held = gc.get_referents(cache)
-    table = [part for part in held if type(part) is dict][-2]
-    return [*table.values(), *(part for part in held if part is not table)]
+    *own, table, _ = (part for part in held if type(part) is dict)
+    is_a_variable = () in table and (bool(own) or type(table[()]) is dict)
+    return [*table.values(), *(part for part in held if part is not table)], is_a_variable

@@ -32,7 +32,7 @@ from coingame._reading.errors import (
 )
 from coingame._reading.files import absolute, read_bytes
 from coingame._study.reachable import imported_by, top_level_imports
-from coingame._study.snapshots import snapshot
+from coingame._study.snapshots import watch
 
 loaded_files: set[str] = set()
 frozen: dict[Path, Path] = {}  # A run's copy of each file, which is read in its place.
@@ -42,11 +42,15 @@ def source_of(file: str | Path) -> bytes:
     return frozen.get(Path(file), Path(file)).read_bytes()
 
 
+def _loaded_since() -> dict[str, ModuleType]:
+    names = sys.modules.keys() - _FINDER.loaded_before if _FINDER.current else []
+    return {name: sys.modules[name] for name in names}
+
+
 def forget_modules() -> None:
     """Drop the user's modules from `sys.modules`. Libraries stay."""
-    for name in sys.modules.keys() - _FINDER.loaded_before if _FINDER.current else []:
-        file = getattr(sys.modules[name], "__file__", None)
-        if name.partition(".")[0] in _FINDER.locations or (file and not is_installed(file)):
+    for name, module in _loaded_since().items():
+        if name.partition(".")[0] in _FINDER.locations or _is_the_users(module):
             del sys.modules[name]
     _FINDER.shelved.clear()
 
@@ -239,7 +243,7 @@ def start_afresh() -> None:
     forget_modules()
 
 
-def watch_memory() -> Callable[[], bool]:
+def watch_state() -> Callable[[], bool]:
     """Returns a function that tells whether the user's code has remembered anything since.
 
     That is a change to whatever its modules hold, or a draw from any generator of today's.
@@ -247,19 +251,17 @@ def watch_memory() -> Callable[[], bool]:
     kinds = {random.Random, np.random.RandomState, np.random.Generator}
     generators = [thing for thing in gc.get_objects() if type(thing) in kinds]
 
-    def memory() -> object:
+    def state() -> object:
         shelved = (module for family in _FINDER.shelved.values() for module in family.values())
-        modules = {*filter(_is_the_users, sys.modules.values()), *shelved}
-        drawn = random.getstate(), np.random.get_state(), _seeds, generators
-        return snapshot([sorted(modules, key=id), drawn], _is_the_users)
+        modules = {*filter(_is_the_users, _loaded_since().values()), *shelved}
+        return sorted(modules, key=id), random.getstate(), np.random.get_state(), _seeds, generators
 
-    before = memory()
-    return lambda: memory() != before
+    return watch(state, _is_the_users)
 
 
 def _is_the_users(thing: type | ModuleType) -> bool:
     module = sys.modules.get(thing.__module__) if isinstance(thing, type) else thing
-    return getattr(module, "__dict__", {}).get("__file__") in loaded_files
+    return not is_installed(getattr(module, "__dict__", {}).get("__file__") or "<built in>")
 
 
 def load_function(reference: str) -> Callable[..., Any]:

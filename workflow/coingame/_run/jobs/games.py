@@ -17,7 +17,7 @@ from coingame._solve.protocol import MDP
 from coingame._solve.strategy_table import StrategyTable
 from coingame._study.grid import Grid
 from coingame._study.rechecking import Answers, Rechecker, ask_all_again
-from coingame._study.user_code import home, load_function, watch_memory
+from coingame._study.user_code import home, load_function, watch_state
 from coingame._study.worker import Worker
 
 _Batch = list[tuple[Game, GameResult, list[Answers]]]
@@ -58,20 +58,27 @@ def _each_as_if_alone(shard: dict[str, Any]) -> _Batch:
             results = results_of(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
         return list(zip(games, results, map(kept_of, games), strict=True))
 
+    def again(alone: bool) -> Any:
+        kept = [answers for *_, answers in batch]
+        return Worker(home).call("asking again", ask_all_again, shard, kept, alone)
+
     # Asking for the functions imports them. With any, one game may show that sharing will not do.
     tried = 1 if rechecker.functions(rechecker.game(0)) else len(numbers)
-    remembers = watch_memory()
+    remembers = watch_state()
     batch = solved(numbers[:tried])
-    batch += [] if remembers() else solved(numbers[tried:])
-    if remembers():
+    if is_shared := not remembers():
+        remembers = watch_state()  # Now with what the first game left in caches.
+        batch += solved(numbers[tried:])
+        kept = [answers for *_, answers in batch]
+        # What a library keeps, as Numba does its generator, may show in a new process, last game first.
+        is_shared = not remembers() and (len(kept) == 1 or not any(kept) or again(False) == kept)
+    if not is_shared:
         with located("each game imports your files afresh, as your functions remember things"):
             for number in numbers[1:]:
                 rechecker.start_afresh()
                 batch[number : number + 1] = solved([number])
         # A draw depends on the questions before it, so keep the answers that a later run will get.
-        games, results, kept = zip(*batch, strict=True)
-        again = Worker(home).call("asking again", ask_all_again, shard, kept)
-        batch = list(zip(games, results, again, strict=True))
+        batch = [(*each[:2], answers) for each, answers in zip(batch, again(True), strict=True)]
     for name, strategy in (_strategy_from(spec, table) for spec in shard["strategies"]):
         if isinstance(strategy, StrategyTable) and (warning := strategy.warning()):
             warnings.warn(warning, stacklevel=1)
@@ -93,5 +100,6 @@ def _strategy_from(spec: Any, table: Callable[..., StrategyTable]) -> tuple[str,
 
 
 def _table(_name: str, file: str, default: str | None) -> StrategyTable:
+    """Cached by its strategy's name, as a table notes which of its rows the games have met."""
     with located(file):
         return StrategyTable((home().copies / file).read_bytes(), default, file)
