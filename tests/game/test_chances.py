@@ -22,7 +22,7 @@ def test_floats_stand_for_the_same_fractions_in_bulk_as_one_by_one():
         moves.append((near, far * (1 - near), (1 - far) * (1 - near)))
     expected = [chance for move in moves for chance in summing_to_one(move)]
     assert 1000 < sum(chance.denominator < 10**7 for chance in expected) < len(expected) / 2
-    ratios = exact_ratios([checked_chances(move)[1] for move in moves])
+    ratios = exact_ratios([checked_chances(move) for move in moves])
     assert [Fraction(*ratio) for ratio in ratios] == expected
 
 

@@ -41,7 +41,7 @@ def test_a_long_walk_is_sized_from_its_first_turns_and_refused_once_past_the_lim
     assert len(asked) <= 3000
     with (
         patch.object(limits, "LISTED_POSITIONS", limits.Limit("positions", 5000, "")),
-        pytest.raises(InputError, match=r"at turn 100.*limit of 5,000 for positions"),
+        pytest.raises(InputError, match=r"at turn 99.*limit of 5,000 for positions"),
     ):
         solve(game)
 

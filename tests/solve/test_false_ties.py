@@ -14,7 +14,7 @@ import oracle
 from coingame import Game, evaluate, solve
 from coingame._reading import limits
 from coingame._solve.batch import results_of
-from coingame._solve.general.solver import PRIME
+from coingame._solve.jit import PRIME
 from support import coingame, configured, table
 
 HALF = Fraction(1, 2)

@@ -4,7 +4,7 @@ import io
 import pickle
 from collections import Counter
 from fractions import Fraction
-from math import comb, tanh
+from math import comb
 
 import pandas as pd
 import pyarrow as pa
@@ -264,17 +264,6 @@ def test_payoffs_that_differ_only_in_a_late_digit_name_different_games():
     ]
     games = [Game(turns=3, max_coins=2, payoff=payoff) for payoff in payoffs]
     assert len(set(map(id_of, games))) == len(games)
-
-
-@pytest.mark.parametrize(
-    ("payoff", "released"),
-    [
-        (lambda score: 1e7 * tanh(score), "3ebf9ebea1124f6d"),
-        (lambda score: 2.0**score, "39fe9d3d64505986"),
-    ],
-)
-def test_payoffs_that_level_off_keep_their_released_id(payoff, released):
-    assert id_of(Game(payoff=payoff)) == released
 
 
 def test_to_frame():

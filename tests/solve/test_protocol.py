@@ -15,7 +15,7 @@ from coingame._solve import bellman
 from coingame._solve.decisions import decisions
 from coingame._solve.endings import evaluate
 from coingame._solve.engines import solver_for
-from coingame._solve.protocol import player_stages
+from coingame._solve.protocol import stages_a_turn, turn_of
 from coingame._solve.vectors import MOVE, Profile, TabularPolicy, Vector, VectorByTurn
 
 BRANCHES = 3
@@ -32,11 +32,17 @@ def mix(seed, turn, position, moves):
     return [(dice.randrange(max(1, moves)), Fraction(w, sum(weights))) for w in weights]
 
 
-def mixed_policy(stages, seed):
+def mixed_policy(mdp, own_seed, replies=None):
+    """The opponent mixes too, unless their `replies` are given."""
     branches = [([], []) for _ in range(BRANCHES)]
-    for turn, stage in enumerate(stages, start=1):
+    for step, stage in enumerate(mdp.stages):
+        turn, is_reply = turn_of(mdp.game, step), step % stages_a_turn(mdp.game)
+        seed = -own_seed if is_reply else own_seed
         sizes, first = np.diff(stage.first_move).tolist(), int(stage.ids[0])
         mixes = [mix(seed, turn, *pair) for pair in zip(stage.positions(), sizes, strict=True)]
+        if is_reply and replies:
+            moves = replies.pure_moves.on(step).entries
+            mixes = [[(move, Fraction(1, BRANCHES))] * BRANCHES for move in moves]
         for (moves, chances), pairs in zip(branches, zip(*mixes, strict=True), strict=True):
             moves.append(Vector(first, np.array([move for move, _ in pairs], MOVE)))
             chances.append(Vector(first, np.array([chance for _, chance in pairs])))
@@ -68,8 +74,7 @@ def naive_endings(game, seed):
 @given(oracle.any_games, st.integers(1, 999))
 def test_both_sides_can_mix(game, seed):
     mdp = solver_for(game).mdp
-    opponent = mixed_policy(mdp.stages[1::2], -seed) if game.opponent else None
-    profile = Profile("mixed", mixed_policy(player_stages(mdp), seed), opponent)
+    profile = Profile("mixed", mixed_policy(mdp, seed))
     scores, value = Counter(), 0
     for (score, state), chance in naive_endings(game, seed).items():
         scores[score] += chance
@@ -80,14 +85,14 @@ def test_both_sides_can_mix(game, seed):
     assert exact.value().value == value
     assert list(floats.weights) == [close(chance) for chance in exact.weights]
     payoff = mdp.payoffs.value_function(exact=False).value
-    *_, from_the_start = bellman.policy_values(mdp.stages, profile.rules(), payoff)
+    *_, from_the_start = bellman.policy_values(mdp.stages, profile.policy.rules(), payoff)
     assert from_the_start.entries.tolist() == [close(value)]
 
 
 @given(oracle.any_games, st.integers(1, 999))
 def test_the_losses_of_a_mixed_policy_sum_to_its_regret(game, seed):
     solver = solver_for(game)
-    profile = Profile("mixed", mixed_policy(player_stages(solver.mdp), seed), solver.opponent)
+    profile = Profile("mixed", mixed_policy(solver.mdp, seed, solver.policy))
     best = oracle.solver(game, "win")(1, *oracle.start(game))[0]
     regret = best - evaluate(solver.mdp, profile, exact=True).value().value
     losses = sum(some.regret.sum() for some in decisions(solver, profile))

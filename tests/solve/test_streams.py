@@ -68,10 +68,10 @@ def fingerprint(game, strategy):
         ("random opponent", "4778a578f3eec88a", "ad46813b8964", "c942b171ba2a"),
         ("optimal opponent", "3c24829777b1678d", "e536bc83deec", "0caa43925b42"),
         ("point value", "d01161a1016c8041", "2caf619e0974", "a352c407a2d7"),
-        ("state", "27b704aad96ed9fa", "7da97ceba61f", "8ae6b17cec10"),
-        ("float chances", "3a6bf9affeaa4d83", "f269e62af564", "f5da82eb1a0c"),
-        ("state and float chances", "8bc06d11b45777d3", "f4eb59b97764", "24052e83fb17"),
-        ("parameter", "d50ae42c18eb81d4", "62d5b882d651", "bb224710e727"),
+        ("state", "acc7a3578b771795", "f8e551b4107a", "8225c25046f7"),
+        ("float chances", "40bce8567bce0cc9", "4d84ce28e4cf", "2f5972e90cce"),
+        ("state and float chances", "410383445a71d9ed", "9820a4bfa529", "78f82cca4dba"),
+        ("parameter", "3ec9fb8e46750eb9", "a164d98bde19", "d2460fbbde1f"),
     ],
 )
 def test_ids_and_samples(name, game_id, optimal, all_in):
@@ -92,7 +92,7 @@ def hedge(game, turn, score):
     ("game", "game_id", "sample", "paths"),
     [
         (Game(), "4f53cda18c2baa0c", "99c1323a7327", "3d54099e8ee1"),
-        (Game(opponent=hedge), "d0142c625da5f7ec", "c98f817096dd", "4ec4a763dbe4"),
+        (Game(opponent=hedge), "f144a1258a2b713d", "b011500b96ac", "82132d1fbd64"),
     ],
     ids=["plain", "against itself"],
 )
@@ -103,4 +103,29 @@ def test_the_samples_and_paths_of_a_mixed_strategy(game, game_id, sample, paths)
         game_id,
         sample,
         paths,
+    )
+
+
+def test_a_game_has_one_id_and_sample_however_its_function_is_written():
+    def respelled(turn, score, state):
+        moves = streaks(state).items() if state[0] < 3 else []
+        return {m: {o: float(p) for o, p in reversed(each.items())} for m, each in moves}
+
+    def shared(state):
+        return streaks(state) if state[0] < 3 else {}
+
+    games = [Game(turns=6, moves=moves, start_state=(0, "cold")) for moves in (shared, respelled)]
+    assert len({(solve(g).to_frame().game_id[0], fingerprint(g, "optimal")) for g in games}) == 1
+
+
+def bold(score):
+    stake = min(score, 10 - score)
+    return {1: {1: 0.4, -1: 0.6}, stake: {stake: 0.4, -stake: 0.6}} if stake else {}
+
+
+def test_the_id_and_sample_of_a_game_with_no_last_turn():
+    game = Game(turns="unlimited", moves=bold, head_start=3, target=9)
+    assert (solve(game).to_frame().game_id[0], fingerprint(game, "optimal")) == (
+        "e302662dcb9efcc2",
+        "2dae7715cca7",
     )

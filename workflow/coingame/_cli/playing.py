@@ -13,7 +13,7 @@ import numpy as np
 from typer import Argument, Option
 
 from coingame._cli.app import Json, print_table
-from coingame._game.game import Game, Rules, notes_on, position, spelled, target_of
+from coingame._game.game import Game, Rules, last_turn, notes_on, position, spelled, target_of
 from coingame._game.moves import place, state_text
 from coingame._game.parameters import PARAMETERS, Parameter
 from coingame._game.strategies import STRATEGIES, built_in, read_changes
@@ -37,7 +37,7 @@ from coingame._study.user_code import Home, enter, load_function
 
 _TURNS_SHOWN = 15
 _SCORES_SHOWN = 25
-_FIGURES = ("value", "worst_value", "p_win", "p_draw", "p_loss", "mean_score")
+_FIGURES = ("value", "worst_value", "p_win", "p_draw", "p_loss", "mean_score", "mean_turns")
 # The user's own numbers are given like a parameter, though each is a key column of its own.
 _OWN = Parameter(
     "parameters", None, lambda tree: tree, "other", "",
@@ -90,9 +90,14 @@ def solve(
     _print_figures(game, figures)
     if exact:
         print(f"exact value {result.figures['value_exact']}")
-    with redirect_stdout(sys.stderr):
-        shown = _shown_advice(game, solver)
-    _print_policy(game, shown)
+    if game.turns is None:
+        print()
+        _print_advice(game, None, *advice_on(solver, None, [solver.mdp.start]))
+    else:
+        with redirect_stdout(sys.stderr):
+            shown = _shown_advice(game, solver)
+        _print_policy(game, shown)
+    print("For any other position, use `coingame advise`.")
 
 
 def _result_of(
@@ -111,7 +116,7 @@ def _result_of(
 
 def _figures(game: Game, result: StrategyResult) -> dict[str, Any]:
     names = (name for name in _FIGURES if name != "worst_value" or game.opponent == "optimal")
-    return {name: result.figures[name] for name in names}
+    return {name: result.figures[name] for name in names if name in result.figures}
 
 
 def _warn(*notes: str | None) -> None:
@@ -125,7 +130,7 @@ def _print_json(game: Game, result: StrategyResult, figures: dict[str, Any]) -> 
 
 
 def _print_figures(game: Game, figures: dict[str, float | None]) -> None:
-    names = headings(has_payoff=bool(game.payoff))
+    names = headings(has_payoff=bool(game.payoff)) | {"mean_turns": "mean turns"}
     lines = {"target": str(game.target)} if game.has_target else {}
     for name, figure in figures.items():
         if figure is not None or name == "worst_value":
@@ -138,16 +143,19 @@ def _print_figures(game: Game, figures: dict[str, float | None]) -> None:
 
 def _shown_advice(game: Game, solver: Solver) -> dict[int, dict[int, Advice]]:
     """The advice to print, by turn and score: some turns, and scores near the start and target."""
-    turns = np.unique(np.linspace(1, game.turns, _TURNS_SHOWN).round().astype(int)).tolist()
+    turns = np.unique(np.linspace(1, last_turn(game), _TURNS_SHOWN).round().astype(int)).tolist()
     stages, start, shown = player_stages(solver.mdp), game.head_start, {}
     goal = start + 9 if game.payoff else target_of(game).floor
     low, high = min(start, goal) - 12, max(start, goal) + 3
     scores = np.append(np.linspace(low, high, _SCORES_SHOWN).round(), [start, goal])
+    has_moves = np.fromiter(map(bool, solver.mdp.labels), bool)
     for turn in turns:
         stage = stages[turn - 1]
-        positions = positions_of(stage.only(stage.ids[np.isin(stage.scores, scores)]))
-        # Of a score's states, the last one given is kept.
-        kept = list(dict(positions if game.coin_budget else positions[::-1]).items())
+        stage = stage.only(stage.ids[np.isin(stage.scores, scores)])
+        live = positions_of(stage.only(stage.ids[has_moves[stage.move_lists]]))
+        # Of a score's states, the last one given is kept, so one with a move before any without.
+        order = 1 if game.coin_budget else -1
+        kept = list(dict(positions_of(stage)[::order] + live[::order]).items())
         shown[turn] = {advice.score: advice for advice in advice_on(solver, turn, kept)}
     return shown
 
@@ -172,14 +180,13 @@ def _print_policy(game: Game, shown: dict[int, dict[int, Advice]]) -> None:
     if rules.has_state:
         which = "the most coins left" if rules.has_budget else "the first state in order"
         print(f"Each is for {which}, of those that play can reach there.")
-    print("For any other position, use `coingame advise`.")
 
 
 @_with_game_options
 def advise(
     game: Game,
-    turn: Annotated[str, Option(metavar="NUMBER", help="The turn about to be played, from 1.")],
-    score: Annotated[str, Option(metavar="NUMBER", help="Your score now.")],
+    turn: Annotated[str | None, Option(metavar="NUMBER", help="The next turn, from 1.")] = None,
+    score: Annotated[str | None, Option(metavar="NUMBER", help="Your score now.")] = None,
     state: Annotated[
         str | None,
         Option(
@@ -193,9 +200,14 @@ def advise(
     _warn(*notes_on(game))
     with redirect_stdout(sys.stderr):
         (advice,) = advice_on(solver_for(game), number, [here])
+    _print_advice(game, number, advice)
+
+
+def _print_advice(game: Game, turn: int | None, advice: Advice) -> None:
     in_state = "" if advice.state is None else f", state {state_text(advice.state)}"
     target = f", target {game.target}" if game.has_target else ""
-    print(f"Turn {number} of {game.turns}, score {advice.score}{in_state}{target}.")
+    when = f"Turn {turn} of {game.turns}, score" if turn else "Score"
+    print(f"{when} {advice.score}{in_state}{target}.")
     if advice.chosen is None:
         print(f"The game is over, and is worth {advice.value:.10g}.")
         return
@@ -208,7 +220,8 @@ def advise(
         for move, value, lost in advice.moves
     ]
     print_table(["move" if game.moves else "coins", "value", "given up"], rows)
-    print(f"{'Play' if game.moves else 'Flip'} {advice.moves[advice.chosen].move}.")
+    verb = "The values are yours. The opponent plays" if advice.is_theirs else "Play"
+    print(f"{verb if game.moves else 'Flip'} {advice.moves[advice.chosen].move}.")
 
 
 @_with_game_options
@@ -254,7 +267,8 @@ def _print_mistakes(mistakes: list[Mistake]) -> None:
     if not mistakes:
         print("\nIt makes no mistakes.")
         return
-    print("\nThe costliest mistakes (regret is the chance of making one × the value given up):")
+    how_often = "chance" if mistakes[0].turn else "count"
+    print(f"\nThe costliest mistakes (regret is the {how_often} of each × the value given up):")
     rows = [
         (
             place(m.turn, m.score, m.state),
@@ -265,7 +279,7 @@ def _print_mistakes(mistakes: list[Mistake]) -> None:
         )
         for m in mistakes
     ]
-    print_table(["at", "plays", "better", "chance", "regret"], rows, left=1)
+    print_table(["at", "plays", "better", how_often, "regret"], rows, left=1)
 
 
 def _strategy(written: str, default: str | None) -> tuple[str, Strategy | None]:

@@ -20,7 +20,14 @@ from coingame._game.moves import (
     state_text,
     undecided_positions,
 )
-from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, Function, as_json, read_own
+from coingame._game.parameters import (
+    COIN_PARAMETERS,
+    PARAMETERS,
+    UNLIMITED,
+    Function,
+    as_json,
+    read_own,
+)
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.scalars import Numeral, whole
@@ -56,12 +63,15 @@ class Game:
     `start_state`, and any of `parameters`. With a `payoff`, `has_target` is false unless `target`
     or `opponent_rate` is given. There are then no wins, draws or losses.
 
+    With a `moves` function, `mover` says whether you (0) or the opponent (1) are to move, and
+    `turns="unlimited"` plays until there are no moves. `turns` and `opponent_rate` are then None.
+
     Numbers may be text ("1/2", "55%") and are kept exact.
     """
 
-    turns: int
+    turns: int | None
     max_coins: int | None
-    opponent_rate: Fraction
+    opponent_rate: Fraction | None
     min_coins: int | None
     p_heads: Fraction | None
     head_start: int
@@ -73,7 +83,10 @@ class Game:
     payoff: Function | None = None
     start_state: State = None
     parameters: Mapping[str, int | Fraction] = read_own({})
+    mover: Function | None = None
     has_target: bool = field(default=True, init=False)
+    # The target, only if there is no last turn. By this, `dataclasses.replace` keeps both facts.
+    _goal: Fraction | None = None
 
     def __init__(
         self,
@@ -93,21 +106,27 @@ class Game:
         payoff: Function | None = None,
         start_state: State | list[Any] = None,
         parameters: Mapping[str, Numeral] | None = None,
+        mover: Function | None = None,
+        _goal: Fraction | None = None,
     ) -> None:
         given = {name: value for name, value in locals().items() if value is not None}
+        if _goal is not None:
+            given = {"turns": UNLIMITED} | ({} if opponent_rate else {"target": _goal}) | given
         vars(self).update(_completed(given))
         _check(self)
 
     @property
     def target(self) -> Fraction:
         """The score to beat."""
+        if self.turns is None or self.opponent_rate is None:
+            return Fraction(self._goal or 0)
         return self.turns * self.opponent_rate
 
     def __repr__(self) -> str:
         return f"Game({', '.join(f'{name}={value!r}' for name, value in spelled(self).items())})"
 
 
-_FIELDS = [one.name for one in fields(Game) if one.init]
+_FIELDS = [one.name for one in fields(Game) if one.init and one.name != "_goal"]
 
 
 def _completed(given: dict[str, Any]) -> dict[str, Any]:
@@ -118,18 +137,23 @@ def _completed(given: dict[str, Any]) -> dict[str, Any]:
     values = {name: row.default for name, row in PARAMETERS.items()}
     if "moves" in given:
         values |= dict.fromkeys(COIN_PARAMETERS)
-    if "opponent" in given:
-        values["opponent_rate"] = Fraction(0)
+    if "opponent" in given or "mover" in given:
+        values |= {"opponent_rate": Fraction(0), "opponent": "optimal"}
     for name in (name for name in PARAMETERS if name in given):
         with located(name):
             # In Python, unlike in a file, the state "3" is not the state 3.
             is_state = name == "start_state" and not isinstance(given[name], list)
             values[name] = (checked_state if is_state else PARAMETERS[name].read)(given[name])
-    if (target := values.pop("target")) is not None:
-        values["opponent_rate"] = target / values["turns"]
+    target, aim = values.pop("target"), "opponent_rate"
+    if values["turns"] == UNLIMITED:
+        if aim in given:
+            raise InputError(f"{aim}: with no last turn it gives no target; give `target` instead")
+        values |= {"turns": None, aim: None, (aim := "_goal"): target or 0}
+    elif target is not None:
+        values[aim] = target / values["turns"]
     chosen = {name for name, value in given.items() if not isinstance(value, _Unstated)}
     values["has_target"] = "payoff" not in given or bool(chosen & {"target", "opponent_rate"})
-    for name in "opponent_rate", "draw_value":
+    for name in aim, "draw_value":
         is_stated = values["has_target"] or name in chosen
         values[name] = (Fraction if is_stated else _Unstated)(values[name])
     with located("parameters"):
@@ -139,12 +163,18 @@ def _completed(given: dict[str, Any]) -> dict[str, Any]:
 def _check(game: Game) -> None:
     if game.coin_budget is not None and game.min_coins:
         raise InputError("a coin_budget can run out, so it needs min_coins 0; remove min_coins")
-    if opponent_has_moves(game) and (game.coin_budget is not None or callable(game.moves)):
+    if (game.mover or game.turns is None) and not callable(game.moves):
+        needs = "mover" if game.mover else "turns: unlimited"
+        raise InputError(f"{needs} needs a function as `moves`; give one")
+    if game.mover and not opponent_has_moves(game):
+        raise InputError("opponent: with a mover, write optimal or a strategy function, not gains")
+    has_own_moves = game.coin_budget is not None or callable(game.moves)
+    if opponent_has_moves(game) and has_own_moves and not game.mover:
         raise InputError(
             "an opponent who has your moves needs them the same in every position, so it cannot "
-            "go with coin_budget or a moves function; remove one, or give the opponent's gains"
+            "go with coin_budget or a moves function; give their gains, or say who moves by `mover`"
         )
-    limits.TURNS.check(game.turns)
+    limits.TURNS.check(game.turns or 0)
     if not callable(game.moves):
         _check_moves(game, move_set_of(game))
     limits.SCORE.check(max(abs(game.head_start), math.ceil(abs(game.target))))
@@ -158,15 +188,15 @@ def _check_moves(game: Game, move_set: MoveSet) -> None:
         limits.COINS.check(most)
         if not is_plain(game):
             limits.LISTED_COINS.check(most if budget is None else min(most, budget))
-    limits.TURNS_BY_CAP.check(game.turns * max(move_set.up, -move_set.down))
-    limits.UNDECIDED_POSITIONS.check(undecided_positions(game.turns, move_set))
+    limits.TURNS_BY_CAP.check(last_turn(game) * max(move_set.up, -move_set.down))
+    limits.UNDECIDED_POSITIONS.check(undecided_positions(last_turn(game), move_set))
 
 
 def notes_on(game: Game) -> list[str]:
     """What is allowed in a game, but is probably not what was meant."""
     notes = []
-    rate, simple = game.opponent_rate, game.opponent_rate.limit_denominator(12)
-    meant = simple * game.turns
+    simple = (rate := game.opponent_rate or Fraction(0)).limit_denominator(12)
+    meant = simple * (game.turns or 0)
     is_near = 0 < abs(rate - simple) <= _ROUNDED_TO_TWO_PLACES and abs(game.target - meant) < 0.5
     is_rounding = _is_decimal(rate) and not _is_decimal(simple)
     if is_near and is_rounding and meant.denominator == 1:
@@ -193,6 +223,17 @@ def is_plain(game: Game) -> bool:
         raise InputError(f"{quoted(game)} is not a game; make one, like Game(turns=10)")
     extras = game.coin_budget, game.opponent, game.payoff, game.start_state
     return not (callable(game.moves) or game.point_value or any(x is not None for x in extras))
+
+
+def last_turn(game: Game) -> int:
+    """The turns of a game that is known to have a last one."""
+    assert game.turns
+    return game.turns
+
+
+def has_replies(game: Game) -> bool:
+    """Whether the opponent moves after each of the player's moves, within the same turn."""
+    return bool(game.opponent) and not game.mover
 
 
 def opponent_has_moves(game: Game) -> bool:
@@ -222,8 +263,7 @@ class Target:
 
 
 def target_of(game: Game) -> Target:
-    rate = game.opponent_rate
-    floor, beyond = divmod(game.turns * rate.numerator, rate.denominator)
+    floor, beyond = divmod((target := game.target).numerator, target.denominator)
     return Target(floor, Fraction(0) if beyond else game.draw_value, not beyond)
 
 
@@ -240,14 +280,16 @@ def _differs(game: Game, name: str) -> bool:
 
 def stated(game: Game, name: str) -> Any:
     """A parameter's value, or None if the game has no use for it."""
-    source = getattr(game, "opponent_rate" if name == "target" else name)
+    aim = "opponent_rate" if game.turns else "_goal"
+    source = getattr(game, aim if name == "target" else name)
     return None if isinstance(source, _Unstated) else getattr(game, name)
 
 
 def spelled(game: Game) -> dict[str, Any]:
     """The parameters in use, as JSON values that `Game` reads back exactly, but for functions."""
     values = ((n, stated(game, n)) for n in _FIELDS if n != "point_value" or game.point_value)
-    return {name: as_json(value) for name, value in values if value not in (None, {})}
+    endless = [] if game.turns else [("turns", UNLIMITED), ("target", stated(game, "target"))]
+    return {name: as_json(v) for name, v in [*endless, *values] if v not in (None, {})}
 
 
 def keys_of(game: Game) -> dict[str, Any]:
@@ -274,6 +316,8 @@ def identity(game: Game, digest: str = "") -> str:
     A function counts by the `digest` of its answers, not by its name or its text.
     """
     values = {name: getattr(game, name) for name in _FIELDS if _differs(game, name)}
+    values |= {} if game.turns else {"turns": UNLIMITED, "target": game.target}
+    values |= {} if game.has_target else {"target": None}
     differing = ((name, digest if callable(v) else as_json(v)) for name, v in values.items())
     return json.dumps(sorted(differing))
 
@@ -282,16 +326,22 @@ def game_id(game: Game, digest: str = "") -> str:
     return hashlib.sha256(identity(game, digest).encode()).hexdigest()[:16]
 
 
-def position(game: Game, turn: object, score: object, state: object = None) -> tuple[int, Position]:
+def position(game: Game, turn: Any, score: Any, state: Any = None) -> tuple[int | None, Position]:
     """A turn and a position, as a user gave them. No state means the game's first."""
     with located("turn"):
-        number = whole(turn)
-        if not 1 <= number <= game.turns:
+        if (turn is None) != (game.turns is None):
+            fix = "this game has no last turn; leave it out, and give the score and state by name"
+            fix = f"it is missing; give one from 1 to {game.turns}" if game.turns else fix
+            raise InputError(fix)
+        number = game.turns and whole(turn)
+        if game.turns and not 1 <= (number or 0) <= game.turns:
             raise InputError(f"there is no turn {number}; turns count from 1 to {game.turns}")
     with located("state"):
         known = first_state(game) if state is None else _state_in(game, state)
     with located("score"):
-        return number, (whole(score), known)
+        if score is None and game.turns:
+            raise InputError("it is missing; give the score before the move")
+        return number, (whole(game.head_start if score is None else score), known)
 
 
 def _state_in(game: Game, state: object) -> State:

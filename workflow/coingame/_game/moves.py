@@ -9,12 +9,13 @@ takes microseconds, so they are kept as they came until `exact_ratios` converts 
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import MAX_PREC, Decimal, localcontext
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain, islice
 from math import fsum, lcm, sqrt
 from typing import Any, NamedTuple, TypeVar
 
@@ -26,8 +27,9 @@ from coingame._reading.scalars import computed, near_simple_fractions
 
 Array = NDArray[Any]
 State = int | str | tuple["State", ...] | None
-Position = tuple[int, State]
-Place = tuple[int, int, State]  # A turn and a position.
+# In a game with no last turn, the turn is None, and so is a score that no rule reads.
+Position = tuple[Any, State]
+Place = tuple[Any, Any, State]  # A turn and a position.
 Move = int | str  # A label.
 # The index of each move played in one position, ascending, with its chance, which is above 0.
 Mix = tuple[tuple[int, Fraction | int], ...]
@@ -36,6 +38,8 @@ Ratio = tuple[int, int]  # A numerator and a denominator.
 Exact = TypeVar("Exact", Fraction, Decimal)
 
 _ROUNDING = Fraction(1, 10**13)
+_SURELY_ROUNDING = float(_ROUNDING) / 2
+FLOATS = frozenset([float, int, np.float64])
 _SINGLE_ROUNDING = Fraction(1, 10**6)  # Of float32.
 _LONGEST_DENOMINATOR = 2**4096
 # Further than this many standard deviations from the target, a float value is 0 or 1.
@@ -65,13 +69,12 @@ class Binomial:
 Chances = tuple[Fraction, ...] | tuple[float, ...] | Binomial  # None of them is 0.
 
 
-def checked_chances(given: Sequence[Any]) -> tuple[list[bool], Chances]:
-    """Check one move's chances. Returns whether each is above 0, and those that are."""
-    are_floats = all(isinstance(chance, float | int) and 0 <= chance <= 1 for chance in given)
-    if are_floats and abs(fsum(given) - 1) < float(_ROUNDING) / 2:
-        return [chance > 0 for chance in given], tuple(map(float, filter(None, given)))
-    chances = summing_to_one(given)
-    return [chance > 0 for chance in chances], tuple(filter(None, chances))
+def checked_chances(given: Sequence[Any]) -> tuple[Any, ...]:
+    """One move's chances, all as floats or all as Fractions. Some may be 0."""
+    are_floats = FLOATS.issuperset(map(type, given)) and 0 <= min(given) <= max(given) <= 1
+    if are_floats and abs(fsum(given) - 1) < _SURELY_ROUNDING:
+        return tuple(map(float, given))
+    return tuple(summing_to_one(given))
 
 
 def summing_to_one(
@@ -144,12 +147,39 @@ def as_numerators(ratios: Sequence[Ratio]) -> tuple[Array, int]:
 
 
 class Transitions(NamedTuple):
-    """The moves allowed in one position, with all their outcomes end to end."""
+    """The moves allowed in some positions, with all their outcomes end to end.
 
-    labels: tuple[Move, ...]
+    Where the game is over there are no labels, but there is one move, which changes nothing.
+    """
+
+    labels: Sequence[tuple[Move, ...]]  # By position,
+    sides: Sequence[int]  # and 1 if the move there is the opponent's, or else 0.
     chances: Sequence[Chances]  # By move.
     changes: Sequence[int]  # By outcome: what it adds to the score,
     states: Sequence[State]  # and the next state, or None if that stays as it is.
+
+    def each(self) -> Iterator["Transitions"]:
+        """Those of each position in turn."""
+        moves, changes, states = iter(self.chances), iter(self.changes), iter(self.states)
+        for labels, side in zip(self.labels, self.sides, strict=True):
+            count = sum(map(len, chances := list(islice(moves, len(labels) or 1))))
+            outcomes = list(islice(changes, count)), list(islice(states, count))
+            yield Transitions([labels], [side], chances, *outcomes)
+
+    def mixed(self, mix: Mix) -> "Transitions":
+        """One position's, for a side that plays this `mix`. That leaves one move, and no choice."""
+        firsts = [0, *accumulate(map(len, self.chances))]
+        if len(mix) == 1:
+            own = slice(*firsts[(move := mix[0][0]) : move + 2])
+            one = [self.chances[move]], self.changes[own], self.states[own]
+            return Transitions([(self.labels[0][move],)], self.sides, *one)
+        merged = defaultdict[Position, Fraction](Fraction)
+        for move, share in mix:
+            for n, ratio in enumerate(exact_ratios([self.chances[move]]), start=firsts[move]):
+                merged[self.changes[n], self.states[n]] += share * Fraction(*ratio)
+        label = " or ".join(str(self.labels[0][move]) for move, _ in mix)
+        changes, states = zip(*merged, strict=True)
+        return Transitions([(label,)], self.sides, [tuple(merged.values())], changes, states)
 
 
 @dataclass(frozen=True)
@@ -305,6 +335,12 @@ def checked_state(state: object) -> State:
     raise InputError(f"{quoted(state)} is not a state; use an integer, text or a tuple of them")
 
 
+def checked_states(states: Sequence[Any]) -> Sequence[State]:
+    """`checked_state` of each. If all are plainly states, it is the very same sequence."""
+    parts = chain.from_iterable(states) if set(map(type, states)) == {tuple} else states
+    return states if {int, str}.issuperset(map(type, parts)) else list(map(checked_state, states))
+
+
 def read_state(written: object) -> State:
     """A state from a file or a command, where a list is a tuple and 3 comes as text."""
     if isinstance(written, list | tuple):
@@ -324,7 +360,8 @@ def state_text(state: State) -> str | None:
     return None if state is None else json.dumps(state, ensure_ascii=False)
 
 
-def place(turn: int, score: int, state: State) -> str:
+def place(turn: int | None, score: int | None, state: State) -> str:
     """Turn 0 stands for the end of the game."""
-    words = f"turn {turn}, score {score}" if turn else f"the final score {score}"
-    return words if state is None else f"{words}, state {quoted(state)}"
+    parts = {"turn": turn or None, "score": score, "state": state}
+    words = ", ".join(f"{name} {quoted(part)}" for name, part in parts.items() if part is not None)
+    return f"the final {words or 'position'}" if turn == 0 else words or "the start"

@@ -18,6 +18,7 @@ Function = Callable[..., Any]
 Column = tuple[str, str, str]  # Its name, Arrow type and meaning.
 
 ARGUMENTS = ("game", "turn", "score", "state")  # What a function may name, besides parameters.
+UNLIMITED = "unlimited"  # For `turns`.
 
 
 class FrozenMap(Mapping[Key, Value]):
@@ -49,6 +50,10 @@ class FrozenMap(Mapping[Key, Value]):
 
 class Name(str):
     """What a row is called, as a parameter of the user's. Unlike other text, it is no number."""
+
+
+def _read_turns(turns: object) -> int | str:
+    return UNLIMITED if isinstance(turns, str) and folded(turns) == UNLIMITED else whole(turns, 1)
 
 
 def _read_function(function: object) -> Function:
@@ -160,8 +165,8 @@ _count = partial(whole, least=0)
 # none of those may ever change.
 _ROWS = (
     Parameter(
-        "turns", 10, partial(whole, least=1), "whole", "turns",
-        "Turns in the game: 1 or more.",
+        "turns", 10, _read_turns, "whole", "turns",
+        "Turns in the game: 1 or more, or `unlimited` to play until `moves` gives none.",
     ),
     Parameter(
         "max_coins", 10, _count, "whole", "coin cap",
@@ -220,6 +225,12 @@ _ROWS = (
     Parameter(
         "start_state", None, read_state, "other", "start state",
         "The state before the first turn: an integer, text or a list of them.",
+    ),
+    Parameter(
+        "mover", None, _read_function, "other", "mover",
+        "A function that says whose move it is, beside a `moves` function: 0 for yours, and 1 for "
+        "the opponent's. Each move takes a turn.",
+        takes_function=True,
     ),
 )  # fmt: skip
 PARAMETERS = {row.name: row for row in _ROWS}

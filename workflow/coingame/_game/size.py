@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
-from coingame._game.game import Game, first_state
+from coingame._game.game import Game, first_state, has_replies, last_turn
 from coingame._game.model import Model
 from coingame._game.moves import (
     MoveSet,
@@ -45,7 +45,7 @@ def general_size(game: Game) -> Size:
     Raises an InputError if the game is surely past a limit. The solver finds out about the rest.
     """
     turns = list(_first_turns(game))
-    last, left = turns[-1], game.turns - len(turns)
+    last, left = turns[-1], last_turn(game) - len(turns)
     if callable(game.moves):
         follow_highest_score(game)
     elif not callable(game.opponent) and game.coin_budget is None:  # Then no later turn is smaller.
@@ -59,20 +59,20 @@ def general_size(game: Game) -> Size:
 def _first_turns(game: Game) -> Iterator[Size]:
     """The size of each, until they have taken a tenth of a second or so."""
     model, tried = Model(game), 0
-    losses = set(model.replies().changes) if game.opponent else {0}
+    losses = set(model.replies.changes) if has_replies(game) else {0}
     layer: set[Position] = {(game.head_start, first_state(game))}
     known: dict[Place, tuple[Transitions, set[Position]]] = {}  # With its different outcomes.
-    for turn in range(1, game.turns + 1):
+    for turn in range(1, last_turn(game) + 1):
         asked, moves, terms, reached = len(known), 0, 0, set[Position]()
         for score, state in sorted(layer, key=in_order):
-            key = turn * model.moves_see_turn, score * model.moves_see_score, state
+            key = turn * model.see_turn, score * model.see_score, state
             if key not in known:
-                listed = model.moves(turn, score, state)
+                (listed,) = model.moves([(turn, score, state)])
                 states = (state if after is None else after for after in listed.states)
                 known[key] = listed, set(zip(listed.changes, states, strict=True))
             listed, outcomes = known[key]
-            moves, terms = moves + len(listed.labels), terms + len(listed.changes)
-            reached.update((score + change, after) for change, after in outcomes)
+            moves, terms = moves + len(listed.labels[0]), terms + len(listed.changes)
+            reached.update((score + c, after) for c, after in outcomes if listed.labels[0])
         asks = len(known) - asked + (len(reached) if model.opponent else 0)
         yield Size(len(layer), moves, terms, asks)
         tried += terms + len(reached) * len(losses)
@@ -84,9 +84,9 @@ def _first_turns(game: Game) -> Iterator[Size]:
 def follow_highest_score(game: Game) -> None:
     """Stakes that grow without bound pass the limit on moves soonest there, so refuse them now."""
     model, score, state = Model(game), game.head_start, first_state(game)
-    reply = max(model.replies().changes) if game.opponent else 0
-    for turn in range(1, min(game.turns, _TURNS_FOLLOWED) + 1):
-        if not (moves := model.moves(turn, score, state)).labels:
+    reply = max(model.replies.changes) if has_replies(game) else 0
+    for turn in range(1, min(last_turn(game), _TURNS_FOLLOWED) + 1):
+        if not (moves := next(model.moves([(turn, score, state)]))).labels[0]:
             return
         change, after = max(zip(moves.changes, moves.states, strict=True), key=itemgetter(0))
         score, state = score + change + reply, state if after is None else after
@@ -100,10 +100,12 @@ def plain_exact_work(turns: int, move_set: MoveSet, width: int = 2**62) -> float
     return positions * move_set.work_per_position * bits
 
 
-def general_exact_work(outcomes: float, stages: int, denominators: Collection[int]) -> float:
+def general_exact_work(
+    outcomes: float, stages: int, denominators: Collection[int], has_loops: bool = False
+) -> float:
     """The cost of an exact pass over a graph whose chances have these denominators."""
     common = common_denominator(denominators)
     are_fractions = common == 1 and max(denominators) > 1
     longest = max(denominators) if are_fractions else common
     bits = max(_SHORTEST_BITS, stages * longest.bit_length())
-    return outcomes * bits * (50 if are_fractions else 3)
+    return outcomes * bits * (50 if are_fractions or has_loops else 3)

@@ -26,7 +26,7 @@ TIE_RULES = {"optimal": "win", "optimal_fewest": "fewest", "optimal_most": "most
 RULES_OF_THUMB = {
     "all_in": RuleOfThumb("last", "last"),
     "stop_at_target": RuleOfThumb("last", "first", lambda game, played: game.target),
-    "stop_when_ahead": RuleOfThumb("last", "first", lambda game, n: game.opponent_rate * n),
+    "stop_when_ahead": RuleOfThumb("last", "first", lambda game, n: (game.opponent_rate or 0) * n),
     "max_score": RuleOfThumb("highest mean", "highest mean"),
 }
 # What the report says of each, once `in_a_sentence` has filled the gaps.

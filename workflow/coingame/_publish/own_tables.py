@@ -71,7 +71,7 @@ def as_table(frame: object, code: Iterable[bytes] = ()) -> pa.Table:
     return pa.table({name: _array(column) for name, column in _flat(frame).items()})
 
 
-def _flat(frame: object) -> pd.DataFrame:
+def _flat(frame: Any) -> pd.DataFrame:
     """The frame with one name for each column, and its index as columns unless it numbers rows."""
     if not isinstance(frame, pd.DataFrame | pd.Series):
         raise InputError(f"it returned {quoted(frame)}; return a pandas DataFrame, or a Styler")

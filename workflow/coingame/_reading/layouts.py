@@ -227,7 +227,7 @@ def _check_games(records: Records, sheet: Sheet, names: set[str]) -> None:
 
 
 def _totals(records: Records, worded: set[str]) -> Iterator[int]:
-    """The rows that sum up others: any that is named so, and the last if chance cannot explain it."""
+    """The rows that sum up others: any that is named so, and the last unless by chance."""
     rows = [{h: cell for h, cell in cells.items() if h not in worded} for cells in records.values()]
     named = ([cells[heading] for heading in worded] for cells in records.values())
     hinted = [i for i, names in enumerate(named) if any(map(_SUMMING_UP.fullmatch, names))]

@@ -57,6 +57,12 @@ SETTLING_WORK = 10**10  # Exact work that is done unasked, to settle ties: a few
 # A game that is not plain.
 POSITIONS = Limit("reachable positions in a game", 10**7, _SMALLER)
 LISTED_POSITIONS = Limit("positions whose moves are listed one by one", 1_500_000, _SMALLER)
+_BOUNDED = "return {} where the game is over, and fold states that are alike, as tennis does deuce"
+ENDLESS = Limit("positions in a game with no last turn", 1_500_000, _BOUNDED)
+ENDLESS_OUTCOMES = Limit("outcomes in such a game", 10**7, _BOUNDED)
+DEPTH = Limit("turns needed to reach one of its positions", 10**5, _BOUNDED)
+STATE = Limit("characters in one of its states", 2000, _BOUNDED)
+MEAN_TURNS = Limit("the mean turns of a simulated game", 10**5, "use `evaluate`, which is exact")
 LISTED_COINS = Limit("coins in a turn of a game that is not plain", 1000, "lower max_coins")
 MOVES = Limit("moves in one position", 30_000, "allow fewer")
 OUTCOMES = Limit("outcomes of one move", 8000, "merge some")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.game import Game, move_set_of, possible_scores
+from coingame._game.game import Game, last_turn, move_set_of, possible_scores
 from coingame._game.moves import Move
 from coingame._game.strategies import TIE_RULES
 from coingame._results.markup import markdown_table
@@ -46,7 +46,7 @@ class _Evidence:
         ((self.solver, self.strategies),) = results_of([game], strategies, exact=True)
         self.game, self.solution = game, Solution(self.solver)
         self.endings = {name: self.strategies[name].endings for name in TIE_RULES}
-        turns = range(1, game.turns + 1)
+        turns = range(1, last_turn(game) + 1)
         self.positions = [(turn, score) for turn in turns for score in possible_scores(game, turn)]
 
     def by_rule(self, measure: Callable[[Endings], Any]) -> tuple[str, list[Any]]:
@@ -75,7 +75,7 @@ def _zero_mean(evidence: _Evidence) -> Finding:
     # Every move is open in every position, so the extremes repeat the extreme move.
     game, move_set = evidence.game, move_set_of(evidence.game)
     moves = range(len(move_set.labels))
-    means = [game.head_start + game.turns * move_set.mean(move) for move in moves]
+    means = [game.head_start + last_turn(game) * move_set.mean(move) for move in moves]
     text = f"Over all strategies, the mean runs from {min(means)} to {max(means)}."
     return text, [not any(means)]
 
@@ -91,7 +91,7 @@ def _stop_when_safe(evidence: _Evidence) -> Finding:
 
 
 def _gamble_when_behind(evidence: _Evidence) -> Finding:
-    solution, rate = evidence.solution, evidence.game.opponent_rate
+    solution, rate = evidence.solution, evidence.game.opponent_rate or 0
     behind = [
         (t, s) for t, s in evidence.positions if s < rate * (t - 1) and solution.value_at(t, s)
     ]

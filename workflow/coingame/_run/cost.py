@@ -13,7 +13,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from coingame._game.asking import keywords_of, named
-from coingame._game.game import is_plain, move_set_of
+from coingame._game.game import is_plain, last_turn, move_set_of
 from coingame._game.moves import Coins, MoveSet, undecided_positions, undecided_width
 from coingame._game.parameters import PARAMETERS
 from coingame._game.size import Size, general_size, plain_exact_work, plain_size
@@ -187,7 +187,7 @@ class SizeCache:
                 if not is_plain(game):
                     sizes.append(self._size(corner, code))
                 elif exact:
-                    limits.EXACT_WORK.check(plain_exact_work(game.turns, move_set_of(game)))
+                    limits.EXACT_WORK.check(plain_exact_work(last_turn(game), move_set_of(game)))
         return Size(*map(max, zip(*sizes, strict=True))) if sizes else None
 
     def _size(self, corner: Grid, code: object) -> Size:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.game import is_plain, move_set_of
+from coingame._game.game import has_replies, is_plain, last_turn, move_set_of
 from coingame._game.moves import Move, Place, Position, State, in_order
 from coingame._game.size import Size, plain_size
-from coingame._solve.protocol import MDP, Outcome, Solved, Solver, Stage, player_stages, turn_of
+from coingame._solve.protocol import MDP, Outcome, Solved, Solver, Stage, player_stages
 from coingame._solve.values import move_values, value_at
 
 _DRAWABLE = 1e-18  # A browser's 53 random bits never draw anything less likely.
@@ -30,6 +30,7 @@ class Advice(NamedTuple):
     value: float
     chosen: int | None  # The index in `moves` that the tie rule picks.
     moves: list[MoveValue]
+    is_theirs: bool = False  # Whether it is the opponent's move.
     outcomes: Sequence[list[Outcome]] = ()  # Of each move. Only `whole_game` gives these.
 
 
@@ -50,9 +51,8 @@ def valued_moves(found: Solved) -> Iterator[list[MoveValue]]:
 
 def chosen_moves(found: Solved) -> list[Move | None]:
     """For each position, the move that best play makes, or None where the game is over."""
-    solver, step, stage = found
-    moves = solver.policy.pure_moves.on(turn_of(solver.mdp.game, step) - 1)
-    pairs = zip(_labels(found), moves.at(stage.ids).tolist(), strict=True)
+    moves = found.solver.policy.pure_moves.on(found.step)
+    pairs = zip(_labels(found), moves.at(found.stage.ids).tolist(), strict=True)
     return [labels[index] if labels else None for labels, index in pairs]
 
 
@@ -60,27 +60,28 @@ def _labels(found: Solved) -> Iterator[Sequence[Move]]:
     return map(found.solver.mdp.labels.__getitem__, found.stage.move_lists.tolist())
 
 
-def advice_on(solver: Solver, turn: int, positions: Sequence[Position]) -> Iterator[Advice]:
+def advice_on(solver: Solver, turn: int | None, positions: Sequence[Position]) -> Iterator[Advice]:
     if not positions:
         return
     found = solver.find(turn, positions)
-    for here, moves, move in zip(positions, valued_moves(found), chosen_moves(found), strict=True):
+    parts = positions, valued_moves(found), chosen_moves(found), found.stage.theirs.tolist()
+    for here, moves, move, is_theirs in zip(*parts, strict=True):
         if move is None:
             yield Advice(*here, float(value_at(solver.find(turn, [here])).value), None, [])
         else:
             chosen = [valued.move for valued in moves].index(move)
-            yield Advice(*here, moves[chosen].value, chosen, moves)
+            yield Advice(*here, moves[chosen].value, chosen, moves, is_theirs)
 
 
 def positions_of(stage: Stage) -> list[Position]:
-    """The positions that some play can reach, in order. A plain game's have no gaps."""
-    return sorted(stage.in_play().positions(), key=in_order)
+    """The player's positions that some play can reach, in order. A plain game's have no gaps."""
+    return sorted(stage.only(stage.ids[~stage.theirs]).in_play().positions(), key=in_order)
 
 
 def true_size(mdp: MDP) -> Size:
     """The player's positions and moves in a solved game, which planning can only estimate."""
     if is_plain(mdp.game):
-        return plain_size(mdp.game.turns, move_set_of(mdp.game))
+        return plain_size(last_turn(mdp.game), move_set_of(mdp.game))
     stages = player_stages(mdp)
     return Size(sum(len(s.ids) for s in stages), sum(int(s.first_move[-1]) for s in stages), 0)
 
@@ -103,12 +104,12 @@ def whole_game(solver: Solver) -> list[list[Advice]]:
 def opponents_replies(solver: Solver) -> dict[Place, Reply]:
     """The opponent's reply, by turn and by the position that the player's move has led to."""
     mdp, found = solver.mdp, dict[Place, Reply]()
-    if solver.opponent is None:
+    if not has_replies(mdp.game):
         return found
     outcomes = cache(partial(_drawable, mdp))
     for turn, whole in enumerate(mdp.stages[1::2], start=1):
         stage = whole.in_play()
-        moves = solver.opponent.pure_moves.on(turn - 1).at(stage.ids).tolist()
+        moves = solver.policy.pure_moves.on(2 * turn - 1).at(stage.ids).tolist()
         for here, listed, move in zip(stage.positions(), stage.move_lists, moves, strict=True):
             label = mdp.labels[listed][move] if mdp.game.opponent == "optimal" else None
             found[turn, *here] = Reply(label, outcomes(listed)[move])

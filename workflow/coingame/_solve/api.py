@@ -41,7 +41,8 @@ def solve(game: Game, ties: str = "win", exact: bool = False) -> "Solution":
 class Solution:
     """Best play in one game, from `solve`. A `turn`, `score` and `state` are those before the move.
 
-    The state is by default the one that the game starts in.
+    The state is by default the one that the game starts in. With no last turn, leave out `turn`.
+    Values are always the player's, but in the opponent's positions the moves are theirs.
     """
 
     def __init__(self, solver: Solver) -> None:
@@ -54,11 +55,13 @@ class Solution:
         _warn_unless(self._solver.settled)
         return Policy(self._solver)
 
-    def value_at(self, turn: int, score: int, state: State = None) -> float | Fraction:
+    def value_at(
+        self, turn: int | None = None, score: int | None = None, state: State = None
+    ) -> float | Fraction:
         return value_at(_find(self._solver, turn, score, state)).value
 
     def move_values(
-        self, turn: int, score: int, state: State = None
+        self, turn: int | None = None, score: int | None = None, state: State = None
     ) -> dict[Move, float | Fraction]:
         """The value of each move allowed there, with best play after it."""
         found = _find(self._solver, turn, score, state)
@@ -66,7 +69,9 @@ class Solution:
         values = exact_move_values(found) if self._solver.exact else [m.value for m in moves]
         return dict(zip((m.move for m in moves), values, strict=False))
 
-    def best_moves(self, turn: int, score: int, state: State = None) -> tuple[Move, ...]:
+    def best_moves(
+        self, turn: int | None = None, score: int | None = None, state: State = None
+    ) -> tuple[Move, ...]:
         """Every move of highest value, whatever the tie rule."""
         (moves,) = valued_moves(_find(self._solver, turn, score, state))
         return tuple(valued.move for valued in moves if not valued.loss)
@@ -88,7 +93,7 @@ class Policy:
         self._solver = solver
         self._name = best_play(solver).name  # This also settles its ties.
 
-    def move(self, turn: int, score: int, state: State = None) -> Move:
+    def move(self, turn: int | None = None, score: int | None = None, state: State = None) -> Move:
         """The number of coins to flip or, in a game with `moves`, the move's name."""
         (move,) = chosen_moves(_find(self._solver, turn, score, state))
         if move is None:
@@ -142,7 +147,7 @@ def simulate(
     solver, profile = _solver_and_profile(game, strategy, exact=False)
     with located("paths"):
         kept = whole(paths, least=0)
-        limits.PATH_ROWS_IN_MEMORY.check(kept * game.turns)
+        limits.PATH_ROWS_IN_MEMORY.check(kept * (game.turns or 1))
     _warn_unless(profile.settled)
     mdp = solver.mdp
     outcomes = Outcomes(simulation.simulate(mdp, profile, total, entropy), solver, profile)
@@ -172,12 +177,16 @@ class Outcomes:
     if exact. `paths` has the rows of paths.parquet if `simulate` was asked for any, or is None.
     `p_win`, `p_draw` and `p_loss` are of ending above, on and below the target, or None with none.
     `value` is the expected worth: with the article's payoff, P(win) + draw_value × P(draw).
+    With no last turn, `mean_turns` is the game's length. If no rule then reads the score, it has a
+    mean, but `scores`, `probabilities`, `counts` and `sd_score` are None.
     """
 
     def __init__(self, endings: Endings, solver: Solver, profile: Profile) -> None:
-        self.scores = endings.scores
-        self.counts = endings.weights if endings.is_sample else None
-        self.probabilities = endings.probabilities
+        has_scores = solver.mdp.has_score
+        self.scores = endings.scores if has_scores else None
+        self.counts = endings.weights if has_scores and endings.is_sample else None
+        self.probabilities = endings.probabilities if has_scores else None
+        self.mean_turns: float | Fraction | None = endings.mean_turns
         self.paths: pd.DataFrame | None = None
         self.value = endings.value().value
         self.mean_score: float | Fraction = endings.mean_score()
@@ -197,7 +206,7 @@ class Outcomes:
         return endings.worst_value(mdp, profile, endings.evaluate(mdp, profile).value(), exact)
 
     @property
-    def sd_score(self) -> float:
+    def sd_score(self) -> float | None:
         """The standard deviation of the final score."""
         return self._endings.sd_score()
 
@@ -207,6 +216,6 @@ class Outcomes:
         return self._endings.regret(game_value(self._solver))
 
     def __repr__(self) -> str:
-        names = ("value", "worst_value", "p_win", "p_draw", "p_loss", "mean_score")
+        names = ("value", "worst_value", "p_win", "p_draw", "p_loss", "mean_score", "mean_turns")
         figures = ((name, getattr(self, name)) for name in names)
         return f"<Outcomes {' '.join(f'{n}={float(x):.6g}' for n, x in figures if x is not None)}>"

@@ -4,8 +4,8 @@ The article's equation is `best_values`:
 
     V(turn, position) = max over moves of  Σ chance × V(turn + 1, position after the outcome)
 
-After the last turn, V is the payoff. An opponent's reply is one more stage, with min for max.
-The general engine solves games with it. The plain engine has a faster loop for the same equation.
+After the last turn, V is the payoff. In the opponent's positions, min stands for max. Each engine
+has a faster loop for this equation. With no last turn, V is the same on both sides of it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,17 +14,17 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from coingame._game.moves import Array
-from coingame._solve.protocol import Stage
-from coingame._solve.vectors import DecisionRule, Vector, total
+from coingame._solve.protocol import MDP, Stage, endless_stage
+from coingame._solve.vectors import DecisionRule, TabularPolicy, Vector, total
 
 
 def best_values(stages: Sequence[Stage], payoff: Vector) -> Iterator[Vector]:
     """V before each stage, from the last to the first."""
     value = payoff
     for stage in reversed(stages):
-        move_values = stage.expect(value)
-        best = np.minimum if stage.is_reply else np.maximum
-        value = _over_moves(stage, best, move_values)
+        move_values, firsts = stage.expect(value), stage.first_move[:-1]
+        highest, lowest = (f.reduceat(move_values, firsts) for f in (np.maximum, np.minimum))
+        value = _by_position(stage, np.where(stage.theirs, lowest, highest))
         yield value
 
 
@@ -46,27 +46,26 @@ def worst_values(
     """A policy's value before each stage, from the last, if each reply does it the most harm."""
     value = payoff
     for stage, rule in reversed(list(zip(stages, rules, strict=False))):
-        if stage.is_reply:
-            (value,) = best_values([stage], value)
-        else:
-            (value,) = policy_values([stage], [rule], value)
+        (best,), (own,) = best_values([stage], value), policy_values([stage], [rule], value)
+        value = _by_position(stage, np.where(stage.theirs, best.entries, own.entries))
         yield value
 
 
-def reach_chances(
-    stages: Sequence[Stage], rules: Iterable[DecisionRule], kind: type = float
-) -> Iterator[Vector]:
-    """The chance that play comes to each position: before each stage, and then at the end."""
-    reach = start(stages, kind)
-    for stage, rule in zip(stages, rules, strict=False):
+def reach_chances(mdp: MDP, policy: TabularPolicy, kind: type = float) -> Iterator[Vector]:
+    """The chance that play comes to each position: before each stage, and then at the end.
+
+    With no last turn, play can come back, so the first of the two is a mean number of visits.
+    """
+    if endless := endless_stage(mdp):
+        yield (visits := endless.visits(policy.first_rule, kind))
+        yield Vector(0, np.where(np.fromiter(map(bool, mdp.labels), bool), 0, visits.entries))
+        return
+    stages = mdp.stages
+    reach = _by_position(stages[0], np.ones(1, kind))
+    for stage, rule in zip(stages, policy.rules(), strict=False):
         yield reach
         reach = advance(stage, rule, reach)
     yield reach
-
-
-def start(stages: Sequence[Stage], kind: type) -> Vector:
-    """The chances of the first stage's positions: play is certain to begin in its only one."""
-    return _by_position(stages[0], np.ones(1, kind))
 
 
 def advance(stage: Stage, rule: DecisionRule, reach: Vector) -> Vector:
@@ -76,10 +75,6 @@ def advance(stage: Stage, rule: DecisionRule, reach: Vector) -> Vector:
     ids, kind = np.array(reach.ids), reach.entries.dtype
     shares = ((reach.entries * chances.at(ids).astype(kind), moves) for moves, chances in rule)
     return total([stage.push(Vector(reach.first, share), moves) for share, moves in shares])
-
-
-def _over_moves(stage: Stage, best: np.ufunc, by_move: Array) -> Vector:
-    return _by_position(stage, best.reduceat(by_move, stage.first_move[:-1]))
 
 
 def _by_position(stage: Stage, entries: Array) -> Vector:

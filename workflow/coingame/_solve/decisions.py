@@ -15,13 +15,23 @@ from coingame._game.moves import Array, Move, Place, State, in_order, state_text
 from coingame._game.parameters import GAME_KEYS
 from coingame._solve.advice import chosen_moves, positions_of, true_size, valued_moves
 from coingame._solve.bellman import policy_values, reach_chances
-from coingame._solve.protocol import MDP, Solved, Solver, Stage, player_stages, turn_of
+from coingame._solve.protocol import (
+    MDP,
+    Solved,
+    Solver,
+    Stage,
+    endless_stage,
+    player_stages,
+    stages_a_turn,
+    turn_of,
+)
 from coingame._solve.values import UNLIKELY, more_precise, move_values
 from coingame._solve.vectors import UNREACHED, DecisionRule, Profile, Vector
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_MAY_BE_NULL = {"turn": "int64", "score": "int64", "state": "string", "move_name": "string"}
 _MOST_ROWS = 2 * 10**6
 _MOST_PLAIN_POSITIONS, _MOST_PLAIN_MOVES = 10**6, 3 * 10**7
 _MOVES_AT_ONCE = 2 * 10**6  # To bound the memory.
@@ -30,11 +40,11 @@ _MOVES_AT_ONCE = 2 * 10**6  # To bound the memory.
 class Decisions(NamedTuple):
     """Some positions of one turn, in order, with an entry for each move played in each."""
 
-    turn: int
+    turn: int | None
     stage: Stage  # Of just those positions.
     moves: Array  # Their indices.
     chances: Array  # Of playing the move there.
-    reach: Array  # The chance of coming to the position.
+    reach: Array  # The chance of coming to the position or, with no last turn, the mean visits.
     losses: Array  # By move of `stage`: see `move_values`.
 
     @property
@@ -45,8 +55,8 @@ class Decisions(NamedTuple):
 
 class Mistake(NamedTuple):
     regret: float
-    turn: int
-    score: int
+    turn: int | None
+    score: int | None
     state: State
     move: Move
     best_moves: tuple[Move, ...]
@@ -77,7 +87,8 @@ class MoveColumns:
             states = [state for _, state in stage.positions()]
             state[:] = list(map({s: state_text(s) for s in set(states)}.get, states))
         move = self.numbers(lists, moves)
-        return {"score": stage.scores, "state": state, "move": move, "move_name": name}
+        score = stage.scores if self._mdp.has_score else np.full(len(moves), None)
+        return {"score": score, "state": state, "move": move, "move_name": name}
 
 
 def decisions(
@@ -87,13 +98,13 @@ def decisions(
     mdp = solver.mdp
     stages, is_live = mdp.stages, np.array(list(map(bool, mdp.labels)))
     at_once = max(1, _MOVES_AT_ONCE // max(1, *map(len, mdp.labels)))
-    reaches = reach_chances(stages, profile.rules())
-    by_step = zip(stages, profile.rules(), reaches, strict=False)
+    reaches = reach_chances(mdp, profile.policy)
+    by_step = zip(stages, profile.policy.rules(), reaches, strict=False)
     for step, (stage, rule, reach) in enumerate(by_step):
-        if stage.is_reply or (listed is not None and step not in listed):
+        if listed is not None and step not in listed:
             continue
-        ids = reach.nonzero() if listed is None else listed[step]
-        ids = _in_order(mdp, stage.only(ids[is_live[stage.only(ids).move_lists]]))
+        some = stage.only(reach.nonzero() if listed is None else listed[step])
+        ids = _in_order(mdp, stage.only(some.ids[is_live[some.move_lists] & ~some.theirs]))
         ids, moves, chances = _played(rule, ids)
         for part in (slice(begin, begin + at_once) for begin in range(0, len(ids), at_once)):
             some, coming = stage.only(ids[part]), reach.at_or_zero(ids[part])
@@ -147,7 +158,7 @@ def listed_decisions(solver: Solver, profile: Profile) -> Iterator[tuple[Decisio
 def _listing(mdp: MDP, profile: Profile) -> tuple[Sequence[Stage], dict[int, Array]]:
     """The stages to work values out on, and the ids to list by step: all, or else the likely."""
     stages, least = mdp.stages, 0 if true_size(mdp).positions <= _MOST_ROWS else UNLIKELY
-    pairs = enumerate(zip(stages, reach_chances(stages, profile.rules()), strict=False))
+    pairs = enumerate(zip(stages, reach_chances(mdp, profile.policy), strict=False))
     return stages, {step: s.ids[reach.at(s.ids) >= least] for step, (s, reach) in pairs}
 
 
@@ -157,7 +168,7 @@ def _plain_listing(mdp: MDP, profile: Profile) -> tuple[Sequence[Stage], dict[in
     if size.positions <= _MOST_PLAIN_POSITIONS and size.moves <= _MOST_PLAIN_MOVES:
         return stages, {step: stage.ids for step, stage in enumerate(stages)}
     reached, likely = [], []
-    for stage, reach in zip(stages, reach_chances(stages, profile.rules()), strict=False):
+    for stage, reach in zip(stages, reach_chances(mdp, profile.policy), strict=False):
         first, last = np.flatnonzero(reach.entries >= UNLIKELY)[[0, -1]].tolist()
         reached.append(stage.only(reach.ids))
         likely.append(reach.ids[first : last + 1])
@@ -167,13 +178,15 @@ def _plain_listing(mdp: MDP, profile: Profile) -> tuple[Sequence[Stage], dict[in
 
 def _own_values(
     mdp: MDP, stages: Sequence[Stage], profile: Profile, listed: Mapping[int, Array]
-) -> dict[int, Vector]:
+) -> dict[int | None, Vector]:
     """A policy's values by turn. One is the highest payoff only if that is certain, not rounded."""
+    if endless := endless_stage(mdp):
+        return {None: Vector(0, endless.values(profile.policy.first_rule, mdp.payoffs, float))}
     final, top = mdp.payoffs.value_function(exact=False), float(mdp.payoffs.highest)
-    both = (policy_values(stages, profile.rules(), payoff) for payoff in final[:2])
+    both = (policy_values(stages, profile.policy.rules(), payoff) for payoff in final[:2])
     by_turn = {}
     for step, value, shortfall in zip(reversed(range(len(stages))), *both, strict=True):
-        if len(listed.get(step, ())) and not stages[step].is_reply:
+        if len(listed.get(step, ())) and step % stages_a_turn(mdp.game) == 0:
             ids = np.arange(listed[step][0], listed[step][-1] + 1)
             values = more_precise(value.at(ids), shortfall.at(ids), mdp.payoffs)
             values[(values == top) & (shortfall.at(ids) > 0)] = np.nextafter(top, -np.inf)
@@ -197,7 +210,7 @@ def policy_rows(solver: Solver, profile: Profile) -> Iterator[dict[str, Any]]:
             "move_probability": some.chances,
             "best_moves": pa.ListArray.from_arrays(ends.astype(np.int32), best.astype(np.int16)),
             "value": values,
-            "reach_probability": some.reach,
+            "reach_probability" if some.turn else "visits": some.reach,
             "regret": some.regret,
         }
 
@@ -211,9 +224,8 @@ def keyed_frame(mdp: MDP, strategy: str, pieces: Iterable[dict[str, Any]]) -> "p
     tables = []
     for rows in pieces:
         columns = {name: pa.repeat(key, len(rows["turn"])) for name, key in keys.items()}
-        for name in rows:
-            is_text = name in ("state", "move_name")
-            columns[name] = pa.array(rows[name], pa.string()) if is_text else rows[name]
+        for name, column in rows.items():
+            columns[name] = pa.array(column, _MAY_BE_NULL[name]) if name in _MAY_BE_NULL else column
         tables.append(pa.table(columns))
     return (pa.concat_tables(tables) if tables else pa.table({})).to_pandas()
 

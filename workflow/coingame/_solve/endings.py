@@ -13,7 +13,7 @@ from coingame._game.moves import Array
 from coingame._reading import limits
 from coingame._solve.bellman import reach_chances, worst_values
 from coingame._solve.jit import NEGLIGIBLE
-from coingame._solve.protocol import MDP
+from coingame._solve.protocol import MDP, endless_stage
 from coingame._solve.values import PRECISION, Value
 from coingame._solve.vectors import Profile, Vector
 
@@ -27,6 +27,8 @@ class Endings:
     weights: Array  # Their chances, as floats or Fractions, or else counts of simulated games.
     target: Target | None  # With none, no score is `lost`, `drawn` or `won`.
     mean_payoff: Value | None  # None if it follows from the chances of a win and a draw.
+    mean_turns: Any = None  # Only with no last turn.
+    mean: Any = None  # The mean score, if that is known but `scores` is empty.
 
     def __post_init__(self) -> None:
         self.is_sample = self.weights.dtype.kind == "i"
@@ -50,10 +52,14 @@ class Endings:
 
     def mean_score(self, part: slice = slice(None)) -> Any:
         """The mean final score given `part`, or NaN if that never happens."""
+        if self.mean is not None and part == slice(None):
+            return self.mean
         scores = self.scores[part]
         return _average(scores, self.weights[part]) if len(scores) else math.nan
 
-    def sd_score(self) -> float:
+    def sd_score(self) -> float | None:
+        if self.mean is not None:
+            return None
         probabilities = self.probabilities
         offsets = self.scores - self.scores[probabilities.argmax()]
         centred = offsets - (offsets * probabilities).sum()
@@ -88,32 +94,48 @@ def evaluate(mdp: MDP, profile: Profile, exact: bool = False) -> Endings:
     """How games end, from carrying each position's chance forward. Nothing is sampled."""
     if exact:
         limits.EXACT_WORK.check(mdp.exact_work)
-    stages = mdp.stages
-    reaches = reach_chances(stages, profile.rules(), object if exact else float)
-    first, chances = deque(reaches, maxlen=1).pop()
+    reaches = reach_chances(mdp, profile.policy, object if exact else float)
+    visits, (first, chances) = deque(reaches, maxlen=2)
     if exact:
-        chances = chances * Fraction(1, mdp.scale ** len(stages))
+        chances = chances * Fraction(1, mdp.scale ** len(mdp.stages))
     else:
         chances[chances < NEGLIGIBLE] = 0  # Too inexact to report.
-    return endings_from(mdp, Vector(first, chances))
+    endings = endings_from(mdp, Vector(first, chances))
+    if not (endless := endless_stage(mdp)):
+        return endings
+    means = endless.means(profile.policy.first_rule, visits.entries)
+    endings.mean_turns, change = map(Fraction if exact else float, means)
+    return endings if mdp.has_score else without_scores(mdp, endings, change)
+
+
+def without_scores(mdp: MDP, endings: Endings, change: Any) -> Endings:
+    """The endings of a game whose score is no part of a position, and has that mean change."""
+    (value, shortfall, magnitude), gain = endings.value(), mdp.game.point_value * change
+    magnitude += abs(gain) + mdp.payoffs.largest_gain * endings.mean_turns
+    paid, mean = Value(value + gain, shortfall - gain, magnitude), mdp.game.head_start + change
+    return Endings(endings.scores[:0], endings.weights[:0], None, paid, endings.mean_turns, mean)
 
 
 def worst_value(mdp: MDP, profile: Profile, value: Value, exact: bool) -> float | Fraction | None:
     """The value against an opponent who knows the policy. `value` is against that of `profile`."""
-    if profile.complete is None:
+    if (policy := profile.complete) is None:
         return None
-    payoff = mdp.payoffs.value_function(exact)
-    rules = profile._replace(player=profile.complete).rules()
-    (worst,) = deque(worst_values(mdp.stages, rules, payoff.value), maxlen=1).pop().entries.tolist()
+    payoff, unit = mdp.payoffs.value_function(exact), 1
+    if endless := endless_stage(mdp):
+        worst = endless.values(policy.first_rule, mdp.payoffs, payoff.value.entries.dtype, True)[0]
+    else:
+        (worst,) = deque(worst_values(mdp.stages, policy.rules(), payoff.value), 1).pop().entries
+        unit = payoff.denominator * mdp.scale ** len(mdp.stages) if exact else 1
     if exact:
-        return Fraction(worst, payoff.denominator * mdp.scale ** len(mdp.stages))
+        return Fraction(worst, unit)
     # The two come from different sums, so rounding would part them where they are equal.
     is_lower = value.value - worst > _ROUNDING_NOISE * value.magnitude
     return float(worst if is_lower else value.value)
 
 
 def endings_from(mdp: MDP, by_final_position: Vector) -> Endings:
-    ids, target = by_final_position.nonzero(), target_of(mdp.game) if mdp.game.has_target else None
+    target = target_of(mdp.game) if mdp.game.has_target and mdp.has_score else None
+    ids = by_final_position.nonzero()
     scores, weights = mdp.final_scores(ids), by_final_position.at(ids)
     if is_plain(mdp.game):  # A shortcut: each position is a score, which decides the payoff.
         return Endings(scores, weights, target, None)

@@ -42,7 +42,7 @@ def variant(solver: Solver, ties: str, exact: bool) -> Solver:
 
 def best_play(solver: Solver) -> Profile:
     complete = solver.policy if solver.mdp.game.opponent == "optimal" else None
-    return Profile(best_play_name(solver), solver.policy, solver.opponent, solver.settled, complete)
+    return Profile(best_play_name(solver), solver.policy, solver.settled, complete)
 
 
 def best_play_name(solver: Solver) -> str:

@@ -15,6 +15,7 @@ Function = Callable[..., Any]
 # Kernels compile these in. They are here since an edit to this module renews every kernel's cache.
 TIE = 1e-13  # Floats this close, relatively, count as equal.
 NEGLIGIBLE = 1e-300  # Smaller chances become 0, since subnormal floats are slow and inexact.
+PRIME = 2**20 - 3  # A float holds the sum of `limits.OUTCOMES` products of residues exactly.
 # Python sums this many terms in about the time that Numba takes to load.
 _INTERPRETED_WORK = 200_000
 _THIS_MODULE = sys._getframe().f_code

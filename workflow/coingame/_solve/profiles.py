@@ -4,15 +4,16 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from coingame._game.asking import Asker
 from coingame._game.functions import in_words, mix_of
-from coingame._game.game import first_state, is_plain, move_set_of
-from coingame._game.moves import Array, Mix, Move, Position, place
-from coingame._game.parameters import Function, as_json
+from coingame._game.game import first_state, is_plain
+from coingame._game.moves import Array, Mix, Move, Place, Position, place
+from coingame._game.parameters import UNLIMITED, Function, as_json
 from coingame._game.strategies import (
     RULES_OF_THUMB,
     TIE_RULES,
@@ -23,21 +24,27 @@ from coingame._game.strategies import (
     check_playable,
 )
 from coingame._reading import limits
-from coingame._reading.errors import InputError, quoted
-from coingame._solve import bellman
+from coingame._reading.errors import InputError, located, quoted
 from coingame._solve.advice import chosen_moves
 from coingame._solve.bellman import reach_chances
 from coingame._solve.endings import evaluate
 from coingame._solve.engines import best_play, best_play_name, solver_for, variant
-from coingame._solve.protocol import MDP, Solver, Stage, player_stages, turn_of
+from coingame._solve.protocol import EVERY_MOVE, MDP, Solver, Stage, endless_stage, turn_of
 from coingame._solve.strategy_table import StrategyTable
 from coingame._solve.values import avoids_doubt, game_value
-from coingame._solve.vectors import MOVE, Profile, TabularPolicy, Vector, decision_rule
+from coingame._solve.vectors import (
+    MOVE,
+    DecisionRule,
+    Profile,
+    TabularPolicy,
+    Vector,
+    decision_rule,
+)
 
-# From a turn, some positions and the moves that each allows: the strategy's answer for each.
-Chooser = Callable[[int, list[Position], list[Sequence[Move]]], Iterable[object]]
-# From the opponent's policy: the strategy's own, in the positions that the two can reach.
-PolicyAgainst = Callable[[TabularPolicy | None], TabularPolicy]
+# From some places of one turn, and the moves that each allows: the strategy's answer for each.
+Chooser = Callable[[list[Place], list[Sequence[Move]]], Iterable[object]]
+# The strategy's policy where it can come to, against best replies or, if told so, against any.
+PolicyAgainst = Callable[[bool], TabularPolicy]
 _SOURCES_KEPT = 4
 
 
@@ -59,13 +66,14 @@ Strategy = str | Callable[..., Move | Mapping[Any, Any]] | StrategyTable | Optim
 
 def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> Profile:
     """Write a strategy out for the solver's game. `name` is what a config calls the user's own."""
-    mdp, game = solver.mdp, solver.mdp.game
+    game = solver.mdp.game
     if isinstance(strategy, str):
         check_playable(name := built_in(strategy), game)
         if name in TIE_RULES:
             return best_play(variant(solver, TIE_RULES[name], solver.exact))
-        everywhere = _by_threshold(mdp, RULES_OF_THUMB[name])
-        return _against_opponent(solver, name, lambda _: everywhere)
+        with located(f"strategy {name}"):
+            everywhere = _by_threshold(solver, RULES_OF_THUMB[name])
+            return _against_opponent(solver, name, lambda _: everywhere)
     if not callable(strategy) and not isinstance(strategy, StrategyTable | OptimalFor):
         raise InputError(
             f"{quoted(strategy)} is not a strategy; give a name, a Policy or f(game, turn, score)"
@@ -75,7 +83,7 @@ def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> P
     try:
         if isinstance(strategy, OptimalFor):
             return transfer(solver, strategy.source(solver))._replace(name=name or own_name)
-        return _against_opponent(solver, name or own_name, partial(_users_policy, mdp, strategy))
+        return _against_opponent(solver, name or own_name, partial(_users_policy, solver, strategy))
     except InputError as error:
         if name is None:
             raise InputError(f"strategy {reference}: {error}") from error.__cause__
@@ -84,19 +92,28 @@ def profile_of(solver: Solver, strategy: Strategy, name: str | None = None) -> P
 
 
 def _users_policy(
-    mdp: MDP, strategy: Function | StrategyTable, opponent: TabularPolicy | None
+    solver: Solver, strategy: Function | StrategyTable, against_any: bool
 ) -> TabularPolicy:
     if isinstance(strategy, StrategyTable):
-        lookup = strategy.lookup_for(mdp)
-        return _tabulate(mdp, lambda turn, *asked: map(partial(lookup, turn), *asked), opponent)
-    asker = Asker(strategy, "strategy", mdp.game)
-    policy = _tabulate(mdp, lambda turn, asked, _: (asker.ask(turn, *p) for p in asked), opponent)
+        return _tabulate(solver, partial(map, strategy.lookup_for(solver.mdp)), against_any)
+    asker = Asker(strategy, "strategy", solver.mdp.game)
+    policy = _tabulate(solver, lambda places, _: asker.answers(places), against_any)
     asker.check_repeatable()
     return policy
 
 
-def _by_threshold(mdp: MDP, play: RuleOfThumb) -> TabularPolicy:
+def _replies(solver: Solver, step: int, ids: Array) -> Array:
+    """The opponent's moves. Any but an optimal one has only one."""
+    if solver.mdp.game.opponent != "optimal":
+        return np.zeros(len(ids), MOVE)
+    return solver.policy.pure_moves.on(step).at(ids)
+
+
+def _by_threshold(solver: Solver, play: RuleOfThumb) -> TabularPolicy:
     """The policy of a rule of thumb, which needs no position asked about singly."""
+    mdp = solver.mdp
+    if play.up_to != play.above and not mdp.has_score:
+        raise InputError("it goes by the score, which no rule reads; name `score` in the payoff")
 
     @cache
     def pick(move_list: int, which: Pick) -> int:
@@ -106,12 +123,15 @@ def _by_threshold(mdp: MDP, play: RuleOfThumb) -> TabularPolicy:
         return moves[-1] if which == "last" else 0
 
     picks = [(pick(n, play.up_to), pick(n, play.above)) for n in range(len(mdp.labels))]
-    picked, by_turn = np.array(picks, MOVE), []
-    for played, whole in enumerate(player_stages(mdp)):
+    picked, by_step = np.array(picks, MOVE), []
+    for step, whole in enumerate(mdp.stages):
+        played = (turn_of(mdp.game, step) or 1) - 1
         stage = whole.around(threshold := math.floor(play.threshold(mdp.game, played)))
         moves = picked[stage.move_lists, (stage.scores > threshold).view(np.int8)]
-        by_turn.append(Vector(stage.ids[0], moves))
-    return TabularPolicy.of_moves(by_turn)
+        if mdp.game.opponent:
+            moves = np.where(stage.theirs, _replies(solver, step, stage.ids), moves)
+        by_step.append(Vector(stage.ids[0], moves))
+    return TabularPolicy.of_moves(by_step)
 
 
 def meets_equal_means(mdp: MDP, profile: Profile) -> bool:
@@ -122,55 +142,65 @@ def meets_equal_means(mdp: MDP, profile: Profile) -> bool:
         means = [mdp.mean_change(move_list, move) for move in range(len(mdp.labels[move_list]))]
         return means.count(max(means, default=Fraction(0))) > 1
 
-    stages = zip(mdp.stages, reach_chances(mdp.stages, profile.rules()), strict=False)
-    reached = (stage.only(reach.nonzero()) for stage, reach in stages if not stage.is_reply)
-    met = (move_list for stage in reached for move_list in np.unique(stage.move_lists).tolist())
+    stages = zip(mdp.stages, reach_chances(mdp, profile.policy), strict=False)
+    reached = (stage.only(reach.nonzero()) for stage, reach in stages)
+    met = (n for stage in reached for n in np.unique(stage.move_lists[~stage.theirs]).tolist())
     return any(map(has_tie, range(len(mdp.labels)))) and any(map(has_tie, met))
 
 
 def _against_opponent(solver: Solver, name: str, policy_against: PolicyAgainst) -> Profile:
     """A policy with the opponent's. An optimal one keeps to its own, which may have false ties."""
-    profile = Profile(name, policy_against(solver.opponent), solver.opponent)
-    if solver.mdp.game.opponent != "optimal":
+    mdp, stages = solver.mdp, solver.mdp.stages
+
+    def checked(against_any: bool) -> TabularPolicy:
+        policy = policy_against(against_any)
+        if endless := endless_stage(mdp):
+            endless.reached(policy.first_rule, against_any)
+        return policy
+
+    def doubtful(step: int, ids: Array) -> Array:
+        return np.asarray(solver.doubtful(step, ids) & stages[step].only(ids).theirs)
+
+    profile = Profile(name, checked(False))
+    if mdp.game.opponent != "optimal":
         return profile
-    every_move = TabularPolicy.uniform(len(move_set_of(solver.mdp.game).labels))
     try:
-        profile = profile._replace(complete=policy_against(every_move))
+        profile = profile._replace(complete=checked(True))
     except InputError as error:  # A strategy need have no move where this opponent never leads it.
         note = f"there is no worst value, as another opponent could lead to this: {error}"
         profile = profile._replace(why_incomplete=note)
-    settled = avoids_doubt(
-        solver.mdp,
-        profile,
-        lambda step, stage: solver.doubtful(step, stage.ids) & stage.is_reply,
-        partial(game_value, solver),
-    )
+    settled = avoids_doubt(mdp, profile.policy, doubtful, partial(game_value, solver))
     return profile._replace(settled=settled)
 
 
-def _tabulate(mdp: MDP, choose: Chooser, opponent: TabularPolicy | None) -> TabularPolicy:
+def _tabulate(solver: Solver, choose: Chooser, against_any: bool) -> TabularPolicy:
     """Ask once about each position that the strategy's own play can reach, however unlikely."""
-    stages, replies, by_turn = mdp.stages, opponent.rules() if opponent else iter(()), []
-    reach = bellman.start(stages, bool)
+    mdp, stages, rules = solver.mdp, solver.mdp.stages, list[DecisionRule]()
+    ids = stages[0].ids[:1]
     for step, stage in enumerate(stages):
-        if stage.is_reply:
-            rule = next(replies)
-        else:
-            reached = stage.only(reach.nonzero())
-            rule = decision_rule(reached.ids, _ask(mdp, turn_of(mdp.game, step), reached, choose))
-            by_turn.append(rule)
-        reach = bellman.advance(stage, rule, reach)
-    return TabularPolicy.of(by_turn)
+        known: dict[int, Mix] = {}
+        while new := [each for each in ids.tolist() if each not in known]:
+            some = stage.only(np.array(new))
+            known.update(zip(new, mixes := _ask(solver, step, some, choose), strict=True))
+            movers, moves = some.ids.repeat(list(map(len, mixes))), [m for x in mixes for m, _ in x]
+            played = stage.only(movers)
+            ids = played.after(np.where(played.theirs & against_any, EVERY_MOVE, moves))
+            if mdp.game.turns:  # Otherwise those positions are in this stage too.
+                break
+        rules.append(decision_rule(np.array(listed := sorted(known)), [known[n] for n in listed]))
+    return TabularPolicy.of(rules)
 
 
-def _ask(mdp: MDP, turn: int, stage: Stage, choose: Chooser) -> list[Mix]:
-    """What is played in each position. Where the game is over, there is nothing to ask."""
+def _ask(solver: Solver, step: int, stage: Stage, choose: Chooser) -> list[Mix]:
+    """What is played in each position. The strategy is asked only where the player has a move."""
+    mdp, turn = solver.mdp, turn_of(solver.mdp.game, step)
     labels = list(map(mdp.labels.__getitem__, stage.move_lists.tolist()))
-    allowed = list(filter(None, labels))
-    asked = [here for here, moves in zip(stage.positions(), labels, strict=True) if moves]
-    answers = choose(turn, asked, allowed) if asked else []
-    mixes = map(partial(mix_of, turn), asked, allowed, answers)
-    return [next(mixes) if moves else ((0, 1),) for moves in labels]
+    is_asked = np.fromiter(map(bool, labels), bool) & ~stage.theirs
+    places = [(turn, *here) for here in stage.only(stage.ids[is_asked]).positions()]
+    allowed = list(compress(labels, is_asked.tolist()))
+    mixes = map(mix_of, places, allowed, choose(places, allowed) if places else [])
+    pairs = zip(is_asked.tolist(), _replies(solver, step, stage.ids).tolist(), strict=True)
+    return [next(mixes) if asked else ((reply, 1),) for asked, reply in pairs]
 
 
 def transfer(solver: Solver, source: Solver) -> Profile:
@@ -181,7 +211,10 @@ def transfer(solver: Solver, source: Solver) -> Profile:
     """
     game, made_for = solver.mdp.game, source.mdp.game
     if made_for.turns != game.turns:
-        raise InputError(f"it is for {made_for.turns} turns, and not {game.turns}; keep the turns")
+        theirs, ours = made_for.turns or UNLIMITED, game.turns or UNLIMITED
+        raise InputError(f"it is for {theirs} turns, and not {ours}; keep the turns")
+    if source.mdp.has_score and not solver.mdp.has_score:
+        raise InputError("the policy needs the score, which no rule here reads; name it in one")
     if first_state(made_for) is not None and first_state(game) is None:
         raise InputError("the policy needs its state, which this game lacks; give both a state")
     profile = _translated(solver, source)
@@ -193,44 +226,45 @@ def transfer(solver: Solver, source: Solver) -> Profile:
 
 
 def _translated(solver: Solver, source: Solver) -> Profile:
-    def choose(turn: int, positions: list[Position], allowed: list[Sequence[Move]]) -> list[Any]:
-        moves = chosen_moves(source.find(turn, _as_seen_by(source, positions)))
-        for here, move, ours in zip(positions, moves, allowed, strict=True):
+    def choose(places: list[Place], allowed: list[Sequence[Move]]) -> list[Any]:
+        positions = _as_seen_by(source, [where[1:] for where in places])
+        moves = chosen_moves(source.find(places[0][0], positions))
+        for where, move, ours in zip(places, moves, allowed, strict=True):
             if move is None:
                 raise InputError(
-                    f"at {place(turn, *here)} its own game is over, so it has no move; "
+                    f"at {place(*where)} its own game is over, so it has no move; "
                     "give the policy's game a move wherever this one has any"
                 )
             if move not in ours and str(move) not in ours:
                 raise InputError(
-                    f"at {place(turn, *here)}: the move {quoted(move)} is not allowed in this "
+                    f"at {place(*where)}: the move {quoted(move)} is not allowed in this "
                     f"game, which has {in_words(ours)}; give the policy's game only those moves"
                 )
         return moves
 
-    def policy_against(opponent: TabularPolicy | None) -> TabularPolicy:
+    def policy_against(against_any: bool) -> TabularPolicy:
         if _are_laid_out_alike(solver, source):
             return source.policy
-        return _tabulate(solver.mdp, choose, opponent)
+        return _tabulate(solver, choose, against_any)
 
     return _against_opponent(solver, best_play_name(source), policy_against)
 
 
 def _avoids_doubt(solver: Solver, source: Solver, profile: Profile) -> bool:
-    mdp, are_alike = solver.mdp, _are_laid_out_alike(solver, source)
+    mdp, stages, are_alike = solver.mdp, solver.mdp.stages, _are_laid_out_alike(solver, source)
 
-    def doubtful(step: int, stage: Stage) -> Array:
+    def doubtful(step: int, ids: Array) -> Array:
         if are_alike:
-            return source.doubtful(step, stage.ids)
-        lists = stage.move_lists.tolist()
-        asked = np.array([bool(mdp.labels[i]) and not stage.is_reply for i in lists], bool)
+            return source.doubtful(step, ids)
+        stage = stages[step].only(ids)
+        asked = np.array([bool(mdp.labels[i]) for i in stage.move_lists.tolist()]) & ~stage.theirs
         if asked.any():
             positions = _as_seen_by(source, stage.only(stage.ids[asked]).positions())
             found = source.find(turn_of(mdp.game, step), positions)
             asked[asked] = found.solver.doubtful(found.step, found.stage.ids)
-        return asked
+        return np.asarray(asked)
 
-    return avoids_doubt(mdp, profile, doubtful, lambda: evaluate(mdp, profile).value())
+    return avoids_doubt(mdp, profile.policy, doubtful, lambda: evaluate(mdp, profile).value())
 
 
 def _are_laid_out_alike(one: Solver, other: Solver) -> bool:

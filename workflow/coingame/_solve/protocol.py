@@ -6,17 +6,18 @@ kind. The modules beside this one are written against these classes, and so serv
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
-from coingame._game.game import Game
+from coingame._game.game import Game, has_replies
 from coingame._game.moves import Array, Move, Position, State
-from coingame._solve.vectors import Payoffs, TabularPolicy, ValueFunction, Vector
+from coingame._solve.vectors import DecisionRule, Payoffs, TabularPolicy, ValueFunction, Vector
 
 Outcome = tuple[int, State, float]  # Of a move: the score change, the next state and the chance.
+EVERY_MOVE = -1  # In place of a move's index.
 
 
 class Stage(Protocol):
-    """The positions in which one side is to move, on one turn.
+    """The positions of one turn, or of the replies that end it.
 
     An array "by move" has an entry for every move of the first position, then for every move of
     the second, and so on. A position in which the game is over has one move, to stand still.
@@ -27,8 +28,8 @@ class Stage(Protocol):
     """
 
     @property
-    def is_reply(self) -> bool:
-        """Whether it is the opponent who moves."""
+    def theirs(self) -> Array:
+        """By position, whether it is the opponent who moves."""
 
     @property
     def ids(self) -> Array:
@@ -66,19 +67,51 @@ class Stage(Protocol):
         """
 
     def push(self, reach: Vector, moves: Vector) -> Vector:
-        """The chance of each following position, from that of each of these and its move's index.
+        """The chance of each following position, from that of each here and its move's index."""
 
-        Given booleans, it says which can follow at all.
-        """
+    def after(self, moves: Array) -> Array:
+        """The ids of the positions that can follow, ascending, from each position's move."""
+
+
+class Endless(Stage, Protocol):
+    """The one stage of a game with no last turn, which follows itself. Play starts at id 0.
+
+    It computes in the `kind` float, or object for Fractions. Play that may never end is refused.
+    With `against_any`, the opponent is not held to the rule.
+    """
+
+    def gains(self, kind: Any = float) -> Array:
+        """By move, what its points pay at once, if they are no part of a position."""
+
+    def reached(self, rule: DecisionRule, against_any: bool = False) -> Array:
+        """The ids that play can come to."""
+
+    def visits(self, rule: DecisionRule, kind: Any) -> Vector:
+        """How often play comes to each position, on average."""
+
+    def means(self, rule: DecisionRule, visits: Array) -> tuple[Any, Any]:
+        """The mean number of turns, and the mean change of score."""
+
+    def values(
+        self, rule: DecisionRule, payoffs: Payoffs, kind: Any, against_any: bool = False
+    ) -> Array:
+        """The rule's value, by position."""
 
 
 class MDP(Protocol):
-    """A game as a finite-horizon Markov decision process."""
+    """A game as a Markov decision process, in which some decisions may be the opponent's."""
 
     game: Game
     start: Position
-    digest: str  # Of all that the game's functions answered, or "" if it has none.
     payoffs: Payoffs
+
+    @property
+    def has_score(self) -> bool:
+        """False if no rule reads the score, so that it is None in every position."""
+
+    @property
+    def digest(self) -> str:
+        """Of all that the game's functions answered, or "" if it has none."""
 
     @property
     def stages(self) -> Sequence[Stage]:
@@ -121,10 +154,7 @@ class Solver(Protocol):
 
     @property
     def policy(self) -> TabularPolicy:
-        """The best move that the tie rule picks."""
-
-    @property
-    def opponent(self) -> TabularPolicy | None: ...
+        """Each side's best move, as the tie rule picks it."""
 
     @property
     def settled(self) -> bool:
@@ -136,7 +166,7 @@ class Solver(Protocol):
     def settling(self, found: "Solved") -> "Solved | None":
         """Those of the positions whose ties were settled, with an exact solver, or else None."""
 
-    def find(self, turn: int, positions: Sequence[Position]) -> "Solved":
+    def find(self, turn: int | None, positions: Sequence[Position]) -> "Solved":
         """Find any positions, even those that no play reaches."""
 
 
@@ -146,15 +176,21 @@ class Solved(NamedTuple):
     solver: Solver  # Another one, if the positions had to be solved as a game of their own.
     step: int
     stage: Stage  # With just those positions, in their order.
+    banked: Fraction = Fraction(0)  # What a score that is no part of a position adds to its values.
 
 
 def stages_a_turn(game: Game) -> int:
-    return 2 if game.opponent else 1
+    return 2 if has_replies(game) and game.turns else 1
 
 
-def turn_of(game: Game, step: int) -> int:
-    return step // stages_a_turn(game) + 1
+def turn_of(game: Game, step: int) -> int | None:
+    return game.turns and step // stages_a_turn(game) + 1
 
 
 def player_stages(mdp: MDP) -> Sequence[Stage]:
+    """The stage that begins each turn."""
     return mdp.stages[:: stages_a_turn(mdp.game)]
+
+
+def endless_stage(mdp: MDP) -> Endless | None:
+    return None if mdp.game.turns else cast(Endless, mdp.stages[0])

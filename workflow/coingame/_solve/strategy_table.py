@@ -17,7 +17,7 @@ from coingame._reading.scalars import from_spreadsheet, label, rational, whole
 from coingame._reading.sheets import readings
 from coingame._solve.protocol import MDP, player_stages
 
-Lookup = Callable[[int, Position, Sequence[Move]], Move]
+Lookup = Callable[[Place, Sequence[Move]], Move]
 Rows = dict[Place, int]  # The row that gives the move for each.
 
 
@@ -51,7 +51,10 @@ class StrategyTable:
         )
 
     def lookup_for(self, mdp: MDP) -> Lookup:
-        game = mdp.game
+        if (game := mdp.game).turns is None:
+            raise InputError(
+                "a table goes by turn, and this game has no last one; write a function"
+            )
         fixed = None if callable(game.moves) else move_set_of(game).labels
         met = (state for stage in player_stages(mdp) for _, state in stage.positions())
         states = None if first_state(game) is None else frozenset(met)
@@ -87,16 +90,16 @@ class StrategyTable:
                 default = _move(self._default, fixed)
         moves, rows = _moves(self._entries, fixed, _state_reader(states))
 
-        def lookup(turn: int, here: Position, allowed: Sequence[Move]) -> Move:
-            move = moves.get((turn, *here), moves.get((turn, here[0], None), default))
+        def lookup(where: Place, allowed: Sequence[Move]) -> Move:
+            move = moves.get(where, moves.get((*where[:2], None), default))
             if move is None:
                 raise InputError(
-                    f"at {place(turn, *here)}: the strategy can reach this position, but the table "
+                    f"at {place(*where)}: the strategy can reach this position, but the table "
                     "has no move for it; add one, or give a default"
                 )
             if fixed:
                 return move
-            with located(f"at {place(turn, *here)}"):
+            with located(f"at {place(*where)}"):
                 return _move(str(move), allowed)
 
         return lookup, rows

@@ -8,15 +8,16 @@ if that is quick. What is left matters only if play is likely to come there.
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import NamedTuple
+from functools import cache
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from coingame._game.moves import Array
 from coingame._solve.bellman import reach_chances
 from coingame._solve.jit import TIE
-from coingame._solve.protocol import MDP, Solved, Solver, Stage
-from coingame._solve.vectors import Payoffs, Profile
+from coingame._solve.protocol import MDP, Endless, Solved, Solver, Stage, turn_of
+from coingame._solve.vectors import Payoffs, TabularPolicy
 
 PRECISION = 1e-10  # What we promise of a float value, relative to its `magnitude`.
 FAINT = 1e-280  # Below this, floats lose their precision.
@@ -40,12 +41,12 @@ class Value(NamedTuple):
 
 def game_value(solver: Solver) -> Value:
     """The value of the game, under best play."""
-    return value_at(solver.find(1, [solver.mdp.start]))
+    return value_at(solver.find(turn_of(solver.mdp.game, 0), [solver.mdp.start]))
 
 
 def value_at(found: Solved) -> Value:
     """The value of one position, under best play."""
-    solver, step, stage = found
+    solver, step, stage, banked = found
     values, payoffs = solver.values(step), solver.mdp.payoffs
     (value,), (shortfall,) = (vector.at(stage.ids).tolist() for vector in values[:2])
     if solver.exact:
@@ -53,21 +54,22 @@ def value_at(found: Solved) -> Value:
     elif shortfall < abs(value):
         value = float(payoffs.highest) - shortfall
     rounding = 1e-14 * payoffs.cancellation  # What is left where large terms cancel.
+    value += banked
     return Value(value, shortfall, abs(float(value)) + rounding / PRECISION)
 
 
 def move_values(found: Solved) -> tuple[Array, Array]:
-    """By move of the player's, its value with best play after it, and its loss against the best.
+    """By move, its value with best play after it, and its loss to its side, against the best.
 
     A loss is 0 for the best moves, and for no others. Settled ties have exact losses.
     """
-    solver, step, stage = found
-    following, payoffs = solver.values(step + 1), solver.mdp.payoffs
-    values, shortfalls = stage.expect(following.value), stage.expect(following.shortfall)
-    best_value = _for_each_move(stage, np.maximum, values)
-    least_shortfall = _for_each_move(stage, np.minimum, shortfalls)
+    solver, step, stage, _ = found
+    following, payoffs, sign = solver.values(step + 1), solver.mdp.payoffs, _signs(stage)
+    values, shortfalls = _worths(found), stage.expect(following.shortfall)
+    best_value = sign * _for_each_move(stage, np.maximum, sign * values)
+    least_shortfall = sign * _for_each_move(stage, np.minimum, sign * shortfalls)
     is_near_top = least_shortfall < abs(best_value) + (0 if solver.exact else payoffs.cancellation)
-    losses = np.where(is_near_top, shortfalls - least_shortfall, best_value - values)
+    losses = sign * np.where(is_near_top, shortfalls - least_shortfall, best_value - values)
     best = best_moves(stage, values, shortfalls.take, payoffs)
     if solver.exact:
         unit = following.denominator * solver.mdp.scale
@@ -81,15 +83,25 @@ def move_values(found: Solved) -> tuple[Array, Array]:
         _, exact = move_values(settled)
         redone = np.isin(stage.ids, settled.stage.ids).repeat(np.diff(stage.first_move))
         losses[redone] = np.where((losses[redone] == 0) | (exact == 0), exact, losses[redone])
-    return values, losses
+    return values + float(found.banked), losses
+
+
+def _worths(found: Solved) -> Array:
+    """By move, the mean value that follows it, and whatever it pays at once."""
+    following = found.solver.values(found.step + 1).value
+    means, stage = found.stage.expect(following), cast(Endless, found.stage)
+    return means if found.solver.mdp.game.turns else means + stage.gains(means.dtype)
+
+
+def _signs(stage: Stage) -> Array:
+    """By move, 1 if it is the player's, and -1 if it is the opponent's."""
+    return np.where(stage.theirs, -1, 1).repeat(np.diff(stage.first_move))
 
 
 def exact_move_values(found: Solved) -> list[Fraction]:
     """By move, its value as a Fraction, from an exact solver."""
-    solver, step, stage = found
-    following = solver.values(step + 1)
-    unit = following.denominator * solver.mdp.scale
-    return [Fraction(value, unit) for value in stage.expect(following.value).tolist()]
+    unit = found.solver.values(found.step + 1).denominator * found.solver.mdp.scale
+    return [Fraction(value, unit) + found.banked for value in _worths(found).tolist()]
 
 
 def more_precise(values: Array, shortfalls: Array, payoffs: Payoffs) -> Array:
@@ -104,9 +116,9 @@ def best_moves(
 
     `shortfalls_of` is given only the moves that tie in value, which are often few.
     """
-    side = -1 if stage.is_reply else 1
+    side = _signs(stage)
     moves, _ = highest(stage, np.arange(len(values)), side * values, payoffs.cancellation)
-    moves, _ = highest(stage, moves, -side * shortfalls_of(moves))
+    moves, _ = highest(stage, moves, -side[moves] * shortfalls_of(moves))
     return moves
 
 
@@ -129,15 +141,18 @@ def _for_each_move(stage: Stage, best: np.ufunc, by_move: Array) -> Array:
 
 
 def avoids_doubt(
-    mdp: MDP, profile: Profile, doubtful: Callable[[int, Stage], Array], value: Callable[[], Value]
+    mdp: MDP,
+    policy: TabularPolicy,
+    doubtful: Callable[[int, Array], Array],
+    value: Callable[[], Value],
 ) -> bool:
-    """Whether play is unlikely to meet a position that `doubtful` marks in a stage, at a step.
+    """Whether play is unlikely to meet a position that `doubtful` marks among a step's ids.
 
     If wins or defeats are rare, that must be unlikely even in proportion to their chance.
     """
-    stages, chance = mdp.stages, 0.0
-    reaches = reach_chances(stages, profile.rules())
-    for step, (stage, reach) in enumerate(zip(stages, reaches, strict=False)):
-        reached = stage.only(reach.nonzero())
-        chance += reach.at(reached.ids)[doubtful(step, reached)].sum()
-    return not chance or chance <= UNLIKELY * value().smaller_tail()
+    chance, enough = 0.0, cache(lambda: UNLIKELY * value().smaller_tail())
+    for step, reach in zip(range(len(mdp.stages)), reach_chances(mdp, policy), strict=False):
+        chance += reach.at(ids := reach.nonzero())[doubtful(step, ids)].sum()
+        if chance and chance > enough():
+            return False
+    return True

@@ -74,12 +74,12 @@ class VectorByTurn(NamedTuple):
 
 _ALWAYS, _NEVER = Vector(0, np.ones(1, int)), Vector(0, np.zeros(1, int))  # As chances.
 
-# What one side does at one stage, as pairs of a move by position and the chance of playing it.
+# What is played at one stage, as pairs of a move by position and the chance of playing it.
 DecisionRule = Sequence[tuple[Vector, Vector]]
 
 
 class TabularPolicy(NamedTuple):
-    """Either side's moves, and the chance of each. To mix up to k moves, it has k branches."""
+    """Both sides' moves by step, and the chance of each. To mix k moves, it has k branches."""
 
     branches: Sequence[tuple[VectorByTurn, VectorByTurn]]  # Moves, and their chances.
 
@@ -92,18 +92,16 @@ class TabularPolicy(NamedTuple):
         return cls.pure(VectorByTurn.of(by_turn))
 
     @classmethod
-    def uniform(cls, moves: int) -> "TabularPolicy":
-        """The policy that plays at random, where every position has that many moves."""
-        chance = Vector(0, np.array([Fraction(1, moves)]))
-        return cls.of([[(Vector(0, np.array([m], MOVE)), chance) for m in range(moves)]])
-
-    @classmethod
     def of(cls, rules: Sequence[DecisionRule]) -> "TabularPolicy":
-        """A policy from a rule for each turn. Shorter rules get branches that have no chance."""
+        """A policy from a rule for each step. Shorter rules get branches that have no chance."""
         count = max(map(len, rules))
         padded = ([*rule, *[(rule[-1][0], _NEVER)] * (count - len(rule))] for rule in rules)
         by_branch = (zip(*branch, strict=True) for branch in zip(*padded, strict=True))
         return cls([(VectorByTurn.of(m), VectorByTurn.of(chances)) for m, chances in by_branch])
+
+    @property
+    def first_rule(self) -> DecisionRule:
+        return next(self.rules())
 
     @property
     def pure_moves(self) -> VectorByTurn:
@@ -112,7 +110,7 @@ class TabularPolicy(NamedTuple):
         return moves
 
     def rules(self) -> Iterator[DecisionRule]:
-        """Each turn's rule, from the first turn on, without end."""
+        """Each step's rule, from the first on, without end."""
         pairs = (zip(m.vectors(), chances.vectors(), strict=True) for m, chances in self.branches)
         return zip(*pairs, strict=True)
 
@@ -121,18 +119,11 @@ class Profile(NamedTuple):
     """How both sides play."""
 
     name: str  # Of the player's strategy. It names the random stream too.
-    player: TabularPolicy
-    opponent: TabularPolicy | None
+    policy: TabularPolicy
     settled: bool = True  # False if a false tie may have changed how the game ends.
     # Against an optimal opponent, the player's policy wherever any replies at all can lead.
     complete: TabularPolicy | None = None
     why_incomplete: str | None = None  # If the strategy failed in one of those positions.
-
-    def rules(self) -> Iterator[DecisionRule]:
-        """Each stage's rule, the opponent's too, without end."""
-        if self.opponent is None:
-            return self.player.rules()
-        return chain.from_iterable(zip(self.player.rules(), self.opponent.rules(), strict=True))
 
 
 def decision_rule(ids: Array, mixes: Sequence[Mix]) -> DecisionRule:
@@ -166,6 +157,7 @@ class ValueFunction(NamedTuple):
 class Payoffs:
     amounts: list[Fraction]  # What the final positions pay.
     which: Vector  # By final position, an index into `amounts`.
+    largest_gain: float = 0  # In size, of what a move pays on the way.
 
     @cached_property
     def highest(self) -> Fraction:
@@ -177,7 +169,7 @@ class Payoffs:
 
         Where gains and losses cancel, the rounding error goes with this, and not with the value.
         """
-        return 2 * max(0.0, -float(min(self.amounts)))
+        return 2 * max(0.0, -float(min(self.amounts))) + self.largest_gain
 
     def value_function(self, exact: bool) -> ValueFunction:
         """The values after the last turn."""

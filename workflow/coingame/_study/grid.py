@@ -14,7 +14,7 @@ import numpy as np
 
 from coingame._game.game import Game
 from coingame._game.moves import Array
-from coingame._game.parameters import PARAMETERS, Function, Name, own_number
+from coingame._game.parameters import PARAMETERS, UNLIMITED, Function, Name, own_number
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import folded, rational, whole
@@ -24,6 +24,7 @@ Axis = Sequence[Any]  # Distinct values, ascending.
 Loader = Callable[[str], Function]
 Row = dict[str, Any]  # Some parameters of one game. Those that are not numbers are JSON values.
 ROW = "row number"  # The axis whose values are indices of `Grid.rows`. No parameter is so called.
+_ELSEWHERE = "use Python, or the commands solve, evaluate and advise"
 _RANGE_KEYS = ("from", "to", "step")
 _RANGE_FORM = "write a range like {from: 1, to: 20} or {from: 0, to: 1, step: 0.1}"
 
@@ -120,6 +121,8 @@ class Grid:
 
     def _game(self, values: dict[str, Any], load: Loader) -> Game:
         given = self.fixed | (self.rows[values.pop(ROW)] if self.rows else {}) | values
+        if "mover" in given:
+            raise InputError(f"a config cannot hold a game with a mover; {_ELSEWHERE}")
         own = {name: given.pop(name) for name in list(given) if name not in PARAMETERS}
         given |= {n: load(v) for n, v in given.items() if PARAMETERS[n].is_reference(v)}
         return Game(**given, parameters=own)
@@ -163,7 +166,15 @@ def _spelled(value: Any) -> Any:
 
 
 def reader_of(parameter: str) -> Callable[[object], Any]:
+    if parameter == "turns":
+        return _turns
     return PARAMETERS[parameter].read if parameter in PARAMETERS else own_number
+
+
+def _turns(written: object) -> object:
+    if (turns := PARAMETERS["turns"].read(written)) == UNLIMITED:
+        raise InputError(f"a config cannot hold a game with no last turn; {_ELSEWHERE}")
+    return turns
 
 
 def _is_whole(parameter: str) -> bool:

@@ -25,7 +25,7 @@ from coingame._reading.files import digest_of
 from coingame._study.grid import Grid
 from coingame._study.user_code import load_function, start_afresh
 
-_RULES = "moves", "payoff", "opponent"
+_RULES = "moves", "payoff", "opponent", "mover"
 _FEWEST = 6  # Questions kept for each function of a game. There are more if the answers are short:
 _CHARACTERS, _CHARACTERS_IN_A_SHARD = 10_000, 1_000_000
 _CHARACTERS_IN_A_QUESTION = 20
@@ -119,7 +119,7 @@ def changed_in(spec: dict[str, Any], stored: Path) -> set[str]:
 
 
 def _asked(asker: Asker, kept: Answers) -> Answers:
-    return kept._replace(digest=_digest([as_it_stands(asker.ask(*p)) for p in kept.places]))
+    return kept._replace(digest=_digest(list(map(as_it_stands, asker.answers(kept.places)))))
 
 
 def _digest(answers: list[object]) -> str:

@@ -23,7 +23,7 @@ from coingame._study.user_code import home
 from coingame._study.user_files import UserFile, keywords
 from coingame._study.worker import Worker
 
-_IN_ITS_ID = attrgetter(*(name for name in PARAMETERS if name != "target"), "parameters")
+_IN_ITS_ID = attrgetter(*PARAMETERS, "parameters", "has_target")
 
 
 class GameTable(NamedTuple):

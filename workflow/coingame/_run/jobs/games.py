@@ -70,7 +70,7 @@ def _each_as_if_alone(shard: dict[str, Any]) -> _Batch:
         remembers = watch_state()  # Now with what the first game left in caches.
         batch += solved(numbers[tried:])
         kept = [answers for *_, answers in batch]
-        # What a library keeps, as Numba does its generator, may show in a new process, last game first.
+        # What a library keeps, like Numba's generator, may show if a new process asks again.
         is_shared = not remembers() and (len(kept) == 1 or not any(kept) or again(False) == kept)
     if not is_shared:
         with located("each game imports your files afresh, as your functions remember things"):

@@ -1,275 +1,274 @@
-"""Write a game out as a GameGraph, by following every move from the start.
+"""Write a game out as a GameGraph, by following every move from the start."""
 
-The `game_id` and random streams of a game with functions are a digest of the graph's arrays. So
-the order in which nodes, lists of moves and chances are numbered here must never change, and nor
-must `_MOST_CELLS`: users' archives hold those ids and samples.
-"""
-
-import hashlib
+import gc
 from array import array
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
-from itertools import accumulate, chain, islice, repeat
+from itertools import accumulate, chain, count, groupby, islice, repeat
+from operator import add, itemgetter, sub
 from typing import Any
 
 import numpy as np
 
-from coingame._game.game import Game, first_state
+from coingame._game.game import Game, first_state, has_replies, move_set_of
 from coingame._game.model import Model
-from coingame._game.moves import Array, Chances, Mix, Position, Transitions, place
+from coingame._game.moves import Chances, Mix, Place, Position, Transitions, checked_states, place
 from coingame._game.parameters import as_json
 from coingame._game.size import follow_highest_score
 from coingame._reading import limits
 from coingame._reading.errors import InputError
 from coingame._solve.general import kernels
-from coingame._solve.general.graph import Edges, GameGraph, GraphStage, Layer, Node, TransitionTable
+from coingame._solve.general.chances import ChanceTable
+from coingame._solve.general.graph import (
+    OVER,
+    PLAYING,
+    REPLYING,
+    Edges,
+    GameGraph,
+    GraphStage,
+    Layer,
+    Node,
+    TransitionTable,
+)
 from coingame._solve.vectors import Payoffs, Vector
 
-_STANDING_STILL = Transitions((), [(Fraction(1),)], [0], [None])
+_STANDING_STILL = Transitions([()], [0], [(Fraction(1),)], [0], [None])
 _MANY_OUTCOMES = 100_000
-_MOST_CELLS = 3 * 10**7  # Nodes × offsets. Past that, each position becomes a node of its own.
+_MOST_CELLS = 3 * 10**7  # If scores lie further apart than that, each becomes a node of its own.
 
 
-class _NodeNumbers(dict[tuple[Any, ...], int]):
-    """Numbers each node when it is first met, and adds it to `nodes`."""
-
-    def __init__(self, nodes: list[Node]) -> None:
-        self._nodes = nodes
-
-    def __missing__(self, key: tuple[Any, ...]) -> int:
-        limits.SCORE.check(abs(key[0]))
-        limits.LISTED_POSITIONS.check(len(self))
-        self._nodes.append(node := Node(*key))
-        return self.setdefault(node, len(self))
-
-
-class MoveLister:
-    """Asks the model for each node's moves, once, and adds them to a TransitionTable."""
-
-    def __init__(self, model: Model, node_for_each_score: bool) -> None:
-        self._model, self.node_for_each_score = model, node_for_each_score
-        # Numba indexes faster with unsigned integers, which is what "I" makes.
-        self._first_move, self._first_outcome = array("I", [0]), array("I", [0])
-        self._chance, self._node, self._shift = array("I"), array("I"), array("q")
-        self.table = TransitionTable([], Edges(*map(np.copy, self.edges())), [], [], [], {})
-        self.last_asked: Position = 0, None  # For messages.
-        self._numbers = _NodeNumbers(self.table.nodes)
-        self._extreme_shifts: list[tuple[int, int]] = []  # By list of moves.
-        self._chance_indices: dict[int, range] = {}  # By the `id` of one of `table.chances`.
-        self._chance_count = self._asked = 0
-        self._lists: dict[bool, dict[int, int]] = {False: {}, True: {}}  # By side, and by node.
-        self._answered: dict[tuple[int, Mix], int] = {}  # By node, and the opponent's answer.
-
-    def edges(self) -> Edges:
-        """Views of the arrays so far, which cannot grow while one is held."""
-        parts = self._first_move, self._first_outcome, self._chance, self._node, self._shift
-        return Edges(*(np.frombuffer(part, part.typecode) for part in parts))
-
-    def finished_table(self) -> TransitionTable:
-        self.table.edges = Edges(*map(np.copy, self.edges()))
-        return self.table
-
-    def layer(self, positions: Sequence[Position]) -> Layer:
-        limits.SCORE.check(max(abs(score) for score, _ in positions))
-        split = ((s, 0, x) if self.node_for_each_score else (0, s, x) for s, x in positions)
-        pairs = {(self._numbers[score, state, False], offset) for score, offset, state in split}
-        nodes, offsets = zip(*sorted(pairs), strict=True)
-        return Layer(np.array(nodes, np.uint32), np.array(offsets, np.int64))
-
-    def lists_of(self, turn: int, is_reply: bool, nodes: list[int], offsets: list[int]) -> Array:
-        """Each node's list of moves. The model is asked about the position at the offset given."""
-        known = {} if self._model.moves_see_turn and not is_reply else self._lists[is_reply]
-        self._asked += 0 if is_reply else sum(node not in known for node in nodes)
-        limits.LISTED_POSITIONS.check(self._asked)
-        for number, offset in zip(nodes, offsets, strict=True):
-            if number not in known:
-                node = self.table.nodes[number]
-                self.last_asked = node.score + offset, node.state
-                if node.is_over:
-                    moves = _STANDING_STILL
-                elif is_reply:
-                    moves = self._model.replies()
-                else:
-                    moves = self._model.moves(turn, *self.last_asked)
-                known[number] = self._add(number, moves if moves.labels else _STANDING_STILL)
-        return np.array([known[node] for node in nodes], np.uint32)
-
-    def answered_lists(self, turn: int, layer: Layer) -> Array:
-        """By position, the list of the one reply that the opponent's function makes there."""
-        assert self._model.opponent
-        nodes = [self.table.nodes[number] for number in layer.nodes.tolist()]
-        pairs = zip(nodes, layer.offsets.tolist(), strict=True)
-        positions = [(node.score + offset, node.state) for node, offset in pairs]
-        mixes, lists = self._model.opponent(turn, positions), []
-        for number, mix in zip(layer.nodes.tolist(), mixes, strict=True):
-            if (found := self._answered.get((number, mix))) is None:
-                found = self._answered[number, mix] = self._add(number, self._model.replies(mix))
-                self.table.mixes[found] = mix
-            lists.append(found)
-        return np.array(lists, np.uint32)
-
-    def extreme_shifts(self, lists: Array) -> tuple[int, int]:
-        downs, ups = zip(*map(self._extreme_shifts.__getitem__, lists.tolist()), strict=True)
-        return min(downs), max(ups)
-
-    def _add(self, source: int, moves: Transitions) -> int:
-        here, changes = self.table.nodes[source], moves.changes
-        limits.LISTED_OUTCOMES.check(len(self._node) + len(changes))
-        limits.SCORE.check(max(map(abs, changes)))
-        if self.node_for_each_score:
-            scores, shifts = [here.score + change for change in changes], [0] * len(changes)
-        else:
-            scores, shifts = [0] * len(changes), list(changes)
-        states = [here.state if state is None else state for state in moves.states]
-        ends = accumulate(map(len, moves.chances), initial=len(self._node))
-        self._first_outcome.extend(islice(ends, 1, None))
-        self._first_move.append(len(self._first_outcome) - 1)
-        following = zip(scores, states, repeat(not moves.labels))
-        self._node.extend(map(self._numbers.__getitem__, following))
-        self._shift.extend(shifts)
-        self._chance.extend(chain.from_iterable(map(self._indices_of, moves.chances)))
-        self._extreme_shifts.append((min(shifts), max(shifts)))
-        self.table.sources.append(source)
-        self.table.labels.append(moves.labels)
-        return len(self.table.labels) - 1
-
-    def _indices_of(self, chances: Chances) -> range:
-        if id(chances) not in self._chance_indices:
-            first, self._chance_count = self._chance_count, self._chance_count + len(chances)
-            self.table.chances.append(chances)
-            self._chance_indices[id(chances)] = range(first, self._chance_count)
-        return self._chance_indices[id(chances)]
-
-
-def explore(game: Game, turn: int = 1, origins: Sequence[Position] = ()) -> GameGraph:
-    """The graph from the start of the game, or from some positions on a later turn."""
-    model = Model(game)
+def explore(game: Game, turn: int | None = 1, origins: Sequence[Position] = ()) -> GameGraph:
+    """The graph from the start of the game, or from some other positions on that turn."""
+    origins = origins or [(game.head_start, first_state(game))]
+    turns, usual = range(turn or 1, (game.turns or 0) + 1), gc.get_threshold()
+    gc.set_threshold(100_000, 20, 1000)  # Collecting garbage as usual takes a quarter of the time.
     try:
-        return _Explorer(model, model.moves_see_score).graph(turn, origins)
+        if game.turns is None:
+            return _endless_graph(Lister(Model(game)), origins)
+        return _graph_by_turns(Lister(Model(game)), turns, origins)
     except _TooManyCells:
-        return _Explorer(Model(game), node_for_each_score=True).graph(turn, origins)
+        return _graph_by_turns(Lister(Model(game), keeps_scores_apart=True), turns, origins)
+    finally:
+        gc.set_threshold(*usual)
 
 
 class _TooManyCells(Exception):
     pass
 
 
-class _Explorer:
-    def __init__(self, model: Model, node_for_each_score: bool) -> None:
-        self._model, self._lister = model, MoveLister(model, node_for_each_score)
-        self._latest: dict[bool, GraphStage] = {}  # The player's stage, and the opponent's.
-        self._positions = self._outcomes = 0
+class Lister:
+    """Asks the model for each node's moves, once, and lays them end to end."""
 
-    def graph(self, first_turn: int, origins: Sequence[Position]) -> GameGraph:
-        game, lister = self._model.game, self._lister
-        may_run_away = callable(game.moves) and not origins
-        origins = origins or [(game.head_start, first_state(game))]
-        layer, stages = lister.layer(origins), []
-        for turn in range(first_turn, game.turns + 1):
-            for is_reply in (False, True) if game.opponent else (False,):
+    def __init__(self, model: Model, keeps_scores_apart: bool = False) -> None:
+        self.model, self.nodes_have_scores = model, model.see_score or keeps_scores_apart
+        self.table = TransitionTable([], [], model.has_score, is_endless=not model.game.turns)
+        self.nodes, self.labels = self.table.nodes, self.table.labels
+        self._numbers = defaultdict[Node, int](count().__next__)
+        # Numba indexes faster with unsigned integers, which is what "I" makes.
+        self._edges = array("I", [0]), array("I", [0]), array("I"), array("q")
+        self._sides, self._chances = bytearray(), list[Chances]()
+        self._lists: dict[int | tuple[int, Mix], int] = {}  # By node, or by node and reply.
+        self._asked, self._has_state = 0, first_state(model.game) is not None
+        self._most_nodes, self._most_outcomes = limits.LISTED_POSITIONS, limits.LISTED_OUTCOMES
+        if self.table.is_endless:
+            self._most_nodes, self._most_outcomes = limits.ENDLESS, limits.ENDLESS_OUTCOMES
+        self._latest: Place = None, None, None  # For messages.
+
+    def edges(self) -> Edges:
+        """Views of the arrays so far, which cannot grow while one is held."""
+        return Edges(*(np.frombuffer(part, part.typecode) for part in self._edges))
+
+    def finish(self) -> None:
+        table = self.table
+        table.edges = self.edges()
+        table.theirs, table.chances = np.array(self._sides, bool), ChanceTable(self._chances)
+        table.has_offsets = bool(self.model.game.turns) and not self.nodes_have_scores
+        self._numbers.clear()
+
+    @contextmanager
+    def saying_where(self) -> Iterator[None]:
+        try:
+            yield
+        except limits.PastLimit as error:
+            moves = self.model.game.moves
+            source = f"moves ({as_json(moves)}): " if callable(moves) else ""
+            raise InputError(f"{source}at {place(*self._latest)}: the game is {error}") from None
+
+    def layer(self, positions: Sequence[Position]) -> Layer:
+        limits.SCORE.check(max(abs(score or 0) for score, _ in positions))
+        split = ((s, 0, x) if self.nodes_have_scores else (0, s or 0, x) for s, x in positions)
+        scores, offsets, states = zip(*split, strict=True)
+        nodes = self._numbered(zip(scores, states, repeat(PLAYING)))
+        pairs = np.array(sorted(set(zip(nodes, offsets, strict=True))))
+        return Layer(pairs[:, 0].astype(np.uint32), pairs[:, 1].copy())
+
+    def add(self, turn: int | None, nodes: list[Node], offsets: Iterable[int]) -> None:
+        """List these nodes' moves. The model is asked about the position at the offset given."""
+        has_score, pairs = self.model.has_score, zip(nodes, offsets, strict=False)
+        places = [(turn, n[0] + offset if has_score else None, n[1]) for n, offset in pairs]
+        done = 0
+        for phase, run in groupby(map(itemgetter(2), nodes)):
+            some = places[done : done + len(list(run))]
+            if phase == PLAYING:
+                listed = self.model.moves(some)
+            else:
+                listed = repeat(_STANDING_STILL if phase == OVER else self.model.replies, len(some))
+            for moves in listed:
+                self._latest = places[(end := done + len(moves.labels)) - 1]
                 try:
-                    stages.append(self._stage(turn, is_reply, layer))
-                except limits.PastLimit as error:
-                    source = f"moves ({as_json(game.moves)}): " if callable(game.moves) else ""
-                    where = place(turn, *lister.last_asked)
-                    raise InputError(f"{source}at {where}: the game is {error}") from None
-                layer = stages[-1].following
+                    self._append(nodes[done:end], moves)
+                except InputError as error:  # A next state may be at fault.
+                    if self.model.function and not isinstance(error, limits.PastLimit):
+                        self.model.function.blame(places[done:end])
+                    raise
+                done = end
+
+    def lists_of(self, turn: int, nodes: list[int], offsets: list[int]) -> list[int]:
+        """Each node's list of moves on this turn."""
+        lists, again = self._lists, PLAYING if self.model.see_turn else None
+        pairs = zip(nodes, offsets, strict=True)
+        new = {n: offset for n, offset in pairs if n not in lists or self.nodes[n][2] == again}
+        self._asked += sum(self.nodes[node][2] != REPLYING for node in new)
+        limits.LISTED_POSITIONS.check(self._asked)
+        lists.update(zip(new, count(len(self.labels))))
+        self.add(turn, list(map(self.nodes.__getitem__, new)), new.values())
+        return list(map(lists.__getitem__, nodes))
+
+    def answered_lists(self, turn: int, layer: Layer) -> list[int]:
+        """By position, the list of the one reply that the opponent's function makes there."""
+        numbers, replies = layer.nodes.tolist(), self.model.replies
+        pairs = zip(map(self.nodes.__getitem__, numbers), layer.offsets.tolist(), strict=True)
+        places = [(turn, score + offset, state) for (score, state, _), offset in pairs]
+        allowed = move_set_of(self.model.game).labels
+        keys = list(zip(numbers, self.model.answers(places, allowed), strict=True))
+        for number, mix in (key for key in keys if key not in self._lists):
+            self._lists[number, mix] = len(self.labels)
+            self._append([self.nodes[number]], replies.mixed(mix))
+        return list(map(self._lists.__getitem__, keys))
+
+    def _append(self, sources: list[Node], moves: Transitions) -> None:
+        first_move, first_outcome, targets, changes = self._edges
+        self._most_outcomes.check(len(targets) + len(moves.changes))
+        limits.SCORE.check(max(max(moves.changes), -min(moves.changes)))
+        _extend(first_outcome, map(len, moves.chances))
+        _extend(first_move, [len(labels) or 1 for labels in moves.labels])
+        ends = list(map(first_outcome.__getitem__, first_move[-1 - len(sources) :]))
+
+        def by_outcome(by_source: Iterable[Any]) -> Iterator[Any]:
+            return chain.from_iterable(map(repeat, by_source, map(sub, ends[1:], ends)))
+
+        game, states = self.model.game, moves.states
+        scores: Iterable[int] = repeat(0)
+        if self.nodes_have_scores:
+            scores = map(add, by_outcome(map(itemgetter(0), sources)), moves.changes)
+        if self._has_state and None in states:
+            pairs = zip(by_outcome(sources), states, strict=True)
+            states = [node[1] if state is None else state for node, state in pairs]
+        onward = REPLYING if has_replies(game) and not moves.sides[0] else PLAYING
+        still = OVER if game.turns else PLAYING
+        phases: Iterable[int] = repeat(onward)
+        if onward != still and not all(moves.labels):
+            phases = by_outcome(onward if labels else still for labels in moves.labels)
+        targets.fromlist(self._numbered(zip(scores, states, phases, strict=False)))
+        changes.extend(moves.changes)
+        self.labels += moves.labels
+        self._sides.extend(moves.sides)
+        self._chances += moves.chances
+
+    def _numbered(self, nodes: Iterable[Node]) -> list[int]:
+        numbers = list(map(self._numbers.__getitem__, nodes))
+        if new := list(islice(reversed(self._numbers), len(self._numbers) - len(self.nodes))):
+            scores, states, phases = zip(*reversed(new), strict=True)
+            limits.SCORE.check(max(map(abs, scores)))
+            if self._has_state and (checked := checked_states(states)) is not states:
+                new = list(zip(scores, checked, phases, strict=True))[::-1]
+            self.nodes += reversed(new)
+            self._most_nodes.check(len(self.nodes))
+        return numbers
+
+
+def _extend(firsts: "array[int]", lengths: Iterable[int]) -> None:
+    firsts.fromlist(list(accumulate(lengths, initial=firsts.pop())))
+
+
+def _endless_graph(lister: Lister, origins: Sequence[Position]) -> GameGraph:
+    """With no last turn, each node is a position, and one stage holds them all."""
+    from coingame._solve.general.endless import EndlessStage  # Loads SciPy.
+
+    model, nodes, depth = lister.model, lister.nodes, 0
+    lister.layer(origins)
+    with lister.saying_where():
+        while new := nodes[len(lister.labels) :]:
+            lister.add(None, new, repeat(0))
+            if (depth := depth + 1) % 16 == 0:  # A state that only grows would fill the memory.
+                limits.DEPTH.check(depth)
+                limits.STATE.check(len(repr(nodes[-1][1])))
+    lister.finish()
+    stage = EndlessStage.of(lister.table, model.game)
+    ends = np.flatnonzero(lister.table.is_over)
+    amounts, which = model.payoffs(stage.only(ends).positions())
+    by_position = np.zeros(len(nodes), int)
+    by_position[ends] = which
+    model.check_repeatable()
+    payoffs = Payoffs(amounts or [Fraction(0)], Vector(0, by_position), abs(stage.gains()).max())
+    return GameGraph(model.game, origins[0], lister.table, [stage], payoffs)
+
+
+def _graph_by_turns(lister: Lister, turns: range, origins: Sequence[Position]) -> GameGraph:
+    game, model = lister.model.game, lister.model
+    may_run_away = callable(game.moves) and turns.start == 1
+    layer, stages, positions, outcomes = lister.layer(origins), list[GraphStage](), 0, 0
+    steps = [False, True] if has_replies(game) else [False]
+    with lister.saying_where():
+        for turn, is_reply in ((turn, is_reply) for turn in turns for is_reply in steps):
+            # Once play has spread as far as it can, one turn's stage serves for the next.
+            sees_turn = model.see_turn or (is_reply and model.opponent)
+            stage = stages[-len(steps)] if len(stages) >= len(steps) and not sees_turn else None
+            if stage is None or not all(map(np.array_equal, stage.layer, layer)):
+                stage = _stage(lister, turn, layer, is_reply and bool(model.opponent))
+            stages.append(stage)
+            limits.POSITIONS.check(positions := positions + (0 if is_reply else len(layer.nodes)))
+            limits.TERMS.check(outcomes := outcomes + stage.outcome_count)
+            layer = stage.following
             if may_run_away and len(lister.edges().node) > _MANY_OUTCOMES:
                 may_run_away = False
                 follow_highest_score(game)
-        table = lister.finished_table()
-        payoffs = _payoffs(self._model, layer.positions(table))
-        self._model.check_repeatable()
-        has_function = any(map(callable, (game.moves, game.payoff, game.opponent)))
-        digest = _digest(table, stages, payoffs) if has_function else ""
-        return GameGraph(game, origins[0], table, stages, payoffs, digest)
-
-    def _stage(self, turn: int, is_reply: bool, layer: Layer) -> GraphStage:
-        """Once play has spread as far as it can, one turn's stage serves for the next."""
-        sees_turn = self._model.moves_see_turn or (is_reply and self._model.opponent)
-        stage = None if sees_turn else self._latest.get(is_reply)
-        if stage is None or not all(map(np.array_equal, stage.layer, layer)):
-            stage = self._latest[is_reply] = self._new_stage(turn, is_reply, layer)
-        self._positions += 0 if is_reply else len(layer.nodes)
-        self._outcomes += stage.outcome_count
-        limits.POSITIONS.check(self._positions)
-        limits.TERMS.check(self._outcomes)
-        return stage
-
-    def _new_stage(self, turn: int, is_reply: bool, layer: Layer) -> GraphStage:
-        lister = self._lister
-        # Each of `lists` serves `counts` positions of one node, at offsets `least` to `most`.
-        if is_reply and self._model.opponent:
-            lists, counts = lister.answered_lists(turn, layer), np.ones(len(layer.nodes), int)
-            least = most = layer.offsets
-        else:
-            nodes, firsts, counts = np.unique(layer.nodes, return_index=True, return_counts=True)
-            least, most = layer.offsets[firsts], layer.offsets[firsts + counts - 1]
-            lists = lister.lists_of(turn, is_reply, nodes.tolist(), least.tolist())
-        edges, (down, up) = lister.edges(), lister.extreme_shifts(lists)
-        first_moves, last_moves = edges.first_move[lists], edges.first_move[lists + 1]
-        begins, ends = edges.first_outcome[first_moves], edges.first_outcome[last_moves]
-        limits.MOVES_IN_A_TURN.check(counts @ (last_moves - first_moves))
-        node_count, width = len(lister.table.nodes), int(most.max() + up - least.min() - down) + 1
-        if node_count * width > _MOST_CELLS and not lister.node_for_each_score:
-            raise _TooManyCells
-
-        # Give each node a run of cells, and see which of those the outcomes lead to.
-        lowest, highest = np.full(node_count, 2**61), np.full(node_count, -(2**61))
-        spans = edges.node, edges.shift, begins, ends
-        kernels.run(kernels.WIDEN, (ends - begins).sum(), *spans, least, most, lowest, highest)
-        run_ends = (highest - lowest + 1).clip(0).cumsum()
-        origin_cell, is_hit = run_ends - 1 - highest, np.zeros(run_ends[-1], bool)
-        spans = edges.node, edges.shift, begins.repeat(counts), ends.repeat(counts)
-        outcomes = int(counts @ (ends - begins))
-        kernels.run(kernels.MARK, outcomes, *spans, origin_cell, layer.offsets, is_hit)
-        cells = np.flatnonzero(is_hit)
-        nodes = np.searchsorted(run_ends, cells, side="right")
-        following = Layer(nodes.astype(np.uint32), cells - origin_cell[nodes])
-        return GraphStage(
-            lister.table, is_reply, layer, lists.repeat(counts), following, cells, outcomes
-        )
+    lister.finish()
+    amounts, which = model.payoffs(layer.positions(lister.table))
+    model.check_repeatable()
+    payoffs = Payoffs(amounts, Vector(0, np.array(which)))
+    return GameGraph(game, origins[0], lister.table, stages, payoffs)
 
 
-def _payoffs(model: Model, endings: list[Position]) -> Payoffs:
-    """With one amount for all the endings that the payoff does not tell apart."""
-    amounts: list[Fraction] = []
-    indices: dict[Position, int] = {}
-    which = []
-    for score, state in endings:
-        key = score, state if model.payoff_sees_state else None
-        if key not in indices:
-            indices[key] = len(amounts)
-            amounts.append(model.payoff(score, state))
-        which.append(indices[key])
-    return Payoffs(amounts, Vector(0, np.array(which)))
+def _stage(lister: Lister, turn: int, layer: Layer, is_answered: bool) -> GraphStage:
+    # Each of `lists` serves `counts` positions of one node, at offsets `least` to `most`.
+    if is_answered:
+        listed, counts = lister.answered_lists(turn, layer), np.ones(len(layer.nodes), int)
+        least = most = layer.offsets
+    else:
+        nodes, firsts, counts = np.unique(layer.nodes, return_index=True, return_counts=True)
+        least, most = layer.offsets[firsts], layer.offsets[firsts + counts - 1]
+        listed = lister.lists_of(turn, nodes.tolist(), least.tolist())
+    edges, lists, node_count = lister.edges(), np.array(listed, np.uint32), len(lister.nodes)
+    first_moves, last_moves = edges.first_move[lists], edges.first_move[lists + 1]
+    begins, ends = edges.first_outcome[first_moves], edges.first_outcome[last_moves]
+    limits.MOVES_IN_A_TURN.check(counts @ (last_moves - first_moves))
+    shift = np.zeros(len(edges.node), int) if lister.nodes_have_scores else edges.change
 
-
-def _digest(table: TransitionTable, stages: list[GraphStage], payoffs: Payoffs) -> str:
-    """Numbers count to 12 digits, since a logarithm's last bit can depend on the machine."""
-    digest = hashlib.sha256()
-    for part in (*table.edges, payoffs.which.entries, *(stage.move_lists for stage in stages)):
-        digest.update(part.astype("<i8").tobytes())
-    for numbers in table.floats.tolist(), payoffs.amounts, _lost_in_rounding(payoffs.amounts):
-        digest.update(" ".join(map(_rounded, numbers)).encode())
-    digest.update(ascii([table.labels, [tuple(node) for node in table.nodes]]).encode())
-    for mix in table.mixes.values():
-        digest.update(ascii([(move, _rounded(chance)) for move, chance in mix]).encode())
-    return digest.hexdigest()
-
-
-def _lost_in_rounding(amounts: list[Fraction]) -> list[Fraction]:
-    """What rounding takes from each payoff, as it takes 1 from 10**13 + 1, if that matters.
-
-    It does if it is a thousandth of the range of payoffs, or if it merges two that are a whole unit
-    apart. Otherwise the list is empty, so that ordinary games keep the ids that archives hold.
-    """
-    lost = [amount - Fraction(_rounded(amount)) for amount in amounts]
-    least = dict(sorted(zip(map(_rounded, amounts), amounts, strict=True), reverse=True))
-    merges = any(amount - least[_rounded(amount)] >= 1 for amount in amounts)
-    enough = (max(amounts) - min(amounts)) / 1000 or 1
-    return lost if merges or max(map(abs, lost)) >= enough else []
-
-
-def _rounded(number: float | Fraction) -> str:
-    return f"{float(number):.12g}"
+    # Give each node a run of cells, and see which of those the outcomes lead to.
+    lowest, highest = np.full(node_count, 2**61), np.full(node_count, -(2**61))
+    spans = edges.node, shift, begins, ends
+    kernels.run(kernels.WIDEN, (ends - begins).sum(), *spans, least, most, lowest, highest)
+    run_ends = (highest - lowest + 1).clip(0).cumsum()
+    if run_ends[-1] > _MOST_CELLS:
+        raise _TooManyCells
+    origin_cell, is_hit = run_ends - 1 - highest, np.zeros(run_ends[-1], bool)
+    spans = edges.node, shift, begins.repeat(counts), ends.repeat(counts)
+    outcomes = int(counts @ (ends - begins))
+    kernels.run(kernels.MARK, outcomes, *spans, origin_cell, layer.offsets, is_hit)
+    cells = np.flatnonzero(is_hit)
+    nodes = np.searchsorted(run_ends, cells, side="right")
+    following = Layer(nodes.astype(np.uint32), cells - origin_cell[nodes])
+    return GraphStage(lister.table, layer, lists.repeat(counts), following, cells, outcomes)

@@ -1,42 +1,32 @@
-"""Any game as an MDP: the positions that play can reach on each turn, and how they connect.
+"""Any game as a graph: its positions, whose move it is in each, and where each move leads.
 
 A *node* is a position as the rules see it, and has one list of moves (or one for each turn, if the
 rules look at the turn). Rules that ignore the score have one node for each state, with a score
-of 0. A position is then a node and an *offset* to add to its score, so that one list of moves
-serves every score. If the rules do look at the score, every offset is 0. An opponent's function
-gives a node one list for each of its different answers there.
+of 0. With a last turn, a position is then a node and an *offset* to add to its score, so that one
+list of moves serves every score. Otherwise every offset is 0. An opponent's function gives a node
+one list for each of its different answers there.
 """
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from operator import itemgetter, not_
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from coingame._game.game import Game
-from coingame._game.moves import (
-    Array,
-    Chances,
-    Mix,
-    Move,
-    Position,
-    Ratio,
-    State,
-    as_numerators,
-    exact_ratios,
-)
+from coingame._game.moves import Array, Move, Position, State, as_numerators
 from coingame._game.size import general_exact_work
-from coingame._solve.general import kernels
-from coingame._solve.protocol import Outcome
-from coingame._solve.vectors import Payoffs, Vector
+from coingame._solve.general import digests, kernels
+from coingame._solve.general.chances import ChanceTable
+from coingame._solve.protocol import EVERY_MOVE, Outcome
+from coingame._solve.vectors import Payoffs, ValueFunction, Vector
 
-
-class Node(NamedTuple):
-    score: int
-    state: State
-    is_over: bool  # The game ended on an earlier turn.
+# A node's phase: a turn is to begin, a reply is to end it, or the game ended on an earlier turn.
+PLAYING, REPLYING, OVER = range(3)
+Node = tuple[int, State, int]  # A score, a state and a phase.
 
 
 class Edges(NamedTuple):
@@ -44,9 +34,8 @@ class Edges(NamedTuple):
 
     first_move: Array  # By list of moves.
     first_outcome: Array  # By move.
-    chance: Array  # By outcome: the index of its chance,
-    node: Array  # the node that it leads to,
-    shift: Array  # and what it adds to the offset.
+    node: Array  # By outcome: the node that it leads to,
+    change: Array  # and what it adds to the score.
 
 
 @dataclass(eq=False)
@@ -54,49 +43,51 @@ class TransitionTable:
     """Every list of moves in a game, with their outcomes, in flat arrays."""
 
     nodes: list[Node]
-    edges: Edges
-    labels: list[tuple[Move, ...]]  # By list of moves,
-    sources: list[int]  # and the node that it belongs to.
-    chances: list[Chances]  # Each distinct set of them, which `edges.chance` indexes end to end.
-    mixes: dict[int, Mix]  # For a list that is the reply of an opponent's function, what it plays.
+    labels: list[tuple[Move, ...]]  # By list of moves.
+    has_score: bool  # If not, no rule reads it.
+    is_endless: bool
+    has_offsets: bool = field(init=False)
+    theirs: Array = field(init=False)  # By list of moves, whether it is the opponent's.
+    edges: Edges = field(init=False)
+    chances: ChanceTable = field(init=False)
 
     @cached_property
     def node_scores(self) -> Array:
-        return np.array([node.score for node in self.nodes], np.int64)
+        return np.fromiter(map(itemgetter(0), self.nodes), np.int64, len(self.nodes))
 
     @cached_property
-    def ratios(self) -> list[Ratio]:
-        return exact_ratios(self.chances)
+    def phases(self) -> Array:
+        return np.fromiter(map(itemgetter(2), self.nodes), np.int8, len(self.nodes))
 
     @cached_property
-    def floats(self) -> Array:
-        return np.array([numerator / denominator for numerator, denominator in self.ratios])
+    def is_over(self) -> Array:
+        """By list of moves."""
+        return np.fromiter(map(not_, self.labels), bool, len(self.labels))
+
+    @cached_property
+    def shift(self) -> Array:
+        """What each outcome adds to the offset."""
+        return self.edges.change if self.has_offsets else np.zeros(len(self.edges.node), np.int64)
 
     @cached_property
     def float_weights(self) -> Array:
         """Each outcome's chance."""
-        return self.floats[self.edges.chance]
+        return np.asarray(self.chances.rounded[0][self.chances.index])
 
     @cached_property
     def exact_weights(self) -> tuple[Array, int]:
-        """The same as numerators, and their denominator."""
-        numerators, denominator = as_numerators(self.ratios)
-        return numerators[self.edges.chance], denominator
+        """The same as numerators, and their denominator. Loops call for Fractions."""
+        if self.is_endless:
+            return np.array([Fraction(*r) for r in self.chances.ratios])[self.chances.index], 1
+        numerators, denominator = as_numerators(self.chances.ratios)
+        return numerators[self.chances.index], denominator
 
-    def weights(self, kind: np.dtype[Any]) -> Array:
+    def weights(self, kind: Any) -> Array:
         return self.exact_weights[0] if kind == np.dtype(object) else self.float_weights
 
-    def outcomes_of(self, move_list: int, move: int) -> tuple[list[int], Array, Array]:
-        """The score change, node and index of the chance, for each outcome of a move."""
+    def outcomes_of(self, move_list: int, move: int) -> slice:
         first = self.edges.first_move[move_list] + move
-        span = slice(*self.edges.first_outcome[first : first + 2])
-        nodes, here = self.edges.node[span], self.node_scores[self.sources[move_list]]
-        changes = self.node_scores[nodes] - here + self.edges.shift[span]
-        return changes.tolist(), nodes, self.edges.chance[span]
-
-    def __getstate__(self) -> dict[str, Any]:
-        """The ratios are quicker to make again than to store."""
-        return {name: part for name, part in vars(self).items() if name != "ratios"}
+        return slice(*self.edges.first_outcome[first : first + 2])
 
 
 class Layer(NamedTuple):
@@ -112,8 +103,9 @@ class Layer(NamedTuple):
         return table.node_scores[self.nodes] + self.offsets
 
     def positions(self, table: TransitionTable) -> list[Position]:
-        states = (table.nodes[node].state for node in self.nodes.tolist())
-        return list(zip(self.scores(table).tolist(), states, strict=True))
+        states = [table.nodes[node][1] for node in self.nodes.tolist()]
+        scores = self.scores(table).tolist() if table.has_score else [None] * len(states)
+        return list(zip(scores, states, strict=True))
 
 
 @dataclass(eq=False)
@@ -126,7 +118,6 @@ class GraphStage:
     """
 
     table: TransitionTable
-    is_reply: bool
     whole_layer: Layer
     whole_move_lists: Array
     following: Layer
@@ -150,6 +141,10 @@ class GraphStage:
     def scores(self) -> Array:
         return self.layer.scores(self.table)
 
+    @property
+    def theirs(self) -> Array:
+        return self.table.theirs[self.move_lists]
+
     @cached_property
     def first_move(self) -> Array:
         firsts = self.table.edges.first_move
@@ -159,41 +154,50 @@ class GraphStage:
     def positions(self) -> list[Position]:
         return self.layer.positions(self.table)
 
-    def only(self, ids: Array | range) -> "GraphStage":
+    def only(self, ids: Array | range) -> Self:
         return replace(self, picked=np.asarray(ids, int))
 
-    def in_play(self) -> "GraphStage":
-        is_over = [self.table.nodes[node].is_over for node in self.layer.nodes.tolist()]
-        return self.only(self.ids[~np.array(is_over, bool)])
+    def in_play(self) -> Self:
+        return self.only(self.ids[self.table.phases[self.layer.nodes] != OVER])
 
-    def around(self, score: int) -> "GraphStage":
+    def around(self, score: int) -> Self:
         return self
 
-    def expect(
-        self, following: Vector, wanted: Array | None = None, weights: Array | None = None
-    ) -> Array:
-        """`weights`, by outcome, stand in for the chances."""
+    def expect(self, following: Vector, wanted: Array | None = None) -> Array:
         cells, first_move = self.in_cells(following.entries), self.first_move
         wanted = np.arange(first_move[-1]) if wanted is None else wanted
-        weights = self.table.weights(cells.dtype) if weights is None else weights
         means, in_table = np.empty(len(wanted), cells.dtype), self.table.edges.first_move
-        given = *self.routes(), weights, first_move, in_table[self.move_lists], wanted, cells
+        given = self.table.weights(cells.dtype), first_move, in_table[self.move_lists], wanted
         work = self.outcome_count * len(first_move) // len(self.whole_move_lists)
-        kernels.run(kernels.EXPECT, work, *given, means)
+        kernels.run(kernels.EXPECT, work, *self.routes(), *given, cells, means)
         return means
 
     def push(self, reach: Vector, moves: Vector) -> Vector:
-        chances = reach.entries
-        if only_whether := chances.dtype == bool:  # Count the ways, which cannot underflow.
-            chances, weights = chances.astype(float), np.ones(len(self.table.edges.node))
-        else:
-            weights = self.table.weights(chances.dtype)
+        chances, weights = reach.entries, self.table.weights(reach.entries.dtype)
         cells = self.in_cells(np.zeros(len(self.cells), chances.dtype))
-        chosen = self.table.edges.first_move[self.move_lists] + moves.at(self.ids)
-        kernels.run(
-            kernels.PUSH, self.outcome_count, *self.routes(), weights, chosen, chances, cells
-        )
-        return Vector(0, cells[self.cells] > 0 if only_whether else cells[self.cells])
+        given = weights, self.table.edges.first_move[self.move_lists] + moves.at(self.ids), chances
+        kernels.run(kernels.PUSH, self.outcome_count, *self.routes(), *given, cells)
+        return Vector(0, cells[self.cells])
+
+    def after(self, moves: Array) -> Array:
+        begins, ends = self.outcome_spans(moves)
+        _, node, shift, origin_cell, offsets = self.routes()
+        cells, work = self.in_cells(np.zeros(len(self.cells), bool)), (ends - begins).sum()
+        kernels.run(kernels.MARK, work, node, shift, begins, ends, origin_cell, offsets, cells)
+        return np.flatnonzero(cells[self.cells])
+
+    def outcome_spans(self, moves: Array) -> tuple[Array, Array]:
+        """By position, where the outcomes of its move, or of `EVERY_MOVE`, begin and end."""
+        (first_move, first_outcome, *_), lists = self.table.edges, self.move_lists
+        first = first_move[lists] + moves.clip(0)
+        last = np.where(moves == EVERY_MOVE, first_move[lists + 1], first + 1)
+        return first_outcome[first], first_outcome[last]
+
+    def landing(self, outcomes: Array) -> Array:
+        """By position, the id of the one that this outcome of its leads to."""
+        _, node, shift, origin_cell, offsets = self.routes()
+        cells = origin_cell[node[outcomes]] + offsets + shift[outcomes]
+        return np.asarray(self.in_cells(np.arange(len(self.cells)))[cells])
 
     def in_cells(self, by_following_position: Array) -> Array:
         """No outcome leads to the other cells, so they are left unset, and gaps cost no time."""
@@ -205,7 +209,7 @@ class GraphStage:
         """What a kernel needs to find an outcome's cell. `origin_cell` is a node's at offset 0."""
         edges, origin_cell = self.table.edges, np.empty(len(self.table.nodes), np.int64)
         origin_cell[self.following.nodes] = self.cells - self.following.offsets
-        return edges.first_outcome, edges.node, edges.shift, origin_cell, self.layer.offsets
+        return edges.first_outcome, edges.node, self.table.shift, origin_cell, self.layer.offsets
 
 
 @dataclass(eq=False)
@@ -217,11 +221,20 @@ class GameGraph:
     table: TransitionTable
     stages: list[GraphStage]
     payoffs: Payoffs
-    digest: str
+
+    @cached_property
+    def digest(self) -> str:
+        game = self.game
+        has_function = any(map(callable, (game.moves, game.payoff, game.opponent)))
+        return digests.of_graph(self) if has_function else ""
 
     @property
     def labels(self) -> list[tuple[Move, ...]]:
         return self.table.labels
+
+    @property
+    def has_score(self) -> bool:
+        return self.table.has_score
 
     @property
     def scale(self) -> int:
@@ -229,24 +242,27 @@ class GameGraph:
 
     @property
     def exact_work(self) -> float:
-        denominators = {denominator for _, denominator in self.table.ratios}
         outcomes = sum(stage.outcome_count for stage in self.stages)
+        *_, denominators = self.table.chances.rounded
+        if self.table.is_endless:  # A value's denominator can have a factor for each position.
+            return general_exact_work(outcomes, len(self.table.nodes), denominators, True)
         return general_exact_work(outcomes, len(self.stages), denominators)
 
     def outcomes(self, move_list: int) -> list[list[Outcome]]:
         table, listed = self.table, []
         for move in range(len(self.labels[move_list])):
-            changes, nodes, chances = table.outcomes_of(move_list, move)
-            states = [table.nodes[node].state for node in nodes.tolist()]
-            listed.append(list(zip(changes, states, table.floats[chances].tolist(), strict=True)))
+            span = table.outcomes_of(move_list, move)
+            states = [table.nodes[node][1] for node in table.edges.node[span].tolist()]
+            changes, chances = table.edges.change[span].tolist(), table.float_weights[span].tolist()
+            listed.append(list(zip(changes, states, chances, strict=True)))
         return listed
 
     def mean_change(self, move_list: int, move: int) -> Fraction:
-        changes, _, chances = self.table.outcomes_of(move_list, move)
+        table, span = self.table, self.table.outcomes_of(move_list, move)
         by_denominator: Counter[int] = Counter()  # Reducing each term would be very slow.
-        for change, chance in zip(changes, chances.tolist(), strict=True):
-            numerator, denominator = self.table.ratios[chance]
-            by_denominator[denominator] += change * numerator
+        for change, chance in zip(table.edges.change[span], table.chances.index[span], strict=True):
+            numerator, denominator = table.chances.ratios[chance]
+            by_denominator[denominator] += int(change) * numerator
         return sum((Fraction(n, d) for d, n in by_denominator.items()), Fraction(0))
 
     def final_positions(self) -> dict[Position, int]:
@@ -255,3 +271,12 @@ class GameGraph:
 
     def final_scores(self, ids: Array) -> Array:
         return self.stages[-1].following.only(ids).scores(self.table)
+
+
+class BestPlay(NamedTuple):
+    """Each list is by step."""
+
+    values: list[ValueFunction]
+    moves: list[Array]  # By position, the index of the move that either side plays,
+    doubts: list[Array]  # and whether that came from a tie that may be false. Empty if none did.
+    was_redone: bool = False  # In exact arithmetic, to settle such ties.

@@ -8,17 +8,68 @@ from typing import Any
 import numpy as np
 
 from coingame._game.moves import Array
-from coingame._solve.jit import Kernel
+from coingame._solve.jit import PRIME, Kernel
+
+VALUE, WIN, RESIDUE = range(3)  # What a row of figures is about.
 
 
 def run(kernel: Kernel, outcomes: int, *arrays: Array) -> None:
     if any(a.dtype == object for a in arrays) or kernel.suited_to(outcomes) is kernel.loop:
         # Python reads a memoryview faster than an array.
         kernel.loop(*(a if a.dtype == object else a.data for a in arrays))
-    elif kernel is EXPECT:  # Numba indexes faster with unsigned integers, whose sums are the same.
+    elif kernel in (BEST, EXPECT):  # Numba indexes faster with unsigned integers, which add alike.
         kernel.compiled(*(a.view(np.uint64) if a.dtype == np.int64 else a for a in arrays))
     else:
         kernel.compiled(*arrays)
+
+
+def _best(
+    first_outcome: Array, node: Array, shift: Array, origin_cell: Array, offsets: Array,
+    firsts: Array, sizes: Array, signs: Array, chances: Array, residues: Array,
+    kinds: Array, slack: Array, rows: Array, cells: Array, tied: Array, merits: Array,
+    found: Array, picks: Array,
+) -> None:  # fmt: skip
+    """One step of backward induction, with the tie rule.
+
+    `cells` has a row of following figures for each of `kinds`, beginning at `rows`. Each row in
+    turn narrows down a position's `tied` moves, and gives `found` the best mean. A row of residues
+    only checks the tie: it gives NaN if they differ, here or ahead. `picks` gets the first and last
+    move that are left, and how many have the best value. `tied` and `merits` are room to work in.
+    """
+    last_outcome = first_outcome[1:]
+    for position in range(len(offsets)):
+        first, sign = firsts[position], signs[position]
+        count = best = sizes[position]
+        for index in range(count):
+            tied[index] = first + index
+        for row in range(len(kinds)):
+            kind, offset = kinds[row], offsets[position] + rows[row]
+            count = 1 if kind == WIN and sign < 0 else count  # The opponent takes their first best.
+            weights = residues if kind == RESIDUE else chances
+            for index in range(count):
+                mean: Any = 0
+                for o in range(first_outcome[tied[index]], last_outcome[tied[index]]):
+                    mean += weights[o] * cells[origin_cell[node[o]] + offset + shift[o]]
+                merits[index] = sign * mean
+            top = merits[0]
+            if kind == RESIDUE:
+                top = int(sign * top) % PRIME if top == top else top
+                for index in range(1, count):
+                    if merits[index] != merits[index] or int(sign * merits[index]) % PRIME != top:
+                        top = np.nan
+                        break
+            else:
+                for index in range(count):
+                    top = max(top, merits[index])
+                enough, kept = top - slack[0] * (abs(top) + slack[row + 1]), 0
+                for index in range(count):
+                    if merits[index] >= enough:
+                        tied[kept] = tied[index]
+                        kept += 1
+                top, count, best = sign * top, kept, kept if kind == VALUE else best
+            found[row * len(offsets) + position] = top
+        picks[position, 0], picks[position, 1] = tied[0] - first, tied[count - 1] - first
+        picks[position, 2] = best
 
 
 def _expect(
@@ -78,4 +129,5 @@ def _mark(
             cells[origin_cell[node[outcome]] + offsets[position] + shift[outcome]] = True
 
 
-EXPECT, PUSH, WIDEN, MARK = Kernel(_expect), Kernel(_push), Kernel(_widen), Kernel(_mark)
+BEST, EXPECT, PUSH = Kernel(_best), Kernel(_expect), Kernel(_push)
+WIDEN, MARK = Kernel(_widen), Kernel(_mark)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.game import Game, move_set_of, possible_scores, target_of
+from coingame._game.game import Game, last_turn, move_set_of, possible_scores, target_of
 from coingame._game.moves import Array, Coins, Move, MoveSet, Position, exact_ratios
 from coingame._game.size import plain_exact_work, plain_size
 from coingame._solve.jit import NEGLIGIBLE
@@ -25,10 +25,11 @@ _FAR_APART = 100  # Scores closer than this are worked out together, with all be
 class PlainMDP:
     """The `MDP` of a plain game, which has one list of moves."""
 
-    digest = ""
+    digest, has_score = "", True
 
     def __init__(self, game: Game) -> None:
         self.game, self.move_set, self.target = game, move_set_of(game), target_of(game)
+        self.turns = last_turn(game)
         self.start: Position = game.head_start, None
         self.kernel_arguments = kernels.move_arguments(self.move_set)
         amounts = [Fraction(0), self.target.payoff_on_floor, Fraction(1)]
@@ -36,7 +37,7 @@ class PlainMDP:
 
     @property
     def stages(self) -> list["PlainStage"]:
-        return [PlainStage(self, turn) for turn in range(1, self.game.turns + 1)]
+        return [PlainStage(self, turn) for turn in range(1, self.turns + 1)]
 
     @property
     def labels(self) -> list[Sequence[Move]]:
@@ -48,7 +49,7 @@ class PlainMDP:
 
     @property
     def exact_work(self) -> float:
-        return plain_exact_work(self.game.turns, self.move_set)
+        return plain_exact_work(self.turns, self.move_set)
 
     def outcomes(self, move_list: int) -> list[list[Outcome]]:
         return [
@@ -60,7 +61,7 @@ class PlainMDP:
         return self.move_set.mean(move)
 
     def final_positions(self) -> dict[Position, int]:
-        return {(score, None): score for score in possible_scores(self.game, self.game.turns + 1)}
+        return {(score, None): score for score in possible_scores(self.game, self.turns + 1)}
 
     def final_scores(self, ids: Array) -> Array:
         return ids
@@ -72,7 +73,6 @@ class PlainStage(NamedTuple):
     mdp: PlainMDP
     turn: int
     picked: Array | range | None = None  # Unless narrowed, every score between the extremes.
-    is_reply: bool = False
 
     @property
     def scores(self) -> Array:
@@ -86,6 +86,10 @@ class PlainStage(NamedTuple):
     @property
     def move_lists(self) -> Array:
         return np.zeros(len(self.scores), int)
+
+    @property
+    def theirs(self) -> Array:
+        return np.zeros(len(self.scores), bool)
 
     @property
     def first_move(self) -> Array:
@@ -129,24 +133,30 @@ class PlainStage(NamedTuple):
         if chances.dtype.kind != "f":
             return self._push_exactly(reach, moves)
         # Whether to compile is decided on the first turn, by the work of the whole game.
-        work = plain_size(self.mdp.game.turns, move_set).terms if self.turn == 1 else 0
+        work = plain_size(self.mdp.turns, move_set).terms if self.turn == 1 else 0
         cut, chances = kernels.forward_turn.suited_to(work)(
             chances, moves.entries, first - moves.first, *self.mdp.kernel_arguments
         )
         return Vector(first + move_set.down + cut, chances)
 
+    def after(self, moves: Array) -> Array:
+        scores, changes = self.scores, self.mdp.move_set.changes
+        is_hit = np.zeros(np.ptp(scores) + self.mdp.move_set.up - self.mdp.move_set.down + 1, bool)
+        first = scores.min() + self.mdp.move_set.down
+        for move in np.unique(moves).tolist():
+            is_hit[np.add.outer(scores[moves == move] - first, changes(move))] = True
+        return np.asarray(first + np.flatnonzero(is_hit))
+
     def _push_exactly(self, reach: Vector, moves: Vector) -> Vector:
-        """`push` for numerators, or for booleans."""
-        move_set, scores, kind = self.mdp.move_set, reach.nonzero(), reach.entries.dtype
+        move_set, scores = self.mdp.move_set, reach.nonzero()
         chosen, first = moves.at(scores), reach.first + move_set.down
-        moved = np.zeros(len(reach.entries) + move_set.up - move_set.down, kind)
+        moved = np.zeros(len(reach.entries) + move_set.up - move_set.down, object)
         for move in np.unique(chosen).tolist():
             movers = scores[chosen == move]
             chances = reach.at(movers)
-            ratios = exact_ratios([move_set.chances(move)]) if kind.hasobject else repeat((1, 1))
-            for change, (above, below) in zip(move_set.changes(move), ratios, strict=False):
-                weight = above * (move_set.scale // below) if kind.hasobject else True
-                moved[movers + change - first] += chances * weight
+            ratios = exact_ratios([move_set.chances(move)])
+            for change, (above, below) in zip(move_set.changes(move), ratios, strict=True):
+                moved[movers + change - first] += chances * (above * (move_set.scale // below))
         begin, end = np.flatnonzero(moved)[[0, -1]].tolist() if len(scores) else (0, 0)
         return Vector(first + begin, moved[begin : end + 1])
 

@@ -108,8 +108,6 @@ def _continued(lower: Vector, rest: Vector) -> Vector:
 class PlainSolver:
     """The `Solver` of a plain game."""
 
-    opponent = None
-
     def __init__(
         self, mdp: PlainMDP, ties: str, exact: bool, shared: BackwardPass | None = None
     ) -> None:
@@ -122,10 +120,10 @@ class PlainSolver:
     def backward_pass(self) -> BackwardPass:
         mdp = self.mdp
         rules = mdp.move_set, mdp.target.payoff_on_floor
-        return BackwardPass(*rules, self.ties, mdp.game.turns, self.exact)
+        return BackwardPass(*rules, self.ties, mdp.turns, self.exact)
 
     def values(self, step: int) -> ValueFunction:
-        return self.backward_pass.values(self.mdp.game.turns - step, self.mdp.target.floor)
+        return self.backward_pass.values(self.mdp.turns - step, self.mdp.target.floor)
 
     @cached_property
     def exact_turns(self) -> int | None:
@@ -137,7 +135,7 @@ class PlainSolver:
     @cached_property
     def policy(self) -> TabularPolicy:
         spans, entries = self.backward_pass.moves(self.exact_turns or 0)
-        by_score = spans[self.mdp.game.turns - 1 :: -1] + np.array([self.mdp.target.floor, 0, 0])
+        by_score = spans[self.mdp.turns - 1 :: -1] + np.array([self.mdp.target.floor, 0, 0])
         return TabularPolicy.pure(VectorByTurn(by_score, entries))
 
     @property
@@ -145,7 +143,7 @@ class PlainSolver:
         return self.exact_turns is not None
 
     def doubtful(self, step: int, ids: Array) -> Array:
-        left = self.mdp.game.turns - step
+        left = self.mdp.turns - step
         if not self._may_tie_falsely or left <= (self.exact_turns or 0):
             return np.zeros(len(ids), bool)
         firsts, lasts = self.backward_pass.doubts[left - 1].T
@@ -153,7 +151,7 @@ class PlainSolver:
         return np.asarray(((firsts <= gaps) & (gaps <= lasts)).any(axis=1))
 
     def settling(self, found: Solved) -> Solved | None:
-        left, ids = self.mdp.game.turns - found.step, found.stage.ids
+        left, ids = self.mdp.turns - found.step, found.stage.ids
         if left > (turns := self.exact_turns or 0):
             return None
         doubts = self.backward_pass.doubts[:turns]
@@ -163,7 +161,8 @@ class PlainSolver:
         exact = PlainSolver(self.mdp, self.ties, True, _last_strip(self.backward_pass, turns))
         return Solved(exact, found.step, found.stage.only(ids))
 
-    def find(self, turn: int, positions: Sequence[Position]) -> Solved:
+    def find(self, turn: int | None, positions: Sequence[Position]) -> Solved:
+        assert turn
         scores = np.array([min(max(score, -_FURTHEST), _FURTHEST) for score, _ in positions])
         return Solved(self, turn - 1, PlainStage(self.mdp, turn, scores))
 
@@ -175,7 +174,7 @@ def sharing_passes(mdps: Sequence[PlainMDP], ties: str, exact: bool) -> list[Pla
         families.setdefault((mdp.move_set, mdp.target.payoff_on_floor), []).append(mdp)
     solvers: dict[PlainMDP, PlainSolver] = {}
     for rules, family in families.items():
-        shared = BackwardPass(*rules, ties, max(mdp.game.turns for mdp in family), exact)
+        shared = BackwardPass(*rules, ties, max(mdp.turns for mdp in family), exact)
         solvers |= {mdp: PlainSolver(mdp, ties, exact, shared) for mdp in family}
         # One exact pass then settles the ties of them all.
         shared.moves(max(solvers[mdp].exact_turns or 0 for mdp in family))
@@ -206,9 +205,9 @@ def _doubtful_gaps(move_set: MoveSet, payoff_on_floor: Fraction, turns: int) -> 
 
 def _turns_in_doubt(mdp: PlainMDP, value: Value, doubts: Array) -> int | None:
     """Back to the first turn on which play may well meet a doubt. None if that is too much work."""
-    game, doubts = mdp.game, doubts[: mdp.game.turns]
+    game, doubts = mdp.game, doubts[: mdp.turns]
     first_gap = game.head_start - mdp.target.floor
-    lowest, highest = first_gap + _likely_changes(mdp.move_set, game.turns, value)
+    lowest, highest = first_gap + _likely_changes(mdp.move_set, mdp.turns, value)
     meets = np.maximum(doubts[..., 0].T, lowest) <= np.minimum(doubts[..., 1].T, highest)
     turns = int(np.flatnonzero(meets.any(axis=0)).max(initial=-1)) + 1
     work = plain_exact_work(turns, mdp.move_set, _strip_width(doubts[:turns]))
