@@ -4,11 +4,16 @@ format-1-rows* were made by commit 3ce1647, format-1-functions.crate.zip by dd4e
 two by 896d553.
 """
 
+import io
+import re
 import shutil
 
 import pandas as pd
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
 
+from archives import members_of, repacked
 from coingame import load
 from support import ROOT, coingame, outputs
 
@@ -75,15 +80,35 @@ def test_an_archive_with_those_reruns():
     archive = DATA / "format-1-rows.crate.zip"
     said = coingame("verify", archive, "--rerun", "--trust-python").stdout
     assert "The rerun matches 14 tables" in said
+    assert re.search("Not compared: the samples.* in prize, prizes, teams", said)
 
 
-def test_a_folder_with_those_runs_again_to_the_same_values_and_samples(tmp_path):
+@pytest.mark.parametrize(
+    ("experiment", "column", "status"),
+    [("teams", "value", 1), ("teams", "sim_draws", 0), ("mixed", "sim_draws", 1)],
+)
+def test_a_rerun_skips_only_the_samples_of_games_with_functions(
+    tmp_path, experiment, column, status
+):
+    members = members_of(DATA / "format-1-rows.crate.zip")
+    table = pq.read_table(io.BytesIO(members[name := f"results/{experiment}/summary.parquet"]))
+    forged = table.set_column(table.column_names.index(column), column, pc.add(table[column], 1))
+    pq.write_table(forged, file := io.BytesIO())
+    archive = repacked(members | {name: file.getvalue()}, tmp_path, new_sums=True)
+    coingame("verify", archive, "--rerun", "--trust-python", status=status)
+
+
+def test_a_folder_with_those_runs_again_to_the_same_values_and_plain_samples(tmp_path):
     shutil.unpack_archive(DATA / "format-1-rows-folder.zip", tmp_path)
-    kept = {"summary": ["game_id", "value", "sim_value"], "paths": ["move", "next_score"]}
-    names = [("teams", "summary"), ("mixed", "summary"), ("prize", "summary"), ("mixed", "paths")]
+    kept = {
+        ("teams", "summary"): ["value", "p_win"],
+        ("prize", "summary"): ["value"],
+        ("mixed", "summary"): ["game_id", "value", "sim_value"],
+        ("mixed", "paths"): ["move", "next_score"],
+    }
 
     def read():
-        return [getattr(load(tmp_path)[name], table)[kept[table]] for name, table in names]
+        return [getattr(load(tmp_path)[name], table)[c] for (name, table), c in kept.items()]
 
     before = read()
     coingame("run", cwd=tmp_path)

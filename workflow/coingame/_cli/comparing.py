@@ -1,6 +1,7 @@
 """`verify` and `diff`: check an archive, and say how two runs differ."""
 
 import contextlib
+import os
 import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -14,7 +15,7 @@ from coingame._reading.errors import InputError
 from coingame._results.archive import Archive
 from coingame._results.folder import WORK, is_the_users
 from coingame._results.markup import counted
-from coingame._results.migrate import config_to_rerun
+from coingame._results.migrate import OLD_SAMPLES, config_to_rerun, redrawn
 from coingame._results.project import checkout_files
 from coingame._results.runs import Archived, WorkingFolder, open_run
 from coingame._run.plan import Plan
@@ -80,16 +81,16 @@ def verify(
         return 1
     if not rerun:
         return 0
-    folder = _rerun(archive, scratch().resolve(), trust_python)
+    folder = _rerun(path, scratch().resolve(), trust_python)
     return compare_with_rerun(path, folder) if folder else 1
 
 
 @interruptible()
-def _rerun(archive: Archive, scratch: Path, trust_python: bool) -> Path | None:
+def _rerun(path: Path, scratch: Path, trust_python: bool) -> Path | None:
     """The working folder of a new run of its config, unless that fails."""
     from coingame._run.launcher import launch  # Checking the sums must work where this cannot.
 
-    config = config_to_rerun(archive, scratch / "archive")
+    config = config_to_rerun(archive := Archive(path), scratch / "archive")
     python = contents_of(file for file in config.user_files if file.function)
     if python and not trust_python:
         raise InputError(
@@ -101,6 +102,10 @@ def _rerun(archive: Archive, scratch: Path, trust_python: bool) -> Path | None:
     _report(_changes("version: ", archived, here, "the archive", "the rerun"))
     plan = Plan(config, folder := scratch / "rerun")
     folder.mkdir()
+    if experiments := redrawn(archive):
+        os.environ[OLD_SAMPLES] = str(path.resolve())
+        what = "the samples, paths and ids of games with functions, which are now drawn otherwise"
+        _report([f"Not compared: {what}, in {', '.join(experiments)}."])
     with contextlib.chdir(folder):
         return None if launch(plan, ["_numbers", "--cores", "all"])[0] else folder
 

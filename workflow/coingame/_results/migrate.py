@@ -5,6 +5,7 @@ All releases have written format 1, but later ones added to it.
 
 import io
 import json
+import os
 import re
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -13,6 +14,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -25,7 +27,7 @@ from coingame._reading.yaml_tree import parse
 from coingame._results.archive import CONFIG, Archive
 from coingame._results.folder import write
 from coingame._results.markup import headings, shown, unescaped, with_math_symbols
-from coingame._results.tables import FORMAT_KEY, FORMAT_VERSION, TABLES, joined, readable
+from coingame._results.tables import FORMAT_KEY, FORMAT_VERSION, SIMULATED, TABLES, joined, readable
 from coingame._study.config import Config, load
 from coingame._study.description import describe
 from coingame._study.row_sources import RowSource
@@ -40,6 +42,8 @@ _FIRST_KEYS = (
 _INDEX_COLUMN = re.compile(r"((^|, )index| \(index\))$")  # An author's, which used to be left out.
 # The columns of a game with a payoff used to be headed as those of any other.
 _HEADINGS = dict(zip(headings(False).values(), headings(True).values(), strict=True))
+OLD_SAMPLES = "COINGAME_OLD_SAMPLES"  # The variable that gives jobs the archive to restore from.
+_SAMPLED = {"game_id", "count", *(name for name, _, _ in SIMULATED[1:])}
 Cells = list[tuple[str, str]]  # Of a text file, each with a description of its place.
 
 
@@ -160,6 +164,37 @@ def config_to_rerun(archive: Archive, folder: Path) -> Config:
         if e.rows and "made_with" not in archive.manifest:
             e.rows = _RowsWithTargets(**vars(e.rows), beside=(*e.grid.axes, *e.grid.fixed))
     return config
+
+
+def redrawn(archive: Archive) -> list[str]:
+    """Up to 0.2.0, a game with functions had another id and sample. These experiments have one."""
+    names = (name for name in archive.names if re.fullmatch(r"results/[^/]+/summary.parquet", name))
+    tables = {n.split("/")[1]: pq.read_table(pa.BufferReader(archive.read(n))) for n in names}
+    is_old = "made_with" not in archive.manifest
+    return [name for name, rows in tables.items() if is_old and _has_function(rows).any()]
+
+
+def restore_samples(path: Path, experiment: str) -> None:
+    """In a rerun of such an archive, give those games their archived ids and samples.
+
+    All that is made from the table can then be compared, even the user's outputs.
+    """
+    if not (source := os.environ.get(OLD_SAMPLES)):
+        return
+    stored = Archive(Path(source)).read(f"results/{experiment}/{path.name}")
+    old, new = pq.read_table(pa.BufferReader(table(stored))), pq.read_table(path)
+    if path.stem == "paths" and _has_function(old).any():
+        rest = new.filter(~_has_function(new))
+        new = pa.concat_tables([rest, old.filter(_has_function(old))], promote_options="default")
+    for name in _SAMPLED & {*old.column_names} if len(old) == len(new) else ():
+        column = pc.if_else(_has_function(new), old[name], new[name])
+        new = new.set_column(new.column_names.index(name), name, column)
+    pq.write_table(new, path)
+
+
+def _has_function(rows: pa.Table) -> Any:
+    rules = rows.select(sorted({"moves", "payoff", "opponent"} & {*rows.column_names}))
+    return np.array([c.to_pandas().str.match(r"[^{].*:", na=False) for c in rules.columns]).any(0)
 
 
 def _load(path: Path) -> Config:

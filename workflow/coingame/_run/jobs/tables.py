@@ -11,6 +11,7 @@ from coingame._publish.macros import experiment_macros
 from coingame._results.claims import write_claims
 from coingame._results.listings import TOO_LONG, summary_texts, write_texts
 from coingame._results.markup import csv_table
+from coingame._results.migrate import restore_samples
 from coingame._results.store import load_solutions
 from coingame._results.summary import write_summary
 from coingame._results.tables import Keys, Piece, write_distributions, write_table
@@ -50,6 +51,7 @@ def summarise(
     places = [(numbers[:, None] * count + np.arange(count)).ravel() for numbers in games]
     stored = list(zip(rows, places, strict=True))
     write_summary(summary, name, stored, whole.own_parameters, names)
+    restore_samples(summary, name)
     outputs["numbers"].write_bytes(experiment_macros(macros[0], summary, macros[1]).encode())
     if listings := outputs.get("listings"):
         write_texts(summary_texts(summary), listings)
@@ -71,6 +73,8 @@ def summarise(
         write(path, sorted({*strategies, "optimal"}), policy_rows)
     if path := outputs.get("paths"):
         write(path, strategies, lambda s, play: path_rows(s.mdp, play, **kept))
+    for path in filter(None, map(outputs.get, ["distributions", "paths"])):
+        restore_samples(path, name)
     if path := outputs.get("policy_csv"):
         size = true_size((solver := solved()[0].solver).mdp).positions
         text = csv_table(*policy_csv_rows(solver)) if size <= 10**6 else TOO_LONG.format(size)
