@@ -169,3 +169,33 @@ def test_a_notebooks_backend_does_not_stop_a_file_that_imports_matplotlib(tmp_pa
     (tmp_path / "r.py").write_text("import matplotlib\nf = lambda game, turn, score: 10\n")
     inline = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
     assert "0.3086497068" in coingame("evaluate", "r.py:f", cwd=tmp_path, env=inline).stdout
+
+
+DUEL = """
+def moves(state):
+    if state in ("won", "lost"):
+        return {}
+    if state == "ours":
+        return {"wait": {0: 1}, "fire": {(0, "won"): 0.25, (0, "theirs"): 0.75}}
+    return {"miss": {(0, "ours"): 1}, "fire": {(0, "lost"): 0.5, (0, "ours"): 0.5}}
+mover = lambda state: int(state == "theirs")
+won = lambda state: state == "won"
+wait = lambda *_: "wait"
+"""
+
+
+def test_the_commands_play_two_sides_with_no_last_turn(tmp_path):
+    (tmp_path / "d.py").write_text(DUEL)
+    game = ["--turns=unlimited", "--moves=d.py:moves", "--mover=d.py:mover", "--payoff=d.py:won"]
+
+    def said(*command, **how):
+        return coingame(*command, *game, "--start-state=ours", cwd=tmp_path, **how)
+
+    assert {"exact value 2/5", "Play fire."} <= {*said("solve", "--exact").stdout.splitlines()}
+    assert "The opponent plays fire." in said("advise", "--state=theirs").stdout
+    figures = json.loads(said("evaluate", "all_in", "--json").stdout)
+    assert [figures[name] for name in ("value", "mean_turns")] == pytest.approx([0.4, 2.8])
+    assert "state 'ours': it may never end" in said("evaluate", "d.py:wait", status=2).stderr
+    for setting in "turns: unlimited", "mover: 'd.py:mover'":
+        configured(tmp_path, f"experiments: {{g: {{moves: 'd.py:moves', {setting}}}}}")
+        assert "a config cannot hold" in coingame("plan", cwd=tmp_path, status=2).stderr
