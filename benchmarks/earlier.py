@@ -10,12 +10,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from coingame import Game, evaluate, solve
-from general import budget, haghani_dewey, unknown_bias
+from general import bets_in_fractions, budget, haghani_dewey, unknown_bias, walk
 from kernels import SIZES, Row, milliseconds, ratio, timed
 from whole_runs import ROUNDS, Version, versions
 
-GAMES = {f"{turns:,} × {cap}": Game(turns=turns, max_coins=cap) for turns, cap in SIZES} | {
-    problem.name: problem.game for problem in (haghani_dewey(), budget(), unknown_bias())
+PROBLEMS = haghani_dewey(), haghani_dewey(bets_in_fractions), budget(), unknown_bias()
+GAMES = {
+    **{f"{turns:,} × {cap}": Game(turns=turns, max_coins=cap) for turns, cap in SIZES},
+    **{problem.name: problem.game for problem in PROBLEMS},
+    "20 × 100, with point_value": Game(turns=20, max_coins=100, point_value=0.001),
+    "walk": Game(turns=710, target=0, moves=walk),
 }
 WORK = {
     "solve": lambda game, _: solve(game),

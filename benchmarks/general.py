@@ -35,9 +35,18 @@ class Problem(NamedTuple):
     prism: str = ""
 
 
-def bets(score: int) -> dict[int, dict[int, Fraction]]:
+def bets_in_fractions(score: int) -> dict[int, dict[int, Fraction]]:
     stakes = range(1, score + 1) if score < CAP else ()
     return {0: {0: Fraction(1)}} | {b: {min(b, CAP - score): WIN, -b: 1 - WIN} for b in stakes}
+
+
+def bets_in_floats(score: int) -> dict[int, dict[int, float]]:
+    stakes = range(1, score + 1) if score < CAP else ()
+    return {0: {0: 1.0}} | {b: {min(b, CAP - score): 0.6, -b: 0.4} for b in stakes}
+
+
+def walk(turn: int, score: int) -> dict[str, dict[int, float]]:
+    return {"small": {1: 0.5, -1: 0.5}, "large": {2: 0.45, -2: 0.55}}
 
 
 def _program(turns: int, variables: str, commands: list[str], worth: str, reset: str) -> str:
@@ -53,11 +62,11 @@ def _program(turns: int, variables: str, commands: list[str], worth: str, reset:
     )
 
 
-def haghani_dewey() -> Problem:
+def haghani_dewey(bets: Callable[[int], Any] = bets_in_floats) -> Problem:
     stake = "s>={0} & ({0}=0 | s<{1}) -> 0.6 : (s'=min(s+{0},{1})) & {2} + 0.4 : (s'=s-{0}) & {2}"
     commands = [stake.format(bet, CAP, "(t'=t+1)") for bet in range(CAP)]
     return Problem(
-        "Haghani and Dewey's coin",
+        f"Haghani and Dewey's coin, {bets.__name__.replace('_', ' ')}",
         Game(turns=300, head_start=25, moves=bets, payoff=lambda score: Fraction(score, CAP)),
         25,
         lambda s: [[(s + c, float(p)) for c, p in move.items()] for move in bets(s).values()],
@@ -167,7 +176,7 @@ def against_peers() -> Iterator[Row]:
     sys.setrecursionlimit(10_000)
     warnings.filterwarnings("ignore", "floats cannot tell")
     peers = {"memoised recursion": recursion, "QuantEcon": quantecon, "Storm": storm}
-    for problem in haghani_dewey(), budget():
+    for problem in haghani_dewey(), haghani_dewey(bets_in_fractions), budget():
         for name, peer in peers.items():
             yield against_peer(problem.name, problem.game, name, partial(peer, problem))
     problem = unknown_bias()
@@ -186,7 +195,7 @@ solution = solve(game := Game({}))
 evaluate(game, solution.policy), simulate(game, solution.policy)
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 seconds = time.process_time()
-print(sum(len(s.ids) for s in solution._solver.mdp.stages if not s.is_reply), seconds, peak)
+print(sum(len(s.ids) for s in solution._solver.mdp.stages if not s.theirs.any()), seconds, peak)
 """
 
 

@@ -13,6 +13,7 @@ TABLES = {
     "growth": "kernels.at_ten_times_the_size",
     "general": "general.against_peers",
     "million": "general.a_million_positions",
+    "pig": "pig.against_peers",
     "calls": "earlier.against_commit",
     "edits": "whole_runs.edit_loop",
     "runs": "whole_runs.small_runs",
