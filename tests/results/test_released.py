@@ -83,19 +83,15 @@ def test_an_archive_with_those_reruns():
     assert re.search("Not compared: the samples.* in prize, prizes, teams", said)
 
 
-@pytest.mark.parametrize(
-    ("experiment", "column", "status"),
-    [("teams", "value", 1), ("teams", "sim_draws", 0), ("mixed", "sim_draws", 1)],
-)
-def test_a_rerun_skips_only_the_samples_of_games_with_functions(
-    tmp_path, experiment, column, status
-):
+@pytest.mark.parametrize(("experiment", "column"), [("teams", "value"), ("mixed", "sim_draws")])
+def test_a_rerun_still_checks_exact_figures_and_plain_samples(tmp_path, experiment, column):
     members = members_of(DATA / "format-1-rows.crate.zip")
     table = pq.read_table(io.BytesIO(members[name := f"results/{experiment}/summary.parquet"]))
     forged = table.set_column(table.column_names.index(column), column, pc.add(table[column], 1))
     pq.write_table(forged, file := io.BytesIO())
     archive = repacked(members | {name: file.getvalue()}, tmp_path, new_sums=True)
-    coingame("verify", archive, "--rerun", "--trust-python", status=status)
+    said = coingame("verify", archive, "--rerun", "--trust-python", status=1).stdout
+    assert re.search(f"{name}: row .* {column} is ", said)
 
 
 def test_a_folder_with_those_runs_again_to_the_same_values_and_plain_samples(tmp_path):

@@ -196,7 +196,7 @@ def test_a_move_that_only_leads_to_a_loop_stays():
 def test_a_borrowed_policy_is_asked_even_where_its_own_game_never_comes():
     small, large = pig(10), replace(pig(10), start_state=(0, -3, 0, 0))
     assert evaluate(large, solve(small).policy, exact=True).regret == 0
-    assert evaluate(pig(24), solve(pig(30)).policy).regret > 1e-3
+    assert evaluate(small, solve(pig(10, payoff=lambda state: state[0])).policy).regret > 0.1
     with pytest.raises(InputError, match="for unlimited turns, and not 9"):
         evaluate(replace(small, turns=9), solve(small).policy)
 

@@ -243,6 +243,7 @@ def test_a_game_is_named_by_what_its_functions_answer():
 
     assert game_id(payoff=lambda score: 2 * score) == game_id(payoff=lambda score: score + score)
     assert game_id(target=1) == game_id()
+    assert game_id(payoff=lambda: 1, target=1) != game_id(payoff=lambda: 1)
     others = [{"payoff": lambda score: score}, {"payoff": lambda score: -score}, {"coin_budget": 0}]
     assert len({game_id(**given) for given in [{}, {"parameters": {"k": 1}}, *others]}) == 5
 

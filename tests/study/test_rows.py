@@ -138,11 +138,6 @@ def test_a_function_gets_the_columns_that_it_names(planned):
         ("turns\n3\n", {"named_by": "team"}, "named_by has 'team', but there is no such column"),
         ("team,turns\n,3\n", {"named_by": "team"}, "row 2, column team: it is empty"),
         ("team,turns\na,3\na,4\n", {"named_by": "team"}, "rows 2 and 3 are different games"),
-        (
-            "opponent_rate,turns\nNA,3\n1/2,3\n",
-            {"payoff": "rules.py:cash"},
-            "could not tell them apart",
-        ),
         ("turns,opponent\n3,gone.py:f\n", {}, "row 2, column opponent.*names no function"),
         (None, {"rows": [{"turns": [1, 2]}]}, "row 1, column turns: a row is one game"),
         (None, {"rows": "rules.py:fickle"}, "other rows when asked again"),

@@ -41,7 +41,7 @@ class Model:
         for function in listing:
             function.varying = seen & {"turn", "score"} | state
         if self._payoff:
-            self._payoff.varying = {"score"} | state
+            self._payoff.varying = {"turn", "score"} | state
 
     def moves(self, places: Sequence[Place]) -> Iterator[Transitions]:
         """The moves in these places, in order, for one or more at a time."""
