@@ -105,10 +105,10 @@ def test_tennis():
     assert evaluate(game, "all_in", exact=True).value == Fraction(29889, 40625)
 
 
-def stakes(score):
+def stakes(score, up=0.4, down=0.6):
     if score in (0, 100):
         return {}
-    return {0: {0: 1}} | {n: {n: 0.4, -n: 0.6} for n in range(1, 1 + min(score, 100 - score))}
+    return {0: {0: 1}} | {n: {n: up, -n: down} for n in range(1, 1 + min(score, 100 - score))}
 
 
 @pytest.mark.parametrize("ties", ["win", "fewest", "most"])
@@ -196,7 +196,9 @@ def test_a_move_that_only_leads_to_a_loop_stays():
 def test_a_borrowed_policy_is_asked_even_where_its_own_game_never_comes():
     small, large = pig(10), replace(pig(10), start_state=(0, -3, 0, 0))
     assert evaluate(large, solve(small).policy, exact=True).regret == 0
-    assert evaluate(small, solve(pig(10, payoff=lambda state: state[0])).policy).regret > 0.1
+    bold = solve(Endless(moves=stakes, head_start=50, target=99.5), "most").policy
+    kind = Endless(moves=lambda score: stakes(score, 0.6, 0.4), head_start=50, target=99.5)
+    assert evaluate(kind, bold).value == pytest.approx(0.6)
     with pytest.raises(InputError, match="for unlimited turns, and not 9"):
         evaluate(replace(small, turns=9), solve(small).policy)
 
@@ -253,6 +255,7 @@ REFUSED = {
     "state 0: points can be gained for ever": two_states(
         {"again": to(0, 1), "up": to("won")}, {}, point_value=1
     ),
+    "neither side gains by ending": lambda: solve(pig(10, payoff=lambda state: state[0])),
     r"mover \(<lambda>\): at state 0: it returned False; return 0": two_states(
         {"up": to("won")}, {}, mover=lambda: False
     ),
