@@ -24,13 +24,15 @@ _ROLES = {
 Records = dict[int, dict[str, Any]]  # Cells by heading, by the number that the user knows a row by.
 _INDEX_HEADING = re.compile(r"|index|Unnamed: 0")  # What pandas and R put over their row numbers.
 # A comment or a spreadsheet's error, a Markdown fence or rule, or the label of a total.
-_NO_GAME = re.compile(r"(?i)#\D.*|```.*|[-=*_]{3,}|((\w+ )?(sub)?total[es]?|sum|summe)\W*(\(.*)?")
+_NO_GAME = re.compile(
+    r"(?i)#\D.*|```.*|[-=*_]{3,}|((\w+ )?(sub)?total[es]?|sum|summe|gesamt\w*)\W*(\(.*)?"
+)
 # Fair names, but not in the rows that close a table. There a spread may follow an average.
 _AVERAGE = re.compile(r"(?i)(\w+ )?(average|avg|mean|median|overall)\W*|totals? (of|for) .*")
 _SPREAD = re.compile(r"(?i)(m(ax|in)(imum)?|range|count|s\.?d|std\W*(dev)?)\W*")
 # These mark a total only in a row whose numbers sum up others.
 _SUMMING_UP = re.compile(
-    r"(?i).*(total|gesamt|mittel|\b(all|sum|average|avg|mean|overall|moyenne|m[eé]dia)\b).*"
+    r"(?i).*(total|mittel|schnitt|\b(all|sum|average|avg|mean|overall|moyenne|m[eé]dia)\b).*"
 )
 _DECIMAL = re.compile(r"-?[0-9]+([.,][0-9]+)?%?")
 _MOST_TOTALS = 20  # To look for. The first is enough to refuse a file.
@@ -218,7 +220,7 @@ def _check_games(records: Records, sheet: Sheet, names: set[str]) -> None:
         elif mark := next(filter(odd.__contains__, cells.values()), None):
             doubt = f"{quoted(mark)} looks like a heading, a total or an error; change that"
         elif number in totals:
-            doubt = "it has the total or the mean of the others; make it the second row"
+            doubt = "it has the total or the mean of the others; put it just after the first game"
         elif len(cells) > len(filled) == 1 and filled[0] in worded:
             doubt = "it may be a heading or a footnote; fill in another cell (NA gives the default)"
         else:
@@ -227,34 +229,29 @@ def _check_games(records: Records, sheet: Sheet, names: set[str]) -> None:
 
 
 def _totals(records: Records, worded: set[str]) -> Iterator[int]:
-    """The rows that sum up others: any that is named so, and the last unless by chance."""
+    """The rows that sum up others in several columns: any that is named so, or else the last."""
     rows = [{h: cell for h, cell in cells.items() if h not in worded} for cells in records.values()]
     named = ([cells[heading] for heading in worded] for cells in records.values())
     hinted = [i for i, names in enumerate(named) if any(map(_SUMMING_UP.fullmatch, names))]
     for index in hinted[:_MOST_TOTALS]:
-        if _columns_summed_up(rows[index], rows[:index] or rows[1:], exact_means=True):
+        if _columns_summed_up(rows[index], rows[:index] or rows[1:], or_mean=True) > 1:
             yield list(records)[index]
-    # A sweep may well end on its exact centre.
-    if len(rows) > 4 and _columns_summed_up(rows[-1], rows[:-1], exact_means=False) > 1:
+    # Any game may be near the mean, so with no name to go by, only sums count.
+    if len(rows) > 4 and _columns_summed_up(rows[-1], rows[:-1], or_mean=False) > 1:
         yield max(records)
 
 
-def _columns_summed_up(row: dict[str, str], others: list[dict[str, str]], exact_means: bool) -> int:
-    """How many columns that vary hold the others' sum or mean. It is 0 if any holds neither."""
-    count, is_evidence = 0, exact_means
+def _columns_summed_up(row: dict[str, str], others: list[dict[str, str]], or_mean: bool) -> int:
+    """How many of the columns that vary hold the others' sum, or mean, to the digit printed."""
+    count = 0
     for heading, cell in row.items():
-        if len({other[heading] for other in others} - {*MISSING}) < 2 or cell in MISSING:
-            continue
-        cells = [c for c in (cell, *(other[heading] for other in others)) if c not in MISSING]
-        if not all(map(_DECIMAL.fullmatch, cells)):
-            return 0
-        value, *column = (float(c.rstrip("%").replace(",", ".")) for c in cells)
-        digit = 10.0 ** -min(len(re.sub(r"^-?\d+[.,]?|%", "", cell)), 12)
-        misses = abs(value - sum(column)), abs(value - sum(column) / len(column))
-        if min(misses) > 0.501 * digit:
-            return 0
-        count, is_evidence = count + 1, is_evidence or misses[1] > 1e-12
-    return count if is_evidence else 0
+        cells = [other[heading] for other in others if other[heading] not in MISSING]
+        if len(set(cells)) > 1 and all(map(_DECIMAL.fullmatch, [cell, *cells])):
+            value, *column = (float(c.rstrip("%").replace(",", ".")) for c in (cell, *cells))
+            digit = 10.0 ** -min(len(re.sub(r"^-?\d+[.,]?|%", "", cell)), 12)
+            figures = [sum(column), sum(column) / len(column)][: 1 + or_mean]
+            count += any(value and abs(value - f) <= 0.501 * digit for f in figures)
+    return count
 
 
 def has_header(sheet: Sheet, is_known: Callable[[str], object]) -> bool:
