@@ -153,6 +153,30 @@ def test_an_edge_too_small_to_see_in_one_move_is_taken():
     assert solve(game).value == pytest.approx(truth, abs=1e-11) == evaluate(game, "optimal").value
 
 
+@pytest.mark.filterwarnings("ignore:floats cannot tell")
+def test_a_game_that_is_all_but_won_needs_no_exact_arithmetic(monkeypatch):
+    def moves(score):
+        return {n: {n: 0.55, -n: 0.45} for n in range(1, 1 + min(score, 3000 - score, 5))}
+
+    monkeypatch.setattr(limits, "EXACT_WORK", limits.Limit("exact work", 0, ""))
+    game = Endless(moves=moves, head_start=10, target=2999.5)
+    assert solve(game).value == pytest.approx(1 - (9 / 11) ** 10, abs=1e-10)
+
+
+def test_a_choice_that_is_met_for_aeons_is_made_exactly_or_refused():
+    def well(size):
+        def up(score):
+            return (
+                {"on": 0.4 if score > size else 0.6} if score != size else {"even": 0.5, "up": 0.7}
+            )
+
+        return walk(2 * size, up, head_start=size)
+
+    assert solve(well(400)).value == pytest.approx(0.7, abs=1e-10)
+    with pytest.raises(InputError, match="ends too rarely"):
+        solve(well(40_000))
+
+
 @pytest.mark.parametrize("work", [0, limits.SETTLING_WORK])
 def test_waiting_is_best_however_long_it_takes(work, monkeypatch):
     monkeypatch.setattr(limits, "SETTLING_WORK", work)

@@ -21,18 +21,23 @@ from coingame._solve.values import best_moves, highest
 from coingame._solve.vectors import MOVE, ValueFunction, Vector
 
 _FAR = 10**300  # The shortfall of every value, as points may add to the highest payoff.
-_REFINEMENTS = 5
+_FAINTEST, _MOST_TIES = 1e-24, 1e13  # The least gain that refining sees, and how often it may hide.
 
 
 def best_play(graph: GameGraph, ties: str, exact: bool) -> BestPlay:
     search = _Search(graph)
-    if not search.solve_in_floats() or exact:
-        search.solve_exactly(limits.EXACT_WORK.most)
-    elif search.has_ties():
-        with suppress(limits.PastLimit):
-            search.solve_exactly(limits.SETTLING_WORK)
-        if not search.is_exact and not search.refine():
+    is_solved = search.solve_in_floats() and not exact
+    if is_solved and search.has_ties():
+        with suppress(limits.PastLimit):  # Long Fractions are slower than `exact_work` supposes.
+            search.solve_exactly(limits.SETTLING_WORK / 10)
+        is_solved = search.is_exact or search.refine()
+    try:
+        if not is_solved:
             search.solve_exactly(limits.EXACT_WORK.most)
+    except limits.PastLimit:
+        if exact:
+            raise
+        raise InputError("the game ends too rarely for floats, and is large; shrink it") from None
     doubts = search.break_ties(ties) if search.has_ties() else []
     kind = object if exact else float
     values = Vector(0, search.values.astype(kind))
@@ -79,12 +84,9 @@ class _Search:
                 "a number of turns"
             ) from None
         self.chain, self.is_exact = chain, kind == np.dtype(object)
-        self._find_ties(goal.reward)
-
-    def _find_ties(self, gains: Array) -> None:
-        worths = self.stage.expect(Vector(0, self.values)) + gains
-        self.tied = self.chain.share.astype(bool)
-        self.tied[best_moves(self.stage, worths, np.zeros_like, self.graph.payoffs)] = True
+        worths = stage.expect(Vector(0, self.values)) + goal.reward
+        self.tied = chain.share.astype(bool)
+        self.tied[best_moves(stage, worths, np.zeros_like, payoffs)] = True
 
     def has_ties(self) -> bool:
         return bool(self.tied.sum() > len(self.sign))
@@ -112,20 +114,26 @@ class _Search:
         return mean + stage.gains(), size + abs(stage.gains())
 
     def refine(self) -> bool:
-        """Solve the game that pays each move's `_steps`. Its values are our values' errors."""
-        for _ in range(_REFINEMENTS):
-            gains, sizes = self._steps()
-            goal = self.stage.goal(self.sign, gains)._replace(noise=1e-14 * sizes)
-            try:
-                errors = self.stage.iterate(self.chain, goal, np.zeros(len(self.sign)))
-            except Unsolved:
-                self.chain = self._playing(self._forcing, float)
-                return False
-            if abs(errors).max() <= 1e-12 * abs(self.values).max():
-                self._find_ties(self.stage.gains())
-                return True
-            if not self.solve_in_floats():
-                break
+        """Solve the game that pays each move's `_steps`, to find gains that rounding hid.
+
+        False if ties are met so often that even this could miss one that counts.
+        """
+        stage, paid = self.stage, self.graph.payoffs
+        scale, sign = abs(self.values).max(), self.sign.copy()
+        if not paid.largest_gain:  # A side that has all but its best payoff can gain nothing.
+            best = np.where(sign > 0, float(paid.highest), float(min(paid.amounts)))
+            sign[abs(best - self.values) <= 1e-11 * scale] = 0
+        sign[np.bincount(stage.owner, self.tied) < 2] = 0
+        if not sign.any():
+            return True
+        gains, sizes = self._steps()
+        counting = stage.goal(0 * sign, abs(sign[stage.owner]).astype(float))
+        seeking = stage.goal(sign, gains)._replace(noise=1e-14 * sizes + _FAINTEST * scale)
+        with suppress(Unsolved):
+            if stage.iterate(self.chain, counting, np.zeros(len(sign))).max() <= _MOST_TIES:
+                stage.iterate(self.chain, seeking, np.zeros(len(sign)))
+                return self.solve_in_floats()
+        self.chain = self._playing(self._forcing, float)
         return False
 
     def break_ties(self, ties: str) -> list[Array]:
@@ -179,10 +187,12 @@ class _Search:
         """Where tied moves are not plainly alike. If the tie rule loses value, keep to `found`."""
         stage, sizes = self.stage, self._steps()[1]
         goal = stage.goal(0 * self.sign, stage.gains())
-        values = stage.iterate(self.chain, goal, stage.paid(self.graph.payoffs, float))
+        values = stage.paid(self.graph.payoffs, float)
+        with suppress(Unsolved):
+            stage.iterate(self.chain, goal, values)
         sizes = np.where(self.tied & (sizes > 0), sizes, np.nan)
         most, least = (f.reduceat(sizes, stage.first_move[:-1]) for f in (np.fmax, np.fmin))
         doubts = most - least > 1e-9 * most
-        if abs(values - self.values).max() > 1e-11 * abs(self.values).max():
+        if not abs(values - self.values).max() <= 2e-11 * abs(self.values).max():
             doubts, self.chain = doubts | (np.bincount(stage.owner, self.tied) > 1), found
         return [doubts] if doubts.any() else []
