@@ -8,7 +8,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count, pairwise, repeat
+from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from coingame._reading import limits
 from coingame._solve.decisions import MoveColumns
 from coingame._solve.endings import Endings, endings_from, evaluate, without_scores
 from coingame._solve.general import digests, kernels
-from coingame._solve.general.graph import PLAYING, GameGraph
+from coingame._solve.general.graph import PLAYING, GameGraph, GraphStage
 from coingame._solve.jit import Kernel
 from coingame._solve.plain.mdp import PlainMDP
 from coingame._solve.protocol import MDP, Stage, turn_of
@@ -38,8 +38,15 @@ class Step(NamedTuple):
     stage: Stage  # With each one's position.
     moves: Array  # The indices of the moves played there,
     changes: Array  # what they added to the score,
-    following: Array  # the ids of the positions that they led to,
-    begins_a_turn: Array  # and whether this was neither a reply nor the standing still of an end.
+    following: Array  # and the ids of the positions that they led to.
+
+    @property
+    def begins_a_turn(self) -> Array:
+        """Whether the move was neither a reply nor the standing still of a game that is over."""
+        if not isinstance(stage := self.stage, GraphStage):
+            return np.ones(len(self.games), bool)
+        is_playing = stage.table.phases[stage.layer.nodes] == PLAYING
+        return np.asarray(is_playing & ~stage.table.is_over[stage.move_lists])
 
 
 def simulate(mdp: MDP, profile: Profile, games: int, seed: int) -> Endings:
@@ -55,6 +62,9 @@ def simulate(mdp: MDP, profile: Profile, games: int, seed: int) -> Endings:
     for played in range(0, games, _BATCH):
         ids = np.zeros(min(_BATCH, games - played), int)
         for step in walk.steps(len(ids), lambda playing: _uniform(stream, len(playing))):
+            if mdp.game.turns:
+                ids = step.following
+                continue
             ids[step.games] = step.following
             turns, change = turns + int(step.begins_a_turn.sum()), change + int(step.changes.sum())
         ends = [total([*ends, Vector(int(ids.min()), np.bincount(ids - ids.min()))])]
@@ -79,11 +89,11 @@ class _Walk:
         self._mdp, self._policy = mdp, profile.policy
         if isinstance(mdp, GameGraph):
             table = mdp.table
-            self._order = np.arange(len(table.edges.node))
+            self._order: Array = np.arange(len(table.edges.node), dtype=np.uint32)
             if mdp.digest:  # The order in which a function gives a move's outcomes must not count.
                 sizes, states = np.diff(table.edges.first_outcome), digests.of_states(table)
                 moves = np.arange(len(sizes)).repeat(sizes)
-                self._order = np.lexsort([states[table.edges.node], table.edges.change, moves])
+                self._order[:] = np.lexsort([states[table.edges.node], table.edges.change, moves])
             self._chances = table.float_weights[self._order]
         else:
             self._distributions = list(mdp.move_set.distributions())
@@ -91,26 +101,30 @@ class _Walk:
     def steps(self, games: int, draw: Draw) -> Iterator[Step]:
         mdp, stages, playing = self._mdp, self._mdp.stages, np.arange(games)
         ids = stages[0].ids[:1].repeat(games)
-        steps = zip(stages, map(_in_floats, self._policy.rules()), strict=False)
-        for whole, rule in steps if mdp.game.turns else repeat(next(steps)):
-            stage = whole.only(ids)
-            is_reply = len(rule) > 1 and has_replies(mdp.game) and whole.theirs.all()
-            moves = _moves(rule[:1] if is_reply else rule, ids, partial(draw, playing))
-            if isinstance(mdp, GameGraph):
-                table, rolled = mdp.table, np.empty_like(ids)
-                given = *stage.outcome_spans(moves), self._chances, draw(playing)
-                kernels.run(_ROLL, len(ids), *given, rolled)
-                outcomes, is_over = self._order[rolled], table.is_over[stage.move_lists]
-                changes, ids = table.edges.change[outcomes], stage.landing(outcomes)
-                begins = (table.phases[stage.layer.nodes] == PLAYING) & ~is_over
-            else:
-                changes = _score_changes(self._distributions, moves, draw(playing))
-                ids, begins = ids + changes, np.ones(len(ids), bool)
-            yield Step(playing, stage, moves, changes, ids, begins)
-            if mdp.game.turns is None:
-                playing, ids = playing[goes_on := ~table.is_over[ids]], ids[goes_on]
-                if not len(ids):
-                    return
+        for stage, rule in zip(stages, map(_in_floats, self._policy.rules()), strict=False):
+            follow = self._follower(stage)
+            is_reply = len(rule) > 1 and has_replies(mdp.game) and stage.theirs.all()
+            while len(playing):
+                moves = _moves(rule[:1] if is_reply else rule, ids, partial(draw, playing))
+                changes, following = follow(ids, moves, draw(playing))
+                yield Step(playing, stage.only(ids), moves, changes, ids := following)
+                if mdp.game.turns:  # Otherwise the one stage follows itself.
+                    break
+                playing, ids = playing[goes_on := ~mdp.table.is_over[ids]], ids[goes_on]
+
+    def _follower(self, stage: Any) -> Callable[[Array, Array, Array], tuple[Array, Array]]:
+        """From games' positions, moves and draws, it gives their changes and next positions."""
+        if not isinstance(stage, GraphStage):
+            return partial(_follow_scores, self._distributions)
+        edges, id_in_cell = stage.table.edges, stage.in_cells(np.arange(len(stage.cells)))
+        rules = edges.first_move[stage.move_lists], self._order, self._chances, edges.change
+
+        def follow(*given: Array) -> tuple[Array, Array]:
+            found = np.empty_like(given[0]), np.empty_like(given[0])
+            kernels.run(_ROLL, len(given[0]), *stage.routes(), *rules, id_in_cell, *given, *found)
+            return found
+
+        return follow
 
 
 def _in_floats(rule: DecisionRule) -> DecisionRule:
@@ -128,24 +142,31 @@ def _moves(rule: DecisionRule, ids: Array, draw: Callable[[], Array]) -> Array:
     return moves
 
 
-def _score_changes(distributions: list[tuple[Array, Array]], moves: Array, draws: Array) -> Array:
-    """Each plain game's change of score: the outcome within whose share its draw falls."""
+def _follow_scores(distributions: Any, ids: Array, moves: Array, draws: Array) -> Any:
+    """Each plain game's change and next score, by the outcome within whose share its draw falls."""
     found = np.empty(len(moves), int)
     for move in np.unique(moves).tolist():
         (changes, chances), playing = distributions[move], np.flatnonzero(moves == move)
         outcomes = chances.cumsum().searchsorted(draws[playing], side="right")
         found[playing] = changes.take(outcomes, mode="clip")
-    return found
+    return found, ids + found
 
 
-def _roll(begins: Array, ends: Array, chances: Array, draws: Array, outcomes: Array) -> None:
-    """Each game's outcome in a graph, picked by its draw in the same way."""
-    for game in range(len(draws)):
-        outcome, left = begins[game], draws[game]
-        for other in range(begins[game], ends[game]):
-            outcome = other if left >= 0 else outcome
+def _roll(
+    first_outcome: Array, node: Array, shift: Array, origin_cell: Array, offsets: Array,
+    first_move: Array, order: Array, chances: Array, change: Array, id_in_cell: Array,
+    ids: Array, moves: Array, draws: Array, changes: Array, following: Array,
+) -> None:  # fmt: skip
+    """The same in a graph, whose `chances` are those of its outcomes in that `order`."""
+    for game in range(len(ids)):
+        move = first_move[ids[game]] + moves[game]
+        picked, left = first_outcome[move], draws[game]
+        for other in range(first_outcome[move], first_outcome[move + 1]):
+            picked = other if left >= 0 else picked
             left -= chances[other]
-        outcomes[game] = outcome
+        o = order[picked]
+        changes[game] = change[o]
+        following[game] = id_in_cell[origin_cell[node[o]] + offsets[ids[game]] + shift[o]]
 
 
 _ROLL = Kernel(_roll)
@@ -156,7 +177,8 @@ def path_rows(mdp: MDP, profile: Profile, paths: int, seed: int) -> Iterator[dic
     walk, columns = _Walk(mdp, profile), MoveColumns(mdp)
     for done, size, draw in _path_draws(mdp, profile, paths, seed):
         scores, turns, listed = np.full(size, mdp.game.head_start), [], 0
-        for number, (games, stage, moves, changes, _, begins) in enumerate(walk.steps(size, draw)):
+        for number, step in enumerate(walk.steps(size, draw)):
+            (games, stage, moves, changes, _), begins = step, step.begins_a_turn
             limits.PATH_ROWS_IN_MEMORY.check(listed := listed + len(playing := games[begins]))
             turn = {"path": playing, "turn": np.full(len(playing), turn_of(mdp.game, number))}
             turn |= columns.of(stage.only(stage.ids[begins]), moves[begins])

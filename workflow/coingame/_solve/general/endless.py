@@ -48,11 +48,8 @@ class EndlessStage(GraphStage):
         edges = self.table.edges
         return edges.first_outcome, edges.node, self.table.shift, self.cells, self.layer.offsets
 
-    def landing(self, outcomes: Array) -> Array:
-        return self.table.edges.node[outcomes].astype(int)
-
     def after(self, moves: Array) -> Array:
-        return np.unique(self.landing(_ranges(*self.outcome_spans(moves))))
+        return np.unique(self.table.edges.node[_ranges(*self.outcome_spans(moves))])
 
     def mean_changes(self, kind: Any) -> Array:
         """By move."""

@@ -193,12 +193,6 @@ class GraphStage:
         last = np.where(moves == EVERY_MOVE, first_move[lists + 1], first + 1)
         return first_outcome[first], first_outcome[last]
 
-    def landing(self, outcomes: Array) -> Array:
-        """By position, the id of the one that this outcome of its leads to."""
-        _, node, shift, origin_cell, offsets = self.routes()
-        cells = origin_cell[node[outcomes]] + offsets + shift[outcomes]
-        return np.asarray(self.in_cells(np.arange(len(self.cells)))[cells])
-
     def in_cells(self, by_following_position: Array) -> Array:
         """No outcome leads to the other cells, so they are left unset, and gaps cost no time."""
         cells = np.empty(self.cells[-1] + 1, by_following_position.dtype)
