@@ -179,7 +179,7 @@ def _print_policy(game: Game, shown: dict[int, dict[int, Advice]]) -> None:
     print_table(["score", *(f"{turn} " for turn in shown)], rows)
     if rules.has_state:
         which = "the most coins left" if rules.has_budget else "the first state in order"
-        print(f"Each is for {which}, of those that play can reach there.")
+        print(f"Each is for {which}, of those in which play can give you the move there.")
 
 
 @_with_game_options
@@ -257,7 +257,9 @@ def evaluate(
     figures = _figures(game, result) | {"regret": result.figures["regret"]}
     mistakes = costliest_mistakes(solver, result.profile) if figures["regret"] else []
     if as_json:
-        _print_json(game, result, figures | {"mistakes": [each._asdict() for each in mistakes]})
+        names = [n if game.turns or n != "reach_probability" else "visits" for n in Mistake._fields]
+        listed = [dict(zip(names, each, strict=True)) for each in mistakes]
+        _print_json(game, result, figures | {"mistakes": listed})
     else:
         _print_figures(game, figures)
         _print_mistakes(mistakes)

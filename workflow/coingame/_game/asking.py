@@ -61,6 +61,8 @@ class Asker:
         given: dict[str, Any] = {"game": game, **game.parameters}
         fixed = {name: given[name] for name in self.names if name in given}
         self._fixes = _fixes(role, fixed)
+        if game.turns is None:
+            self._fixes["TypeError: .*'NoneType'"] = "here `turn` is None, as is an unread score"
         self._is_strategy = role in _STRATEGIES
         self._function, self._fixed = function, fixed
         self._varying = [(name, i) for i, name in enumerate(ARGUMENTS[1:]) if name in self.names]

@@ -57,7 +57,10 @@ SETTLING_WORK = 10**10  # Exact work that is done unasked, to settle ties: a few
 # A game that is not plain.
 POSITIONS = Limit("reachable positions in a game", 10**7, _SMALLER)
 LISTED_POSITIONS = Limit("positions whose moves are listed one by one", 1_500_000, _SMALLER)
-_BOUNDED = "return {} where the game is over, and fold states that are alike, as tennis does deuce"
+_BOUNDED = (
+    "return {} where the game is over, and fold states that are alike, as tennis does deuce. If "
+    "the score only counts costs, give point_value, and a payoff that does not name `score`"
+)
 ENDLESS = Limit("positions in a game with no last turn", 1_500_000, _BOUNDED)
 ENDLESS_OUTCOMES = Limit("outcomes in such a game", 10**7, _BOUNDED)
 DEPTH = Limit("turns needed to reach one of its positions", 10**5, _BOUNDED)

@@ -202,9 +202,8 @@ def _endless_graph(lister: Lister, origins: Sequence[Position]) -> GameGraph:
     with lister.saying_where():
         while new := nodes[len(lister.labels) :]:
             lister.add(None, new, repeat(0))
-            if (depth := depth + 1) % 16 == 0:  # A state that only grows would fill the memory.
-                limits.DEPTH.check(depth)
-                limits.STATE.check(len(repr(nodes[-1][1])))
+            limits.DEPTH.check(depth := depth + 1)
+            limits.STATE.check(len(repr(nodes[-1][1])))  # One that only grows fills the memory.
     lister.finish()
     stage = EndlessStage.of(lister.table, model.game)
     ends = np.flatnonzero(lister.table.is_over)
