@@ -168,10 +168,11 @@ def config_to_rerun(archive: Archive, folder: Path) -> Config:
 
 def redrawn(archive: Archive) -> list[str]:
     """Up to 0.2.0, a game with functions had another id and sample. These experiments have one."""
+    if "made_with" in archive.manifest:
+        return []
     names = (name for name in archive.names if re.fullmatch(r"results/[^/]+/summary.parquet", name))
-    tables = {n.split("/")[1]: pq.read_table(pa.BufferReader(archive.read(n))) for n in names}
-    is_old = "made_with" not in archive.manifest
-    return [name for name, rows in tables.items() if is_old and _has_function(rows).any()]
+    tables = ((n.split("/")[1], pq.read_table(pa.BufferReader(archive.read(n)))) for n in names)
+    return [name for name, rows in tables if _has_function(rows).any()]
 
 
 def restore_samples(path: Path, experiment: str) -> None:

@@ -31,9 +31,7 @@ class Chain(NamedTuple):
 
 
 class Goal(NamedTuple):
-    sign: (
-        Array  # By position: 1 to seek the highest value, -1 the lowest, and 0 to keep the shares.
-    )
+    sign: Array  # By position: 1 to seek the most, -1 the least, and 0 to keep the shares.
     allowed: Array  # By move: whether it may be played,
     reward: Array  # what it pays at once,
     noise: Array  # and how much rounding may add to its gain,

@@ -94,7 +94,7 @@ class GraphSolver:
         step = len(stages) - turns_left * stages_a_turn(game)
         if step < 0:  # A side game that starts later.
             return None
-        if positions == (first := stages[step].only(np.zeros(1))).positions() and step == 0:
+        if step == 0 and positions == (first := stages[0].only(np.zeros(1))).positions():
             return Solved(self, step, first)
         if step not in self._ids:
             stage = stages[step]
