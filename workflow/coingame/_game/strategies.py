@@ -5,8 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
-from coingame._game.game import Game, Rules
+from coingame._game.game import Game
 from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, read_own
+from coingame._game.rules import Rules
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import folded
 

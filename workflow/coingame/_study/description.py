@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from coingame._game.game import Rules, kind_of_opponent
 from coingame._game.parameters import PARAMETERS, RULES, Name
+from coingame._game.rules import Rules, kind_of_opponent
 from coingame._game.strategies import TIE_RULES
 from coingame._study.config import Config
 from coingame._study.experiment_settings import name_of

@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
-from coingame._game.game import Rules
 from coingame._game.moves import Move, State, in_order, state_text
+from coingame._game.rules import Rules
 from coingame._publish.pages.rendering import render
 from coingame._solve.advice import Advice, opponents_replies, true_size, whole_game
 from coingame._solve.protocol import Solver

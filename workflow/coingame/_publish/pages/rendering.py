@@ -16,9 +16,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 from PIL import Image
 
-from coingame._game.game import Rules
 from coingame._game.moves import state_text
 from coingame._game.parameters import PARAMETERS
+from coingame._game.rules import Rules
 from coingame._game.strategies import in_a_sentence
 from coingame._results.listings import SHOWN_ROWS, Listing, as_printed
 from coingame._results.markup import counted, exactly, read_macros, shown, unescaped
