@@ -9,7 +9,7 @@ import pytest
 
 import oracle
 from coingame import Game, InputError, solve
-from coingame._game.moves import Binomial, checked_chances, exact_ratios, summing_to_one
+from coingame._game.chances import Binomial, checked_chances, exact_ratios, summing_to_one
 
 
 def test_floats_stand_for_the_same_fractions_in_bulk_as_one_by_one():

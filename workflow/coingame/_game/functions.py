@@ -14,19 +14,17 @@ from typing import Any, TypeVar
 import numpy as np
 
 from coingame._game.asking import Asker, as_it_stands
+from coingame._game.chances import FLOATS, checked_chances, summing_to_one
 from coingame._game.game import Game, first_state
 from coingame._game.moves import (
-    FLOATS,
     Mix,
     Move,
     Place,
     State,
     Transitions,
-    checked_chances,
     checked_state,
     place,
     state_text,
-    summing_to_one,
 )
 from coingame._game.parameters import ARGUMENTS, as_json
 from coingame._reading import limits

@@ -7,7 +7,8 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, Literal, TypeGuard, TypeVar
 
-from coingame._game.moves import Distribution, read_state, summing_to_one
+from coingame._game.chances import summing_to_one
+from coingame._game.moves import Distribution, read_state
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.scalars import computed, folded, label, probability, rational, whole

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
+from coingame._game.chances import common_denominator
 from coingame._game.game import Game, first_state, has_replies, last_turn
 from coingame._game.model import Model
 from coingame._game.moves import (
@@ -11,7 +12,6 @@ from coingame._game.moves import (
     Place,
     Position,
     Transitions,
-    common_denominator,
     in_order,
     undecided_positions,
 )

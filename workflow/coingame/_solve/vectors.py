@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coingame._game.moves import Array, Mix, as_numerators
+from coingame._game.chances import as_numerators
+from coingame._game.moves import Array, Mix
 
 MOVE = np.int16  # A move is stored as its index among those that its position allows.
 UNREACHED = -1  # In place of a move, where the policy's own play never comes.

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from coingame._game.moves import Array, Chances, Ratio, exact_ratios
+from coingame._game.chances import Chances, Ratio, exact_ratios
+from coingame._game.moves import Array
 from coingame._reading.scalars import computed, near_simple_fractions
 from coingame._solve.jit import PRIME
 

@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from coingame._game.chances import Chances
 from coingame._game.game import Game, first_state, has_replies, move_set_of
 from coingame._game.model import Model
-from coingame._game.moves import Chances, Mix, Place, Position, Transitions, checked_states, place
+from coingame._game.moves import Mix, Place, Position, Transitions, checked_states, place
 from coingame._game.parameters import as_json
 from coingame._game.size import follow_highest_score
 from coingame._reading import limits

@@ -16,8 +16,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from coingame._game.chances import as_numerators
 from coingame._game.game import Game
-from coingame._game.moves import Array, Move, Position, State, as_numerators
+from coingame._game.moves import Array, Move, Position, State
 from coingame._game.size import general_exact_work
 from coingame._solve.general import digests, kernels
 from coingame._solve.general.chances import ChanceTable

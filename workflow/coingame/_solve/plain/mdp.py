@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coingame._game.chances import exact_ratios
 from coingame._game.game import Game, last_turn, move_set_of, possible_scores, target_of
-from coingame._game.moves import Array, Coins, Move, MoveSet, Position, exact_ratios
+from coingame._game.moves import Array, Coins, Move, MoveSet, Position
 from coingame._game.size import plain_exact_work, plain_size
 from coingame._solve.jit import NEGLIGIBLE
 from coingame._solve.plain import kernels
