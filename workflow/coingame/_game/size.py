@@ -18,7 +18,7 @@ from coingame._game.moves import (
 from coingame._reading import limits
 
 _TRIED_OUTCOMES = 300_000
-_TRIED_ASKS = 3000
+_TRIED_ASKS, _ASKED_OUTCOME = 3000, 10  # A function takes that many times as long to give one.
 _TURNS_FOLLOWED = 20
 _SHORTEST_BITS = 1000  # Arithmetic on shorter integers is no quicker.
 
@@ -70,6 +70,7 @@ def _first_turns(game: Game) -> Iterator[Size]:
                 (listed,) = model.moves([(turn, score, state)])
                 states = (state if after is None else after for after in listed.states)
                 known[key] = listed, set(zip(listed.changes, states, strict=True))
+                tried += _ASKED_OUTCOME * len(listed.changes) if model.function else 0
             listed, outcomes = known[key]
             moves, terms = moves + len(listed.labels[0]), terms + len(listed.changes)
             reached.update((score + c, after) for c, after in outcomes if listed.labels[0])
