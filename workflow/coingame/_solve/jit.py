@@ -16,8 +16,8 @@ Function = Callable[..., Any]
 TIE = 1e-13  # Floats this close, relatively, count as equal.
 NEGLIGIBLE = 1e-300  # Smaller chances become 0, since subnormal floats are slow and inexact.
 PRIME = 2**20 - 3  # A float holds the sum of `limits.OUTCOMES` products of residues exactly.
-# Python sums this many terms in about the time that Numba takes to load.
-_INTERPRETED_WORK = 200_000
+# Python sums this many terms in about the time that it takes to load Numba, or one more kernel.
+_WORTH_NUMBA, _WORTH_A_KERNEL = 200_000, 10_000
 _THIS_MODULE = sys._getframe().f_code
 
 
@@ -40,7 +40,8 @@ class Kernel:
 
     def suited_to(self, work: float) -> Function:
         self._work += work
-        return self.loop if self._work < _INTERPRETED_WORK else self.compiled
+        enough = _WORTH_A_KERNEL if "numba" in sys.modules else _WORTH_NUMBA
+        return self.loop if self._work < enough else self.compiled
 
     def compiled(self, *arguments: Any) -> Any:
         try:
