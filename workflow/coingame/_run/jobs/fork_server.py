@@ -7,26 +7,31 @@ import atexit
 import gc
 import importlib
 import os
+import re
 import socket
 import sys
+from collections import Counter
 from contextlib import suppress
 from functools import cache
-from itertools import count
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import NoReturn
 
+from coingame._results.folder import Folder
 from coingame._run.jobs.runner import JobSpec, check_code, run
 from coingame._study import processes
 from coingame._study.processes import scratch
+from coingame._study.user_code import split_reference
 
 # The user's code must find the same libraries loaded whatever ran before it, as importing seaborn,
 # say, adds to Matplotlib's colour maps. So the jobs that run it do not share a server with others.
 _OWN_SERVERS = "_run.jobs.games", "_run.jobs.outputs"
 # What a job's module imports only once it is needed.
 _LATE = {"summarise": ["pandas", "scipy.special"], "draw": ["matplotlib.backends.backend_pdf"]}
-_SOLVES = count()  # One small solve needs no Numba.
+_JOBS: Counter[str] = Counter()  # So far, by function.
+# Slow to load, and alike whoever loads them first. So they are loaded for any file that names them.
+_SLOW = {"matplotlib.pyplot": rb"\bpyplot\b", "scipy.stats": rb"\bscipy(\.| import )stats\b"}
 
 
 def start(function: str) -> None:
@@ -53,7 +58,7 @@ def serve(address: str) -> None:
             client = Connection(listener.accept()[0].detach())
             function, arguments, environment = client.recv()
             with suppress(Exception):  # The job meets the same fault, and reports it.
-                _import_for(JobSpec.read(arguments))
+                _import_for(JobSpec.read(arguments), Folder.of_log(arguments.as_posix()))
             if (job := os.fork()) == 0:
                 listener.close()
                 processes.end_with(lifeline, client.fileno())
@@ -67,13 +72,18 @@ def serve(address: str) -> None:
                 client.send(os.waitstatus_to_exitcode(ended[1]))
 
 
-def _import_for(spec: JobSpec) -> None:
+def _import_for(spec: JobSpec, folder: Folder) -> None:
     check_code(spec)
     module, job = spec.function.split(":")
     for name in f"coingame.{module}", *_LATE.get(job, []):
         importlib.import_module(name)
-    if job == "simulate" or (job == "solve" and next(_SOLVES)):
-        _start_numba()
+    _JOBS[job] += 1
+    if job == "simulate" or (job in ("solve", "summarise") and _JOBS[job] > 1):
+        _start_numba()  # One small game needs none.
+    if job == "own_output":
+        source = (folder.home().copies / split_reference(spec.params["function"])[0]).read_bytes()
+        for name in (name for name, named in _SLOW.items() if re.search(named, source)):
+            importlib.import_module(name)
     gc.freeze()  # Or the collector would make each fork copy all this memory.
 
 
