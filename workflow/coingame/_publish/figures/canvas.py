@@ -16,6 +16,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator, MaxNLocator, ScalarFormatter
 from pandas import DataFrame
 
@@ -192,6 +193,8 @@ class Canvas:
         if self._bar:  # It would bring back its own ticks on turning grey.
             self._bar.locator = self._bar.long_axis.get_major_locator()
             self._bar.formatter = self._bar.long_axis.get_major_formatter()
+        for text in figure.findobj(Text):  # For one ligature, a PDF embeds the font a second time.
+            text.set_fontfeatures(["-liga"])
         return figure
 
     def wrapped(self, text: str, width: float, **font: Any) -> str:
