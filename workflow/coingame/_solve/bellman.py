@@ -46,7 +46,8 @@ def worst_values(
     """A policy's value before each stage, from the last, if each reply does it the most harm."""
     value = payoff
     for stage, rule in reversed(list(zip(stages, rules, strict=False))):
-        (best,), (own,) = best_values([stage], value), policy_values([stage], [rule], value)
+        (own,) = policy_values([stage], [rule], value)
+        (best,) = best_values([stage], value) if stage.theirs.any() else [own]
         value = _by_position(stage, np.where(stage.theirs, best.entries, own.entries))
         yield value
 
