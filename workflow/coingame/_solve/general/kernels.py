@@ -46,21 +46,20 @@ def _best(
             kind, offset = kinds[row], offsets[position] + rows[row]
             count = 1 if kind == WIN and sign < 0 else count  # The opponent takes their first best.
             weights = residues if kind == RESIDUE else chances
+            top: Any = 0
             for index in range(count):
                 mean: Any = 0
                 for o in range(first_outcome[tied[index]], last_outcome[tied[index]]):
                     mean += weights[o] * cells[origin_cell[node[o]] + offset + shift[o]]
-                merits[index] = sign * mean
-            top = merits[0]
+                merits[index] = mean = sign * mean
+                top = mean if index == 0 or mean > top else top
             if kind == RESIDUE:
-                top = int(sign * top) % PRIME if top == top else top
+                top = int(sign * merits[0]) % PRIME if merits[0] == merits[0] else merits[0]
                 for index in range(1, count):
                     if merits[index] != merits[index] or int(sign * merits[index]) % PRIME != top:
                         top = np.nan
                         break
             else:
-                for index in range(count):
-                    top = max(top, merits[index])
                 enough, kept = top - slack[0] * (abs(top) + slack[row + 1]), 0
                 for index in range(count):
                     if merits[index] >= enough:
