@@ -7,35 +7,48 @@ from fractions import Fraction
 from itertools import cycle, islice
 from typing import Any
 
-from coingame._game.game import Game
+from coingame._game.game import Game, fields_of, first_state
 from coingame._game.moves import Place, place
 from coingame._game.parameters import ARGUMENTS, PARAMETERS, Function
 from coingame._reading.errors import InputError, explained, quoted, suggestion
 
 _FEWEST_REPEATS, _MOST_REPEATS = 20, 256
 _MOVES_PER_REPEAT = 10  # A long answer counts as several.
-_STRATEGIES = ("strategy", "opponent")  # The roles that are called as f(game, turn, score).
-_OFFERED = {"moves": ARGUMENTS, "mover": ARGUMENTS, "payoff": ("game", "score", "state")}
+_STRATEGIES = ("strategy", "opponent")  # The roles that may be written as f(game, turn, score).
 _BY_POSITION = inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD
 
 Sample = list[tuple[Place, object]]  # Positions, with what a function answered there.
 answer_listeners: list[Callable[..., None]] = []  # Each is shown what every Asker has kept.
 
 
-def _arguments(function: Function, role: str) -> list[inspect.Parameter]:
-    """The arguments that a function takes by name. A strategy's first three go by position."""
-    arguments: list[inspect.Parameter] = []
+def _arguments(function: Function) -> list[inspect.Parameter]:
     with suppress(TypeError, ValueError):  # Some built-in functions have no signature.
-        arguments += inspect.signature(function).parameters.values()
-    if role in _STRATEGIES:
-        arguments = [a for i, a in enumerate(arguments) if i >= 3 or a.kind not in _BY_POSITION]
-    return [a for a in arguments if a.kind != a.VAR_POSITIONAL]
+        return list(inspect.signature(function).parameters.values())
+    return [inspect.Parameter("arguments", inspect.Parameter.VAR_POSITIONAL)]
 
 
-def keywords_of(functions: Iterable[tuple[str, Function]]) -> set[str]:
-    """The names that functions take, each given with its role, like "moves". "**" is any name."""
-    arguments = (a for role, function in functions for a in _arguments(function, role))
-    return {"**" if a.kind == a.VAR_KEYWORD else a.name for a in arguments}
+def keywords_of(functions: Iterable[Function]) -> set[str]:
+    """The names that these functions take. "**" is any name."""
+    return {_keyword(argument) for function in functions for argument in _arguments(function)}
+
+
+def _keyword(argument: inspect.Parameter) -> str:
+    stars = {argument.VAR_POSITIONAL: "*", argument.VAR_KEYWORD: "**"}
+    return stars.get(argument.kind, argument.name)  # type: ignore[call-overload, no-any-return]
+
+
+def _goes_by_position(arguments: list[inspect.Parameter], game: Game) -> bool:
+    """Whether a strategy is f(game, turn, score), under any names, and not one that names its own.
+
+    It names its own if it asks for a field, or if it asks for nothing but what the game has.
+    """
+    first = [a for a in arguments[:3] if a.kind in _BY_POSITION]
+    if len(first) < 3 and "*" not in map(_keyword, arguments):
+        return False
+    known = {*ARGUMENTS[: 3 if first_state(game) is None else 4], *game.parameters}
+    is_moved = any(a.name in known - {usual} for a, usual in zip(first, ARGUMENTS, strict=False))
+    are_known = all(a.name in known or a.default is not a.empty for a in first)
+    return not (is_moved and are_known) and fields_of(game).keys().isdisjoint(a.name for a in first)
 
 
 def named(keywords: set[str], offered: Iterable[str]) -> list[str]:
@@ -47,9 +60,14 @@ class Asker:
     """Calls a user's function, and keeps a sample of its answers for `check_repeatable`."""
 
     def __init__(self, function: Function, role: str, game: Game) -> None:
-        offered = (*_OFFERED.get(role, ["state"]), *game.parameters)
-        for argument in _arguments(function, role):
-            if argument.name == "turn" and game.turns is None:
+        arguments, fields = _arguments(function), list(fields_of(game))
+        self._by_position = role in _STRATEGIES and _goes_by_position(arguments, game)
+        withheld = ARGUMENTS[:3] if self._by_position else ["turn"] if role == "payoff" else []
+        offered = [name for name in (*ARGUMENTS, *fields, *game.parameters) if name not in withheld]
+        if self._by_position:
+            arguments = [a for i, a in enumerate(arguments) if i >= 3 or a.kind not in _BY_POSITION]
+        for argument in (a for a in arguments if a.kind != a.VAR_POSITIONAL):
+            if argument.name == "turn" and game.turns is None and role not in _STRATEGIES:
                 raise InputError("a game with no last turn has no `turn`; keep a count in `state`")
             is_needed = argument.default is argument.empty and argument.kind != argument.VAR_KEYWORD
             if is_needed and (argument.name not in offered or argument.kind == _BY_POSITION[0]):
@@ -57,15 +75,18 @@ class Asker:
                 fix = f"take `game`, and read game.{name}" if name in PARAMETERS else fix
                 raise InputError(f"it has an argument {name!r} that the game cannot give; {fix}")
         self._about = function, role, game
-        self.names = named(keywords_of([(role, function)]), offered)
+        self.names = named(set(map(_keyword, arguments)), offered)
         given: dict[str, Any] = {"game": game, **game.parameters}
         fixed = {name: given[name] for name in self.names if name in given}
         self._fixes = _fixes(role, fixed)
         if game.turns is None:
             self._fixes["TypeError: .*'NoneType'"] = "here `turn` is None, as is an unread score"
-        self._is_strategy = role in _STRATEGIES
         self._function, self._fixed = function, fixed
         self._varying = [(name, i) for i, name in enumerate(ARGUMENTS[1:]) if name in self.names]
+        self._fields = [(name, i) for i, name in enumerate(fields) if name in self.names]
+        self.names += ["state"] if self._fields else []
+        if len(fields) == 1 and self._fields:
+            self._varying, self._fields = [*self._varying, (fields[0], 2)], []
         self._sample: Sample = []
         self._early: Sample = []  # Answers 0, 1, 2, 4, 8..., as the first turns have few positions.
         self._asked, self._next_kept, self._stride, self._cost = 0, 0, 1, 0.0
@@ -73,10 +94,12 @@ class Asker:
     def answers(self, places: Iterable[Place]) -> Iterator[Any]:
         """Use each before taking the next, as a function may refill one dict."""
         function, keywords, varying = self._function, dict(self._fixed), self._varying
-        game = self._about[2] if self._is_strategy else None
+        game, fields = self._about[2] if self._by_position else None, self._fields
         for where in places:
             for name, part in varying:
                 keywords[name] = where[part]
+            for name, part in fields:
+                keywords[name] = where[2][part]  # type: ignore[index]
             try:
                 answer = function(game, *where[:2], **keywords) if game else function(**keywords)
             except InputError as error:
@@ -110,7 +133,7 @@ class Asker:
         for where, answer in list(islice(cycle(reversed(self._sample)), repeats)):
             if (again := as_it_stands(*self.answers([where]))) != answer:
                 fix = "put chance in a move's outcomes"
-                if self._is_strategy:
+                if self._about[1] in _STRATEGIES:
                     fix = "return {move: probability} to mix moves"
                 raise InputError(
                     f"at {place(*where)} it answered {quoted(answer)}, and later {quoted(again)}; "
@@ -124,7 +147,6 @@ def _fixes(role: str, fixed: dict[str, Any]) -> dict[str, str]:
     fixes = {
         r"TypeError: .*\(\) got an unexpected keyword": "if it is under a decorator, put "
         "@functools.wraps(function) on that one's wrapper, so that it is given only what it names",
-        r"TypeError: .* but 3 were given": "a strategy is called as f(game, turn, score)",
     }
     fractions = [name for name, value in fixed.items() if isinstance(value, Fraction)]
     if fractions or "game" in fixed or role in _STRATEGIES:

@@ -15,7 +15,7 @@ import numpy as np
 
 from coingame._game.asking import Asker, as_it_stands
 from coingame._game.chances import FLOATS, checked_chances, summing_to_one
-from coingame._game.game import Game, first_state
+from coingame._game.game import Game, check_fields, first_state
 from coingame._game.moves import (
     Mix,
     Move,
@@ -167,7 +167,7 @@ class MovesFunction(GameFunction):
 
     def __init__(self, game: Game) -> None:
         super().__init__(game, "moves")
-        self._has_state = first_state(game) is not None
+        self._game, self._has_state = game, first_state(game) is not None
         self._labels, self._chances = cache(_labels), cache(_possible)
 
     def transitions(self, places: Sequence[Place]) -> Iterator[Transitions]:
@@ -239,7 +239,8 @@ class MovesFunction(GameFunction):
                     with located(f"move {quoted(move)}"):
                         given = outcomes if isinstance(outcomes, Mapping) else {}
                         states = self._checked([(where, {move: given})]).states
-                        checked_state(tuple(state for state in states if state is not None))
+                        states = [checked_state(state) for state in states if state is not None]
+                        check_fields(self._game, states)
 
     def _gist(self, where: Place) -> object:
         (moves,) = self.transitions([where])

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
+from functools import partial
+from operator import itemgetter
 from typing import Any
 
 from coingame._game.moves import (
@@ -27,9 +29,11 @@ from coingame._game.parameters import (
     Function,
     as_json,
     read_own,
+    read_start,
+    start_key,
 )
 from coingame._reading import limits
-from coingame._reading.errors import InputError, located, quoted
+from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import Numeral, whole
 
 _CONFLICTS = {
@@ -60,8 +64,8 @@ class Game:
     three coin parameters, which are then None. `point_value` and `payoff` change what an ending is
     worth, and `coin_budget` makes coins scarce. `opponent` replies to each move: by chance, with
     "optimal" play, or as a strategy function does. The functions may name `state`, which begins as
-    `start_state`, and any of `parameters`. With a `payoff`, `has_target` is false unless `target`
-    or `opponent_rate` is given. There are then no wins, draws or losses.
+    `start_state`, any of its fields if that is a mapping, and any of `parameters`. With a `payoff`
+    and neither `target` nor `opponent_rate`, `has_target` is false, and no ending is a win.
 
     With a `moves` function, `mover` says whether you (0) or the opponent (1) are to move, and
     `turns="unlimited"` plays until there are no moves. `turns` and `opponent_rate` are then None.
@@ -81,7 +85,7 @@ class Game:
     coin_budget: int | None = None
     opponent: Distribution | Function | str | None = None
     payoff: Function | None = None
-    start_state: State = None
+    start_state: State | Mapping[str, State] = None
     parameters: Mapping[str, int | Fraction] = read_own({})
     mover: Function | None = None
     has_target: bool = field(default=True, init=False)
@@ -104,7 +108,7 @@ class Game:
         coin_budget: Numeral | None = None,
         opponent: Mapping[Any, Numeral] | Function | str | None = None,
         payoff: Function | None = None,
-        start_state: State | list[Any] = None,
+        start_state: State | list[Any] | Mapping[str, Any] = None,
         parameters: Mapping[str, Numeral] | None = None,
         mover: Function | None = None,
         _goal: Fraction | None = None,
@@ -141,9 +145,8 @@ def _completed(given: dict[str, Any]) -> dict[str, Any]:
         values |= {"opponent_rate": Fraction(0), "opponent": "optimal"}
     for name in (name for name in PARAMETERS if name in given):
         with located(name):
-            # In Python, unlike in a file, the state "3" is not the state 3.
-            is_state = name == "start_state" and not isinstance(given[name], list)
-            values[name] = (checked_state if is_state else PARAMETERS[name].read)(given[name])
+            read = _read_start if name == "start_state" else PARAMETERS[name].read
+            values[name] = read(given[name])
     target, aim = values.pop("target"), "opponent_rate"
     if values["turns"] == UNLIMITED:
         if aim in given:
@@ -160,7 +163,17 @@ def _completed(given: dict[str, Any]) -> dict[str, Any]:
         return values | {"parameters": read_own(given.get("parameters", {}))}
 
 
+def _python_state(state: object) -> State:
+    """In Python, unlike in a file, the state "3" is not the state 3."""
+    return read_state(state) if isinstance(state, list) else checked_state(state)
+
+
+_read_start = partial(read_start, read=_python_state)
+
+
 def _check(game: Game) -> None:
+    for name in game.parameters.keys() & {*fields_of(game), *map(start_key, fields_of(game))}:
+        raise InputError(f"parameters: {name!r} is taken by a field of start_state; rename one")
     if game.coin_budget is not None and game.min_coins:
         raise InputError("a coin_budget can run out, so it needs min_coins 0; remove min_coins")
     if (game.mover or game.turns is None) and not callable(game.moves):
@@ -240,8 +253,44 @@ def opponent_has_moves(game: Game) -> bool:
     return game.opponent == "optimal" or callable(game.opponent)
 
 
+def fields_of(game: Game) -> Mapping[str, State]:
+    """The start of each field of the state, or nothing if they have no names."""
+    return game.start_state if isinstance(game.start_state, Mapping) else {}
+
+
+def state_of(parts: Mapping[str, State]) -> State:
+    """The state that has these fields. One alone is the state itself."""
+    return tuple(parts.values()) if len(parts) > 1 else next(iter(parts.values()))
+
+
 def first_state(game: Game) -> State:
+    if isinstance(game.start_state, Mapping):
+        return state_of(game.start_state)
     return game.start_state if game.coin_budget is None else game.coin_budget
+
+
+def field_columns(game: Game, states: Sequence[Any]) -> dict[str, Sequence[int | str | None]]:
+    """Each field of these states, as tables have it: integers if it starts as one, or else text."""
+    columns: dict[str, Any] = {}
+    for place, (name, start) in enumerate((named := fields_of(game)).items()):
+        parts = list(map(itemgetter(place), states)) if len(named) > 1 else states
+        is_text = not isinstance(start, int)
+        columns[name] = (
+            [p if type(p) is str else state_text(p) for p in parts] if is_text else parts
+        )
+    return columns
+
+
+def check_fields(game: Game, states: Sequence[State]) -> None:
+    """Refuse a state that does not have the fields that the game names."""
+    named = fields_of(game)
+    for state in states if len(named) > 1 else ():
+        if type(state) is not tuple or len(state) != len(named):
+            raise InputError(f"{quoted(state)} is not a state; give a tuple ({', '.join(named)})")
+    for name, parts in field_columns(game, states).items():
+        if isinstance(named[name], int) and not {int}.issuperset(map(type, parts)):
+            odd = quoted(next(part for part in parts if type(part) is not int))
+            raise InputError(f"{name} starts as an integer, so it cannot be {odd}; keep to those")
 
 
 def move_set_of(game: Game) -> MoveSet:
@@ -303,11 +352,12 @@ def keys_of(game: Game) -> dict[str, Any]:
             keys[name] = None if value is None else float(value)
             keys[f"{name}_exact"] = None if value is None else str(value)
         elif name == "start_state":
-            keys[name] = state_text(value)
+            keys[name] = state_text(None if value is None else first_state(game))
         else:
             spelling = as_json(value)
             keys[name] = json.dumps(spelling) if isinstance(spelling, dict) else spelling
-    return keys
+    starts = field_columns(game, [first_state(game)])
+    return keys | {start_key(name): start for name, (start,) in starts.items()}
 
 
 def identity(game: Game, digest: str = "") -> str:
@@ -316,6 +366,7 @@ def identity(game: Game, digest: str = "") -> str:
     A function counts by the `digest` of its answers, not by its name or its text.
     """
     values = {name: getattr(game, name) for name in _FIELDS if _differs(game, name)}
+    values |= {"start_state": first_state(game)} if fields_of(game) else {}  # Names do not count.
     values |= {} if game.turns else {"turns": UNLIMITED, "target": game.target}
     values |= {} if game.has_target else {"target": None}
     differing = ((name, digest if callable(v) else as_json(v)) for name, v in values.items())
@@ -348,7 +399,14 @@ def _state_in(game: Game, state: object) -> State:
     if first_state(game) is None:
         raise InputError("this game has no state; leave it out")
     if game.coin_budget is None:
-        return read_state(state) if isinstance(state, list) else checked_state(state)
+        given, named = _read_start(state), fields_of(game)
+        if isinstance(given, Mapping):  # Any field that it leaves out is as at the start.
+            for name in given.keys() - named.keys():
+                fix = suggestion(name, named) if named else "name its fields in start_state"
+                raise InputError(f"the state has no field {name!r}; {fix}")
+            given = state_of({**named, **given})
+        check_fields(game, [given])
+        return given  # type: ignore[no-any-return]
     if (left := whole(state, least=0)) > game.coin_budget:
         raise InputError(f"{left} coins are more than the budget; use 0 to {game.coin_budget}")
     return left

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, Literal, TypeGuard, TypeVar
 
 from coingame._game.chances import summing_to_one
-from coingame._game.moves import Distribution, read_state
+from coingame._game.moves import Distribution, State, read_state
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.scalars import computed, folded, label, probability, rational, whole
@@ -111,6 +111,20 @@ def _chance(given: object) -> Fraction:
     """Unlike typed text, a binomial's tail may be far smaller than the limit on digits."""
     is_computed = isinstance(given, float | Fraction) and 0 <= given <= 1
     return computed(given) if is_computed else probability(given)
+
+
+def read_start(written: object, read: Callable[[Any], State] = read_state) -> Any:
+    """A state, or a mapping of its fields' names to their parts of it."""
+    if not isinstance(written, Mapping):
+        return read(written)
+    if not written:
+        raise InputError("it names no field; write them like {lead: 0, serve: us}")
+    return FrozenMap({parameter_name(name): read(part) for name, part in written.items()})
+
+
+def start_key(field: str) -> str:
+    """What tables and grids call the start of a state's field."""
+    return f"start_{field}"
 
 
 def parameter_name(name: object) -> str:
@@ -224,8 +238,9 @@ _ROWS = (
         takes_function=True,
     ),
     Parameter(
-        "start_state", None, read_state, "other", "start state",
-        "The state before the first turn: an integer, text or a list of them.",
+        "start_state", None, read_start, "other", "start state",
+        "The state before the first turn: an integer, text, a list of them, or named fields like "
+        "`{lead: 0, serve: us}`, each of which can be swept.",
     ),
     Parameter(
         "mover", None, _read_function, "other", "mover",

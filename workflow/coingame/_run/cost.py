@@ -227,6 +227,6 @@ _load, _size_of = cache(load_function), cache(general_size)
 def _size_in_worker(spec: dict[str, Any]) -> Size:
     """Games that differ only in parameters that their rules cannot see are sized once."""
     game: Any = Grid.from_spec(spec).corner(_load)
-    takes = keywords_of((role, f) for role, f in vars(game).items() if callable(f))
+    takes = keywords_of(filter(callable, vars(game).values()))
     seen = game.parameters if "game" in takes else named(takes, game.parameters)
     return _size_of(replace(game, parameters={name: game.parameters[name] for name in seen}))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.game import first_state, game_id, is_plain, keys_of
+from coingame._game.game import field_columns, first_state, game_id, is_plain, keys_of
 from coingame._game.moves import Array, Move, Place, State, in_order, state_text
 from coingame._game.parameters import GAME_KEYS
 from coingame._solve.advice import chosen_moves, positions_of, true_size, valued_moves
@@ -81,14 +81,16 @@ class MoveColumns:
 
     def of(self, stage: Stage, moves: Array) -> dict[str, Array]:
         lists, (state, name) = stage.move_lists, np.full((2, len(moves)), None)
+        game, fields = self._mdp.game, {}
         if not self._are_numbers:
             name[:] = list(map(str, self._labels[self._begins[lists] + moves]))
-        if first_state(self._mdp.game) is not None:
+        if first_state(game) is not None:
             states = [state for _, state in stage.positions()]
             state[:] = list(map({s: state_text(s) for s in set(states)}.get, states))
+            fields = {n: np.array(c, object) for n, c in field_columns(game, states).items()}
         move = self.numbers(lists, moves)
         score = stage.scores if self._mdp.has_score else np.full(len(moves), None)
-        return {"score": score, "state": state, "move": move, "move_name": name}
+        return {"score": score, "state": state, **fields, "move": move, "move_name": name}
 
 
 def decisions(

@@ -167,10 +167,10 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
         return functions_among(vars(self))
 
     @property
-    def roles(self) -> list[tuple[str, UserFile]]:
-        """The game's and the strategies' functions, each with what it serves as."""
-        theirs = [pair for own in self.own_strategies for pair in own.functions.items()]
-        return [*self.functions.items(), *theirs]
+    def all_functions(self) -> list[UserFile]:
+        """The game's and the strategies'."""
+        theirs = [file for own in self.own_strategies for file in own.functions.values()]
+        return [*self.functions.values(), *theirs]
 
     @property
     def strategy_files(self) -> list[UserFile]:

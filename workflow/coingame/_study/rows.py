@@ -111,8 +111,7 @@ class _Columns:
 
     def __init__(self, settings: ExperimentSettings, source: RowSource, worker: Worker) -> None:
         self._settings, self._source = settings, source
-        by_role = [*settings.roles, *(("moves", file) for file in source.functions.values())]
-        self._keywords = keywords(by_role, worker)
+        self._keywords = keywords([*settings.all_functions, *source.functions.values()], worker)
         self._passed = [name for name in settings.named_by if self._is_an_argument(name)]
         self.name_of = cache(self._name_of)
         self._read_once = lru_cache(None, typed=True)(self._value)
@@ -232,17 +231,15 @@ def _distinct(
 def check_parameters(experiment: ExperimentSettings, table: GameTable, worker: Worker) -> None:
     """Refuse a parameter of the user's that would change nothing."""
     games = [pair for grid in similar_rows(table.grid) for pair in table.functions_of(grid).items()]
-    _check_named(experiment.parameters, [*games, *experiment.roles], worker)
+    _check_named(experiment.parameters, [*(f for _, f in games), *experiment.all_functions], worker)
     for own in experiment.own_strategies:
         changes = own.optimal_for or {}
-        kept = [(role, file) for role, file in games if role not in changes]
+        kept = [file for role, file in games if role not in changes]
         with located(f"strategy {own.name!r}: optimal_for"):
-            _check_named(changes.get("parameters", {}), [*kept, *own.functions.items()], worker)
+            _check_named(changes.get("parameters", {}), [*kept, *own.functions.values()], worker)
 
 
-def _check_named(
-    names: Collection[str], functions: Iterable[tuple[str, UserFile]], worker: Worker
-) -> None:
+def _check_named(names: Collection[str], functions: Iterable[UserFile], worker: Worker) -> None:
     used = named(keywords(functions, worker), names) if names else []
     for name in (name for name in names if name not in used):
         raise InputError(

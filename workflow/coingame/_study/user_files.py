@@ -136,11 +136,11 @@ def _is_circular(folder: Path) -> bool:
     return any(map(folder.samefile, folder.absolute().parents))
 
 
-def keywords(roles: Iterable[tuple[str, UserFile]], worker: Worker) -> set[str]:
-    """`keywords_of` these functions, each of which comes with what it serves as."""
-    references = [(role, file.reference) for role, file in roles]
+def keywords(functions: Iterable[UserFile], worker: Worker) -> set[str]:
+    """`keywords_of` these functions."""
+    references = [file.reference for file in functions]
     return worker.call("importing your code", _keywords, references) if references else set()
 
 
-def _keywords(references: list[tuple[str, str]]) -> set[str]:
-    return keywords_of((role, load_function(reference)) for role, reference in references)
+def _keywords(references: list[str]) -> set[str]:
+    return keywords_of(map(load_function, references))

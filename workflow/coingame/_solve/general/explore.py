@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from coingame._game.chances import Chances
-from coingame._game.game import Game, first_state, has_replies, move_set_of
+from coingame._game.game import Game, check_fields, first_state, has_replies, move_set_of
 from coingame._game.model import Model
 from coingame._game.moves import Mix, Place, Position, Transitions, checked_states, place
 from coingame._game.parameters import as_json
@@ -185,6 +185,7 @@ class Lister:
             limits.SCORE.check(max(map(abs, scores)))
             if self._has_state and (checked := checked_states(states)) is not states:
                 new = list(zip(scores, checked, phases, strict=True))[::-1]
+            check_fields(self.model.game, checked if self._has_state else ())
             self.nodes += reversed(new)
             self._most_nodes.check(len(self.nodes))
         return numbers
