@@ -117,7 +117,7 @@ def _result_of(
 
 def _figures(game: Game, result: StrategyResult) -> dict[str, Any]:
     names = (name for name in _FIGURES if name != "worst_value" or game.opponent == "optimal")
-    return {name: result.figures[name] for name in names if name in result.figures}
+    return {name: result.figures[name] for name in names if name != "mean_turns" or not game.turns}
 
 
 def _warn(*notes: str | None) -> None:
@@ -131,7 +131,7 @@ def _print_json(game: Game, result: StrategyResult, figures: dict[str, Any]) -> 
 
 
 def _print_figures(game: Game, figures: dict[str, float | None]) -> None:
-    names = headings(has_payoff=bool(game.payoff)) | {"mean_turns": "mean turns"}
+    names = headings(has_payoff=bool(game.payoff))
     lines = {"target": str(game.target)} if game.has_target else {}
     for name, figure in figures.items():
         if figure is not None or name == "worst_value":

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from coingame._game.parameters import UNLIMITED
+
 
 @dataclass
 class Rules:
@@ -14,11 +16,16 @@ class Rules:
     def __post_init__(self) -> None:
         given, moves = self.parameters, self.parameters.get("moves")
         self.moves = "coins" if moves is None else "named" if type(moves) is dict else "function"
-        self.opponent = kind_of_opponent(given.get("opponent"))
-        self.score = "lead" if self.opponent else "score"  # What to call it.
+        self.has_mover, self.has_last_turn = "mover" in given, given.get("turns") != UNLIMITED
+        self.opponent = kind_of_opponent(
+            given.get("opponent", "optimal" if self.has_mover else None)
+        )
+        self.score = "lead" if self.opponent and not self.has_mover else "score"  # What to call it.
 
         self.has_budget = "coin_budget" in given
         self.has_state = self.has_budget or "start_state" in given
+        start = given.get("start_state")
+        self.fields = start if isinstance(start, dict) else {}  # The start of each, if fixed.
         self.state_name = "coins left" if self.has_budget else "state"
 
         self.has_payoff = "payoff" in given  # It may reward any ending, so none is called a win.
@@ -33,9 +40,9 @@ class Rules:
         self.has_steady_opponent = not self.opponent and "target" not in given
 
     def fixed(self, name: str) -> Fraction | None:
-        """A number's one value: None if it varies, and 0 if it is not in use."""
+        """A number's one value: None if it varies or has no limit, and 0 if it is not in use."""
         value = self.parameters.get(name, 0)
-        return None if value is None else Fraction(value)
+        return None if value in (None, UNLIMITED) else Fraction(value)
 
 
 def kind_of_opponent(opponent: Any) -> str | None:

@@ -30,6 +30,7 @@ class Size(NamedTuple):
     moves: float
     terms: float  # That one backward pass adds up.
     asks: float = 0  # Calls of the moves function, or of the opponent's.
+    hides_score: bool = False  # Whether it is no part of a position.
 
 
 def plain_size(turns: int, move_set: MoveSet) -> Size:
@@ -53,7 +54,7 @@ def general_size(game: Game) -> Size:
         limits.TERMS.check(sum(turn.terms for turn in turns) + left * last.terms)
     growth = max(0, 1 - turns[-2:][0].positions / last.positions) if last.positions else 0
     rest = [part * left * (1 + growth * (left + 1) / 2) for part in last]
-    return Size(*map(sum, zip(*turns, rest, strict=True)))
+    return Size._make(map(sum, zip(*turns, rest, strict=True)))
 
 
 def _first_turns(game: Game) -> Iterator[Size]:

@@ -16,7 +16,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from coingame._game.parameters import RULES
+from coingame._game.parameters import RULES, start_key
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.scalars import rational
 from coingame._results.listings import SPREAD, spreads
@@ -51,6 +51,7 @@ def possible_macros(prefix: str, info: Description, names: Mapping[str, list[str
 
     def words(constants: list[str], is_grid: object) -> set[str]:
         constants += ["target", "opponent_rate"]  # Either follows from the other.
+        constants += map(start_key, info.fields)
         figures = product(info.strategies, SPREAD if is_grid else columns)
         keys = map(" ".join, [*product(constants, ["", "decimal"]), *figures])
         return {macro_words([key])[key] for key in keys}
@@ -136,7 +137,11 @@ def _constants(rows: pa.Table, parameters: Mapping[str, str]) -> dict[str, Cell]
         is_unused = value is None or (name == "point_value" and not Fraction(value))
         if not is_unused and len(rows[column].unique()) == 1:
             numbers[name] = value
-            if "/" in str(value) and "/" not in (decimal := exactly([Fraction(value)])[0]):
+            if (
+                column != name
+                and "/" in value
+                and "/" not in (decimal := exactly([Fraction(value)])[0])
+            ):
                 numbers[f"{name} decimal"] = decimal
     return numbers
 

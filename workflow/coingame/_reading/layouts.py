@@ -21,6 +21,7 @@ _ROLES = {
     "move_name": "name",
     "state": "state",
 }
+_PLACE = "turn", "score", "state"
 Records = dict[int, dict[str, Any]]  # Cells by heading, by the number that the user knows a row by.
 _INDEX_HEADING = re.compile(r"|index|Unnamed: 0")  # What pandas and R put over their row numbers.
 # A comment or a spreadsheet's error, a Markdown fence or rule, or the label of a total.
@@ -52,7 +53,7 @@ def entries_in(sheet: Sheet) -> list[Entry]:
     top = sheet[:HEADER_WITHIN_ROWS]
     for index, row in enumerate(top):
         roles = {_ROLES.get(folded(cell)) for cell in row}
-        if {"turn", "score"} <= roles and roles & {"move", "name"}:
+        if roles & {"score", "state"} and roles & {"move", "name"}:
             return list(_long(*header_and_body(sheet, index, _is_read)))
     for index, row in enumerate(top):
         below = next((cells for cells in sheet[index + 1 : index + 9] if _has_digits(cells)), [])
@@ -113,8 +114,8 @@ def _long(header: list[str], body: dict[int, list[str]]) -> Iterator[Entry]:
     named = "name" in columns and any(row[columns["name"]] not in MISSING for row in body.values())
     move = columns["name" if named or "move" not in columns else "move"]
     for number, row in body.items():
-        state = row[columns["state"]] if "state" in columns else ""
-        yield Entry(number, row[columns["turn"]], row[columns["score"]], row[move], state)
+        turn, score, state = (row[columns[n]] if n in columns else "" for n in _PLACE)
+        yield Entry(number, turn, score, row[move], state)
 
 
 def _turn_columns(row: list[str]) -> dict[int, str]:

@@ -14,7 +14,7 @@ from coingame._game.game import Game, last_turn, move_set_of, possible_scores
 from coingame._game.moves import Move
 from coingame._game.strategies import TIE_RULES
 from coingame._results.markup import markdown_table
-from coingame._results.tables import schema, write_table
+from coingame._results.tables import TABLES, schema, write_table
 from coingame._solve.api import Solution
 from coingame._solve.batch import results_of
 from coingame._solve.decisions import decisions
@@ -148,5 +148,5 @@ def check_claims(game: Game) -> Iterator[Claim]:
 def write_claims(table: Path, page: Path) -> None:
     claims = list(check_claims(Game()))
     columns = dict(zip(Claim._fields, zip(*claims, strict=True), strict=True))
-    write_table(table, schema("claims"), [columns])
+    write_table(table, schema(TABLES["claims"]), [columns])
     page.write_bytes((_PREFACE + markdown_table(Claim._fields, claims)).encode())

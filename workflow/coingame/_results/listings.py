@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from coingame._game.parameters import UNLIMITED
 from coingame._results import markup
 from coingame._results.markup import ON_WORST_VALUES, Cell, counted, exactly, headings
-from coingame._results.tables import PRINTED_KEY, name_columns, parameter_columns
+from coingame._results.tables import PRINTED_KEY, name_columns, own_parameters, parameter_columns
 from coingame._study.description import Names
 
 if TYPE_CHECKING:  # Planning imports this module, and need not wait for pandas.
@@ -156,6 +157,9 @@ def _varying_columns(
     """The cells of each parameter that varies in the first `within` rows, or in all."""
     parameters = parameter_columns(schema)
     sizes = {name: len(set(table[column][:within])) for name, column in parameters.items()}
+    if any(name.startswith("start_") and sizes[name] > 1 for name in own_parameters(schema)):
+        sizes["start_state"] = 1  # Its fields say the same, and are easier to read.
+    table = table | {"turns": [turns or UNLIMITED for turns in table["turns"]]}
     # Of these two, one follows from the other and the turns. It is the one with more values.
     pair = {name: sizes[name] for name in ("opponent_rate", "target")}
     return {

@@ -139,8 +139,9 @@ def headings(has_payoff: bool) -> dict[str, str]:
     sides = ("above target", "on target", "below target") if has_payoff else ("win", "draw", "loss")
     above, on, below = (f"P({side})" for side in sides)
     values = {"value": "value", "worst_value": "worst value"}
-    others = {"mean_score": "mean score", "regret": "regret", "sim_p_win": f"sim. {above}"}
-    return values | {"p_win": above, "p_draw": on, "p_loss": below} | others
+    means = {"mean_score": "mean score", "mean_turns": "mean turns"}
+    others = {"regret": "regret", "sim_p_win": f"sim. {above}"}
+    return values | {"p_win": above, "p_draw": on, "p_loss": below} | means | others
 
 
 def counted(count: int | Fraction, noun: str) -> str:

@@ -10,17 +10,17 @@ import scipy  # Its `special` loads on first use, so a run with no simulation do
 
 from coingame._game.moves import Array
 from coingame._results.store import Shards, load_rows
-from coingame._results.tables import ROW_GROUP, SIMULATED, arrow, batch, schema, write_table
+from coingame._results.tables import ROW_GROUP, SIMULATED, arrow, batch, summary_schema, write_table
 
 FAMILY_ERROR_RATE = 1e-6  # The chance of a false alarm in one experiment.
 _SPARSE = 10  # Bins that expect fewer games than this are pooled.
 
 
 def write_summary(
-    path: Path, experiment: str, shards: Shards, parameters: list[str], names: dict[str, list[str]]
+    path: Path, experiment: str, shards: Shards, own: dict[str, str], names: dict[str, list[str]]
 ) -> None:
-    """Write summary.parquet. `parameters` are the user's own, and `names` the rows', by column."""
-    fields, batches = schema("summary", parameters, list(names)), []
+    """Write summary.parquet. `own` is `Grid.own_keys`, and `names` has the rows', by column."""
+    fields, batches = summary_schema(own, list(names)), []
     order = np.concatenate([places for _, places in shards]).argsort()
     columns = {name: arrow(column, pa.string()) for name, column in names.items()}
     for file, places in shards:

@@ -3,7 +3,8 @@
 import json
 import os
 import tempfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from coingame._results.store import DISTRIBUTION, Shards, load_rows
 
 FORMAT_VERSION = 1  # Of the tables, and of the archive that holds them.
 FORMAT_KEY = "coingame.format_version"
-PARAMETERS_KEY = "coingame.parameters"  # The names of the user's own, as JSON.
+PARAMETERS_KEY = "coingame.parameters"  # As JSON: the user's own, and their fields' starts.
 NAMED_BY_KEY = "coingame.named_by"  # And of the columns that name the rows, if there are any.
 PRINTED_KEY = "coingame.printed"  # How a Styler of the user's prints their table.
 
@@ -38,10 +39,11 @@ EXACT: list[Column] = [
     ("p_draw", _FLOAT, "Chance of ending on it, or null likewise."),
     ("p_loss", _FLOAT, "Chance of ending below it, or null likewise."),
     ("mean_score", _FLOAT, "Mean final score. Optimal play's depends on its tie rule."),
-    ("sd_score", _FLOAT, "Its standard deviation."),
+    ("sd_score", _FLOAT, "Its standard deviation. Null if no rule reads the score."),
     ("mean_score_win", _FLOAT, "Mean of the final scores above the target. Null if none is."),
     ("mean_score_loss", _FLOAT, "Mean of those below it. Null if none is."),
     ("regret", _FLOAT, "The optimal value minus `value`."),
+    ("mean_turns", _FLOAT, "Mean number of moves, by both sides. Only with no last turn."),
 ]
 CERTAINTY: list[Column] = [
     ("ties_settled", "bool", "False if a false tie in floats may have moved a figure of this row."),
@@ -57,15 +59,17 @@ SIMULATED: list[Column] = [
     ("sim_p_win_low", _FLOAT, "Lower end of its 95% Clopper–Pearson interval."),
     ("sim_p_win_high", _FLOAT, "Upper end of that interval."),
     ("sim_mean_score", _FLOAT, "Mean simulated final score."),
-    ("fit_p_value", _FLOAT, "G-test of the simulated scores against the exact distribution."),
+    ("sim_mean_turns", _FLOAT, "Mean number of their moves. Only with no last turn."),
+    ("fit_p_value", _FLOAT, "G-test of how they ended, against the exact chances."),
 ]
 _MOVE_MADE: list[Column] = [
-    ("turn", _INT, "The turn, counted from 1."),
-    ("score", _INT, "The score before the move."),
-    ("state", _TEXT, "The state before the move, as JSON. Null in a game that has none."),
+    ("turn", _INT, "The turn, counted from 1. Null if there is no last turn."),
+    ("score", _INT, "The score before the move. Null in a position, if no rule reads it."),
+    ("state", _TEXT, "The state before the move, as JSON, or null. Each named field follows."),
     ("move", _INT, "The coin count or integer move, or else the move's place, from 0."),
     ("move_name", _TEXT, "The move's name, if moves have names."),
 ]
+_BY_OPPONENT = ("by_opponent", "bool", "True if `mover` gives this move to the opponent.")
 TABLES: dict[str, list[Column]] = {
     "summary": [*KEYS, *EXACT, *CERTAINTY, *SIMULATED],
     "distributions": [
@@ -81,13 +85,16 @@ TABLES: dict[str, list[Column]] = {
         ("best_moves", "list", "Every optimal move here, numbered like `move`."),
         ("value", _FLOAT, "Expected worth of following this strategy from here."),
         ("reach_probability", _FLOAT, "Chance that this strategy comes here, whatever it plays."),
-        ("regret", _FLOAT, "Both chances times the value that `move` gives up against the best."),
+        ("visits", _FLOAT, "In place of that, with no last turn: how often it comes, on average."),
+        ("regret", _FLOAT, "That, times `move_probability`, times the value that `move` gives up."),
     ],
     "paths": [
         *KEYS,
         ("path", _INT, "Which of this strategy's kept games it is, from 1."),
         *_MOVE_MADE,
         ("next_score", _INT, "The score after the move, and after any opponent's reply."),
+        ("move_number", _INT, "In place of `turn`, with no last turn: counts this game's moves."),
+        _BY_OPPONENT,
     ],
     "claims": [
         ("claim", _TEXT, "The claim's name."),
@@ -113,8 +120,9 @@ def data_dictionary(without: Collection[Column] = ()) -> str:
 
 
 def check_own_columns(names: Collection[str]) -> None:
-    """The user's parameters and names of rows become columns, so none may be called like ours."""
+    """The user's parameters, fields and names of rows become columns, so none may be called like ours."""
     ours = {name for columns in TABLES.values() for name, _, _ in columns}
+    ours |= {name for name, count in Counter(names).items() if count > 1}
     for name in sorted({*ours, *(f"{other}_exact" for other in names)}.intersection(names)):
         raise InputError(f"the name {name!r} is taken by a column of the results; choose another")
 
@@ -138,35 +146,39 @@ def parameter_columns(schema: Any) -> dict[str, str]:
     }
 
 
-def schema(table: str, parameters: Sequence[str] = (), named_by: Sequence[str] = ()) -> pa.Schema:
-    """A table's schema. The rows' names come first, and the user's parameters follow the game's."""
-    own = [column for name in parameters for column in key_columns(name, "rational")]
-    names = [(name, "string", "") for name in named_by]
-    columns, split = TABLES[table], len(GAME_KEYS)
-    fields = [
-        (name, pa.list_(pa.int16()) if kind == "list" else pa.type_for_alias(kind))
-        for name, kind, _ in [*names, *columns[:split], *own, *columns[split:]]
-    ]
-    metadata = {FORMAT_KEY: str(FORMAT_VERSION)}
-    metadata[PARAMETERS_KEY] = json.dumps(list(parameters))
-    if named_by:
-        metadata[NAMED_BY_KEY] = json.dumps(list(named_by))
-    return pa.schema(fields, metadata)
+def summary_schema(own: Mapping[str, str], named_by: Sequence[str] = ()) -> pa.Schema:
+    """The rows' names come first, and the `own` keys, which have those kinds, follow the game's."""
+    keys = [column for name, kind in own.items() for column in key_columns(name, kind)]
+    names = [(name, _TEXT, "") for name in named_by]
+    metadata = {PARAMETERS_KEY: json.dumps(list(own))}
+    metadata |= {NAMED_BY_KEY: json.dumps(list(named_by))} if named_by else {}
+    return schema([*names, *GAME_KEYS, *keys, *TABLES["summary"][len(GAME_KEYS) :]], metadata)
+
+
+def schema(columns: Iterable[Column], metadata: Mapping[Any, Any] = {}) -> pa.Schema:
+    kinds = (
+        (n, pa.list_(pa.int16()) if k == "list" else pa.type_for_alias(k)) for n, k, _ in columns
+    )
+    return pa.schema(kinds, {FORMAT_KEY: str(FORMAT_VERSION), **metadata})
 
 
 class Keys:
     """The key columns of a summary, which the longer tables repeat."""
 
-    def __init__(self, summary: Path) -> None:
+    def __init__(self, summary: Path, start_keys: Mapping[str, str] = {}) -> None:
+        """`start_keys` has each named field of the state, by the key that holds its start."""
         file = pq.ParquetFile(summary)
-        fields = file.schema_arrow
+        names = (summary_fields := file.schema_arrow).names
         self.rows: int = file.metadata.num_rows
-        self._parameters = own_parameters(fields)
-        self._named_by = name_columns(fields)
-        self._keys = file.read(fields.names[: fields.names.index("game_id") + 1]).combine_chunks()
+        self._keys = file.read(names[: names.index("game_id") + 1]).combine_chunks()
+        self._metadata = {k.decode(): v for k, v in summary_fields.metadata.items()}
+        self._fields = [(f, str(self._keys[key].type), "") for key, f in start_keys.items()]
 
     def schema(self, table: str) -> pa.Schema:
-        return schema(table, self._parameters, self._named_by)
+        columns = [(field.name, str(field.type), "") for field in self._keys.schema]
+        for column in TABLES[table][len(KEYS) :]:
+            columns += [column, *self._fields] if column[0] == "state" else [column]
+        return schema(columns, self._metadata)
 
     def at(self, rows: Any) -> Piece:
         taken = self._keys.take(arrow(rows))

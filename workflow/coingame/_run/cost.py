@@ -13,9 +13,9 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from coingame._game.asking import keywords_of, named
-from coingame._game.game import is_plain, last_turn, move_set_of
+from coingame._game.game import Game, is_plain, last_turn, move_set_of
 from coingame._game.moves import Coins, MoveSet, undecided_positions, undecided_width
-from coingame._game.parameters import PARAMETERS
+from coingame._game.parameters import PARAMETERS, UNLIMITED
 from coingame._game.size import Size, general_size, plain_exact_work, plain_size
 from coingame._game.strategies import TIE_RULES
 from coingame._reading import limits
@@ -36,7 +36,9 @@ SHARING = ("opponent_rate", "target", "head_start", "turns")
 _MEGABYTE = 10**6
 _EXACT_SLOWDOWN = 100
 _SIZING = "turns", "max_coins", "min_coins", "p_heads", "coin_budget", "moves", "opponent"
-_MOST_TRIED = 100  # Rows, or values of one parameter. Trying a function can take a second.
+# Values of one parameter. Trying a function can take a second, and with no last turn far longer.
+_MOST_TRIED, _MOST_LISTED = 100, 3
+_TURNS_IF_UNLIMITED = 100  # A guess at the mean, which only solving can tell.
 
 
 class Cost(NamedTuple):
@@ -64,7 +66,8 @@ class Workload:
 
     def __post_init__(self) -> None:
         self.rows = self.grid.size * len(self.info.strategies)  # Of the summary.
-        self.turns = fmean(sample(self.grid.values("turns")))
+        turns = self.grid.values("turns")
+        self.turns, self.most_turns = fmean(map(_length, sample(turns))), _length(turns[-1])
         # How many of the grid's rows could share each backward pass.
         self.families = Counter([self.row_families[n] for n in self.grid.axes.get(ROW, [])] or [""])
 
@@ -82,7 +85,7 @@ class Workload:
         """The size of one game: the largest if they are general, and else the mean."""
         if self.general_size:
             return self.general_size
-        return Size(*map(fmean, zip(*starmap(plain_size, self.shapes), strict=True)))
+        return Size._make(map(fmean, zip(*starmap(plain_size, self.shapes), strict=True)))
 
     def pass_seconds(self) -> float:
         """One backward pass over one game."""
@@ -100,8 +103,8 @@ class Workload:
         """The backward passes, which plain games share. Splitting a family repeats them."""
         axes, rules = self.grid.axes, max(1, len(TIE_RULES.keys() & self.info.strategies))
         if self.general_size:
-            size = self.grid.size * (60 + 40 * rules) * self.size.positions
-            seconds = self.grid.size * (5e-5 * self.size.asks + rules * self.pass_seconds())
+            size = self.grid.size * ((60 + 40 * rules) * self.size.positions + 250 * self.size.asks)
+            seconds = self.grid.size * (2e-5 * self.size.asks + rules * self.pass_seconds())
             return Cost(seconds, 2 * size / _MEGABYTE, size / 4)
         sharers = math.prod(len(axes[name]) for name in SHARING if name in axes)
         each = self.grid.size // sharers // sum(self.families.values())
@@ -153,6 +156,10 @@ class Workload:
         return Cost(2.5 + 2e-5 * rows, 450 + solution + 600 * rows / _MEGABYTE, 700_000)
 
 
+def _length(turns: Any) -> int:
+    return _TURNS_IF_UNLIMITED if turns == UNLIMITED else int(turns)
+
+
 def family_of(row: Row) -> str:
     return repr([cell for cell in row.items() if cell[0] not in SHARING and cell[0] in PARAMETERS])
 
@@ -178,10 +185,11 @@ class SizeCache:
 
     def largest(self, group: Grid, table: GameTable, exact: bool) -> Size | None:
         """The largest size in a group of `similar_rows`, or None if its games are plain."""
-        function = table.functions_of(group).get("moves")
-        code = function and [function.reference, checksums([function], self._config)]
+        functions = table.functions_of(group)
+        files = list(functions.values()) if "moves" in functions else []
+        code = files and checksums(files, self._config)
         sizes = []
-        for corner in _corners(group, bool(function), exact):
+        for corner in _corners(group, bool(files), exact):
             game = corner.corner(placeholder)
             with located(table.place_of(corner.axes[ROW][0])) if group.rows else nullcontext():
                 if not is_plain(game):
@@ -191,7 +199,7 @@ class SizeCache:
         return Size(*map(max, zip(*sizes, strict=True))) if sizes else None
 
     def _size(self, corner: Grid, code: object) -> Size:
-        """`code` stands for its moves function, if any. No other function changes the size."""
+        """`code` stands for its functions, if `moves` is one. Otherwise none changes the size."""
         if (key := digest_of([corner.spec(), code, self._code])) not in self._known:
             if code:
                 self._known[key] = self._worker.call("moves", _size_in_worker, corner.spec())
@@ -210,7 +218,8 @@ def _corners(group: Grid, has_function: bool, exact: bool) -> Iterator[Grid]:
     varied: dict[str, Sequence[Any]] = {ROW: list(rows.values())}
     if has_function:
         own = (name for name in group.axes if name not in PARAMETERS)
-        varied = {name: sample(group.axes[name], _MOST_TRIED) for name in own}
+        most = _MOST_LISTED if group.values("turns")[-1] == UNLIMITED else _MOST_TRIED
+        varied = {name: sample(group.axes[name], most) for name in own}
     elif not exact and all(is_plain(_one(group, end).corner(placeholder)) for end in ends):
         return
     others = (end | {name: v} for name, values in varied.items() for v in values for end in ends)
@@ -221,7 +230,19 @@ def _one(grid: Grid, values: dict[str, Any]) -> Grid:
     return replace(grid, axes={name: (value,) for name, value in values.items()})
 
 
-_load, _size_of = cache(load_function), cache(general_size)
+_load = cache(load_function)
+
+
+@cache
+def _size_of(game: Game) -> Size:
+    """With no last turn, the first moves say nothing of the rest, so every position is listed."""
+    if game.turns:
+        return general_size(game)
+    from coingame._solve.general.explore import explore
+
+    table = explore(game).table
+    positions, moves = len(table.nodes), len(table.edges.first_outcome) - 1
+    return Size(positions, moves, len(table.edges.node), positions, not table.has_score)
 
 
 def _size_in_worker(spec: dict[str, Any]) -> Size:

@@ -24,6 +24,7 @@ from coingame._run.shards import split
 from coingame._study.config import Config
 from coingame._study.dependencies import checksums, is_self_contained
 from coingame._study.description import describe, figures_for
+from coingame._study.experiment_settings import name_of
 from coingame._study.grid import ROW, placeholder, similar_rows
 from coingame._study.processes import scratch
 from coingame._study.rechecking import changed_in
@@ -52,24 +53,23 @@ class ExperimentPlan:
         self.settings = settings = config.experiments[name]
         self.table = game_table(settings, worker)
         self.grid = grid = self.table.grid
-        check_own_columns([*grid.own_parameters, *settings.named_by])
-        self.info = info = describe(name, config, self.table)
+        check_own_columns([*grid.own_keys(), *grid.start_keys.values(), *settings.named_by])
         games = self.table.games or [grid.corner(placeholder)]
-        for game, strategy in product(games, info.strategies):
+        for game, strategy in product(games, map(name_of, settings.strategies)):
             check_playable(strategy, game)
 
         exact, families = settings.exact, list(map(family_of, grid.rows))
-        self._groups = [
-            Workload(part, info, exact, families, sizes.largest(part, self.table, exact))
-            for part in similar_rows(grid)
-        ]
+        parts = [(part, sizes.largest(part, self.table, exact)) for part in similar_rows(grid)]
+        has_scores = not any(size and size.hides_score for _, size in parts)
+        self.info = info = describe(name, config, self.table, has_scores)
+        self._groups = [Workload(part, info, exact, families, size) for part, size in parts]
         self.work = replace(self._groups[0], grid=grid)
         if settings.policies:
             limits.POLICY_ROWS.check(sum(work.listed_positions() for work in self._groups))
-        limits.PATH_ROWS.check(self.work.rows * settings.paths * grid.values("turns")[-1])
+        limits.PATH_ROWS.check(self.work.rows * settings.paths * self.work.most_turns)
 
         self.has_listings = self.work.rows <= READABLE_ROWS
-        self.has_explorer = grid.size == 1 and settings.wants("explorer")
+        self.has_explorer = grid.size == 1 and info.is_playable and settings.wants("explorer")
         self.figures = {f: tables for f, tables in figures_for(info).items() if settings.wants(f)}
         self.draws = bool(self.figures) or self.has_explorer
         self.drawn_tables = sorted({table for tables in self.figures.values() for table in tables})

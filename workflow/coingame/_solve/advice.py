@@ -82,7 +82,7 @@ def true_size(mdp: MDP) -> Size:
     """The player's positions and moves in a solved game, which planning can only estimate."""
     if is_plain(mdp.game):
         return plain_size(last_turn(mdp.game), move_set_of(mdp.game))
-    stages = player_stages(mdp)
+    stages = [stage.only(stage.ids[~stage.theirs]) for stage in player_stages(mdp)]
     return Size(sum(len(s.ids) for s in stages), sum(int(s.first_move[-1]) for s in stages), 0)
 
 

@@ -64,8 +64,8 @@ def _figures(
         "regret": endings.regret(best),
         "mean_score_win": endings.mean_score(endings.won),
         "mean_score_loss": endings.mean_score(endings.lost),
+        "mean_turns": endings.mean_turns,
     }
-    numbers |= {} if mdp.game.turns else {"mean_turns": endings.mean_turns}
     return {name: None if n is None else float(n) for name, n in numbers.items()} | {
         "ties_settled": bool(profile.settled),
         "value_exact": _fraction_text(value) if exact else None,

@@ -6,11 +6,12 @@ policy's regret.
 
 import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.game import field_columns, first_state, game_id, is_plain, keys_of
+from coingame._game.game import field_columns, fields_of, first_state, game_id, is_plain, keys_of
 from coingame._game.moves import Array, Move, Place, State, in_order, state_text
 from coingame._game.parameters import GAME_KEYS
 from coingame._solve.advice import chosen_moves, positions_of, true_size, valued_moves
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MAY_BE_NULL = {"turn": "int64", "score": "int64", "state": "string", "move_name": "string"}
+_MAY_BE_NULL["move_number"] = "int64"
 _MOST_ROWS = 2 * 10**6
 _MOST_PLAIN_POSITIONS, _MOST_PLAIN_MOVES = 10**6, 3 * 10**7
 _MOVES_AT_ONCE = 2 * 10**6  # To bound the memory.
@@ -212,7 +214,8 @@ def policy_rows(solver: Solver, profile: Profile) -> Iterator[dict[str, Any]]:
             "move_probability": some.chances,
             "best_moves": pa.ListArray.from_arrays(ends.astype(np.int32), best.astype(np.int16)),
             "value": values,
-            "reach_probability" if some.turn else "visits": some.reach,
+            "reach_probability": some.reach if some.turn else np.full(len(values), np.nan),
+            "visits": np.full(len(values), np.nan) if some.turn else some.reach,
             "regret": some.regret,
         }
 
@@ -232,17 +235,21 @@ def keyed_frame(mdp: MDP, strategy: str, pieces: Iterable[dict[str, Any]]) -> "p
     return (pa.concat_tables(tables) if tables else pa.table({})).to_pandas()
 
 
-def policy_csv_rows(solver: Solver) -> tuple[tuple[str, ...], Iterator[tuple[Any, ...]]]:
+def policy_csv_rows(solver: Solver) -> tuple[list[str], Iterator[list[Any]]]:
     """A header, and the best move in every possible position, so an edited copy has no gaps."""
-    has_state = first_state(solver.mdp.game) is not None
+    mdp, game = solver.mdp, solver.mdp.game
+    header = ["turn", "score", "state", *fields_of(game), "move"]
+    has = [game.turns, mdp.has_score, first_state(game) is not None, *[True] * len(header)]
 
-    def rows() -> Iterator[tuple[Any, ...]]:
-        for turn, stage in enumerate(player_stages(solver.mdp), start=1):
-            positions = positions_of(stage)
-            moves = chosen_moves(solver.find(turn, positions))
-            for (score, state), move in zip(positions, moves, strict=True):
+    def rows() -> Iterator[list[Any]]:
+        for turn, stage in enumerate(player_stages(mdp), start=1):
+            if not (positions := positions_of(stage)):
+                continue
+            moves = chosen_moves(solver.find(game.turns and turn, positions))
+            fields = field_columns(game, [state for _, state in positions]).values()
+            for (score, state), *parts, move in zip(positions, *fields, moves, strict=True):
                 cell = state if isinstance(state, int) else state_text(state)
                 if move is not None:
-                    yield (turn, score, cell, move) if has_state else (turn, score, move)
+                    yield list(compress([turn, score, cell, *parts, move], has))
 
-    return ("turn", "score", "state", "move") if has_state else ("turn", "score", "move"), rows()
+    return list(compress(header, has)), rows()

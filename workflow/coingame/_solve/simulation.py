@@ -181,14 +181,17 @@ def path_rows(mdp: MDP, profile: Profile, paths: int, seed: int) -> Iterator[dic
             (games, stage, moves, changes, _), begins = step, step.begins_a_turn
             limits.PATH_ROWS_IN_MEMORY.check(listed := listed + len(playing := games[begins]))
             turn = {"path": playing, "turn": np.full(len(playing), turn_of(mdp.game, number))}
-            turn |= columns.of(stage.only(stage.ids[begins]), moves[begins])
-            turns.append(turn | {"score": scores[playing]})
+            turn |= columns.of(stage := stage.only(stage.ids[begins]), moves[begins])
+            turns.append(turn | {"score": scores[playing], "by_opponent": stage.theirs})
             scores[games] += changes
         order = np.concatenate([turn["path"] for turn in turns]).argsort(kind="stable")
         rows = {name: np.concatenate([turn[name] for turn in turns])[order] for name in turns[0]}
         path, is_last = rows["path"], np.diff(rows["path"], append=size) > 0
         following = np.where(is_last, scores[path], np.roll(rows["score"], -1))
-        yield rows | {"path": path + done + 1, "next_score": following}
+        counted = np.arange(1, len(path) + 1) - path.searchsorted(path)
+        added = {"move_number": np.full(len(path), None) if mdp.game.turns else counted}
+        added["by_opponent"] = rows.pop("by_opponent")
+        yield rows | {"path": path + done + 1, "next_score": following} | added
 
 
 def _path_draws(

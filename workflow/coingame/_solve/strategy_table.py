@@ -51,16 +51,13 @@ class StrategyTable:
         )
 
     def lookup_for(self, mdp: MDP) -> Lookup:
-        if (game := mdp.game).turns is None:
-            raise InputError(
-                "a table goes by turn, and this game has no last one; write a function"
-            )
+        game = mdp.game
         fixed = None if callable(game.moves) else move_set_of(game).labels
         met = (state for stage in player_stages(mdp) for _, state in stage.positions())
         states = None if first_state(game) is None else frozenset(met)
-        if (fixed, states) not in self._readings:
-            self._readings = {(fixed, states): self._read(fixed, states)}
-        lookup, rows = self._readings[fixed, states]
+        if (kind := (fixed, states, bool(game.turns), mdp.has_score)) not in self._readings:
+            self._readings = {kind: self._read(*kind)}
+        lookup, rows = self._readings[kind]
         # A mistyped row leaves a gap, which is an error unless a default or a blank state fills it.
         if self._default is not None or (states and any(state is None for *_, state in rows)):
             self._match(rows, mdp)
@@ -75,20 +72,20 @@ class StrategyTable:
             return {*listed, *((score, None) for score, _ in listed)}
 
         for where, row in rows.items():
-            if row not in self._matched and where[0] <= len(stages):
+            if row not in self._matched and (turn := where[0] or 1) <= len(stages):
                 self._strays.setdefault(row, where)
-                if where[1:] in positions(where[0]):
+                if where[1:] in positions(turn):
                     self._matched.add(row)
 
     def _read(
-        self, fixed: Sequence[Move] | None, states: Collection[State] | None
+        self, fixed: Sequence[Move] | None, states: Collection[State] | None, *has: bool
     ) -> tuple[Lookup, Rows]:
         """Read it for one game. A move not among those `fixed` is refused, even if unreached."""
         default: Move | None = self._default
         if fixed and self._default is not None:
             with located("default"):
                 default = _move(self._default, fixed)
-        moves, rows = _moves(self._entries, fixed, _state_reader(states))
+        moves, rows = _moves(self._entries, fixed, _state_reader(states), *has)
 
         def lookup(where: Place, allowed: Sequence[Move]) -> Move:
             move = moves.get(where, moves.get((*where[:2], None), default))
@@ -106,7 +103,11 @@ class StrategyTable:
 
 
 def _moves(
-    entries: list[Entry], fixed: Sequence[Move] | None, read_state: Callable[[str], State]
+    entries: list[Entry],
+    fixed: Sequence[Move] | None,
+    read_state: Callable[[str], State],
+    has_turn: bool,
+    has_score: bool,
 ) -> tuple[dict[Place, Move], Rows]:
     moves: dict[Place, Move] = {}
     rows: Rows = {}
@@ -114,9 +115,9 @@ def _moves(
         if entry.move in MISSING and entry.move not in (fixed or ()):
             continue
         with located(f"row {entry.row}"):
-            turn, score = _integer(entry.turn, "turn"), _integer(entry.score, "score")
-            where = turn, score, read_state(entry.state)
-            if turn < 1:
+            turn = _coordinate(entry.turn, "turn", has_turn)
+            where = turn, _coordinate(entry.score, "score", has_score), read_state(entry.state)
+            if turn is not None and turn < 1:
                 raise InputError(f"there is a turn {turn}, but turns count from 1; renumber them")
             move = _move(entry.move, fixed) if fixed else entry.move
             if moves.setdefault(where, move) != move:
@@ -128,6 +129,14 @@ def _moves(
     if not moves:
         raise InputError("the table holds no moves; fill some in")
     return moves, rows
+
+
+def _coordinate(cell: str, what: str, is_needed: bool) -> int | None:
+    """A turn or a score. With no last turn, positions have no turn, and perhaps no score."""
+    if (cell not in MISSING) != is_needed:
+        fix = "give it, in a column of that name" if is_needed else "remove that column"
+        raise InputError(f"this game's positions have {'a' if is_needed else 'no'} {what}; {fix}")
+    return _integer(cell, what) if is_needed else None
 
 
 @lru_cache(maxsize=2**16)

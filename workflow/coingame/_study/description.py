@@ -8,9 +8,10 @@ Turns alone tells the rows apart, so figures run `along` it, and say that max_co
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
-from coingame._game.parameters import PARAMETERS, RULES, Name
+from coingame._game.parameters import PARAMETERS, RULES, UNLIMITED, Name
 from coingame._game.rules import Rules, kind_of_opponent
 from coingame._game.strategies import TIE_RULES
 from coingame._study.config import Config
@@ -41,6 +42,7 @@ class Description(Rules):
     also_differing: list[str] = field(default_factory=list)
     own_strategies: dict[str, dict[str, Any]] = field(default_factory=dict)  # As in the config.
     rules_differ: bool = False  # From row to row, in more than their numbers.
+    has_scores: bool = True  # Whether final scores have a distribution.
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -53,6 +55,7 @@ class Description(Rules):
         is_drawable = self.named_by or not self.are_rows_apart
         self.varying = [name for name in by_size if name in swept and is_drawable]
 
+        self.is_playable = self.has_last_turn and not self.has_mover  # In the explorer.
         self.optimal = [name for name in TIE_RULES if name in self.strategies]
         self.rivals = [name for name in self.strategies if name not in TIE_RULES]
         self.in_order = [*self.optimal, *self.rivals]
@@ -100,16 +103,20 @@ def figures_for(experiment: Description) -> dict[str, tuple[str, ...]]:
     }
 
 
-def describe(name: str, config: Config, table: GameTable) -> Description:
+def describe(name: str, config: Config, table: GameTable, has_scores: bool = True) -> Description:
     settings, columns = config.experiments[name], table.columns()
     values, rows = table.values(columns), len(table.games)
     differing = [name for name in columns if len(set(columns[name])) > 1]
-    rules = [name for name in differing if name in RULES or None in columns[name]]
+    rules = [name for name in differing if not all(isinstance(c, Real) for c in columns[name])]
+    starts = {field: table.grid.starts(key) for key, field in table.grid.start_keys.items()}
+    parameters = _parameters(values) | ({"moves": "differing"} if "moves" in differing else {})
+    if starts:
+        parameters["start_state"] = {f: s[0] if len(s) == 1 else None for f, s in starts.items()}
     axes = known_axes(settings.axes, {n: axis for n, axis in values.items() if n not in RULES})
     along = [] if rules else _along(table, {n: columns[n] for n in differing}, axes)
     also_differing = [name for name in differing if name not in along]
     return Description(
-        _parameters(values) | ({"moves": "differing"} if "moves" in differing else {}),
+        parameters,
         name,
         sizes={n: len(axis) for n, axis in values.items() if n not in (*RULES, *also_differing)},
         strategies=list(map(name_of, settings.strategies)),
@@ -124,6 +131,7 @@ def describe(name: str, config: Config, table: GameTable) -> Description:
         also_differing=also_differing,
         own_strategies={own.name: own.spec() for own in settings.own_strategies},
         rules_differ=bool(rules),
+        has_scores=has_scores,
     )
 
 
@@ -132,6 +140,7 @@ def _parameters(values: Mapping[str, Axis]) -> dict[str, Any]:
     numbers = {n: spelled_axis(axis) if len(axis) == 1 else None for n, axis in values.items()}
     rules = {name: list(map(json.loads, values[name])) for name in RULES if name in values}
     rules.get("opponent", []).sort(key=lambda one: -_GENERALITY.index(kind_of_opponent(one)))
+    numbers |= {"turns": UNLIMITED} if values["turns"][-1] == UNLIMITED else {}
     return numbers | {name: each[0] for name, each in rules.items()}
 
 

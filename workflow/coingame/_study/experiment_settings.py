@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, ValidationInfo, create_model, model_validator
 
 from coingame._game.game import Game, spelled
-from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS
+from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, RULES, UNLIMITED, start_key
 from coingame._game.strategies import STRATEGIES, built_in
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
@@ -98,7 +98,7 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     parameters: fields.OwnParameters = Field(default={})
     """Numbers of your own by name, for your functions. Each can be swept."""
     strategies: Strategies = Field(["optimal", "all_in"], validate_default=True)
-    """Built-in names, and strategies of your own."""
+    """Built-in names, and your own. With `mover` or no last turn, the default is `[optimal]`."""
     games: fields.Games | None = None
     """Replaces the top-level `games` here."""
     seed: fields.Count | None = None
@@ -136,6 +136,12 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
             )
         if not self.rows:
             self.axes = known_axes(self.axes, grid.axes)
+        words = self.rows.words() if self.rows else set()
+        is_endless = UNLIMITED in words or (self.turns and self.turns[-1] == UNLIMITED)
+        if (
+            self.mover or "mover" in words or is_endless
+        ) and "strategies" not in self.model_fields_set:
+            self.strategies = ["optimal"]  # A rule of thumb might never end the game.
         if self.policies is None:
             self.policies = grid.size == 1 and not self.rows
         return self
@@ -144,18 +150,26 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     def grid(self) -> Grid:
         """Its grid, less any rows. With rows it has no defaults, as those depend on the row."""
         given = {name: value for name in PARAMETERS if (value := getattr(self, name)) is not None}
-        fixed = {n: fields.as_data(v) for n, v in given.items() if PARAMETERS[n].kind == "other"}
+        named = self.start_state if isinstance(self.start_state, dict) else {}
+        given |= {"start_state": {name: axis[0] for name, axis in named.items()}} if named else {}
+        own = {start_key(name): axis for name, axis in named.items() if len(axis) > 1}
+        own |= self.parameters
+        fixed = {n: fields.as_data(v) for n, v in given.items() if n in RULES}
         swept = {name: axis for name, axis in given.items() if name not in fixed}
+        for name in self.parameters.keys() & map(start_key, named):
+            raise InputError(f"parameters: {name!r} is a field's start; give it in start_state")
         if self.rows:
-            return Grid(swept | self.parameters, fixed)
+            return Grid(swept | own, fixed)
         # The game says which other parameters are in use, and their defaults.
-        game = Grid(swept, fixed).corner(placeholder)
-        defaults = {name: (getattr(game, name),) for name in spelled(game) if name not in fixed}
+        game, shortest = (Grid(swept, fixed).corner(placeholder, turns=end) for end in (-1, 0))
+        if not game.turns and shortest.has_target and shortest.target != game.target:
+            raise InputError("only some of these turns have a default target of 0; give `target`")
+        defaults = {name: (getattr(game, name),) for name in spelled(game) if name not in RULES}
         in_use = {name: axis for name in PARAMETERS if (axis := (defaults | swept).get(name))}
         # A target takes the place of the rate, which follows from it.
         names = ["target" if name == "opponent_rate" and self.target else name for name in in_use]
         axes = {name: in_use[name] for name in names}
-        return Grid(axes | self.parameters, fixed)
+        return Grid(axes | own, fixed)
 
     @property
     def own_strategies(self) -> list[OwnStrategy]:
@@ -188,13 +202,16 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     def resolved(self) -> dict[str, Any]:
         axes = self.grid.spec()["axes"]
         own = {name: axes.pop(name) for name in self.parameters}
+        fixed = self.grid.fixed | fields.as_data(self.functions, resolved=True)
+        if starts := {f: axes.pop(key) for key, f in self.grid.start_keys.items() if key in axes}:
+            fixed["start_state"] = fixed["start_state"] | starts
         strategies = [s if isinstance(s, str) else s.spec(resolved=True) for s in self.strategies]
         settings = ("games", "seed", "claims", "distributions", "policies")
         optional = {"parameters": own, "exact": self.exact, "paths": self.paths, "axes": self.axes}
         optional |= {"named_by": self.named_by, "rows": self.rows and self.rows.resolved()}
         return {
             **axes,
-            **self.grid.fixed | fields.as_data(self.functions, resolved=True),
+            **fixed,
             "strategies": strategies,
             **{key: getattr(self, key) for key in settings},
             **{key: value for key, value in optional.items() if value},

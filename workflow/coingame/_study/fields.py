@@ -23,7 +23,7 @@ from coingame._game.strategies import read_changes
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
 from coingame._reading.scalars import folded, label, whole
-from coingame._study.grid import Axis, listed, read_axis
+from coingame._study.grid import Axis, listed, read_axis, read_states
 from coingame._study.user_files import Reader, UserFile
 
 _RESERVED_NAMES = ("readme.md", "archive.crate.zip", "report.html")
@@ -124,6 +124,8 @@ def parameter(row: Parameter) -> Any:
     def validate(written: object, info: ValidationInfo[Reader]) -> Any:
         if row.is_reference(written):
             return info.context.function(written)
+        if row.name == "start_state" and isinstance(written, dict) and written:
+            return axes_by_name(written, parameter_name, lambda values, _: read_states(values))
         if row.takes_function and isinstance(written, list) and written:
             raise InputError(
                 "only numbers can be swept as a list; give a row to each, like "
@@ -152,14 +154,20 @@ def _naming(written: object) -> list[str]:
     return list(map(parameter_name, by_spelling.values()))
 
 
+def axes_by_name(
+    written: dict[str, Any], key: Callable[[str], str], read: Callable[[Any, str], Axis]
+) -> dict[str, Axis]:
+    axes = {}
+    for name, values in written.items():
+        with located(name := key(name)):
+            axes[name] = read("" if values is None else values, name)
+    return axes
+
+
 def _own_parameters(written: object) -> dict[str, Axis]:
     if not isinstance(written, dict) or not written:
         raise InputError("expected numbers by name; write them like {share: [1/4, 1/2]}")
-    axes = {}
-    for name in sorted(written):
-        with located(parameter_name(name)):
-            axes[name] = read_axis("" if written[name] is None else written[name], name)
-    return axes
+    return dict(sorted(axes_by_name(written, parameter_name, read_axis).items()))
 
 
 Text = Annotated[str, read_by(text)]

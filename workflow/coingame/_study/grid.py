@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from coingame._game.game import Game
-from coingame._game.moves import Array
-from coingame._game.parameters import PARAMETERS, UNLIMITED, Function, Name, own_number
+from coingame._game.moves import Array, State, read_state
+from coingame._game.parameters import PARAMETERS, UNLIMITED, Function, Name, own_number, start_key
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import folded, rational, whole
@@ -24,7 +25,6 @@ Axis = Sequence[Any]  # Distinct values, ascending.
 Loader = Callable[[str], Function]
 Row = dict[str, Any]  # Some parameters of one game. Those that are not numbers are JSON values.
 ROW = "row number"  # The axis whose values are indices of `Grid.rows`. No parameter is so called.
-_ELSEWHERE = "use Python, or the commands solve, evaluate and advise"
 _RANGE_KEYS = ("from", "to", "step")
 _RANGE_FORM = "write a range like {from: 1, to: 20} or {from: 0, to: 1, step: 0.1}"
 
@@ -47,7 +47,8 @@ class Grid:
     """Every combination of the `axes`, which are in the order of the key columns, as `games` are.
 
     The user's own parameters come last. `fixed` has what cannot be swept, as JSON values.
-    A list of games is one more axis, ROW, which comes first.
+    A list of games is one more axis, ROW, which comes first. An axis or a row's cell that is called
+    by a field's `start_key` replaces that field of `start_state`.
     """
 
     axes: dict[str, Axis]
@@ -56,7 +57,10 @@ class Grid:
 
     @classmethod
     def from_spec(cls, spec: dict[str, Any]) -> "Grid":
-        grid = cls({name: read_axis(a, name) for name, a in spec["axes"].items()}, spec["fixed"])
+        starts = cls({}, spec["fixed"]).start_keys
+        axes = spec["axes"].items()
+        read = {name: read_states(a) if name in starts else read_axis(a, name) for name, a in axes}
+        grid = cls(read, spec["fixed"])
         return grid.with_rows(_rows_from(**spec["rows"])) if "rows" in spec else grid
 
     def spec(self) -> dict[str, Any]:
@@ -77,7 +81,7 @@ class Grid:
         if name not in self._values:
             given = [row[name] for row in self.rows_in_use if name in row]
             defaults = [PARAMETERS[name].default] if len(given) < len(self.rows_in_use) else []
-            self._values[name] = sorted({*given, *defaults})
+            self._values[name] = ascending([*given, *defaults])
         return self._values[name]
 
     @cached_property
@@ -97,7 +101,25 @@ class Grid:
         """The names of the user's own parameters that are numbers."""
         first = self.rows[0] if self.rows else {}
         numbers = [*self.axes, *(name for name in first if not isinstance(first[name], Name))]
-        return sorted(name for name in numbers if name not in (*PARAMETERS, ROW))
+        return sorted(name for name in numbers if name not in (*PARAMETERS, ROW, *self.start_keys))
+
+    @cached_property
+    def start_keys(self) -> dict[str, str]:
+        """The state's named fields, each by its `start_key`."""
+        start = (self.fixed | (self.rows[0] if self.rows else {})).get("start_state")
+        return {start_key(field): field for field in start} if isinstance(start, dict) else {}
+
+    def starts(self, key: str) -> Axis:
+        """The values that a field starts with."""
+        given = (self.fixed | row for row in self.rows_in_use or [{}])
+        cells = (each.get(key, each["start_state"][self.start_keys[key]]) for each in given)
+        return self.axes.get(key) or ascending(map(read_state, cells))
+
+    def own_keys(self) -> dict[str, str]:
+        """The key columns that not every table has, each with the kind of its parameter."""
+        are_whole = {key: type(self.starts(key)[0]) is int for key in self.start_keys}
+        kinds = {key: "whole" if is_whole else "other" for key, is_whole in are_whole.items()}
+        return kinds | dict.fromkeys(self.own_parameters, "rational")
 
     def places_of(self, parts: Iterable["Grid"]) -> list[Array]:
         """For each part of this grid, the numbers of its games among this grid's."""
@@ -121,8 +143,8 @@ class Grid:
 
     def _game(self, values: dict[str, Any], load: Loader) -> Game:
         given = self.fixed | (self.rows[values.pop(ROW)] if self.rows else {}) | values
-        if "mover" in given:
-            raise InputError(f"a config cannot hold a game with a mover; {_ELSEWHERE}")
+        if isinstance(start := given.get("start_state"), dict):
+            given["start_state"] = {name: given.pop(start_key(name), start[name]) for name in start}
         own = {name: given.pop(name) for name in list(given) if name not in PARAMETERS}
         given |= {n: load(v) for n, v in given.items() if PARAMETERS[n].is_reference(v)}
         return Game(**given, parameters=own)
@@ -166,15 +188,12 @@ def _spelled(value: Any) -> Any:
 
 
 def reader_of(parameter: str) -> Callable[[object], Any]:
-    if parameter == "turns":
-        return _turns
     return PARAMETERS[parameter].read if parameter in PARAMETERS else own_number
 
 
-def _turns(written: object) -> object:
-    if (turns := PARAMETERS["turns"].read(written)) == UNLIMITED:
-        raise InputError(f"a config cannot hold a game with no last turn; {_ELSEWHERE}")
-    return turns
+def ascending(values: Iterable[Any]) -> Axis:
+    """The distinct values: numbers first, and then words, such as `unlimited`."""
+    return tuple(sorted({*values}, key=lambda v: (0, v) if isinstance(v, Real) else (1, str(v))))
 
 
 def _is_whole(parameter: str) -> bool:
@@ -198,7 +217,26 @@ def read_axis(written: object, parameter: str) -> Axis:
         )
     if isinstance(written, list):
         _refuse_split_numbers(written, parameter)
-    return tuple(sorted({read(item) for item in listed(written)}))
+    return ascending(map(read, listed(written)))
+
+
+def read_states(written: object) -> Axis:
+    """Values for a state or a field of one: a range of integers, or integers, or text."""
+    if isinstance(written, dict) or all(_is_numeral(item) for item in listed(written)):
+        return read_axis(written, "head_start")
+    states = ascending(map(read_part, listed(written)))
+    if isinstance(states[0], int):
+        raise InputError("these mix integers with text; give values of one kind")
+    return states
+
+
+def read_part(written: object) -> State:
+    """One such value. A slip like 0.5 is refused, and not taken for text."""
+    return whole(written) if _is_numeral(written) else read_state(written)
+
+
+def _is_numeral(written: object) -> bool:
+    return bool(re.fullmatch(r"[-+−]?[.,]?\d[\d.,/_%]*", str(written).strip()))
 
 
 def spelled_axis(axis: Axis) -> Any:
@@ -217,6 +255,8 @@ def _read_range(written: dict[str, Any], parameter: str) -> Range:
     if len(given) < len(written) or not {"from", "to"} <= given.keys():
         raise InputError(f"a range needs one `from` and one `to`; {_RANGE_FORM}")
     first, last = (reader_of(parameter)(given[end]) for end in ("from", "to"))
+    if UNLIMITED in (first, last):
+        raise InputError("a range must end; list the values, like [10, 20, unlimited]")
     with located("step"):
         step = (whole if _is_whole(parameter) else rational)(given.get("step", 1))
     if last < first and step >= 0:
@@ -258,7 +298,7 @@ def similar_rows(grid: Grid) -> list[Grid]:
     takers = [name for name, row in PARAMETERS.items() if row.takes_function]
     groups, order = defaultdict(list), {}
     for number, row in enumerate(grid.rows):
-        rules = (row[name] for name in takers if isinstance(row.get(name), str))
+        rules = (row[name] for name in [*takers, "turns"] if isinstance(row.get(name), str))
         groups[*row, *rules, bool(row.get("point_value"))].append(number)
         size = [row.get(name, 0) for name in ("turns", "max_coins", "coin_budget")]
         order[number] = size, repr(row)

@@ -8,8 +8,8 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from coingame._game.asking import named
-from coingame._game.game import Game, stated
-from coingame._game.parameters import PARAMETERS, RULES, Name, parameter_name
+from coingame._game.game import Game, fields_of, stated
+from coingame._game.parameters import PARAMETERS, RULES, UNLIMITED, Name, parameter_name
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.layouts import is_blank
@@ -17,7 +17,17 @@ from coingame._reading.scalars import folded, label
 from coingame._reading.yaml_tree import parse
 from coingame._study import fields
 from coingame._study.experiment_settings import ExperimentSettings
-from coingame._study.grid import ROW, Axis, Grid, Row, placeholder, reader_of, similar_rows
+from coingame._study.grid import (
+    ROW,
+    Axis,
+    Grid,
+    Row,
+    ascending,
+    placeholder,
+    read_part,
+    reader_of,
+    similar_rows,
+)
 from coingame._study.row_sources import RowSource
 from coingame._study.user_code import home
 from coingame._study.user_files import UserFile, keywords
@@ -51,7 +61,8 @@ class GameTable(NamedTuple):
     def columns(self) -> dict[str, list[Any]]:
         """By row, each parameter that has no axis, with defaults filled in. Rules are JSON text."""
         grid, rows = self.grid, self.grid.rows
-        has_target = ["target" in row or "target" in grid.axes for row in rows]
+        games = zip(rows, self.games, strict=True)
+        has_target = ["target" in (*row, *grid.axes) or not game.turns for row, game in games]
         # A row fixes either its target or its rate. The other follows, unless the turns vary.
         is_split = "turns" in grid.varying and len(set(has_target)) > 1
         columns: dict[str, list[Any]] = {}
@@ -63,6 +74,11 @@ class GameTable(NamedTuple):
                 ]
             else:
                 columns[name] = [stated(game, name) for game in self.games]
+        if "turns" in columns:
+            columns["turns"] = [turns or UNLIMITED for turns in columns["turns"]]
+        for key, field in grid.start_keys.items():
+            if key not in grid.axes and len(grid.starts(key)) > 1:
+                columns[key] = [fields_of(game)[field] for game in self.games]
         for name, applies in ("target", True), ("opponent_rate", False):
             uses = has_target if is_split else [any(has_target)] * len(rows)
             pairs = zip(columns.get(name, []), uses, strict=False)
@@ -73,7 +89,7 @@ class GameTable(NamedTuple):
         """All that each parameter takes in `columns`, and on the grid's axes."""
         values = {name: axis for name, axis in self.grid.axes.items() if name != ROW}
         values |= {name: [json.dumps(rule)] for name, rule in self.grid.fixed.items()}
-        values |= {name: sorted(set(column) - {None}) for name, column in columns.items()}
+        values |= {name: ascending(set(column) - {None}) for name, column in columns.items()}
         order = [*PARAMETERS, *sorted(values)] if columns else values
         return {name: values[name] for name in order if values.get(name)}
 
@@ -94,7 +110,12 @@ def game_table(settings: ExperimentSettings, worker: Worker | None = None) -> Ga
         limits.GRID_POINTS.check(len(records) * settings.grid.size)
         columns.check({heading: None for record in records.values() for heading in record})
         found = _distinct(settings.grid, {n: columns.read(n, r) for n, r in records.items()})
-    numbers, names, rows, games = zip(*found, strict=True)
+        numbers, names, rows, games = zip(*found, strict=True)
+        if len({tuple((n, type(v)) for n, v in fields_of(game).items()) for game in games}) > 1:
+            raise InputError(
+                "their states differ in their fields, or a field is an integer in one row and text "
+                "in another; make them alike, or give each kind an experiment of its own"
+            )
     return GameTable(
         settings.grid.with_rows(list(rows)),
         functions | {file.reference: file for file in source.functions.values()},
@@ -113,6 +134,7 @@ class _Columns:
         self._settings, self._source = settings, source
         self._keywords = keywords([*settings.all_functions, *source.functions.values()], worker)
         self._passed = [name for name in settings.named_by if self._is_an_argument(name)]
+        self._starts = settings.grid.start_keys
         self.name_of = cache(self._name_of)
         self._read_once = lru_cache(None, typed=True)(self._value)
 
@@ -120,8 +142,9 @@ class _Columns:
         return name.isidentifier() and bool(named(self._keywords, [name]))
 
     def _name_of(self, heading: str) -> str | None:
-        ours = (*self._settings.named_by, *PARAMETERS)
-        return next((name for name in ours if folded(name) == folded(heading)), None) or next(
+        ours = {name: name for name in (*self._settings.named_by, *PARAMETERS, *self._starts)}
+        ours |= {field: key for key, field in self._starts.items() if field not in ours}
+        return next((ours[name] for name in ours if folded(name) == folded(heading)), None) or next(
             filter(self._is_an_argument, (heading, folded(heading))), None
         )
 
@@ -165,14 +188,14 @@ class _Columns:
                 raise InputError("it is empty; give each row a name")
             return label(cell if isinstance(cell, list | dict) else str(cell))
         if is_blank(cell):
-            if name not in PARAMETERS:
+            if name not in (*PARAMETERS, *self._starts):
                 raise InputError("it is empty, and your own parameter has no default; fill it in")
             return None
         if name in PARAMETERS and PARAMETERS[name].kind == "other":
             return self._rule(name, cell)
         if isinstance(cell, list | dict):
             raise InputError("a row is one game; give one number, or sweep this beside `rows`")
-        return reader_of(name)(cell)
+        return (read_part if name in self._starts else reader_of(name))(cell)
 
     def _rule(self, name: str, cell: Any) -> Any:
         """A parameter that is not a number, as a Grid holds it."""

@@ -50,7 +50,7 @@ def summarise(
     games, summary = whole.places_of(placed), outputs["summary"]
     places = [(numbers[:, None] * count + np.arange(count)).ravel() for numbers in games]
     stored = list(zip(rows, places, strict=True))
-    write_summary(summary, name, stored, whole.own_parameters, names)
+    write_summary(summary, name, stored, whole.own_keys(), names)
     restore_samples(summary, name)
     outputs["numbers"].write_bytes(experiment_macros(macros[0], summary, macros[1]).encode())
     if listings := outputs.get("listings"):
@@ -64,7 +64,8 @@ def summarise(
     def write(path: Path, played: list[str], rows_of: RowsOf) -> None:
         write_table(path, keys.schema(path.stem), _pieces(keys, solved(), played, rows_of))
 
-    keys, unpublished = Keys(summary), {path.stem: path for path in outputs.get("unpublished", [])}
+    keys = Keys(summary, whole.start_keys)
+    unpublished = {path.stem: path for path in outputs.get("unpublished", [])}
     if path := (unpublished | outputs).get("distributions"):
         write_distributions(path, keys, stored)
     if path := outputs.get("policies"):
