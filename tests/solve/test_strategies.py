@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import oracle
 from coingame import Game, InputError, evaluate, simulate, solve
-from coingame._results.summary import fit_p_value
 from coingame._solve.batch import results_of
 from coingame._solve.decisions import keyed_frame, policy_rows
+from coingame._solve.fit import fit_p_value
 from coingame._solve.profiles import OptimalFor
 from coingame._solve.strategy_table import StrategyTable
 from support import CHESS
