@@ -36,20 +36,16 @@ def save_rows(
     answers: object = (),
 ) -> None:
     """Store rows of the summary, each with its distribution, and what `rechecking` keeps."""
-    parts = []
-    for endings, sample in zip_longest(exact, samples):
-        # A score is listed even if only the sample has it, as that fails the test of fit.
-        scores = np.union1d(endings.scores, sample.scores) if sample else endings.scores
-        parts.append(part := np.zeros(len(scores), DISTRIBUTION))
-        part["score"] = scores
-        part["probability"][scores.searchsorted(endings.scores)] = endings.weights
-        if sample:
-            part["count"][scores.searchsorted(sample.scores)] = sample.weights
-    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    from coingame._solve.endings import side_by_side
+
+    pairs = zip_longest(exact, samples)
+    parts = [np.rec.fromarrays(side_by_side(*pair), DISTRIBUTION) for pair in pairs]
+    columns = {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
     texts = {"columns": json.dumps(columns).encode(), "answers": json.dumps(answers).encode()}
     with path.open("wb") as file:
         ends = np.cumsum(list(map(len, parts)))
-        np.savez(file, allow_pickle=False, ends=ends, entries=np.concatenate(parts), **texts)
+        entries = np.concatenate([np.empty(0, DISTRIBUTION), *parts], dtype=DISTRIBUTION)
+        np.savez(file, allow_pickle=False, ends=ends, entries=entries, **texts)
 
 
 def load_rows(path: Path) -> tuple[dict[str, list[Any]], list[Array]]:

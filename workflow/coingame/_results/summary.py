@@ -11,7 +11,6 @@ import scipy  # Its `special` loads on first use, so a run with no simulation do
 from coingame._game.moves import Array
 from coingame._results.store import Shards, load_rows
 from coingame._results.tables import ROW_GROUP, SIMULATED, arrow, batch, summary_schema, write_table
-from coingame._solve.fit import fit_p_value
 
 FAMILY_ERROR_RATE = 1e-6  # The chance of a false alarm in one experiment.
 
@@ -24,9 +23,9 @@ def write_summary(
     order = np.concatenate([places for _, places in shards]).argsort()
     columns = {name: arrow(column, pa.string()) for name, column in names.items()}
     for file, places in shards:
-        rows, distributions = load_rows(file)
+        rows, _ = load_rows(file)
         named = {name: c.take(places // (len(order) // len(c))) for name, c in columns.items()}
-        batches.append(batch(rows | named | _checks(rows, distributions), fields))
+        batches.append(batch(rows | named | _simulated(rows), fields))
     table = pa.concat_batches(batches).take(arrow(order))
     if table["games"][0].as_py():
         _check_agreement(table)
@@ -41,13 +40,12 @@ def write_summary(
     write_table(path, fields, (dict(zip(fields.names, g.columns, strict=True)) for g in groups))
 
 
-def _checks(rows: dict[str, list[Any]], distributions: list[Array]) -> dict[str, Any]:
-    """The columns that compare simulation with the exact results."""
+def _simulated(rows: dict[str, list[Any]]) -> dict[str, Any]:
+    """The columns of the sample that its job did not store."""
     if "games" not in rows:
-        return {name: None for name, _, _ in SIMULATED} | {"games": [0] * len(distributions)}
+        return {name: None for name, _, _ in SIMULATED} | {"games": [0] * len(rows["value"])}
     low, high = interval(np.array(rows["sim_wins"]), np.array(rows["games"]))
-    fits = [fit_p_value(each["probability"], each["count"]) for each in distributions]
-    return {"sim_p_win_low": low, "sim_p_win_high": high, "fit_p_value": fits}
+    return {"sim_p_win_low": low, "sim_p_win_high": high}
 
 
 def _check_agreement(table: pa.RecordBatch) -> None:

@@ -120,7 +120,7 @@ def data_dictionary(without: Collection[Column] = ()) -> str:
 
 
 def check_own_columns(names: Collection[str]) -> None:
-    """The user's parameters, fields and names of rows become columns, so none may be called like ours."""
+    """Parameters, fields and names of rows become columns, so each needs a name of its own."""
     ours = {name for columns in TABLES.values() for name, _, _ in columns}
     ours |= {name for name, count in Counter(names).items() if count > 1}
     for name in sorted({*ours, *(f"{other}_exact" for other in names)}.intersection(names)):

@@ -150,7 +150,7 @@ def simulate(
         limits.PATH_ROWS_IN_MEMORY.check(kept * (game.turns or 1))
     _warn_unless(profile.settled)
     mdp = solver.mdp
-    outcomes = Outcomes(simulation.simulate(mdp, profile, total, entropy), solver, profile)
+    outcomes = Outcomes(simulation.simulate(mdp, profile, total, entropy).endings, solver, profile)
     if kept:
         outcomes.paths = keyed_frame(mdp, profile.name, path_rows(mdp, profile, kept, entropy))
     return outcomes

@@ -78,9 +78,9 @@ def _fraction_text(number: Any) -> str:
     return top if bottom == "1" else f"{top}/{bottom}"
 
 
-def sample_figures(sample: Endings) -> dict[str, float]:
+def sample_figures(sample: Endings, games: int) -> dict[str, float | None]:
     """The summary's columns from a sample. Wins and draws are NaN if there is no target."""
-    games, parts = int(sample.weights.sum()), (sample.won, sample.drawn)
+    parts = sample.won, sample.drawn
     wins, draws = (int(sample.weights[part].sum()) if sample.target else np.nan for part in parts)
     return {
         "games": games,
@@ -89,4 +89,5 @@ def sample_figures(sample: Endings) -> dict[str, float]:
         "sim_value": float(sample.value().value),
         "sim_p_win": wins / games,
         "sim_mean_score": float(sample.mean_score()),
+        "sim_mean_turns": sample.mean_turns,
     }

@@ -89,6 +89,9 @@ class Endless(Stage, Protocol):
     def visits(self, rule: DecisionRule, kind: Any) -> Vector:
         """How often play comes to each position, on average."""
 
+    def lengths(self, rule: DecisionRule) -> Array:
+        """The chance of ending with each of the first moves, and then that of lasting longer."""
+
     def means(self, rule: DecisionRule, visits: Array) -> tuple[Any, Any]:
         """The mean number of turns, and the mean change of score."""
 

@@ -6,6 +6,7 @@ outcome must never change, as archives are verified count for count.
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, pairwise
@@ -49,28 +50,38 @@ class Step(NamedTuple):
         return np.asarray(is_playing & ~stage.table.is_over[stage.move_lists])
 
 
-def simulate(mdp: MDP, profile: Profile, games: int, seed: int) -> Endings:
+class Sample(NamedTuple):
+    endings: Endings
+    ends: Vector  # By final position, how many games ended there.
+    lasting: list[int]  # With no last turn, how many games made a first move, a second, and so on.
+
+
+def simulate(mdp: MDP, profile: Profile, games: int, seed: int) -> Sample:
     stream = _stream_of(mdp, profile, seed)
     if isinstance(mdp, PlainMDP) and len(profile.policy.branches) == 1:
         from coingame._solve.dice import play  # Loads Numba.
 
         moves, start = profile.policy.pure_moves, mdp.game.head_start
-        return endings_from(mdp, Vector(*play(mdp.move_set, *moves, start, games, stream)))
+        counts = Vector(*play(mdp.move_set, *moves, start, games, stream))
+        return Sample(endings_from(mdp, counts), counts, [])
     if mdp.game.turns is None:
         limits.MEAN_TURNS.check(evaluate(mdp, profile).mean_turns)
-    walk, ends, turns, change = _Walk(mdp, profile), list[Vector](), 0, 0
+    walk, ends, lasting, turns, change = _Walk(mdp, profile), list[Vector](), Counter[int](), 0, 0
     for played in range(0, games, _BATCH):
         ids = np.zeros(min(_BATCH, games - played), int)
-        for step in walk.steps(len(ids), lambda playing: _uniform(stream, len(playing))):
+        steps = walk.steps(len(ids), lambda playing: _uniform(stream, len(playing)))
+        for number, step in enumerate(steps):
             if mdp.game.turns:
                 ids = step.following
                 continue
             ids[step.games] = step.following
+            lasting[number] += len(step.games)
             turns, change = turns + int(step.begins_a_turn.sum()), change + int(step.changes.sum())
         ends = [total([*ends, Vector(int(ids.min()), np.bincount(ids - ids.min()))])]
     endings = endings_from(mdp, ends[0])
     endings.mean_turns = None if mdp.game.turns else turns / games
-    return endings if mdp.has_score else without_scores(mdp, endings, change / games)
+    endings = endings if mdp.has_score else without_scores(mdp, endings, change / games)
+    return Sample(endings, ends[0], list(lasting.values()))
 
 
 def _stream_of(mdp: MDP, profile: Profile, seed: int, *purpose: str) -> np.random.SFC64:

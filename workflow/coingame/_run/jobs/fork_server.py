@@ -28,7 +28,11 @@ from coingame._study.user_code import split_reference
 # say, adds to Matplotlib's colour maps. So the jobs that run it do not share a server with others.
 _OWN_SERVERS = "_run.jobs.games", "_run.jobs.outputs"
 # What a job's module imports only once it is needed.
-_LATE = {"summarise": ["pandas", "scipy.special"], "draw": ["matplotlib.backends.backend_pdf"]}
+_LATE = {
+    "simulate": ["scipy.special"],
+    "summarise": ["pandas", "scipy.special"],
+    "draw": ["matplotlib.backends.backend_pdf"],
+}
 _JOBS: Counter[str] = Counter()  # So far, by function.
 # Slow to load, and alike whoever loads them first. So they are loaded for any file that names them.
 _SLOW = {"matplotlib.pyplot": rb"\bpyplot\b", "scipy.stats": rb"\bscipy(\.| import )stats\b"}

@@ -12,6 +12,7 @@ from coingame._reading.errors import located
 from coingame._results.store import load_solutions, save_rows, save_solutions
 from coingame._solve import simulation
 from coingame._solve.batch import GameResult, StrategyResult, results_of, sample_figures
+from coingame._solve.fit import fit_of
 from coingame._solve.profiles import OptimalFor
 from coingame._solve.protocol import MDP
 from coingame._solve.strategy_table import StrategyTable
@@ -34,9 +35,12 @@ def solve(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
 def simulate(solutions: Path, sample: Path, shard: dict[str, Any], games: int, seed: int) -> None:
     """Play its games from their stored policies."""
     listed = _listed(load_solutions(solutions, Grid.from_spec(shard["grid"])), shard)
-    samples = [simulation.simulate(mdp, play.profile, games, seed) for mdp, play in listed]
-    pairs = zip(listed, samples, strict=True)
-    rows = [play.figures | sample_figures(drawn) for (_, play), drawn in pairs]
+    rows, samples = [], []
+    for mdp, play in listed:
+        drawn = simulation.simulate(mdp, play.profile, games, seed)
+        fit = fit_of(mdp, play.profile.policy, play.endings, drawn)
+        rows.append(play.figures | sample_figures(drawn.endings, games) | {"fit_p_value": fit})
+        samples.append(drawn.endings)
     save_rows(sample, rows, [play.endings for _, play in listed], samples)
 
 

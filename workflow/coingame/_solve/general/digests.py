@@ -38,9 +38,10 @@ def of_graph(graph: Any) -> str:
     return digest.hexdigest()
 
 
-def of_states(table: Any) -> Array:
-    """By node of a TransitionTable, the hash of its state."""
-    return _of_texts(ascii(state) for _, state, _ in table.nodes)
+def of_states(table: Any, numbers: Array | None = None) -> Array:
+    """By node of a TransitionTable, or for those `numbers`, the hash of its state."""
+    nodes = table.nodes if numbers is None else map(table.nodes.__getitem__, numbers.tolist())
+    return _of_texts(ascii(state) for _, state, _ in nodes)
 
 
 def _of_texts(texts: Iterable[str]) -> Array:

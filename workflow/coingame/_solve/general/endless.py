@@ -20,6 +20,7 @@ from coingame._solve.jit import TIE, Kernel
 from coingame._solve.vectors import UNREACHED, DecisionRule, Payoffs, Vector
 
 _SPARSE_STEPS = 3 * 10**7  # If eliminating a component takes more, BiCGSTAB is tried.
+_LONGEST, _LENGTH_STEPS = 2000, 3 * 10**8  # The most moves that `lengths` follows, and its work.
 
 
 class Unsolved(InputError):
@@ -160,6 +161,16 @@ class EndlessStage(GraphStage):
         chain = self.chain(shares, shares.astype(bool), self.reached(rule))
         visits[0] += 1
         return Vector(0, self._solve(loops.VISIT, chain, len(chain.bounds) - 2, 0, visits))
+
+    def lengths(self, rule: DecisionRule) -> Array:
+        ids = self.reached(rule)
+        onward = self.links(self.shares(rule, float))[ids][:, ids].T
+        reach, chances, is_over = (ids == 0).astype(float), list[float](), self.table.is_over[ids]
+        while len(chances) < min(_LONGEST, _LENGTH_STEPS / onward.nnz) and reach.sum() > 1e-9:
+            reach = onward @ reach
+            chances.append(reach[is_over].sum())
+            reach[is_over] = 0
+        return np.array([*chances, reach.sum()])
 
     def means(self, rule: DecisionRule, visits: Array) -> tuple[Any, Any]:
         kind, takes_a_turn = visits.dtype, ~self.table.is_over & (self.table.phases == PLAYING)
