@@ -27,6 +27,7 @@ class Rules:
         start = given.get("start_state")
         self.fields = start if isinstance(start, dict) else {}  # The start of each, if fixed.
         self.state_name = "coins left" if self.has_budget else "state"
+        self.state_name = next(iter(self.fields)) if len(self.fields) == 1 else self.state_name
 
         self.has_payoff = "payoff" in given  # It may reward any ending, so none is called a win.
         self.is_chance = not self.has_payoff and self.fixed("point_value") == 0  # Of the value.

@@ -19,20 +19,26 @@ FORMATS = ("png", "pdf", "svg")
 # In reading order: the Descriptions that each applies to, and its tables besides the summary.
 # Each name is that of a file, and of the function that draws it.
 FIGURES: dict[str, tuple[Callable[[Any], object], list[str]]] = {
-    "policy": (lambda e: not e.is_grid, ["policies"]),
-    "histogram": (lambda e: not e.is_grid and e.optimal, ["distributions", "policies"]),
-    "value": (lambda e: not e.is_grid, ["policies"]),
+    "policy": (lambda e: not e.is_grid and e.has_last_turn, ["policies"]),
+    "histogram": (
+        lambda e: not e.is_grid and e.has_scores and e.optimal,
+        ["distributions", "policies"],
+    ),
+    "value": (lambda e: not e.is_grid and e.has_last_turn, ["policies"]),
     "strategies": (lambda e: not e.is_grid, []),
-    "mistakes": (lambda e: not e.is_grid and e.rivals, ["policies"]),
-    "scores": (lambda e: not e.is_grid, ["distributions"]),
-    "paths": (lambda e: not e.is_grid and e.paths, ["paths"]),
+    "mistakes": (lambda e: not e.is_grid and e.has_last_turn and e.rivals, ["policies"]),
+    "scores": (lambda e: not e.is_grid and e.has_scores, ["distributions"]),
+    "paths": (lambda e: not e.is_grid and e.has_scores and e.paths, ["paths"]),
     "by_name": (lambda e: e.is_grid and e.named_by, []),
     "frontier": (lambda e: len(e.varying) > 1, []),
     "trade_off": (lambda e: "point_value" in e.varying and e.optimal and not e.has_payoff, []),
     "curves": (lambda e: e.varying, []),
     "gain": (lambda e: e.varying and e.rivals, []),
     "win_or_score": (lambda e: "p_heads" in e.varying, []),
-    "boldness": (lambda e: e.varying and e.policies and not e.are_rows_apart, ["policies"]),
+    "boldness": (
+        lambda e: e.varying and e.policies and e.has_last_turn and not e.are_rows_apart,
+        ["policies"],
+    ),
     "agreement": (lambda e: e.is_grid and e.games, []),
 }
 DRAWINGS = [*sorted(FIGURES), "explorer"]

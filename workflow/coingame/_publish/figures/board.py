@@ -1,10 +1,8 @@
 """The board of cells that maps are drawn on, and how it shows moves."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from matplotlib.colors import PowerNorm
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -19,70 +17,70 @@ MOST_CELLS = 600  # Along either side of a map.
 _MOST_WRITTEN = 600
 _SMALLEST_POINTS = 7
 _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
-_BLANK = {"facecolor": "white", "edgecolor": "#b0b0b0", "hatch": "....", "linewidth": 0}
+BLANK: Any = {"facecolor": "white", "edgecolor": "#b0b0b0", "hatch": "....", "linewidth": 0}
 _CORNER = np.array([(0.43, 0.41), (0.43, 0.1), (0.28, 0.41)])
 FRAME = np.array([(-0.43, -0.41), (0.43, -0.41), (0.43, 0.41), (-0.43, 0.41)])
 _CORNER_KEY = {"marker": [(1, 1), (1, -1), (-1, 1)], "ms": 5, "color": marks.INK, "linewidth": 0}
-_HATCHED: Any = {"fill": False, "linewidth": 0}
+HATCHED: Any = {"fill": False, "linewidth": 0}
 OUTLINED: Any = {"fill": False, "linewidth": 0.5, "edgecolor": marks.INK}
-TIE, _UNLISTED = "another move is as good", "out of reach, or very unlikely"
+TIE = "another move is as good"
 _MOST_SWATCHES = 12
 
 
 class Layers(NamedTuple):
     titles: list[str]
-    parts: list[pd.DataFrame]  # The column `x` is where a row's cell begins.
-    columns: Any  # The evenly spaced values of `x` that are drawn.
-    across: str = "turn"
+    parts: list[DataFrame]  # The columns `x` and `y` are where a row's cell begins.
+    columns: Any  # The evenly spaced values of `x` that are drawn,
+    span: tuple[int, int]  # and the first and last that the axis holds.
+    across: str
+    up: str
     cell_width: int = 1
-
-    @property
-    def by_turn(self) -> bool:
-        return self.across == "turn"
+    per_row: int = 0  # Panels. With 0, as many as suit the width.
 
 
 class Board:
     """A map's panels and cells. Large games are thinned by odd strides, to show both parities."""
 
     def __init__(self, canvas: Canvas, layers: Layers, low: int, high: int) -> None:
-        self._canvas, self._layers, self.columns = canvas, layers, layers.columns
+        self._canvas, self.layers, self.columns = canvas, layers, layers.columns
         self._stride = (high - low) // MOST_CELLS | 1
-        self.scores = np.arange(low, high + 1, self._stride)
-        first, last = (1, int(canvas.game["turns"])) if layers.by_turn else self.columns[[0, -1]]
-        self._ends = first - 0.5, last + layers.cell_width - 0.5
+        self.rows = np.arange(low, high + 1, self._stride)
+        first, last = layers.span
         self._across = (last - first) // layers.cell_width + 1
-        count, rows = len(layers.parts), len(self.scores)
+        count, rows = len(layers.parts), len(self.rows)
         self._points = max(_SMALLEST_POINTS, 72 * canvas.em - canvas.is_narrow - (count > 1))
         # A small board gives each row of cells the height of a line of text.
         line, tallest = 1.5 * self._points / 72, 5.5 if count == 1 else 2.8
-        if layers.by_turn:
-            self._is_small = line * rows <= tallest and self._across * rows * count <= _MOST_WRITTEN
-            height = min(tallest, rows * max(line, 0.04 * canvas.width))
-            height = max(13 * canvas.em, height) if self._is_small else 0
-        else:
+        if layers.per_row == 1:
             height = min(0.3 * canvas.width + 0.5, max(13 * canvas.em, line * rows))
-            self._is_small = line * rows <= height
-        y, columns = f"{canvas.experiment.score} before the move", 0 if layers.by_turn else 1
-        self.panels = canvas.gallery(layers.titles, layers.across, y, height, columns)
+            self.is_small = line * rows <= height
+        else:
+            self.is_small = line * rows <= tallest and self._across * rows * count <= _MOST_WRITTEN
+            height = min(tallest, rows * max(line, 0.04 * canvas.width))
+            room_for_label = min(13, 3 + 0.6 * len(layers.up)) * canvas.em
+            height = max(room_for_label, height) if self.is_small or rows == 1 else 0
+        self.panels = canvas.gallery(
+            layers.titles, layers.across, layers.up, height, layers.per_row
+        )
 
     def fits(self, text: str) -> bool:
         """Whether a cell has room for this text."""
         width = self._canvas.measure(text, size=self._points) + 0.035
-        return self._is_small and width * self._across <= self._canvas.panel_width
+        return self.is_small and width * self._across <= self._canvas.panel_width
 
     def cells(self, rows: DataFrame, column: str) -> Any:
-        """One column of `rows` as an array, with a row for each score and a column for each `x`."""
-        shown = rows[rows["x"].isin(self.columns) & rows["score"].isin(self.scores)]
-        table = shown.pivot(index="score", columns="x", values=column)
-        return table.reindex(index=self.scores, columns=self.columns).to_numpy(float, copy=True)
+        """One column of `rows` as an array, with a row for each `y` and a column for each `x`."""
+        shown = rows[rows["x"].isin(self.columns) & rows["y"].isin(self.rows)]
+        table = shown.pivot(index="y", columns="x", values=column)
+        return table.reindex(index=self.rows, columns=self.columns).to_numpy(float, copy=True)
 
     @property
     def _placing(self) -> Affine2D:
         """The transform from a heat map's cells, counted from its corner, to the game's axes."""
-        width, up = self._layers.cell_width, self._stride
+        width, up = self.layers.cell_width, self._stride
         across = int(self.columns[1] - self.columns[0]) if len(self.columns) > 1 else width
         left = self.columns[0] + (width - 1 - across) / 2
-        return Affine2D().scale(across, up).translate(left, self.scores[0] - up / 2)
+        return Affine2D().scale(across, up).translate(left, self.rows[0] - up / 2)
 
     def paint(self, axes: Any, cells: Any, texts: Any = None, **colours: Any) -> Any:
         placed = self._placing + axes.transData
@@ -106,56 +104,49 @@ class Board:
         axes.add_artist(PathPatch(path, in_layout=False, label=label, **style))
         self._canvas.swatch(label, **style)
 
-    def blank(self, axes: Any, cells: Any) -> None:
-        """Marks the cells that have no row. A large game's table lists only likely positions."""
-        lists_unreached = not all(part["reach_probability"].all() for part in self._layers.parts)
-        label = "out of reach" if self._is_small and lists_unreached else _UNLISTED
-        label += ", or game over" if self._canvas.experiment.moves == "function" else ""
-        self.mark(axes, np.isnan(cells), label, **_BLANK)
-
     def finish(self, axes: Any) -> None:
-        """Draws the target and the opponent's steady score, where the game has them."""
-        canvas, turns = self._canvas, int(self._canvas.game["turns"])
-        _, (low, high) = self._placing.transform([(0, 0), (0, len(self.scores))]).T
-        axes.set(xlim=self._ends, ylim=(low, high))
-        canvas.whole_ticks(axes.xaxis, 12)
-        if self._layers.cell_width == 2:
+        (first, last), width = self.layers.span, self.layers.cell_width
+        _, (low, high) = self._placing.transform([(0, 0), (0, len(self.rows))]).T
+        axes.set(xlim=(first - 0.5, last + width - 0.5), ylim=(low, high))
+        self._canvas.whole_ticks(axes.xaxis, 12)
+        if width == 2:
             pairs = [f"{marks.number(x)}|{marks.number(x + 1)}" for x in self.columns.tolist()]
             axes.set_xticks(self.columns + 0.5, pairs)
-        canvas.whole_ticks(axes.yaxis, 14 if self._is_small else "auto")
-        if (goal := canvas.target) is None:
-            return
-        # Both follow the cells' edges, so that no number is struck through.
-        if low <= (level := math.floor(goal) + 0.5) <= high:
-            words = f"above this, past the target of {marks.number(goal)}"
-            canvas.outlined(axes, words, self._ends, [level, level], linestyle="--")
-        if goal and canvas.experiment.has_steady_opponent and self._layers.by_turn:
-            behind = [math.ceil(goal * played / turns) - 0.5 for played in range(turns)]
-            if sum(low <= edge <= high for edge in behind) > 1:
-                edges = np.arange(turns + 1).repeat(2)[1:-1] + 0.5
-                canvas.outlined(
-                    axes, "below this, behind the opponent", edges, np.repeat(behind, 2)
-                )
+        self._canvas.whole_ticks(axes.yaxis, 14 if self.is_small else "auto")
 
 
-def paint_moves(
-    canvas: Canvas, board: Board, axes: Any, rows: DataFrame, short: dict[int, str], colours: Any
-) -> Any:
-    moves, lost, tied = (board.cells(rows, column) for column in ("move", "is_lost", "is_tied"))
-    board.blank(axes, moves)
-    moves[lost == 1] = np.nan
-    texts = np.vectorize(short.get, otypes=[object])(moves) if short else None
-    image = board.paint(axes, moves, texts, **colours)
-    board.mark(axes, lost == 1, "cannot win", hatch="xxx", edgecolor=marks.GREY, **_HATCHED)
-    if not short:
-        board.mark(axes, tied == 1, TIE, hatch="////", edgecolor=marks.INK, **_HATCHED)
-    elif (tied == 1).any():
-        board.mark(axes, tied == 1, TIE, _CORNER, facecolor=marks.INK, linewidth=0)
-        canvas.key(TIE, **_CORNER_KEY)
-    return image
+def marked_moves(canvas: Canvas, rows: DataFrame) -> DataFrame:
+    """Rows of best moves, with each numbered alike everywhere, and `is_lost` and `is_tied`."""
+    if goes_by_name(canvas, rows):  # Its number is its place among those allowed, so it varies.
+        order = rows.groupby("move_name", observed=True)["move"].min().sort_values(kind="stable")
+        rows = rows.assign(move=order.index.get_indexer(rows["move_name"]))
+    is_lost = (rows["value"] == 0) & canvas.experiment.is_chance
+    return rows.assign(is_lost=is_lost, is_tied=(rows["best_count"] > 1) & ~is_lost)
 
 
-def move_bar(canvas: Canvas, image: Any, words: dict[int, str]) -> None:
+def goes_by_name(canvas: Canvas, rows: DataFrame) -> bool:
+    return canvas.experiment.moves == "function" and bool(rows["move_name"].notna().any())
+
+
+def paint_moves(canvas: Canvas, board: Board, words: dict[int, str], short: dict[int, str]) -> None:
+    """Colour each cell by its move, and write what `short` has for that, if anything."""
+    colours = _move_colours(canvas, words)
+    for axes, rows in zip(board.panels, board.layers.parts, strict=True):
+        moves, lost, tied = (board.cells(rows, name) for name in ("move", "is_lost", "is_tied"))
+        moves[lost == 1] = np.nan
+        texts = np.vectorize(short.get, otypes=[object])(moves) if short else None
+        image = board.paint(axes, moves, texts, **colours)
+        board.mark(axes, lost == 1, "cannot win", hatch="xxx", edgecolor=marks.GREY, **HATCHED)
+        if not short:
+            board.mark(axes, tied == 1, TIE, hatch="////", edgecolor=marks.INK, **HATCHED)
+        elif (tied == 1).any():
+            board.mark(axes, tied == 1, TIE, _CORNER, facecolor=marks.INK, linewidth=0)
+            canvas.key(TIE, **_CORNER_KEY)
+    if not _has_swatches(canvas, words):
+        _move_bar(canvas, image, words)
+
+
+def _move_bar(canvas: Canvas, image: Any, words: dict[int, str]) -> None:
     label = "coins to flip" if canvas.experiment.moves == "coins" else "move"
     bar = canvas.colour_bar(image, label)
     canvas.whole_ticks(bar.long_axis)
@@ -165,7 +156,7 @@ def move_bar(canvas: Canvas, image: Any, words: dict[int, str]) -> None:
 
 
 def move_words(canvas: Canvas, rows: DataFrame) -> dict[int, str]:
-    pairs = rows[["move", "move_name"]].drop_duplicates().sort_values("move")
+    pairs = rows[~rows["is_lost"]][["move", "move_name"]].drop_duplicates().sort_values("move")
     return {
         int(move): canvas.names(name) if isinstance(name, str) else marks.number(int(move))
         for move, name in pairs.itertuples(index=False)
@@ -176,20 +167,17 @@ def _are_numbers(words: dict[int, str]) -> bool:
     return all(word == marks.number(move) for move, word in words.items())
 
 
-def has_swatches(canvas: Canvas, words: dict[int, str]) -> bool:
+def _has_swatches(canvas: Canvas, words: dict[int, str]) -> bool:
     is_named = canvas.experiment.moves == "named" or not _are_numbers(words)
     return not words or (is_named and len(words) <= _MOST_SWATCHES)
 
 
-def move_key(
-    canvas: Canvas, board: Board, words: dict[int, str]
-) -> tuple[dict[str, Any], dict[int, str]]:
-    """The moves' colours, and what to write for each in a cell if there is room."""
+def _move_colours(canvas: Canvas, words: dict[int, str]) -> dict[str, Any]:
     first, last = min(words, default=0), max(words, default=0)
     shades = marks.MOVES.resampled(min(last - first + 1, 256))
-    for move, word in words.items() if has_swatches(canvas, words) else []:
+    for move, word in words.items() if _has_swatches(canvas, words) else []:
         canvas.swatch(word, facecolor=shades((move - first + 0.5) / (last - first + 1)))
     colours = {"cmap": shades, "vmin": first - 0.5, "vmax": last + 0.5}
     if canvas.experiment.moves == "function" and len(words) > 30:  # Such as bets, mostly small.
         colours["norm"] = PowerNorm(0.5, first, last)
-    return colours, words if all(map(board.fits, words.values())) else {}
+    return colours

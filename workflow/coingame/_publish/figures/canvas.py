@@ -98,7 +98,11 @@ class Canvas:
         return (self.width - margins + self.em) / self._columns - self.em
 
     def settings(self, game: Any, parameters: Sequence[str]) -> list[str]:
-        return [f"{self.names.parameter(p)} {marks.number(float(game[p]))}" for p in parameters]
+        return [f"{self.names.parameter(p)} {self.word(game[p])}" for p in parameters]
+
+    def word(self, value: Any) -> str:
+        """A parameter's or a field's value, or the user's label for it."""
+        return self.names(value) if isinstance(value, str) else marks.number(value)
 
     def looks(self, strategies: Iterable[str]) -> marks.Looks:
         """The colour and marker that each of these strategies has throughout a run, in order.
@@ -229,7 +233,7 @@ class Canvas:
         fixed = [
             name
             for name, size in self.experiment.sizes.items()
-            if size == 1 and float(self.game[name]) != usual.get(name)
+            if size == 1 and self.game[name] != usual.get(name)
         ]
         details = self.settings(self.game, fixed)
         if self.experiment.named_by and self.experiment.rows == 1:

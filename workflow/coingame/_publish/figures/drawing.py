@@ -27,7 +27,7 @@ from coingame._study.output_settings import FIGURES
 from coingame._study.user_files import INPUTS
 
 _FUNCTIONS = vars(endings) | vars(grids) | vars(maps)  # By the names in FIGURES.
-_OVER = "The game is over before the first move."
+_OVER = "The game is over before your first move."
 # Names are text, whatever signs they hold, and a Canvas does its own layout.
 _FOR_A_CANVAS: Any = {
     "text.parse_math": False,

@@ -37,7 +37,8 @@ def histogram(canvas: Canvas, distributions: DataFrame, policies: Policies) -> C
         colours = {"hue": endings, "palette": marks.ENDINGS, "multiple": "stack"}
     bars = _bars(canvas, axes, rows, edges, **colours)
     with suppress(NoMovesError):
-        if policies({"strategy": [name]}).query("best_count > 1")["reach_probability"].any():
+        tied = policies({"strategy": [name]}).query("best_count > 1")
+        if tied[["reach_probability", "visits"]].any(axis=None):
             canvas.notes.append(_TIES)
     selection.note_unsettled(canvas, result)
     return Caption.of(
@@ -173,10 +174,11 @@ def paths(canvas: Canvas, paths: DataFrame) -> Caption:
         axes.set_title(title)
     if (goal := canvas.target) is not None:
         is_steady = experiment.has_steady_opponent  # Otherwise the line is level.
+        longest = paths.groupby(["strategy", "path"], observed=True).size().max()
         label = "the opponent, who ends on" if is_steady else "target"
         for axes in panels:
             (canvas.legend[f"{label} {marks.number(goal)}"],) = axes.plot(
-                [0, canvas.game["turns"]], [0 if is_steady else float(goal), float(goal)],
+                [0, canvas.game["turns"] if is_steady else longest], [0 if is_steady else float(goal), float(goal)],
                 "--", color=marks.INK, linewidth=1.1, label="opponent",
             )  # fmt: skip
     canvas.whole_ticks(panels[0].xaxis)

@@ -1,7 +1,6 @@
 """Figures of a grid of games: curves along its parameters, and a cell or a dot for each game."""
 
 import json
-import math
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from pandas import DataFrame
 from coingame._publish.figures import marks, selection
 from coingame._publish.figures.canvas import Canvas, Caption
 from coingame._publish.figures.marks import Looks, each, semantics
-from coingame._publish.figures.selection import Policies, evenly, rows_of
+from coingame._publish.figures.selection import Policies, evenly, levels, rows_of
 from coingame._results.listings import ABOVE_HALF
 from coingame._study.description import Description
 
@@ -221,6 +220,8 @@ def _strategy_lines(canvas: Canvas, axes: Any, table: DataFrame, x: str, y: str)
 
 def _scale(canvas: Canvas, axes: Any, values: Any) -> None:
     """Whole ticks for whole values, and a log scale for values that crowd towards 0."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return
     values = np.unique(values)
     positive = values[values > 0]
     if values[0] >= 0 and len(positive) > 3 and np.median(positive) < 0.06 * positive[-1]:
@@ -236,7 +237,7 @@ def _scale(canvas: Canvas, axes: Any, values: Any) -> None:
 
 def _shaded(canvas: Canvas, table: DataFrame, parameter: str) -> Looks:
     """Looks for some of a parameter's values: darker as it grows, and thinner, to hide none."""
-    every = np.unique(table[parameter]).tolist()
+    every = levels(table[parameter])
     shown, looks = evenly(every, _MOST_LINES), {}
     canvas.legend_title = canvas.names.parameter(parameter)
     if len(shown) < len(every):
@@ -244,7 +245,7 @@ def _shaded(canvas: Canvas, table: DataFrame, parameter: str) -> Looks:
     colours, widths = sns.color_palette("viridis_r", len(shown)), np.linspace(1.7, 0.8, len(shown))
     for value, colour, width in zip(shown, colours, widths, strict=True):
         looks[value] = {"color": colour, "marker": "o", "dashes": "", "linewidth": width}
-        canvas.key(marks.number(float(value)), **looks[value])
+        canvas.key(canvas.word(value), **looks[value])
     return looks
 
 
@@ -256,12 +257,12 @@ def _heatmaps(
     panels = canvas.gallery(
         [title for title, _ in facets], canvas.names.axis(0), canvas.names.axis(1)
     )
-    across, up = (np.unique(np.concatenate([rows[p] for _, rows in facets])) for p in (x, y))
+    across, up = (levels(pd.concat([rows[p] for _, rows in facets])) for p in (x, y))
     most, drawn = 10 if len(facets) == 1 else 5, []
     ticks = {"xticklabels": -(-len(across) // most), "yticklabels": -(-len(up) // most)}
     for axes, (_, rows) in zip(panels, facets, strict=True):
         cells = rows.pivot(index=y, columns=x, values=column).reindex(index=up, columns=across)
-        cells = cells.rename(index=marks.number, columns=marks.number)
+        cells = cells.rename(index=canvas.word, columns=canvas.word)
         image = canvas.heatmap(axes, cells, **ticks, **colours)
         drawn.append((axes, cells.to_numpy(float)))
     canvas.colour_bar(image, label)
@@ -336,26 +337,32 @@ def by_name(canvas: Canvas) -> Caption:
 
 def agreement(canvas: Canvas) -> Caption:
     experiment, rows = canvas.experiment, canvas.summary
-    mean = "mean_score", f"mean {experiment.score}"
-    column, quantity = mean if experiment.has_payoff else ("p_win", "P(win)")
-    errors, unit = rows[f"sim_{column}"] - rows[column], ""
-    if experiment.has_payoff:
-        spread, unit = rows["sd_score"] / math.sqrt(experiment.games), ", in standard errors"
-        errors = (errors / spread.where(spread > 1e-12)).fillna(0)
-    (axes,) = canvas.gallery([""], f"exact {quantity}", f"simulated − exact{unit}")
+    games = f"{experiment.games:,} simulated games"
+    if experiment.has_payoff:  # Its worths have no known spread, so the test itself is shown.
+        x, y, labels = "value", rows["fit_p_value"], ("exact value", "p-value of the sample")
+        dot = f"the p-value of how {games} ended, against the exact chances"
+    else:
+        x, y, labels = (
+            "p_win",
+            rows["sim_p_win"] - rows["p_win"],
+            ("exact P(win)", "simulated − exact"),
+        )
+        dot = f"the P(win) in {games} less the exact one"
+    (axes,) = canvas.gallery([""], *labels)
     looks = canvas.looks(experiment.in_order)
     dots = {"s": np.clip(3600 / len(rows), 2, 16), "linewidth": 0, "rasterized": len(rows) > 5000}
-    sns.scatterplot(rows, x=column, y=errors, ax=axes, **semantics("strategy", looks), **dots)
+    sns.scatterplot(rows, x=x, y=y, ax=axes, **semantics("strategy", looks), **dots)
     for name, look in looks.items():
         canvas.key(canvas.names(name), **look | {"dashes": "", "linewidth": 0})
-    low, high = axes.get_xlim() if experiment.has_payoff else np.clip(axes.get_xlim(), 0, 1)
-    exact = np.linspace(low, high, 200)
-    band = 1.96 if experiment.has_payoff else 1.96 * np.sqrt(exact * (1 - exact) / experiment.games)
-    canvas.legend["about 95% expected inside"] = axes.fill_between(
-        exact, -band, band, color=marks.PALE, linewidth=0, zorder=0
-    )
+    band: tuple[Any, ...] = axes.get_xlim(), 0.05, 1
+    if not experiment.has_payoff:
+        exact = np.linspace(*np.clip(axes.get_xlim(), 0, 1), 200)
+        error = 1.96 * np.sqrt(exact * (1 - exact) / experiment.games)
+        band = exact, -error, error
+    inside = axes.fill_between(*band, color=marks.PALE, linewidth=0, zorder=0)
+    canvas.legend["about 95% expected inside"] = inside
     return Caption(
         "Simulated against exact",
-        f". A dot is the {quantity} in {experiment.games:,} simulated games less the exact one, "
-        "for one game and strategy. Chance alone leaves about 19 in 20 inside the band.",
+        f". A dot is {dot}, for one game and strategy. Chance alone leaves about 19 in 20 inside "
+        "the band.",
     )

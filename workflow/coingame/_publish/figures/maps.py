@@ -11,15 +11,15 @@ from pandas import DataFrame
 
 from coingame._publish.figures import marks, selection
 from coingame._publish.figures.board import (
+    BLANK,
     FRAME,
     MOST_CELLS,
     OUTLINED,
     TIE,
     Board,
     Layers,
-    has_swatches,
-    move_bar,
-    move_key,
+    goes_by_name,
+    marked_moves,
     move_words,
     paint_moves,
 )
@@ -29,11 +29,12 @@ from coingame._solve.values import FAINT
 
 _MOST_STATES = 6
 _VISIBLE_SHARE = 0.02
+_UNLISTED = "out of reach, or very unlikely"
 
 
 def _layers(canvas: Canvas, rows: pd.DataFrame) -> Layers:
     """A panel for each of a few states. Many whole numbers go across, in a panel for some turns."""
-    name, rows = canvas.experiment.state_name, rows.assign(x=rows["turn"])
+    name = canvas.experiment.state_name
     # Where the result is settled, only a tie rule says which states play goes on to.
     is_open = ~rows["value"].isin([0, 1]) | (not canvas.experiment.is_chance)
     visits = (rows["reach_probability"] * is_open).groupby(rows["state"], observed=True).sum()
@@ -41,7 +42,7 @@ def _layers(canvas: Canvas, rows: pd.DataFrame) -> Layers:
     if follows:
         canvas.notes.append(f"The {name} follows from the turn and {canvas.experiment.score}.")
     if follows or visits.empty:
-        return Layers([""], [rows], _turns_of(rows))
+        return _by_turn(canvas, [""], [rows], rows)
     states = visits.index.astype(str)
     if states.str.fullmatch(r"-?\d{1,15}").all():
         visits = visits.iloc[states.astype(int).argsort()]
@@ -53,13 +54,21 @@ def _layers(canvas: Canvas, rows: pd.DataFrame) -> Layers:
             "visits most while the result is open."
         )
     in_order = [state for state in visits.index if state in shown]
-    titles = [f"{name}: {_plain(state)}" for state in in_order]
-    return Layers(titles, [rows[rows["state"] == state] for state in in_order], _turns_of(rows))
+    titles = [_title_of(canvas, state) for state in in_order]
+    return _by_turn(canvas, titles, [rows[rows["state"] == state] for state in in_order], rows)
+
+
+def _by_turn(canvas: Canvas, titles: list[str], parts: list[DataFrame], rows: DataFrame) -> Layers:
+    parts = [part.assign(x=part["turn"], y=part["score"]) for part in parts]
+    span, up = (1, int(canvas.game["turns"])), f"{canvas.experiment.score} before the move"
+    return Layers(titles, parts, _turns_of(rows), span, "turn", up)
 
 
 def _turns_of(rows: pd.DataFrame) -> Any:
     """The turns to draw. A long game's table lists only some, and an odd stride thins those."""
-    turns = np.unique(rows["turn"])
+    listed = np.unique(rows["turn"])
+    step = np.gcd.reduce(np.diff(listed)) if listed[-1] > MOST_CELLS and len(listed) > 1 else 1
+    turns = np.arange(listed[0], listed[-1] + 1, step)
     return turns[:: len(turns) // MOST_CELLS | 1]
 
 
@@ -73,16 +82,20 @@ def _by_number(canvas: Canvas, rows: pd.DataFrame) -> Layers:
     is_chequered = ((numbers + rows["score"]) % 2).nunique() == 1
     if is_chequered:
         canvas.notes.append("Of a column's two values, a cell is for the one that fits its score.")
-    rows = rows.assign(x=numbers - numbers % 2 * is_chequered)
+    rows = rows.assign(x=numbers - numbers % 2 * is_chequered, y=rows["score"])
     titles = [f"turn {turn} of {canvas.game['turns']}" for turn in shown]
     parts, width = [rows[rows["turn"] == turn] for turn in shown], 1 + is_chequered
     columns = np.arange(rows["x"].min(), rows["x"].max() + 1, width)
-    return Layers(titles, parts, columns, name, width)
+    up = f"{canvas.experiment.score} before the move"
+    return Layers(titles, parts, columns, (columns[0], columns[-1]), name, up, width, per_row=1)
 
 
-def _plain(state: str) -> str:
+def _title_of(canvas: Canvas, state: str) -> str:
     """A state as people read it, from the JSON that a table holds."""
-    return text if isinstance(text := json.loads(state), str) else state
+    read, fields = json.loads(state), canvas.experiment.fields
+    if len(fields) > 1:
+        return ", ".join(canvas.settings(dict(zip(fields, read, strict=True)), list(fields)))
+    return f"{canvas.experiment.state_name}: {read if isinstance(read, str) else state}"
 
 
 def _visible(
@@ -105,35 +118,56 @@ def _with_landmarks(canvas: Canvas, low: int, high: int) -> tuple[int, int]:
     return low, high
 
 
+def _blank(canvas: Canvas, board: Board, axes: Any, rows: DataFrame) -> None:
+    """Marks the cells that have no row. A large game's table lists only likely positions."""
+    lists_unreached = not all(part["reach_probability"].all() for part in board.layers.parts)
+    label = "out of reach" if board.is_small and lists_unreached else _UNLISTED
+    label += ", or no move of yours" if canvas.experiment.moves == "function" else ""
+    board.mark(axes, np.isnan(board.cells(rows, "value")), label, **BLANK)
+
+
+def _finish(canvas: Canvas, board: Board, axes: Any) -> None:
+    """Draws the target and the opponent's steady score, where the game has them."""
+    board.finish(axes)
+    turns, (low, high) = int(canvas.game["turns"]), axes.get_ylim()
+    if (goal := canvas.target) is None:
+        return
+    # Both follow the cells' edges, so that no number is struck through.
+    if low <= (level := math.floor(goal) + 0.5) <= high:
+        words = f"above this, past the target of {marks.number(goal)}"
+        canvas.outlined(axes, words, axes.get_xlim(), [level, level], linestyle="--")
+    if goal and canvas.experiment.has_steady_opponent and board.layers.across == "turn":
+        behind = [math.ceil(goal * played / turns) - 0.5 for played in range(turns)]
+        if sum(low <= edge <= high for edge in behind) > 1:
+            edges = np.arange(turns + 1).repeat(2)[1:-1] + 0.5
+            canvas.outlined(axes, "below this, behind the opponent", edges, np.repeat(behind, 2))
+
+
 def policy(canvas: Canvas, policies: Policies) -> Caption:
-    experiment, rows = canvas.experiment, policies({"strategy": ["optimal"]})
-    by_name = experiment.moves == "function" and rows["move_name"].notna().any()
-    if by_name:  # Such a move's number is its place among those allowed there, so it varies.
-        order = rows.groupby("move_name", observed=True)["move"].min().sort_values(kind="stable")
-        rows["move"] = order.index.get_indexer(rows["move_name"])
-    rows["is_lost"] = (rows["value"] == 0) & experiment.is_chance
-    rows["is_tied"] = (rows["best_count"] > 1) & ~rows["is_lost"]
+    experiment, rows = canvas.experiment, marked_moves(canvas, policies({"strategy": ["optimal"]}))
     # With more turns than it needs, best play may as well wait. That 0 would hide the real move.
     if is_scarce := experiment.has_budget:
         is_won = (rows["value"] == 1) & experiment.is_chance
         rows["move"] = rows["last_best"].where(~is_won, rows["move"])
-    flat, words = _layers(canvas, rows), move_words(canvas, rows[~rows["is_lost"]])
+    flat, words = _layers(canvas, rows), move_words(canvas, rows)
     low, high = _with_landmarks(canvas, *_visible(rows))
-    if not by_name:
+    if not goes_by_name(canvas, rows):
         live = rows[rows["value"] > FAINT] if experiment.is_chance else rows
         low, high = _cropped(canvas, live, words, low, high) if len(live) else (low, high)
-    if not flat.by_turn and not (start := rows.loc[rows["turn"].idxmin()])["is_lost"]:
+    start = rows.loc[rows["turn"].idxmin()]
+    if flat.across != "turn" and start["turn"] == 1 and not start["is_lost"]:
         canvas.notes.append(f"On the first turn, {_is_best(canvas, words[start['move']])}.")
+
     board = Board(canvas, flat, low, high)
-    colours, short = move_key(canvas, board, words)
+    short = words if all(map(board.fits, words.values())) else {}
+    paint_moves(canvas, board, words, short)
     for axes, part in zip(board.panels, flat.parts, strict=True):
-        image = paint_moves(canvas, board, axes, part, short, colours)
+        _blank(canvas, board, axes, part)
         if short and not is_scarce:
             reached = board.cells(part[~part["is_lost"]], "reach_probability") > 0
             board.mark(axes, reached, "reached by these moves", FRAME, **OUTLINED)
-        board.finish(axes)
-    if not has_swatches(canvas, words):
-        move_bar(canvas, image, words)
+        _finish(canvas, board, axes)
+
     has_ties, meets_ties = TIE in canvas.legend, rows["reach_probability"][rows["is_tied"]].any()
     ties = ["A cell is marked where several moves are equally good."] if has_ties else []
     if has_ties and is_scarce:
@@ -176,7 +210,8 @@ def value(canvas: Canvas, policies: Policies) -> Caption:
     flat, is_bounded = _layers(canvas, rows), canvas.experiment.is_chance
     low, high = _visible(rows)
     if is_bounded:  # Leave out the scores at which the game is all but lost on every turn.
-        alive = rows["score"][rows["value"] >= 0.1 * rows["value"][rows["turn"] == 1].min()]
+        at_first = rows["value"][rows["turn"] == rows["turn"].min()].min()
+        alive = rows["score"][rows["value"] >= 0.1 * at_first]
         low = max(low, min(int(alive.min()) - 1, high))
     board = Board(canvas, flat, *_with_landmarks(canvas, low, high))
     grids = [board.cells(part, "value") for part in flat.parts]
@@ -184,11 +219,11 @@ def value(canvas: Canvas, policies: Policies) -> Caption:
     spell = np.vectorize(_as_chance if is_bounded else _as_amount, otypes=[str])
     is_written = board.fits("0") and board.fits(max(spell(grids).flat, key=len))
     shades = marks.VALUES if is_written else marks.LEVELS
-    for axes, values in zip(board.panels, grids, strict=True):
-        board.blank(axes, values)
+    for axes, part, values in zip(board.panels, flat.parts, grids, strict=True):
+        _blank(canvas, board, axes, part)
         texts = spell(values) if is_written else None
         image = board.paint(axes, values, texts, cmap=shades, vmin=least, vmax=most)
-        board.finish(axes)
+        _finish(canvas, board, axes)
     canvas.colour_bar(image, "value")
     return Caption("The value under optimal play", ". Each cell is one position.")
 
@@ -210,23 +245,22 @@ def mistakes(canvas: Canvas, policies: Policies) -> Caption:
     regrets = selection.untied(canvas, canvas.summary).set_index("strategy")["regret"]
     rows = policies({"strategy": names}).groupby(["strategy", "turn", "score"], observed=True)
     rows = rows[["regret", "reach_probability"]].sum().reset_index()
-    top, rows = rows["regret"].max(), rows.assign(x=rows["turn"])
-    parts = [rows_of(rows, name) for name in names]
+    top, parts = rows["regret"].max(), [rows_of(rows, name) for name in names]
     span = _visible(rows, "regret", "strategy") if top else _visible(rows)
     titles = [f"{canvas.names(name)}\nregret {marks.rounded(regrets[name], 3)}" for name in names]
-    board = Board(canvas, Layers(titles, parts, _turns_of(rows)), *_with_landmarks(canvas, *span))
+    board = Board(canvas, _by_turn(canvas, titles, parts, rows), *_with_landmarks(canvas, *span))
     colours = {"cmap": marks.AMOUNTS, "norm": PowerNorm(0.5, 0, top or 1), "vmin": 0, "vmax": top}
-    for axes, part in zip(board.panels, parts, strict=True):
+    for axes, part in zip(board.panels, board.layers.parts, strict=True):
         board.columns = _turns_of(part)  # Each strategy's table may list other turns.
         image = board.paint(axes, board.cells(part[part["regret"] > 0], "regret"), **colours)
-        board.finish(axes)
+        _finish(canvas, board, axes)
     canvas.swatch("nothing given up", facecolor="white", edgecolor=marks.GREY)
     bar = canvas.colour_bar(image, "chance of reaching × value given up")
     ticks = [float(f"{image.norm.inverse(place):.1g}") for place in (0, 0.3, 0.6, 0.85)]
     bar.set_ticks(ticks, labels=list(map(marks.number, ticks)))
     if experiment.has_state:
         canvas.notes.append(f"Each cell is a sum over the {experiment.state_name}.")
-    shown = rows[rows["score"].between(*board.scores[[0, -1]])]
+    shown = rows[rows["score"].between(*board.rows[[0, -1]])]
     share = shown.groupby("strategy", observed=True)["regret"].sum() / regrets[regrets > 1e-12]
     if share.min() < 0.99:
         canvas.notes.append(

@@ -16,9 +16,11 @@ AMOUNTS = sns.blend_palette(["#fde9a9", *sns.color_palette("flare")], as_cmap=Tr
 ENDINGS = {"lost": "#b0b0b0", "drawn": "#9474c9", "won": "#35207a"}  # Unlike any strategy's.
 
 
-def number(value: float | Fraction) -> str:
-    """1/3 stays a fraction, and 11/20 becomes 0.55."""
-    simple = Fraction(value).limit_denominator(12)
+def number(value: float | Fraction | str) -> str:
+    """1/3 stays a fraction, and 11/20 becomes 0.55. A word, like `unlimited`, stays as it is."""
+    if isinstance(value, str):
+        return value
+    simple = Fraction(float(value)).limit_denominator(12)
     if 1000 % simple.denominator and float(simple) == float(value):
         return str(simple).replace("-", "−")
     plain = np.format_float_positional(float(value), 13, fractional=False, trim="-")

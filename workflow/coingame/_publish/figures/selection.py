@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pandas import DataFrame
 
+from coingame._game.parameters import UNLIMITED
 from coingame._publish.figures.canvas import Canvas
 from coingame._results.listings import without_ties
 from coingame._results.markup import ON_WORST_VALUES
@@ -24,12 +25,12 @@ Policies = Callable[[dict[str, Sequence[Any]]], DataFrame]  # See `_selected`.
 PATHS_DRAWN = 40
 _OF_A_POSITION = [
     "strategy", "turn", "score", "state", "move", "move_name", "value", "reach_probability",
-    "regret", "best_moves",
+    "visits", "regret", "best_moves",
 ]  # fmt: skip
 
 
 class NoMovesError(Exception):
-    """A `moves` function can end a game at its start, which leaves no position to draw."""
+    """A `moves` function may never give the player a move, which leaves no position to draw."""
 
 
 def read(table: str, path: Path) -> DataFrame | Policies:
@@ -41,7 +42,12 @@ def read(table: str, path: Path) -> DataFrame | Policies:
     if table == "paths":
         firsts = {"path": range(1, PATHS_DRAWN + 1)}
         return _selected(file, ["strategy", "score", "next_score"], firsts)
-    return file.read(use_threads=False).to_pandas()
+    rows = file.read(use_threads=False).to_pandas()
+    if rows["turns"].hasnans:  # As a null, such a game would drop out of every figure.
+        words = {turns: f"{turns:.0f}" for turns in sorted(rows["turns"].dropna().unique())}
+        named = rows["turns"].map(words).fillna(UNLIMITED)
+        rows["turns"] = pd.Categorical(named, [*words.values(), UNLIMITED])
+    return rows
 
 
 def _selected(file: pq.ParquetFile, columns: list[str], wanted: dict[str, Any]) -> DataFrame:
@@ -68,6 +74,11 @@ def _without_lists(batch: pa.RecordBatch) -> pa.RecordBatch:
         .append_column("first_best", pa.array(np.minimum.reduceat(moves, starts)))
         .append_column("last_best", pa.array(np.maximum.reduceat(moves, starts)))
     )
+
+
+def levels(column: Any) -> list[Any]:
+    """Its different values, in order."""
+    return list(column.drop_duplicates().sort_values())
 
 
 def evenly(items: Sequence[Any], most: int) -> list[Any]:
