@@ -7,6 +7,7 @@ import re
 from dataclasses import asdict
 
 from coingame._results.folder import LOGS, STORE, TIDIED, WORK
+from coingame._results.tables import TABLES as KINDS_OF_TABLE
 from coingame._run.staleness import archive_checksums, job
 from coingame._run.startup import check_rule_names, environment_file, start
 from coingame._study.dependencies import checksums

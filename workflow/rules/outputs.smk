@@ -1,6 +1,6 @@
 # The user's own figures, numbers and tables. Each function is given every experiment's tables.
 
-TABLES = outputs_of("summarise", "summary", "distributions", "policies", "paths", "claims")
+TABLES = outputs_of("summarise", *KINDS_OF_TABLE)
 OWN_FILES = {
     "figure": [f"{PNG_FOLDER}/{{name}}.png", *(f"figures/{{name}}.{f}" for f in VECTOR_FORMATS)],
     "numbers": ["results/{name}.tex"],

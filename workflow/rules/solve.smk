@@ -9,7 +9,7 @@ wildcard_constraints:
 
 
 rule solve:
-    """Solve a shard's games, and evaluate each strategy in each."""
+    """Solve a shard's games, and evaluate each strategy in each, or work out their charts."""
     output:
         solutions=f"{STORE}/{{shard}}.solutions",
         exact=f"{STORE}/{{shard}}.exact.npz",

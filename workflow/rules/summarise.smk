@@ -8,12 +8,14 @@ for e in EXPERIMENTS:
             f"summarise_{e.name}"
         input:
             solutions=expand(rules.solve.output.solutions, shard=e.shards),
+            charts=expand(rules.solve.output.solutions, shard=e.chart_shards),
             rows=samples_of(e) or expand(rules.solve.output.exact, shard=e.shards),
         output:
             summary=f"{folder}/summary.parquet",
             distributions=branch(e.settings.distributions, f"{folder}/distributions.parquet"),
             policies=branch(e.settings.policies, f"{folder}/policies.parquet"),
             paths=branch(e.settings.paths > 0, f"{folder}/paths.parquet"),
+            chart=branch(bool(e.settings.chart), f"{folder}/chart.parquet"),
             claims=branch(e.settings.claims, f"{folder}/claims.parquet"),
             claims_page=branch(e.settings.claims, f"{folder}/claims.md"),
             policy_csv=branch(e.grid.size == 1, f"{folder}/policy.csv"),

@@ -26,6 +26,7 @@ State = int | str | tuple["State", ...] | None
 # In a game with no last turn, the turn is None, and so is a score that no rule reads.
 Position = tuple[Any, State]
 Place = tuple[Any, Any, State]  # A turn and a position.
+Origins = Mapping[Any, Sequence[Position]]  # Positions to solve from, by turn.
 Move = int | str  # A label.
 # The index of each move played in one position, ascending, with its chance, which is above 0.
 Mix = tuple[tuple[int, Fraction | int], ...]

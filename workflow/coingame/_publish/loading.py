@@ -22,12 +22,13 @@ if TYPE_CHECKING:
 Readers = Mapping[str, Callable[[], DataFrame]]
 Draw = Callable[[str, str], "Figure"]  # From an experiment's name, and a figure's.
 Item = TypeVar("Item")
+_EXAMPLES = {"paths": "200", "chart": "{score: {from: -5, to: 5}}"}  # Settings that make a table.
 
 
 def _table(table: str, docstring: str) -> cached_property[DataFrame]:
     def read(self: "Experiment") -> DataFrame:
         if table not in self._readers:
-            setting = f"{table}: {200 if table == 'paths' else 'true'}"
+            setting = f"{table}: {_EXAMPLES.get(table, 'true')}"
             fix = "run" if table == "summary" else f"give it `{setting}`, and run"
             raise InputError(f"the experiment {self._name!r} has no {table} table; {fix} again")
         return self._readers[table]()
@@ -43,6 +44,7 @@ class Experiment:
     distributions = _table("distributions", "A row for each game, strategy and final score.")
     policies = _table("policies", "A row for each game, strategy and position.")
     paths = _table("paths", "A row for each turn of each game that was kept whole.")
+    chart = _table("chart", "A row for each game and position of the experiment's `chart`.")
     claims = _table("claims", "A row for each of the article's claims.")
 
     def __init__(self, name: str, readers: Readers, draw: Draw | None = None) -> None:

@@ -41,6 +41,7 @@ GRID_POINTS = Limit("grid points", 2 * 10**6, "use a larger step, or split the c
 ROWS = Limit("`rows` of an experiment", 300_000, "give some parameters as axes beside `rows`")
 SIMULATED_GAMES = Limit("simulated games per game and strategy", 10**11, "simulate fewer")
 POLICY_ROWS = Limit("rows in policies.parquet", 10**9, "set policies: false, or shrink the grid")
+CHART = Limit("positions in a chart", 10**6, "give fewer values, or a step")
 PATH_ROWS = Limit("rows in paths.parquet (games × strategies × paths × turns)", 10**9, "keep fewer")
 PATH_ROWS_IN_MEMORY = Limit("paths × turns in `simulate`", 10**7, "keep fewer, or use the workflow")
 

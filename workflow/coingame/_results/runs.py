@@ -20,7 +20,7 @@ from coingame._study.reads import fingerprint
 
 # An experiment's table, or a table or the numbers from a function of the user's.
 _RESULT = re.compile(
-    r"results/(?:(?P<experiment>[^/]+)/(summary|distributions|policies|paths|claims)\.parquet"
+    r"results/(?:(?P<experiment>[^/]+)/(summary|distributions|policies|paths|chart|claims)\.parquet"
     r"|(?P<output>[^/]+)\.(?P<suffix>parquet|tex))"
 )
 

@@ -96,6 +96,13 @@ TABLES: dict[str, list[Column]] = {
         ("move_number", _INT, "In place of `turn`, with no last turn: counts this game's moves."),
         _BY_OPPONENT,
     ],
+    "chart": [
+        *KEYS,
+        *_MOVE_MADE,
+        ("best_moves", "list", "Every best move of the side to move. None if the game is over."),
+        ("value", _FLOAT, "Your expected worth from here, under best play."),
+        _BY_OPPONENT,
+    ],
     "claims": [
         ("claim", _TEXT, "The claim's name."),
         ("stated", _TEXT, "What the article says, in our words."),
@@ -109,7 +116,10 @@ ROW_GROUP = 250_000
 
 def data_dictionary(without: Collection[Column] = ()) -> str:
     """The meaning of each column but these, as Markdown. Those that tables share are given once."""
-    parts = {"Keys, in every table but claims": KEYS, "Moves, in policies and paths": _MOVE_MADE}
+    parts = {
+        "Keys, in every table but claims": KEYS,
+        "Moves, in policies, paths and chart": _MOVE_MADE,
+    }
     shared = {*KEYS, *_MOVE_MADE}
     parts |= {f"{name}.parquet": [c for c in TABLES[name] if c not in shared] for name in TABLES}
     return "\n".join(

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from coingame._game.game import notes_on
+from coingame._game.parameters import UNLIMITED
 from coingame._game.strategies import check_playable
 from coingame._publish.macros import macro_words, overlapping, possible_macros
 from coingame._reading import limits
@@ -21,6 +22,7 @@ from coingame._results.listings import READABLE_ROWS
 from coingame._results.tables import check_own_columns
 from coingame._run.cost import Cost, SizeCache, Workload, family_of
 from coingame._run.shards import split
+from coingame._solve.chart import charted_positions
 from coingame._study.config import Config
 from coingame._study.dependencies import checksums, is_self_contained
 from coingame._study.description import describe, figures_for
@@ -30,6 +32,7 @@ from coingame._study.processes import scratch
 from coingame._study.rechecking import changed_in
 from coingame._study.rows import check_parameters, game_table
 from coingame._study.user_code import Home
+from coingame._study.user_files import UserFile
 from coingame._study.worker import Worker
 
 _OWN_SECONDS = 200  # A guess at the longest that an output of the user's takes.
@@ -57,6 +60,8 @@ class ExperimentPlan:
         games = self.table.games or [grid.corner(placeholder)]
         for game, strategy in product(games, map(name_of, settings.strategies)):
             check_playable(strategy, game)
+        with located("chart"):
+            self._check_chart()
 
         exact, families = settings.exact, list(map(family_of, grid.rows))
         parts = [(part, sizes.largest(part, self.table, exact)) for part in similar_rows(grid)]
@@ -74,6 +79,15 @@ class ExperimentPlan:
         self.draws = bool(self.figures) or self.has_explorer
         self.drawn_tables = sorted({table for tables in self.figures.values() for table in tables})
 
+    def _check_chart(self) -> None:
+        ends = {name: [axis[0], axis[-1]] for name, axis in self.settings.chart.items()}
+        games = self.table.games or [self.grid.corner(placeholder, turns=0)]
+        for game in games if ends else []:
+            charted_positions(game, ends)
+        longest = self.grid.values("turns")[-1]
+        if "turn" in ends and (longest == UNLIMITED or ends["turn"][1] > longest):
+            raise InputError(f"turn {ends['turn'][1]} does not fit turns: {longest}; leave it out")
+
     @cached_property
     def figure_tables(self) -> dict[str, str]:
         """The path of each table that a figure can be drawn from.
@@ -84,6 +98,7 @@ class ExperimentPlan:
             "summary": True,
             "distributions": self.settings.distributions,
             "paths": self.settings.paths,
+            "chart": self.settings.chart,
             "policies": self.settings.policies and "optimal" in self.info.strategies,
         }
         folders = dict.fromkeys(self.drawn_tables, FIGURE_TABLES)
@@ -93,22 +108,33 @@ class ExperimentPlan:
     @cached_property
     def shards(self) -> dict[str, Shard]:
         """Its shards, each named by a digest of what it holds, and so by nothing outside it."""
-        names, shards = self.info.strategies, {}
+        names = self.info.strategies
         # Figures show optimal play, whether or not the tables do.
         is_unlisted = "policies" in self.drawn_tables and "optimal" not in names
         play = {
             "strategies": [self.info.own_strategies.get(name, name) for name in names],
             "unlisted": ["optimal"] if is_unlisted else [],
-            "exact": self.settings.exact,
         }
-        for group in self._groups:
-            files = [*self.table.functions_of(group.grid).values(), *self.settings.strategy_files]
+        return dict(self._split(play, self.settings.strategy_files))
+
+    @cached_property
+    def chart_shards(self) -> dict[str, Shard]:
+        """The same games, solved from the chart's positions. So a chart changes nothing else."""
+        chart = self.settings.chart_spec()
+        return dict(self._split({"strategies": [], "chart": chart}, [])) if chart else {}
+
+    def _split(self, task: dict[str, Any], others: list[UserFile]) -> Iterator[tuple[str, Shard]]:
+        for group, parts in self._parts:
+            files = [*self.table.functions_of(group.grid).values(), *others]
             doubted = [] if is_self_contained(files, self._config) else files
             sums, references = checksums(files, self._config), {f.reference for f in doubted}
-            for work in split(group):
-                spec = {"grid": work.grid.spec(), **play}
-                shards[digest_of([spec, sums])[:20]] = Shard(work, spec, sums, references)
-        return shards
+            for work in parts:
+                spec = {"grid": work.grid.spec(), **task, "exact": self.settings.exact}
+                yield digest_of([spec, sums])[:20], Shard(work, spec, sums, references)
+
+    @cached_property
+    def _parts(self) -> list[tuple[Workload, list[Workload]]]:
+        return [(group, list(split(group))) for group in self._groups]
 
     def summarising(self) -> Cost:
         tables = [*self.figure_tables, *(["policies"] if self.settings.policies else [])]
@@ -122,6 +148,7 @@ class ExperimentPlan:
             yield shard.work.solving()
             if self.info.games:
                 yield shard.work.simulating()
+        yield from (shard.work.passes() for shard in self.chart_shards.values())
         yield self.summarising()
         if self.draws:
             yield self.work.drawing()
@@ -160,7 +187,8 @@ class Plan:
 
     @cached_property
     def shards(self) -> dict[str, Shard]:
-        return {name: shard for e in self.experiments.values() for name, shard in e.shards.items()}
+        each = (e.shards | e.chart_shards for e in self.experiments.values())
+        return {name: shard for shards in each for name, shard in shards.items()}
 
     @cached_property
     def figure_record(self) -> dict[str, Any]:

@@ -73,18 +73,18 @@ class MoveColumns:
         self._mdp, self._begins = mdp, np.cumsum([0, *map(len, mdp.labels)])
         # The label "" is that of an opponent who has no choice.
         labels = [move or 0 for move_list in mdp.labels for move in move_list]
-        self._are_numbers = all(isinstance(m, int) and abs(m) < 2**15 for m in set(labels))
-        self._labels = np.array(labels, np.int64 if self._are_numbers else object)
+        self.are_numbers = all(isinstance(m, int) and abs(m) < 2**15 for m in set(labels))
+        self._labels = np.array(labels, np.int64 if self.are_numbers else object)
 
     def numbers(self, move_lists: Array, moves: Array) -> Array:
         """The moves' labels if all are small integers, and otherwise their places."""
-        found = self._labels[self._begins[move_lists] + moves] if self._are_numbers else moves
+        found = self._labels[self._begins[move_lists] + moves] if self.are_numbers else moves
         return np.asarray(found, np.int64)
 
     def of(self, stage: Stage, moves: Array) -> dict[str, Array]:
         lists, (state, name) = stage.move_lists, np.full((2, len(moves)), None)
         game, fields = self._mdp.game, {}
-        if not self._are_numbers:
+        if not self.are_numbers:
             name[:] = list(map(str, self._labels[self._begins[lists] + moves]))
         if first_state(game) is not None:
             states = [state for _, state in stage.positions()]

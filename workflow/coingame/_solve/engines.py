@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from coingame._game.game import Game, is_plain
+from coingame._game.moves import Origins
 from coingame._game.strategies import TIE_RULES
 from coingame._solve.general.explore import explore
 from coingame._solve.general.graph import GameGraph
@@ -13,10 +14,13 @@ from coingame._solve.protocol import Solver
 from coingame._solve.vectors import Profile
 
 
-def solver_for(game: Game, ties: str = "win", exact: bool = False) -> Solver:
+def solver_for(
+    game: Game, ties: str = "win", exact: bool = False, origins: Origins | None = None
+) -> Solver:
+    """Given `origins`, it solves for those positions, and not for what the start leads to."""
     if is_plain(game):
         return PlainSolver(PlainMDP(game), ties, exact)
-    return GraphSolver(explore(game), ties, exact)
+    return GraphSolver(explore(game, origins), ties, exact)
 
 
 def solvers_for(games: Sequence[Game], ties: Sequence[str], exact: bool) -> list[list[Solver]]:

@@ -98,7 +98,7 @@ class Endless(Stage, Protocol):
     def values(
         self, rule: DecisionRule, payoffs: Payoffs, kind: Any, against_any: bool = False
     ) -> Array:
-        """The rule's value, by position."""
+        """The rule's value, by position. If it does not end from all, NaN where it never comes."""
 
 
 class MDP(Protocol):

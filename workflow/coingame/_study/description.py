@@ -42,6 +42,7 @@ class Description(Rules):
     also_differing: list[str] = field(default_factory=list)
     own_strategies: dict[str, dict[str, Any]] = field(default_factory=dict)  # As in the config.
     rules_differ: bool = False  # From row to row, in more than their numbers.
+    chart: list[str] = field(default_factory=list)  # Its axes, with any of one value last.
     has_scores: bool = True  # Whether final scores have a distribution.
 
     def __post_init__(self) -> None:
@@ -131,6 +132,7 @@ def describe(name: str, config: Config, table: GameTable, has_scores: bool = Tru
         also_differing=also_differing,
         own_strategies={own.name: own.spec() for own in settings.own_strategies},
         rules_differ=bool(rules),
+        chart=sorted(settings.chart, key=lambda name: len(settings.chart[name]) == 1),
         has_scores=has_scores,
     )
 

@@ -12,7 +12,7 @@ from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.scalars import folded, label
 from coingame._study import fields
-from coingame._study.grid import Grid, known_axes, placeholder
+from coingame._study.grid import Grid, known_axes, placeholder, spelled_states
 from coingame._study.output_settings import Drawings
 from coingame._study.row_sources import Rows
 from coingame._study.user_files import UserFile, functions_among
@@ -113,6 +113,8 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     """Write policies.parquet. The default is true for a single game, false for a grid or rows."""
     paths: fields.Count = 0
     """Games of each strategy to keep whole, in paths.parquet."""
+    chart: fields.Chart = Field(default={})
+    """Positions whose best moves to table and draw: values for `turn`, `score` or any field."""
     draw: Drawings = None
     """Replaces the top-level `draw` here."""
     axes: fields.Texts = Field(default=[])
@@ -196,6 +198,9 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
         of_rows = self.rows.user_files if self.rows else []
         return [*self.functions.values(), *self.strategy_files, *of_rows]
 
+    def chart_spec(self) -> dict[str, Any]:
+        return {name: spelled_states(axis) for name, axis in self.chart.items()}
+
     def wants(self, drawing: str) -> bool:
         return self.draw is None or drawing in self.draw
 
@@ -208,6 +213,7 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
         strategies = [s if isinstance(s, str) else s.spec(resolved=True) for s in self.strategies]
         settings = ("games", "seed", "claims", "distributions", "policies")
         optional = {"parameters": own, "exact": self.exact, "paths": self.paths, "axes": self.axes}
+        optional |= {"chart": self.chart_spec()}
         optional |= {"named_by": self.named_by, "rows": self.rows and self.rows.resolved()}
         return {
             **axes,

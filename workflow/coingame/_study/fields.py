@@ -1,6 +1,7 @@
 """The types of the config's values: how each is read from text, and its JSON Schema."""
 
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Callable
@@ -18,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from coingame._game.parameters import PARAMETERS, Parameter, as_json, parameter_name
+from coingame._game.parameters import ARGUMENTS, PARAMETERS, Parameter, as_json, parameter_name
 from coingame._game.strategies import read_changes
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted
@@ -170,6 +171,15 @@ def _own_parameters(written: object) -> dict[str, Axis]:
     return dict(sorted(axes_by_name(written, parameter_name, read_axis).items()))
 
 
+def _chart(written: object) -> dict[str, Axis]:
+    if not isinstance(written, dict) or not written:
+        raise InputError("expected values by name; write them like {score: {from: -5, to: 5}}")
+    spelled = {name: folded(name) if folded(name) in ARGUMENTS else name for name in written}
+    axes = axes_by_name(written, spelled.__getitem__, lambda values, _: read_states(values))
+    limits.CHART.check(math.prod(map(len, axes.values())))
+    return axes
+
+
 Text = Annotated[str, read_by(text)]
 FileName = Annotated[str, AfterValidator(_file_name)]
 Label = Annotated[str, read_by(label, Number)]
@@ -182,4 +192,5 @@ File = Annotated[UserFile | None, names_a_file(Reader.file)]
 Function = Annotated[UserFile | None, names_a_file(Reader.function)]
 Changes = Annotated[dict[str, Any] | None, read_by(_changes, dict)]
 Data = Annotated[list[Annotated[list[UserFile], names_a_file(Reader.data)]], one_or_more()]
+Chart = Annotated[dict[str, Axis], read_by(_chart, dict[str, _Axis | list[list[Any]]])]
 OwnParameters = Annotated[dict[str, Axis], read_by(_own_parameters, dict[str, _Axis])]

@@ -1,6 +1,7 @@
 """A product of parameter values and of rows, which stays compact until its games are needed."""
 
 import itertools
+import json
 import math
 import re
 from collections import defaultdict
@@ -228,6 +229,11 @@ def read_states(written: object) -> Axis:
     if isinstance(states[0], int):
         raise InputError("these mix integers with text; give values of one kind")
     return states
+
+
+def spelled_states(axis: Axis) -> Any:
+    """As `read_states` takes them. A lone tuple stays in a list, or it would be several states."""
+    return spelled_axis(axis) if isinstance(axis, Range) else json.loads(json.dumps(axis))
 
 
 def read_part(written: object) -> State:

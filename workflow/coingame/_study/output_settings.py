@@ -19,6 +19,7 @@ FORMATS = ("png", "pdf", "svg")
 # In reading order: the Descriptions that each applies to, and its tables besides the summary.
 # Each name is that of a file, and of the function that draws it.
 FIGURES: dict[str, tuple[Callable[[Any], object], list[str]]] = {
+    "chart": (lambda e: e.chart and (e.named_by or not e.are_rows_apart), ["chart"]),
     "policy": (lambda e: not e.is_grid and e.has_last_turn, ["policies"]),
     "histogram": (
         lambda e: not e.is_grid and e.has_scores and e.optimal,

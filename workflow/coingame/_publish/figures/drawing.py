@@ -14,7 +14,7 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-from coingame._publish.figures import endings, grids, maps, selection
+from coingame._publish.figures import charts, endings, grids, maps, selection
 from coingame._publish.figures.canvas import Canvas, Caption
 from coingame._publish.figures.style import Settings, save, styled, turn_grey
 from coingame._publish.pages.explorer import explorer_page
@@ -26,7 +26,7 @@ from coingame._study.grid import Grid
 from coingame._study.output_settings import FIGURES
 from coingame._study.user_files import INPUTS
 
-_FUNCTIONS = vars(endings) | vars(grids) | vars(maps)  # By the names in FIGURES.
+_FUNCTIONS = vars(charts) | vars(endings) | vars(grids) | vars(maps)  # By the names in FIGURES.
 _OVER = "The game is over before your first move."
 # Names are text, whatever signs they hold, and a Canvas does its own layout.
 _FOR_A_CANVAS: Any = {

@@ -176,11 +176,11 @@ def paths(canvas: Canvas, paths: DataFrame) -> Caption:
         is_steady = experiment.has_steady_opponent  # Otherwise the line is level.
         longest = paths.groupby(["strategy", "path"], observed=True).size().max()
         label = "the opponent, who ends on" if is_steady else "target"
+        line = [0, canvas.game["turns"] if is_steady else longest], [0 if is_steady else goal, goal]
         for axes in panels:
             (canvas.legend[f"{label} {marks.number(goal)}"],) = axes.plot(
-                [0, canvas.game["turns"] if is_steady else longest], [0 if is_steady else float(goal), float(goal)],
-                "--", color=marks.INK, linewidth=1.1, label="opponent",
-            )  # fmt: skip
+                *np.array(line, float), "--", color=marks.INK, linewidth=1.1, label="opponent"
+            )
     canvas.whole_ticks(panels[0].xaxis)
     canvas.whole_ticks(panels[0].yaxis)
     games = f"one of the first {count} simulated games" if count > 1 else "the first simulated game"

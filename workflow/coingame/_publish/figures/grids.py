@@ -356,7 +356,7 @@ def agreement(canvas: Canvas) -> Caption:
         canvas.key(canvas.names(name), **look | {"dashes": "", "linewidth": 0})
     band: tuple[Any, ...] = axes.get_xlim(), 0.05, 1
     if not experiment.has_payoff:
-        exact = np.linspace(*np.clip(axes.get_xlim(), 0, 1), 200)
+        exact = np.linspace(max(0, band[0][0]), min(1, band[0][1]), 200)
         error = 1.96 * np.sqrt(exact * (1 - exact) / experiment.games)
         band = exact, -error, error
     inside = axes.fill_between(*band, color=marks.PALE, linewidth=0, zorder=0)

@@ -12,11 +12,12 @@ from coingame._reading.errors import located
 from coingame._results.store import load_solutions, save_rows, save_solutions
 from coingame._solve import simulation
 from coingame._solve.batch import GameResult, StrategyResult, results_of, sample_figures
+from coingame._solve.chart import chart_columns
 from coingame._solve.fit import fit_of
 from coingame._solve.profiles import OptimalFor
 from coingame._solve.protocol import MDP
 from coingame._solve.strategy_table import StrategyTable
-from coingame._study.grid import Grid
+from coingame._study.grid import Grid, read_states
 from coingame._study.rechecking import Answers, Rechecker, ask_all_again
 from coingame._study.user_code import home, load_function, watch_state
 from coingame._study.worker import Worker
@@ -25,10 +26,10 @@ _Batch = list[tuple[Game, GameResult, list[Answers]]]
 
 
 def solve(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
-    """Solve its games, and evaluate each strategy in each."""
+    """Solve its games, and evaluate each strategy in each, or else work out their charts."""
     games, results, kept = map(list, zip(*_each_as_if_alone(shard), strict=True))
     save_solutions(solutions, games, results)
-    plays = [play for _, play in _listed(results, shard)]
+    plays = [] if "chart" in shard else [play for _, play in _listed(results, shard)]
     save_rows(exact, [play.figures for play in plays], [play.endings for play in plays], (), kept)
 
 
@@ -59,7 +60,7 @@ def _each_as_if_alone(shard: dict[str, Any]) -> _Batch:
         games = list(map(rechecker.game, some))
         listed = dict(_strategy_from(spec, table) for spec in shard["strategies"])
         with rechecker.watching() as kept_of:
-            results = results_of(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
+            results = _results(games, listed, shard)
         return list(zip(games, results, map(kept_of, games), strict=True))
 
     def again(alone: bool) -> Any:
@@ -90,6 +91,14 @@ def _each_as_if_alone(shard: dict[str, Any]) -> _Batch:
         if fault := next(filter(None, faults), None):
             warnings.warn(f"strategy {name!r}: {fault}", stacklevel=1)
     return batch
+
+
+def _results(games: list[Game], listed: dict[str, Any], shard: dict[str, Any]) -> list[Any]:
+    if "chart" not in shard:
+        return results_of(games, listed | dict.fromkeys(shard["unlisted"]), shard["exact"])
+    axes = {name: read_states(values) for name, values in shard["chart"].items()}
+    with located("chart"):
+        return [chart_columns(game, axes, shard["exact"]) for game in games]
 
 
 def _strategy_from(spec: Any, table: Callable[..., StrategyTable]) -> tuple[str, Any]:

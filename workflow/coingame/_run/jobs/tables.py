@@ -1,7 +1,7 @@
 """The job that makes all of an experiment's tables, from its solved and simulated shards."""
 
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,6 @@ from coingame._results.store import load_solutions
 from coingame._results.summary import write_summary
 from coingame._results.tables import Keys, Piece, write_distributions, write_table
 from coingame._solve.advice import true_size
-from coingame._solve.batch import GameResult
 from coingame._solve.decisions import policy_csv_rows, policy_rows
 from coingame._solve.protocol import Solver
 from coingame._solve.simulation import path_rows
@@ -37,6 +36,7 @@ def summarise(
     names: dict[str, list[str]],
     macros: tuple[str, list[str]],
     kept: dict[str, int],
+    charts: Sequence[Path] = (),
     **outputs: Any,
 ) -> None:
     """Write the tables named in `outputs`. Each of `shards` is a grid, with its rows' numbers.
@@ -56,13 +56,20 @@ def summarise(
     if listings := outputs.get("listings"):
         write_texts(summary_texts(summary), listings)
 
-    @cache
-    def solved() -> list[GameResult]:
-        results = [r for pair in zip(solutions, parts, strict=True) for r in load_solutions(*pair)]
+    def in_order(files: Sequence[Path]) -> list[Any]:
+        results = [r for pair in zip(files, parts, strict=True) for r in load_solutions(*pair)]
         return [results[index] for index in np.concatenate(games).argsort()]
 
+    solved = cache(partial(in_order, solutions))
+
     def write(path: Path, played: list[str], rows_of: RowsOf) -> None:
-        write_table(path, keys.schema(path.stem), _pieces(keys, solved(), played, rows_of))
+        pieces = (
+            _keyed(rows, keys, place * count, name)
+            for place, (solver, results) in enumerate(solved())
+            for name in played
+            for rows in rows_of(solver, results[name].profile)
+        )
+        write_table(path, keys.schema(path.stem), pieces)
 
     keys = Keys(summary, whole.start_keys)
     unpublished = {path.stem: path for path in outputs.get("unpublished", [])}
@@ -74,6 +81,11 @@ def summarise(
         write(path, sorted({*strategies, "optimal"}), policy_rows)
     if path := outputs.get("paths"):
         write(path, strategies, lambda s, play: path_rows(s.mdp, play, **kept))
+    if path := outputs.get("chart"):
+        each = enumerate(in_order(charts))
+        write_table(
+            path, keys.schema("chart"), (_keyed(c, keys, n * count, "optimal") for n, c in each)
+        )
     for path in filter(None, map(outputs.get, ["distributions", "paths"])):
         restore_samples(path, name)
     if path := outputs.get("policy_csv"):
@@ -84,11 +96,7 @@ def summarise(
         write_claims(claims, outputs["claims_page"])
 
 
-def _pieces(
-    keys: Keys, games: list[GameResult], strategies: list[str], rows_of: RowsOf
-) -> Iterator[Piece]:
-    for place, result in enumerate(games):
-        for name in strategies:
-            for rows in rows_of(result.solver, result.strategies[name].profile):
-                first_row = np.full(len(rows["score"]), place * keys.rows // len(games))
-                yield rows | keys.at(first_row) | {"strategy": [name] * len(first_row)}
+def _keyed(rows: Piece, keys: Keys, row: int, strategy: str) -> Piece:
+    """The rows, with the game's keys from that `row` of the summary."""
+    count = len(rows["score"])
+    return rows | keys.at(np.full(count, row)) | {"strategy": [strategy] * count}

@@ -147,9 +147,11 @@ class EndlessStage(GraphStage):
     ) -> Array:
         shares, is_free = self.shares(rule, kind), self.theirs & against_any
         moves = shares.astype(bool) | is_free[self.owner]
-        ids = self.reached(rule, True) if against_any else self.cells
+        ends, _ = self.force_end(np.where(moves, 0, BARRED), ~is_free, self.cells)
+        ids = self.cells if ends.all() else self.reached(rule, against_any)
         goal = self.goal(-1 * is_free, self.gains(kind), payoffs.cancellation)
-        return self.iterate(self.chain(shares, moves, ids), goal, self.paid(payoffs, kind))
+        values = self.iterate(self.chain(shares, moves, ids), goal, self.paid(payoffs, kind))
+        return np.where(np.isin(self.cells, ids), values, np.nan)
 
     def iterate(self, chain: Chain, goal: Goal, values: Array, work: float = 0) -> Array:
         """Improve the chain's shares until no side gains, and fill in its positions' `values`."""

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from coingame._game.chances import Chances
-from coingame._game.game import Game, check_fields, first_state, has_replies, move_set_of
+from coingame._game.game import Game, check_fields, first_state, has_replies, last_turn, move_set_of
 from coingame._game.model import Model
-from coingame._game.moves import Mix, Place, Position, Transitions, checked_states, place
+from coingame._game.moves import Mix, Origins, Place, Position, Transitions, checked_states, place
 from coingame._game.parameters import as_json
 from coingame._game.size import follow_highest_score
 from coingame._reading import limits
@@ -40,17 +40,17 @@ _MANY_OUTCOMES = 100_000
 _MOST_CELLS = 3 * 10**7  # If scores lie further apart than that, each becomes a node of its own.
 
 
-def explore(game: Game, turn: int | None = 1, origins: Sequence[Position] = ()) -> GameGraph:
-    """The graph from the start of the game, or from some other positions on that turn."""
-    origins = origins or [(game.head_start, first_state(game))]
-    turns, usual = range(turn or 1, (game.turns or 0) + 1), gc.get_threshold()
+def explore(game: Game, origins: Origins | None = None) -> GameGraph:
+    """The graph from the start of the game, or from some other positions."""
+    origins = origins or {game.turns and 1: [(game.head_start, first_state(game))]}
+    usual = gc.get_threshold()
     gc.set_threshold(100_000, 20, 1000)  # Collecting garbage as usual takes a quarter of the time.
     try:
         if game.turns is None:
-            return _endless_graph(Lister(Model(game)), origins)
-        return _graph_by_turns(Lister(Model(game)), turns, origins)
+            return _endless_graph(Lister(Model(game)), origins[None])
+        return _graph_by_turns(Lister(Model(game)), origins)
     except _TooManyCells:
-        return _graph_by_turns(Lister(Model(game), keeps_scores_apart=True), turns, origins)
+        return _graph_by_turns(Lister(Model(game), keeps_scores_apart=True), origins)
     finally:
         gc.set_threshold(*usual)
 
@@ -217,18 +217,20 @@ def _endless_graph(lister: Lister, origins: Sequence[Position]) -> GameGraph:
     return GameGraph(model.game, origins[0], lister.table, [stage], payoffs)
 
 
-def _graph_by_turns(lister: Lister, turns: range, origins: Sequence[Position]) -> GameGraph:
+def _graph_by_turns(lister: Lister, origins: Origins) -> GameGraph:
     game, model = lister.model.game, lister.model
+    turns = range(min(origins), last_turn(game) + 1)
     may_run_away = callable(game.moves) and turns.start == 1
-    layer, stages, positions, outcomes = lister.layer(origins), list[GraphStage](), 0, 0
+    layer, stages, positions, outcomes = lister.layer(origins[turns[0]]), list[GraphStage](), 0, 0
     steps = [False, True] if has_replies(game) else [False]
     with lister.saying_where():
         for turn, is_reply in ((turn, is_reply) for turn in turns for is_reply in steps):
             # Once play has spread as far as it can, one turn's stage serves for the next.
             sees_turn = model.see_turn or (is_reply and model.opponent)
             stage = stages[-len(steps)] if len(stages) >= len(steps) and not sees_turn else None
-            if stage is None or not all(map(np.array_equal, stage.layer, layer)):
-                stage = _stage(lister, turn, layer, is_reply and bool(model.opponent))
+            joining = origins.get(turn + 1, ()) if is_reply == steps[-1] else ()
+            if stage is None or joining or not all(map(np.array_equal, stage.layer, layer)):
+                stage = _stage(lister, turn, layer, is_reply and bool(model.opponent), joining)
             stages.append(stage)
             limits.POSITIONS.check(positions := positions + (0 if is_reply else len(layer.nodes)))
             limits.TERMS.check(outcomes := outcomes + stage.outcome_count)
@@ -240,10 +242,14 @@ def _graph_by_turns(lister: Lister, turns: range, origins: Sequence[Position]) -
     amounts, which = model.payoffs(layer.positions(lister.table))
     model.check_repeatable()
     payoffs = Payoffs(amounts, Vector(0, np.array(which)))
-    return GameGraph(game, origins[0], lister.table, stages, payoffs)
+    return GameGraph(game, origins[turns[0]][0], lister.table, stages, payoffs)
 
 
-def _stage(lister: Lister, turn: int, layer: Layer, is_answered: bool) -> GraphStage:
+def _stage(
+    lister: Lister, turn: int, layer: Layer, is_answered: bool, joining: Sequence[Position]
+) -> GraphStage:
+    """The positions `joining` are among those that follow, whether or not a move leads there."""
+    joined = lister.layer(joining) if joining else layer.only(np.arange(0))
     # Each of `lists` serves `counts` positions of one node, at offsets `least` to `most`.
     if is_answered:
         listed, counts = lister.answered_lists(turn, layer), np.ones(len(layer.nodes), int)
@@ -262,6 +268,8 @@ def _stage(lister: Lister, turn: int, layer: Layer, is_answered: bool) -> GraphS
     lowest, highest = np.full(node_count, 2**61), np.full(node_count, -(2**61))
     spans = edges.node, shift, begins, ends
     kernels.run(kernels.WIDEN, (ends - begins).sum(), *spans, least, most, lowest, highest)
+    np.minimum.at(lowest, *joined)
+    np.maximum.at(highest, *joined)
     run_ends = (highest - lowest + 1).clip(0).cumsum()
     if run_ends[-1] > _MOST_CELLS:
         raise _TooManyCells
@@ -269,6 +277,7 @@ def _stage(lister: Lister, turn: int, layer: Layer, is_answered: bool) -> GraphS
     spans = edges.node, shift, begins.repeat(counts), ends.repeat(counts)
     outcomes = int(counts @ (ends - begins))
     kernels.run(kernels.MARK, outcomes, *spans, origin_cell, layer.offsets, is_hit)
+    is_hit[origin_cell[joined.nodes] + joined.offsets] = True
     cells = np.flatnonzero(is_hit)
     nodes = np.searchsorted(run_ends, cells, side="right")
     following = Layer(nodes.astype(np.uint32), cells - origin_cell[nodes])

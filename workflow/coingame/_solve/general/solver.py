@@ -84,7 +84,7 @@ class GraphSolver:
         for solver in self, *self._side_games:
             if found := solver._find_reached(turn, positions):
                 return found._replace(banked=banked)
-        side = GraphSolver(explore(game, turn, positions), self.ties, self.exact)
+        side = GraphSolver(explore(game, {turn: positions}), self.ties, self.exact)
         self._side_games = [side, *self._side_games[: _SIDE_GAMES_KEPT - 1]]
         return side.find(turn, positions)._replace(banked=banked)
 

@@ -1,0 +1,81 @@
+"""The chart that a study asks for: the best move in each of its positions, as for a coach."""
+
+from typing import Any
+
+import numpy as np
+from pandas import DataFrame
+
+from coingame._publish.figures import selection
+from coingame._publish.figures.board import (
+    BLANK,
+    FRAME,
+    OUTLINED,
+    TIE,
+    Board,
+    Layers,
+    marked_moves,
+    move_words,
+    paint_moves,
+)
+from coingame._publish.figures.canvas import Canvas, Caption
+
+
+def chart(canvas: Canvas, rows: DataFrame) -> Caption:
+    experiment, names = canvas.experiment, canvas.experiment.chart
+    x, y = _Axis(canvas, rows, names[0]), _Axis(canvas, rows, names[1] if names[1:] else None)
+    rows = rows.assign(x=x.places, y=y.places, best_count=rows["best_moves"].map(len))
+    rows = marked_moves(canvas, rows[rows["move"].notna()])  # Elsewhere the game is over.
+    if rows.empty:
+        raise selection.NoMovesError
+    by = [*experiment.varying, *names[2:]]
+    titles, parts = zip(*selection.facets(canvas, rows, by, 2 * canvas.most_panels), strict=True)
+    last = rows[by[-1]].nunique() if by else 0  # Each row of panels has its values, if they fit.
+    per_row = last if 1 < last <= canvas.most_panels // 5 and len(parts) % last == 0 else 0
+    columns = np.arange(x.span[0], x.span[1] + 1)
+    layers = Layers([*titles], [*parts], columns, x.span, x.label, y.label, per_row=per_row)
+
+    board, words = Board(canvas, layers, *y.span), move_words(canvas, rows)
+    paint_moves(canvas, board, words, _written(board, words))
+    for axes, part in zip(board.panels, parts, strict=True):
+        is_theirs = board.cells(part, "by_opponent")
+        board.mark(axes, np.isnan(is_theirs), "the game is over", **BLANK)
+        board.mark(axes, is_theirs == 1, "the opponent's move", FRAME, **OUTLINED)
+        board.finish(axes)
+        x.name_ticks(axes.xaxis)
+        y.name_ticks(axes.yaxis)
+
+    rest = ["turn", "score", *(experiment.fields or ["state"])]
+    rest = [name for name in rest if name not in names and rows[name].nunique() == 1]
+    if rest:
+        canvas.notes.append(f"Throughout: {', '.join(canvas.settings(rows.iloc[0], rest))}.")
+    return Caption.of(
+        f"The best {'number of coins to flip' if experiment.moves == 'coins' else 'move'}",
+        ". Each cell is one position, whether or not a game can get there.",
+        TIE in canvas.legend and f"Of equal moves, it shows the one of {canvas.names('optimal')}.",
+    )
+
+
+def _written(board: Board, words: dict[int, str]) -> dict[int, str]:
+    """What to write for each move: its name, or else its initial, or nothing if neither will do."""
+    initials = {move: word[:1].upper() for move, word in words.items() if word[:1].isalpha()}
+    fitting = (each for each in (words, initials) if all(map(board.fits, each.values())))
+    return next((each for each in fitting if len({*each.values()}) == len(words)), {})
+
+
+class _Axis:
+    """One side of a chart. Consecutive integers are their own places, and other values count up."""
+
+    def __init__(self, canvas: Canvas, rows: DataFrame, name: str | None) -> None:
+        values: list[Any] = selection.levels(rows[name]) if name else [""]
+        self._words = list(map(canvas.word, values))
+        self._are_places = not isinstance(values[0], str) and np.ptp(values) == len(values) - 1
+        first: Any = values[0] if self._are_places else 0
+        self.span = first, first + len(values) - 1
+        places = {value: first + place for place, value in enumerate(values)}
+        self.places = rows[name].map(places).astype(int) if name else 0
+        self.label = canvas.names.parameter(name) if name else ""
+
+    def name_ticks(self, axis: Any) -> None:
+        if not self._are_places:
+            axis.set_ticks(range(len(self._words)))
+            axis.set_major_formatter(lambda place, _: self._words[round(place)])
