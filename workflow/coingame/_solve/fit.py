@@ -8,7 +8,6 @@ import scipy  # Its `special` loads on first use.
 from coingame._game.moves import Array
 from coingame._solve.bellman import reach_chances
 from coingame._solve.endings import Endings, side_by_side
-from coingame._solve.general import digests
 from coingame._solve.general.graph import GameGraph
 from coingame._solve.protocol import MDP, endless_stage
 from coingame._solve.simulation import Sample
@@ -28,7 +27,7 @@ def fit_of(mdp: MDP, policy: TabularPolicy, exact: Endings, sample: Sample) -> f
     (reach,) = deque(reach_chances(mdp, policy), maxlen=1)
     ids = np.union1d(reach.nonzero(), sample.ends.nonzero())
     # Rare endings are pooled with others of their worth, in an order that storage does not affect.
-    states = digests.of_states(mdp.table, mdp.stages[-1].following.nodes[ids])
+    states = mdp.table.state_hashes[mdp.stages[-1].following.nodes[ids]]
     worths = np.array(mdp.payoffs.amounts, float)[mdp.payoffs.which.at(ids)]
     ids = ids[np.lexsort([states, mdp.final_scores(ids), worths])]
     by_position = fit_p_value(reach.at_or_zero(ids), sample.ends.at_or_zero(ids))

@@ -19,7 +19,7 @@ from coingame._game.moves import Array
 from coingame._reading import limits
 from coingame._solve.decisions import MoveColumns
 from coingame._solve.endings import Endings, endings_from, evaluate, without_scores
-from coingame._solve.general import digests, kernels
+from coingame._solve.general import kernels
 from coingame._solve.general.graph import PLAYING, GameGraph, GraphStage
 from coingame._solve.jit import Kernel
 from coingame._solve.plain.mdp import PlainMDP
@@ -100,11 +100,8 @@ class _Walk:
         self._mdp, self._policy = mdp, profile.policy
         if isinstance(mdp, GameGraph):
             table = mdp.table
-            self._order: Array = np.arange(len(table.edges.node), dtype=np.uint32)
-            if mdp.digest:  # The order in which a function gives a move's outcomes must not count.
-                sizes, states = np.diff(table.edges.first_outcome), digests.of_states(table)
-                moves = np.arange(len(sizes)).repeat(sizes)
-                self._order[:] = np.lexsort([states[table.edges.node], table.edges.change, moves])
+            as_listed = np.arange(len(table.edges.node), dtype=np.uint32)
+            self._order = table.outcome_order if mdp.digest else as_listed
             self._chances = table.float_weights[self._order]
         else:
             self._distributions = list(mdp.move_set.distributions())

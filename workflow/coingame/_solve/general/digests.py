@@ -17,7 +17,7 @@ from coingame._game.moves import Array
 
 def of_graph(graph: Any) -> str:
     """The digest of a GameGraph."""
-    table, states = graph.table, of_states(graph.table)
+    table, states = graph.table, graph.table.state_hashes
     first_move, first_outcome, node, change = table.edges
     chances, which = np.unique(table.chances.rounded[0], return_inverse=True)
     chance = _of_texts(map(_rounded, chances.tolist()))[which][table.chances.index]
@@ -38,10 +38,9 @@ def of_graph(graph: Any) -> str:
     return digest.hexdigest()
 
 
-def of_states(table: Any, numbers: Array | None = None) -> Array:
-    """By node of a TransitionTable, or for those `numbers`, the hash of its state."""
-    nodes = table.nodes if numbers is None else map(table.nodes.__getitem__, numbers.tolist())
-    return _of_texts(ascii(state) for _, state, _ in nodes)
+def of_states(table: Any) -> Array:
+    """By node of a TransitionTable, the hash of its state."""
+    return _of_texts(ascii(state) for _, state, _ in table.nodes)
 
 
 def _of_texts(texts: Iterable[str]) -> Array:

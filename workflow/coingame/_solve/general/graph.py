@@ -61,6 +61,17 @@ class TransitionTable:
         return np.fromiter(map(itemgetter(2), self.nodes), np.int8, len(self.nodes))
 
     @cached_property
+    def state_hashes(self) -> Array:
+        return digests.of_states(self)
+
+    @cached_property
+    def outcome_order(self) -> Array:
+        """Each move's outcomes, in an order that does not depend on how a function gave them."""
+        _, first_outcome, node, change = self.edges
+        moves = np.arange(len(first_outcome) - 1).repeat(np.diff(first_outcome))
+        return np.lexsort([self.state_hashes[node], change, moves]).astype(np.uint32)
+
+    @cached_property
     def is_over(self) -> Array:
         """By list of moves."""
         return np.fromiter(map(not_, self.labels), bool, len(self.labels))
