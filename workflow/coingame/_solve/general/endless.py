@@ -148,7 +148,7 @@ class EndlessStage(GraphStage):
         shares, is_free = self.shares(rule, kind), self.theirs & against_any
         moves = shares.astype(bool) | is_free[self.owner]
         ends, _ = self.force_end(np.where(moves, 0, BARRED), ~is_free, self.cells)
-        ids = self.cells if ends.all() else self.reached(rule, against_any)
+        ids = self.cells if ends.all() and not against_any else self.reached(rule, against_any)
         goal = self.goal(-1 * is_free, self.gains(kind), payoffs.cancellation)
         values = self.iterate(self.chain(shares, moves, ids), goal, self.paid(payoffs, kind))
         return np.where(np.isin(self.cells, ids), values, np.nan)
