@@ -57,7 +57,7 @@ class Board:
         else:
             self.is_small = line * rows <= tallest and self._across * rows * count <= _MOST_WRITTEN
             height = min(tallest, rows * max(line, 0.04 * canvas.width))
-            room_for_label = min(13, 3 + 0.6 * len(layers.up)) * canvas.em
+            room_for_label = min(13, 6 + 0.6 * len(layers.up)) * canvas.em
             height = max(room_for_label, height) if self.is_small or rows == 1 else 0
         self.panels = canvas.gallery(
             layers.titles, layers.across, layers.up, height, layers.per_row

@@ -98,7 +98,7 @@ class Canvas:
         return (self.width - margins + self.em) / self._columns - self.em
 
     def settings(self, game: Any, parameters: Sequence[str]) -> list[str]:
-        return [f"{self.names.parameter(p)} {self.word(game[p])}" for p in parameters]
+        return [f"{self.names.heading(p)} {self.word(game[p])}" for p in parameters]
 
     def word(self, value: Any) -> str:
         """A parameter's or a field's value, or the user's label for it."""

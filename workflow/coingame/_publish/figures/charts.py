@@ -22,13 +22,16 @@ from coingame._publish.figures.canvas import Canvas, Caption
 
 def chart(canvas: Canvas, rows: DataFrame) -> Caption:
     experiment, names = canvas.experiment, canvas.experiment.chart
-    x, y = _Axis(canvas, rows, names[0]), _Axis(canvas, rows, names[1] if names[1:] else None)
+    x, y = (_Axis(canvas, rows, name) for name in [*names, ""][:2])
     rows = rows.assign(x=x.places, y=y.places, best_count=rows["best_moves"].map(len))
     rows = marked_moves(canvas, rows[rows["move"].notna()])  # Elsewhere the game is over.
     if rows.empty:
         raise selection.NoMovesError
     by = [*experiment.varying, *names[2:]]
-    titles, parts = zip(*selection.facets(canvas, rows, by, 2 * canvas.most_panels), strict=True)
+    if experiment.named_by:  # A name says more than the numbers that come with it.
+        by, canvas.notes = [*experiment.named_by, *experiment.crossed, *names[2:]], []
+    facets = selection.facets(canvas, rows, by, 2 * canvas.most_panels, by_name=False)
+    titles, parts = zip(*facets, strict=True)
     last = rows[by[-1]].nunique() if by else 0  # Each row of panels has its values, if they fit.
     per_row = last if 1 < last <= canvas.most_panels // 5 and len(parts) % last == 0 else 0
     columns = np.arange(x.span[0], x.span[1] + 1)
@@ -63,9 +66,12 @@ def _written(board: Board, words: dict[int, str]) -> dict[int, str]:
 
 
 class _Axis:
-    """One side of a chart. Consecutive integers are their own places, and other values count up."""
+    """One side of a chart, with no `name` if it has only the other.
 
-    def __init__(self, canvas: Canvas, rows: DataFrame, name: str | None) -> None:
+    Consecutive integers are their own places, and other values are counted from 0.
+    """
+
+    def __init__(self, canvas: Canvas, rows: DataFrame, name: str) -> None:
         values: list[Any] = selection.levels(rows[name]) if name else [""]
         self._words = list(map(canvas.word, values))
         self._are_places = not isinstance(values[0], str) and np.ptp(values) == len(values) - 1
@@ -73,7 +79,8 @@ class _Axis:
         self.span = first, first + len(values) - 1
         places = {value: first + place for place, value in enumerate(values)}
         self.places = rows[name].map(places).astype(int) if name else 0
-        self.label = canvas.names.parameter(name) if name else ""
+        usual = {"score": canvas.experiment.score, "state": canvas.experiment.state_name}
+        self.label = canvas.names.labels.get(name, usual.get(name, name))
 
     def name_ticks(self, axis: Any) -> None:
         if not self._are_places:
