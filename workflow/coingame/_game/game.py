@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import partial
@@ -18,6 +18,7 @@ from coingame._game.moves import (
     Position,
     State,
     checked_state,
+    in_order,
     read_state,
     state_text,
     undecided_positions,
@@ -279,6 +280,11 @@ def field_columns(game: Game, states: Sequence[Any]) -> dict[str, Sequence[int |
             [p if type(p) is str else state_text(p) for p in parts] if is_text else parts
         )
     return columns
+
+
+def ordering(game: Game) -> Callable[[Position], Any]:
+    """A key that sorts positions as tables list them: by their fields, if all are integers."""
+    return tuple if {*map(type, fields_of(game).values())} == {int} else in_order
 
 
 def check_fields(game: Game, states: Sequence[State]) -> None:

@@ -1,9 +1,9 @@
 """Best play in given positions: each move's value, the move chosen, and the opponent's reply."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -73,9 +73,9 @@ def advice_on(solver: Solver, turn: int | None, positions: Sequence[Position]) -
             yield Advice(*here, moves[chosen].value, chosen, moves, is_theirs)
 
 
-def positions_of(stage: Stage) -> list[Position]:
+def positions_of(stage: Stage, key: Callable[[Position], Any] = in_order) -> list[Position]:
     """The player's positions that some play can reach, in order. A plain game's have no gaps."""
-    return sorted(stage.only(stage.ids[~stage.theirs]).in_play().positions(), key=in_order)
+    return sorted(stage.only(stage.ids[~stage.theirs]).in_play().positions(), key=key)
 
 
 def true_size(mdp: MDP) -> Size:

@@ -11,8 +11,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.game import field_columns, fields_of, first_state, game_id, is_plain, keys_of
-from coingame._game.moves import Array, Move, Place, State, in_order, state_text
+from coingame._game.game import (
+    field_columns,
+    fields_of,
+    first_state,
+    game_id,
+    is_plain,
+    keys_of,
+    ordering,
+)
+from coingame._game.moves import Array, Move, Place, State, state_text
 from coingame._game.parameters import GAME_KEYS
 from coingame._solve.advice import chosen_moves, positions_of, true_size, valued_moves
 from coingame._solve.bellman import policy_values, reach_chances
@@ -120,7 +128,7 @@ def decisions(
 def _in_order(mdp: MDP, stage: Stage) -> Array:
     if first_state(mdp.game) is None:
         return stage.ids[stage.scores.argsort()]
-    keys = list(map(in_order, stage.positions()))
+    keys = list(map(ordering(mdp.game), stage.positions()))
     return stage.ids[sorted(range(len(keys)), key=keys.__getitem__)]
 
 
@@ -243,7 +251,7 @@ def policy_csv_rows(solver: Solver) -> tuple[list[str], Iterator[list[Any]]]:
 
     def rows() -> Iterator[list[Any]]:
         for turn, stage in enumerate(player_stages(mdp), start=1):
-            if not (positions := positions_of(stage)):
+            if not (positions := positions_of(stage, ordering(game))):
                 continue
             moves = chosen_moves(solver.find(game.turns and turn, positions))
             fields = field_columns(game, [state for _, state in positions]).values()
