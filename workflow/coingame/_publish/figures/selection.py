@@ -44,9 +44,8 @@ def read(table: str, path: Path) -> DataFrame | Policies:
         return _selected(file, ["strategy", "score", "next_score"], firsts)
     rows = file.read(use_threads=False).to_pandas()
     if rows["turns"].hasnans:  # As a null, such a game would drop out of every figure.
-        words = {turns: f"{turns:.0f}" for turns in sorted(rows["turns"].dropna().unique())}
-        named = rows["turns"].map(words).fillna(UNLIMITED)
-        rows["turns"] = pd.Categorical(named, [*words.values(), UNLIMITED])
+        named = [UNLIMITED if np.isnan(turns) else f"{turns:.0f}" for turns in rows["turns"]]
+        rows["turns"] = pd.Categorical(named, sorted({*named}, key=lambda word: (len(word), word)))
     return rows
 
 
