@@ -2,30 +2,30 @@
 
 import math
 import resource
+import runpy
+import shutil
 from collections.abc import Iterator
 from functools import partial
 
-from coingame import Game, solve
+from coingame import Game, load, solve
 from kernels import Row, race, row, timed
+from whole_runs import ROOT, versions
 
-GOAL = 100
-State = tuple[int, int, int, int]
-
-
-def moves(state: State) -> dict[str, dict[tuple[int, State], float]]:
-    who, bank, rival, pot = state
-    if bank + pot >= GOAL:
-        return {}
-    roll = {(0, (who, bank, rival, pot + face)): 1 / 6 for face in range(2, 7)}
-    return {
-        "roll": roll | {(0, (1 - who, rival, bank, 0)): 1 / 6},
-        "hold": {(0, (1 - who, rival, bank + pot, 0)): 1},
-    }
+EXAMPLE = ROOT / "examples/pig"
+RULES = runpy.run_path(str(EXAMPLE / "pig.py"))
+GOAL, moves = RULES["GOAL"], RULES["moves"]
+GAME = Game(
+    turns="unlimited",
+    moves=moves,
+    mover=RULES["mover"],
+    payoff=RULES["won"],
+    start_state=dict.fromkeys(["who", "bank", "rival", "pot"], 0),
+)
 
 
-def call_each(states: list[State]) -> None:
+def call_each(states: list[tuple[int, ...]]) -> None:
     for state in states:
-        moves(state)
+        moves(*state)
 
 
 def value_iteration() -> float:
@@ -47,14 +47,23 @@ def value_iteration() -> float:
 
 def against_peers() -> Iterator[Row]:
     yield "work", "CPU time", "peer", "peer's time", "speed-up"
-    sides = {"mover": lambda state: state[0], "payoff": lambda state: 1 - state[0]}
-    game = Game(turns="unlimited", moves=moves, start_state=(0, 0, 0, 0), **sides)
-    solution = solve(game)
+    solution = solve(GAME)
     value, states = solution.value, [state for _, state, _ in solution._solver.mdp.table.nodes]
     name = f"Pig, {len(states):,} positions in {resource.getrusage(0).ru_maxrss / 1e3:,.0f} MB"
     del solution
-    (ours, _), (calls, _) = race(lambda: solve(game).policy, partial(call_each, states))
+    (ours, _), (calls, _) = race(lambda: solve(GAME).policy, partial(call_each, states))
     yield row(name, ours, "calling `moves` once for each", calls)
     theirs, iterated = timed(value_iteration)
     assert math.isclose(value, iterated, rel_tol=1e-9)
     yield row(name, ours, "plain value iteration", theirs)
+
+
+def whole_example() -> Iterator[Row]:
+    yield "work", "CPU time", "largest process", "times one `solve`"
+    with versions(None) as (now,):
+        folder = shutil.copytree(EXAMPLE, now.scratch / "pig")
+        seconds, peak = now.run("pig")
+        values = load(folder)["pig"].summary.set_index("strategy").value
+    solving, solution = timed(lambda: solve(GAME))
+    assert math.isclose(values["optimal"], solution.value) and round(solution.value, 4) == 0.5306
+    yield "examples/pig", f"{seconds:.0f} s", f"{peak / 1e6:,.0f} MB", f"{seconds / solving:.1f}"

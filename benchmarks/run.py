@@ -14,6 +14,7 @@ TABLES = {
     "general": "general.against_peers",
     "million": "general.a_million_positions",
     "pig": "pig.against_peers",
+    "example": "pig.whole_example",
     "calls": "earlier.against_commit",
     "edits": "whole_runs.edit_loop",
     "runs": "whole_runs.small_runs",
