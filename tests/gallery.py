@@ -86,6 +86,33 @@ experiments:
       - {team: "St. Olaf & $x$", turns: 3, max_coins: 4}
       - {team: A name that is too long for one line, turns: 5, max_coins: 2}
       - {team: rival, turns: 2, opponent: optimal}
+  charted:
+    turns: 4
+    max_coins: 4
+    games: 0
+    chart: {turn: [1, 2, 4], score: {from: -9, to: 4}}
+  duel:
+    turns: 5
+    moves: "games.py:duel"
+    mover: "games.py:server"
+    start_state: {serve: them, sets: 0}
+    strategies: [optimal, all_in]
+    paths: 5
+    chart: {sets: 1, turn: {from: 1, to: 5}, score: {from: -2, to: 2}, serve: [us, them]}
+  ruin:
+    turns: unlimited
+    moves: "games.py:ruin"
+    head_start: 3
+    target: 7.5
+    paths: 5
+    chart: {score: {from: 0, to: 8}}
+  horizons: {turns: [2, 10, unlimited], moves: "games.py:ruin", head_start: [3, 5], target: 7.5}
+  duels:
+    turns: 3
+    moves: "games.py:duel"
+    mover: "games.py:server"
+    payoff: "games.py:wealth"
+    start_state: {serve: [us, them], sets: 0}
   hopeless: {turns: 1, max_coins: 0, games: 0}
   over: {turns: [1, 2], moves: "games.py:throws", start_state: done, policies: true, games: 0}
   throws: {turns: 4, moves: "games.py:throws", start_state: fresh, strategies: optimal, games: 0}
@@ -111,13 +138,27 @@ def stages(turn):
 def clock(state):
     return {"stay": {(0, state + 1): 1}, "go": {(3, state + 1): 0.5, (-1, state + 1): 0.5}}
 
+def duel(serve, sets):
+    sign, other = (1, "them") if serve == "us" else (-1, "us")
+    kept, lost = (serve, sets), (other, sets)
+    return {
+        "cautious": {(sign, kept): 0.5, (0, lost): 0.5},
+        "adventurous": {(2 * sign, kept): 0.4, (-sign, lost): 0.6},
+    }
+
+def server(serve):
+    return int(serve == "them")
+
+def ruin(score):
+    return {bet: {bet: 0.4, -bet: 0.6} for bet in range(1, min(score, 8 - score) + 1)}
+
 def hedge(game, turn, score):
     return {1: 0.25, 4: 0.75} if score < 1 else 0
 
 def wealth(score):
     return min(score, 12)
 """
-TABLES = ("summary", "distributions", "policies", "paths")
+TABLES = ("summary", "distributions", "policies", "paths", "chart")
 
 
 def write_tables(plan, paths):
@@ -132,7 +173,11 @@ def write_tables(plan, paths):
         solve(solutions[number], exact[number], spec)
         if plan.info.games:
             simulate(solutions[number], samples[number], spec, plan.info.games, seed=1)
+    charts = [folder / f"{name}.chart" for name in plan.chart_shards]
+    for file, shard in zip(charts, plan.chart_shards.values(), strict=True):
+        solve(file, file.with_suffix(".npz"), shard.spec)
     summarise(
+        charts=charts,
         **{name: path for name, path in paths.items() if getattr(plan.settings, name, True)},
         solutions=solutions,
         rows=samples if plan.info.games else exact,

@@ -196,6 +196,3 @@ def test_the_commands_play_two_sides_with_no_last_turn(tmp_path):
     figures = json.loads(said("evaluate", "all_in", "--json").stdout)
     assert [figures[name] for name in ("value", "mean_turns")] == pytest.approx([0.4, 2.8])
     assert "state 'ours': it may never end" in said("evaluate", "d.py:wait", status=2).stderr
-    for setting in "turns: unlimited", "mover: 'd.py:mover'":
-        configured(tmp_path, f"experiments: {{g: {{moves: 'd.py:moves', {setting}}}}}")
-        assert "a config cannot hold" in coingame("plan", cwd=tmp_path, status=2).stderr

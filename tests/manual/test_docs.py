@@ -19,7 +19,7 @@ from coingame._study.config import load
 from support import ROOT, SNAKEMAKE, call, coingame, configured
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-GUIDES = "tutorial.md", "your-question.md"
+GUIDES = "tutorial.md", "your-question.md", "two-sides.md"
 EXAMPLE = ROOT / "examples/own_strategy"
 
 

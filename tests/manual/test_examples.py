@@ -8,7 +8,7 @@ import yaml
 
 from support import ROOT, SNAKEMAKE, call, configured, table
 
-RUN_WHOLE = ("paper", "referee", "teams")  # Each has a file of tests to itself.
+RUN_WHOLE = ("curling", "paper", "pig", "referee", "teams")  # These have tests to themselves.
 EXAMPLES = sorted(
     path.parent for path in ROOT.glob("examples/*/config.yaml") if path.parent.name not in RUN_WHOLE
 )

@@ -318,7 +318,7 @@ def test_a_few_states_get_a_panel_each_with_their_moves_by_name(run):
         for cell, move in cells(axes).items():
             assert written(axes)[cell] == names[cell]
             assert to_hex(image.to_rgba(move)) == to_hex(colours[names[cell]].get_facecolor())
-    assert "over before the first move" in words(run.figures("over")["boldness"])
+    assert "over before your first move" in words(run.figures("over")["boldness"])
 
 
 def test_a_payoff_leaves_no_target_and_no_bound_on_values(run):
@@ -328,3 +328,30 @@ def test_a_payoff_leaves_no_target_and_no_bound_on_values(run):
     (axes,) = panels(figures["value"])
     agree(cells(axes), run.by_cell("bets", "value"))
     assert mesh(axes).get_clim() == (0, max(cells(axes).values())) > (0, 9)
+
+
+def test_a_chart_shows_each_position_asked_for(run):
+    figure = run.figures("charted")["chart"]
+    (axes,) = panels(figure)
+    rows = run.rows("charted", "chart").query("value > 0")
+    places = [(tick(axes.xaxis, str(row.turn)), row.score) for row in rows.itertuples()]
+    assert written(axes) == dict(zip(places, map(str, rows.move), strict=True))
+    assert (0, -9) in places and "cannot win" in key(figure)
+
+
+def test_a_chart_has_a_panel_for_each_other_value_and_marks_the_opponents_moves(run):
+    figure = run.figures("duel")["chart"]
+    shown = {" ".join(axes.get_title().split()): axes for axes in panels(figure)}
+    assert list(shown) == ["serve them sets 1", "serve us sets 1"]
+    for serve, rows in run.rows("duel", "chart").query("value > 0").groupby("serve"):
+        initials = rows.set_index(["turn", "score"]).move_name.str[0].str.upper()
+        assert written(shown[f"serve {serve} sets 1"]) == initials.to_dict()
+    assert len(marked(shown["serve them sets 1"], "the opponent's move")) == 25
+    assert "the opponent's move" not in {p.get_label() for p in shown["serve us sets 1"].patches}
+
+
+def test_a_game_with_no_last_turn_keeps_its_place_in_a_sweep(run):
+    (axes,) = panels(run.figures("horizons")["curves"])
+    values = run.rows("horizons").query("head_start == 3").value
+    places = [tick(axes.xaxis, label) for label in ("2", "10", "unlimited")]
+    assert places == [0, 1, 2] and points(axes, "3") == dict(zip(places, values, strict=True))

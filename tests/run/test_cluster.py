@@ -29,6 +29,12 @@ experiments:
       - {name: misled, optimal_for: {opponent: "rules.py:own"}}
     paths: 20
   general: {rows: "rules.py:rows", named_by: who, moves: "rules.py:moves", strategies: [optimal]}
+  endless:
+    turns: unlimited
+    moves: "rules.py:race"
+    mover: "rules.py:mover"
+    start_state: {side: [0, 1]}
+    chart: {score: [-1, 0, 1]}
 """
 RULES = """\
 def own(game, turn, score):
@@ -40,8 +46,15 @@ def rows():
 def moves(game, turn, score, state):
     bold = {"bold": {(2, state - 1): 0.5, (-2, state - 1): 0.5}} if state else {}
     return {"timid": {1: 0.5, 0: 0.5}, **bold}
+
+def race(score, side):
+    return {} if abs(score) > 1 else {"go": {(1 - 2 * side, 1 - side): 0.5, (0, 1 - side): 0.5}}
+
+def mover(side):
+    return side
 """
 TABLES = ["results/plain/summary.parquet", "results/general/summary.parquet"]
+TABLES += ["results/endless/chart.parquet"]
 IMPATIENT = ["--slurm-init-seconds-before-status-checks", "1"]
 LAUNCHERS = {
     "coingame": [*COINGAME, "run", *TABLES, "--profile", "slurm", "--", *IMPATIENT],

@@ -16,7 +16,7 @@ import oracle
 from coingame import Game, evaluate, simulate, solve
 from coingame._game.game import is_plain
 from coingame._results.markup import csv_table
-from coingame._results.tables import schema
+from coingame._results.tables import TABLES, schema
 from coingame._solve.advice import opponents_replies, true_size, whole_game
 from coingame._solve.api import Solution
 from coingame._solve.batch import results_of
@@ -280,7 +280,7 @@ def test_to_frame():
     assert frame.groupby("turn").reach_probability.sum().tolist() == [1, 1]
     named = solve(Game(turns=1, target=0, moves={"stay": {0: 1}, "up": {1: 1}})).to_frame()
     assert (named.move_name[0], named.value[0]) == ("up", 1)
-    stored = pa.Table.from_pandas(named, schema("policies", [])).replace_schema_metadata()
+    stored = pa.Table.from_pandas(named, schema(TABLES["policies"])).replace_schema_metadata()
     pd.testing.assert_frame_equal(named, stored.to_pandas())
 
 
