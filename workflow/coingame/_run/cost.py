@@ -103,9 +103,10 @@ class Workload:
         """The backward passes, which plain games share. Splitting a family repeats them."""
         axes, rules = self.grid.axes, max(1, len(TIE_RULES.keys() & self.info.strategies))
         if self.general_size:
-            size = self.grid.size * ((60 + 40 * rules) * self.size.positions + 250 * self.size.asks)
-            seconds = self.grid.size * (2e-5 * self.size.asks + rules * self.pass_seconds())
-            return Cost(seconds, 2 * size / _MEGABYTE, size / 4)
+            size = self.grid.size * (60 + 40 * rules) * self.size.positions
+            seconds = self.grid.size * (3e-5 * self.size.asks + rules * self.pass_seconds())
+            listed = 500 * self.grid.size * self.size.asks
+            return Cost(seconds, (2 * size + listed) / _MEGABYTE, size / 4)
         sharers = math.prod(len(axes[name]) for name in SHARING if name in axes)
         each = self.grid.size // sharers // sum(self.families.values())
         count = rules * each * sum(min(2, sharers * rows) for rows in self.families.values())
@@ -137,7 +138,8 @@ class Workload:
         """Writing the summary and these other `tables`, with that many `paths` of each strategy."""
         scores = self.final_scores() if "distributions" in tables else 0
         positions = self.listed_positions() if "policies" in tables else 0
-        each = 3e-3 + 3e-4 * self.turns + 8 * self.pass_seconds() if positions else 1.5e-4
+        listing = 3e-3 + 3e-4 * self.turns + 8 * self.pass_seconds() + 1e-5 * self.size.asks
+        each = listing if positions else 1.5e-4
         steps = self.rows * paths * self.turns
         stored = self.passes().memory_mb if positions + steps else 0
         return Cost(
