@@ -46,6 +46,13 @@ def test_starts_are_swept_and_survive_a_job_and_a_resolved_config(planned, tmp_p
     )
 
 
+def test_false_is_not_true(planned):
+    e = planned("start_state: {serve: us, sets: [True, false]}")
+    assert starts(e.grid) == [("us", 0), ("us", 1)]
+    e = planned(f"{START}, rows: [{{sets: 'FALSE'}}, {{start_state: {{serve: us, sets: true}}}}]")
+    assert starts(e.grid) == [("us", 0), ("us", 1)]
+
+
 def test_a_column_gives_a_start_under_either_name(planned, tmp_path):
     (tmp_path / "r.csv").write_text("Serve;start_sets\nthem;1,0\nus;+2\nNA;3\nthem;NA\n")
     e = planned(f"{START}, rows: r.csv")
@@ -83,6 +90,7 @@ def test_figures_that_need_a_last_turn_are_left_out(planned):
     [
         ("start_state: {serve: us, sets: 0.5}", "sets: .*whole"),
         ("start_state: {serve: us, sets: [1, many]}", "mix integers with text"),
+        ("start_state: {serve: no, sets: 0}", "may be a flag or text"),
         ("start_state: {serve: us, sets: }", "sets: the value is empty"),
         ("start_state: {serve: us, sets: 0, value: 1}", "'value' is taken by a column"),
         (f"{START}, parameters: {{start_sets: 1}}", "is a field's start"),

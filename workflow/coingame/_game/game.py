@@ -296,7 +296,9 @@ def check_fields(game: Game, states: Sequence[State]) -> None:
     for name, parts in field_columns(game, states).items():
         if isinstance(named[name], int) and not {int}.issuperset(map(type, parts)):
             odd = quoted(next(part for part in parts if type(part) is not int))
-            raise InputError(f"{name} starts as an integer, so it cannot be {odd}; keep to those")
+            raise InputError(
+                f"{name} starts as an integer, so it cannot be {odd}; start it as text"
+            )
 
 
 def move_set_of(game: Game) -> MoveSet:

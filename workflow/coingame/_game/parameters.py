@@ -1,6 +1,7 @@
 """Every parameter of a game, and its reader. Config fields, options, keys and labels follow."""
 
 import keyword
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -113,13 +114,23 @@ def _chance(given: object) -> Fraction:
     return computed(given) if is_computed else probability(given)
 
 
-def read_start(written: object, read: Callable[[Any], State] = read_state) -> Any:
-    """A state, or a mapping of its fields' names to their parts of it."""
+def read_field(written: object) -> State:
+    """A field's value from a file. As text, `false` would count as true, and 0.5 go unnoticed."""
+    word = str(written).strip().casefold()
+    if word in ("yes", "no", "on", "off"):
+        raise InputError(f"{word!r} may be a flag or text; write true or false, or another word")
+    if word in ("false", "true"):
+        return int(word == "true")
+    return whole(written) if re.fullmatch(r"[-+−]?[.,]?\d[\d.,/_%]*", word) else read_state(written)
+
+
+def read_start(written: object, read: Callable[[Any], State] | None = None) -> Any:
+    """A state, or a mapping of its named fields. Without `read`, they are from a file."""
     if not isinstance(written, Mapping):
-        return read(written)
+        return (read or read_state)(written)
     if not written:
         raise InputError("it names no field; write them like {lead: 0, serve: us}")
-    return FrozenMap({parameter_name(name): read(part) for name, part in written.items()})
+    return FrozenMap({parameter_name(n): (read or read_field)(v) for n, v in written.items()})
 
 
 def start_key(field: str) -> str:

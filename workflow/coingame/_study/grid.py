@@ -15,8 +15,16 @@ from typing import Any
 import numpy as np
 
 from coingame._game.game import Game
-from coingame._game.moves import Array, State, read_state
-from coingame._game.parameters import PARAMETERS, UNLIMITED, Function, Name, own_number, start_key
+from coingame._game.moves import Array, read_state
+from coingame._game.parameters import (
+    PARAMETERS,
+    UNLIMITED,
+    Function,
+    Name,
+    own_number,
+    read_field,
+    start_key,
+)
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import folded, rational, whole
@@ -223,10 +231,11 @@ def read_axis(written: object, parameter: str) -> Axis:
 
 def read_states(written: object) -> Axis:
     """Values for a state or a field of one: a range of integers, or integers, or text."""
-    if isinstance(written, dict) or all(_is_numeral(item) for item in listed(written)):
-        return read_axis(written, "head_start")
-    states = ascending(map(read_part, listed(written)))
-    if isinstance(states[0], int):
+    if isinstance(written, dict):
+        return _read_range(written, "head_start")
+    _refuse_split_numbers(listed(written), "head_start")
+    states = ascending(map(read_field, listed(written)))
+    if isinstance(states[0], int) != isinstance(states[-1], int):
         raise InputError("these mix integers with text; give values of one kind")
     return states
 
@@ -234,15 +243,6 @@ def read_states(written: object) -> Axis:
 def spelled_states(axis: Axis) -> Any:
     """As `read_states` takes them. A lone tuple stays in a list, or it would be several states."""
     return spelled_axis(axis) if isinstance(axis, Range) else json.loads(json.dumps(axis))
-
-
-def read_part(written: object) -> State:
-    """One such value. A slip like 0.5 is refused, and not taken for text."""
-    return whole(written) if _is_numeral(written) else read_state(written)
-
-
-def _is_numeral(written: object) -> bool:
-    return bool(re.fullmatch(r"[-+−]?[.,]?\d[\d.,/_%]*", str(written).strip()))
 
 
 def spelled_axis(axis: Axis) -> Any:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from coingame._game.asking import named
 from coingame._game.game import Game, fields_of, stated
-from coingame._game.parameters import PARAMETERS, RULES, UNLIMITED, Name, parameter_name
+from coingame._game.parameters import PARAMETERS, RULES, UNLIMITED, Name, parameter_name, read_field
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.layouts import is_blank
@@ -24,7 +24,6 @@ from coingame._study.grid import (
     Row,
     ascending,
     placeholder,
-    read_part,
     reader_of,
     similar_rows,
 )
@@ -195,7 +194,7 @@ class _Columns:
             return self._rule(name, cell)
         if isinstance(cell, list | dict):
             raise InputError("a row is one game; give one number, or sweep this beside `rows`")
-        return (read_part if name in self._starts else reader_of(name))(cell)
+        return (read_field if name in self._starts else reader_of(name))(cell)
 
     def _rule(self, name: str, cell: Any) -> Any:
         """A parameter that is not a number, as a Grid holds it."""
