@@ -85,6 +85,8 @@ def test_the_score_may_be_called_state_in_a_game_with_none():
 def test_a_slip_in_a_fields_name_is_not_taken_for_the_score():
     with pytest.raises(InputError, match=r"'acse'.*did you mean 'aces'"):
         evaluate(NAMED, lambda serve, turn, acse: "big")
+    with pytest.raises(InputError, match=r"take `game`, and read game\.target"):
+        evaluate(Game(), lambda turn, score, target: 3 if score < target else 0)
 
 
 @pytest.mark.parametrize(

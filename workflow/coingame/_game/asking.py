@@ -38,17 +38,18 @@ def _keyword(argument: inspect.Parameter) -> str:
 
 
 def _goes_by_position(arguments: list[inspect.Parameter], game: Game) -> bool:
-    """Whether a strategy is f(game, turn, score), under any names, and not one that names its own.
-
-    It names its own if it asks for a field, or if it asks for nothing but what the game has.
-    """
-    first = [a for a in arguments[:3] if a.kind in _BY_POSITION]
+    """Whether a strategy is f(game, turn, score) under any names, or else names what it needs."""
+    first, usual = [a for a in arguments[:3] if a.kind in _BY_POSITION], ARGUMENTS[:3]
     if len(first) < 3 and "*" not in map(_keyword, arguments):
         return False
-    known = {*ARGUMENTS[: 3 if first_state(game) is None else 4], *game.parameters}
-    is_moved = any(a.name in known - {usual} for a, usual in zip(first, ARGUMENTS, strict=False))
-    are_known = all(a.name in known or a.default is not a.empty for a in first)
-    return not (is_moved and are_known) and fields_of(game).keys().isdisjoint(a.name for a in first)
+    # Nobody calls the score `turn`, or after a field. Any unknown name beside that is a slip.
+    for argument, expected in zip(first, usual, strict=False):
+        if argument.name != expected and argument.name in (*usual, *fields_of(game)):
+            return False
+    # But the score may happen to be called like one of these, so then every name must be known.
+    others = {*game.parameters} | ({"state"} if first_state(game) is not None else set())
+    has_unknown = any(a.name not in (*usual, *others) and a.default is a.empty for a in first)
+    return has_unknown or others.isdisjoint(a.name for a in first)
 
 
 def named(keywords: set[str], offered: Iterable[str]) -> list[str]:
