@@ -6,6 +6,7 @@ from fractions import Fraction
 import pytest
 
 from coingame import Game, InputError, evaluate, simulate, solve
+from coingame._solve.strategy_table import StrategyTable
 
 HALF = Fraction(1, 2)
 
@@ -105,3 +106,39 @@ def test_a_slip_in_a_fields_name_is_not_taken_for_the_score():
 def test_bad_fields_are_refused(changes, message):
     with pytest.raises(InputError, match=message):
         solve(replace(NAMED, **changes))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "turn,score,serve,aces,move\n2,2,us,1,big",
+        "Aces;Serve;Turn;Score;Move\n1;US;2;2;big",
+        'turn,score,state,serve,aces,move\n2,2,"us, 1",us,1,big',
+        'turn,score,state,serve,aces,move\n2,2,,us,1,big\n2,2,"them, 1",,,safe',
+    ],
+)
+def test_a_table_may_give_the_state_by_its_fields(text):
+    def rule(turn, state):
+        return "big" if turn == 1 or (turn, state) == (2, ("us", 1)) else "safe"
+
+    header, *rows = text.splitlines()
+    mark = ";" if ";" in header else ","
+    first = {"turn": "1", "score": "0", "move": "big"}
+    rows.append(mark.join(first.get(name.lower(), "") for name in header.split(mark)))
+    table = StrategyTable("\n".join([header, *rows]).encode(), "safe")
+    assert evaluate(NAMED, table, exact=True).value == evaluate(NAMED, rule, exact=True).value
+
+
+def test_a_fields_column_serves_only_its_own_value():
+    table = StrategyTable(b"turn,score,serve,aces,move\n1,0,us,5,big", "safe")
+    assert evaluate(NAMED, table).value == evaluate(NAMED, lambda: "safe").value
+    assert "match no position" in table.warning()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [b"turn,score,serve,move\n1,0,us,big", b"turn,score,state,serve,aces,move\n1,0,us 0,us,1,big"],
+)
+def test_a_table_with_some_fields_or_two_states_is_refused(text):
+    with pytest.raises(InputError, match="row 2: give all of serve, aces or none"):
+        evaluate(NAMED, StrategyTable(text, "safe"))

@@ -141,7 +141,7 @@ def test_nothing_speaks_of_a_last_turn_a_target_or_coins(pig):
 
 
 def test_policy_csv_is_a_strategy(pig, tmp_path):
-    rows = pd.read_csv(pig / "results/pig/policy.csv")
+    rows = pd.read_csv(pig / "results/pig/policy.csv").drop(columns="state")
     rows.assign(move=rows.move.where(rows.pot < 20, "hold").where(rows.pot >= 20, "roll")).to_csv(
         tmp_path / "twenty.csv"
     )

@@ -47,18 +47,22 @@ class Entry(NamedTuple):
     score: str
     move: str
     state: str
+    header: Sequence[str] = ()  # Of a long table, which may have a column for each field,
+    cells: Sequence[str] = ()  # and this row of it.
 
 
 def entries_in(sheet: Sheet) -> list[Entry]:
     top = sheet[:HEADER_WITHIN_ROWS]
-    for index, row in enumerate(top):
-        roles = {_ROLES.get(folded(cell)) for cell in row}
-        if roles & {"score", "state"} and roles & {"move", "name"}:
-            return list(_long(*header_and_body(sheet, index, _is_read)))
+    roles = [{_ROLES.get(folded(cell)) for cell in row} for row in top]
+    long = [index for index, found in enumerate(roles) if found & {"move", "name"}]
+    for index in (index for index in long if {"turn", "score"} <= roles[index]):
+        return list(_long(*header_and_body(sheet, index, _is_read)))
     for index, row in enumerate(top):
         below = next((cells for cells in sheet[index + 1 : index + 9] if _has_digits(cells)), [])
         if _heads_wide_table(row, below):
             return list(_wide(*header_and_body(sheet, index, _is_read)))
+    for index in (index for index in long if sum(map(bool, top[index])) > 1):  # With no last turn.
+        return list(_long(*header_and_body(sheet, index, _is_read)))
     return []
 
 
@@ -115,7 +119,7 @@ def _long(header: list[str], body: dict[int, list[str]]) -> Iterator[Entry]:
     move = columns["name" if named or "move" not in columns else "move"]
     for number, row in body.items():
         turn, score, state = (row[columns[n]] if n in columns else "" for n in _PLACE)
-        yield Entry(number, turn, score, row[move], state)
+        yield Entry(number, turn, score, row[move], state, header, row)
 
 
 def _turn_columns(row: list[str]) -> dict[int, str]:

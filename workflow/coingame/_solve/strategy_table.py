@@ -6,18 +6,19 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from coingame._game.functions import not_allowed
-from coingame._game.game import first_state, move_set_of
+from coingame._game.game import fields_of, first_state, move_set_of
 from coingame._game.moves import Move, Place, Position, State, checked_state, place, state_text
 from coingame._reading.errors import InputError, located
 from coingame._reading.layouts import MISSING, Entry, entries_in
-from coingame._reading.scalars import from_spreadsheet, label, rational, whole
+from coingame._reading.scalars import folded, from_spreadsheet, label, rational, whole
 from coingame._reading.sheets import readings
 from coingame._solve.protocol import MDP, player_stages
 
 Lookup = Callable[[Place, Sequence[Move]], Move]
+Placer = Callable[[Entry], Place]
 Rows = dict[Place, int]  # The row that gives the move for each.
 
 
@@ -55,8 +56,9 @@ class StrategyTable:
         fixed = None if callable(game.moves) else move_set_of(game).labels
         met = (state for stage in player_stages(mdp) for _, state in stage.positions())
         states = None if first_state(game) is None else frozenset(met)
-        if (kind := (fixed, states, bool(game.turns), mdp.has_score)) not in self._readings:
-            self._readings = {kind: self._read(*kind)}
+        kind = fixed, states, bool(game.turns), mdp.has_score, *fields_of(game)
+        if kind not in self._readings:
+            self._readings = {kind: self._read(fixed, partial(_place, mdp, _state_reader(states)))}
         lookup, rows = self._readings[kind]
         # A mistyped row leaves a gap, which is an error unless a default or a blank state fills it.
         if self._default is not None or (states and any(state is None for *_, state in rows)):
@@ -77,15 +79,13 @@ class StrategyTable:
                 if where[1:] in positions(turn):
                     self._matched.add(row)
 
-    def _read(
-        self, fixed: Sequence[Move] | None, states: Collection[State] | None, *has: bool
-    ) -> tuple[Lookup, Rows]:
+    def _read(self, fixed: Sequence[Move] | None, place_of: Placer) -> tuple[Lookup, Rows]:
         """Read it for one game. A move not among those `fixed` is refused, even if unreached."""
         default: Move | None = self._default
         if fixed and self._default is not None:
             with located("default"):
                 default = _move(self._default, fixed)
-        moves, rows = _moves(self._entries, fixed, _state_reader(states), *has)
+        moves, rows = _moves(self._entries, fixed, place_of)
 
         def lookup(where: Place, allowed: Sequence[Move]) -> Move:
             move = moves.get(where, moves.get((*where[:2], None), default))
@@ -103,11 +103,7 @@ class StrategyTable:
 
 
 def _moves(
-    entries: list[Entry],
-    fixed: Sequence[Move] | None,
-    read_state: Callable[[str], State],
-    has_turn: bool,
-    has_score: bool,
+    entries: list[Entry], fixed: Sequence[Move] | None, place_of: Placer
 ) -> tuple[dict[Place, Move], Rows]:
     moves: dict[Place, Move] = {}
     rows: Rows = {}
@@ -115,10 +111,7 @@ def _moves(
         if entry.move in MISSING and entry.move not in (fixed or ()):
             continue
         with located(f"row {entry.row}"):
-            turn = _coordinate(entry.turn, "turn", has_turn)
-            where = turn, _coordinate(entry.score, "score", has_score), read_state(entry.state)
-            if turn is not None and turn < 1:
-                raise InputError(f"there is a turn {turn}, but turns count from 1; renumber them")
+            where = place_of(entry)
             move = _move(entry.move, fixed) if fixed else entry.move
             if moves.setdefault(where, move) != move:
                 raise InputError(
@@ -129,6 +122,21 @@ def _moves(
     if not moves:
         raise InputError("the table holds no moves; fill some in")
     return moves, rows
+
+
+def _place(mdp: MDP, read_state: Callable[[str], State], entry: Entry) -> Place:
+    """A row's position. Its state may be in one cell, or in a column for each field."""
+    turn = _coordinate(entry.turn, "turn", bool(mdp.game.turns))
+    if turn is not None and turn < 1:
+        raise InputError(f"there is a turn {turn}, but turns count from 1; renumber them")
+    state, fields = entry.state, fields_of(mdp.game)
+    cells = dict(zip(map(folded, entry.header), entry.cells, strict=True)) if fields else {}
+    parts = [cell for name in fields if (cell := cells.get(folded(name), "")) not in MISSING]
+    if parts and state in MISSING:
+        state = ", ".join(parts)
+    if parts and (len(parts) < len(fields) or _words(", ".join(parts)) != _words(state)):
+        raise InputError(f"give all of {', '.join(fields)} or none, and no state that differs")
+    return turn, _coordinate(entry.score, "score", mdp.has_score), read_state(state)
 
 
 def _coordinate(cell: str, what: str, is_needed: bool) -> int | None:
