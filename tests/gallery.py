@@ -113,6 +113,12 @@ experiments:
     mover: "games.py:server"
     payoff: "games.py:wealth"
     start_state: {serve: [us, them], sets: 0}
+  lattice:
+    moves: "games.py:lattice"
+    start_state: {x: 1, y: 2}
+    strategies: optimal
+    games: 0
+    chart: {y: {from: 0, to: 7}, score: [0, 4]}
   hopeless: {turns: 1, max_coins: 0, games: 0}
   over: {turns: [1, 2], moves: "games.py:throws", start_state: done, policies: true, games: 0}
   throws: {turns: 4, moves: "games.py:throws", start_state: fresh, strategies: optimal, games: 0}
@@ -145,6 +151,9 @@ def duel(serve, sets):
         "cautious": {(sign, kept): 0.5, (0, lost): 0.5},
         "adventurous": {(2 * sign, kept): 0.4, (-sign, lost): 0.6},
     }
+
+def lattice(x, y):
+    return {"power hit": {(y % 2, (x, y)): 1}, "panenka hit": {(1 - y % 2, (x, y)): 1}}
 
 def server(serve):
     return int(serve == "them")

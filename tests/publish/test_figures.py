@@ -346,8 +346,10 @@ def test_a_chart_has_a_panel_for_each_other_value_and_marks_the_opponents_moves(
     for serve, rows in run.rows("duel", "chart").query("value > 0").groupby("serve"):
         initials = rows.set_index(["turn", "score"]).move_name.str[0].str.upper()
         assert written(shown[f"serve {serve} sets 1"]) == initials.to_dict()
-    assert len(marked(shown["serve them sets 1"], "the opponent's move")) == 25
-    assert "the opponent's move" not in {p.get_label() for p in shown["serve us sets 1"].patches}
+    assert len(marked(shown["serve them sets 1"], "what the opponent plays")) == 25
+    assert "what the opponent plays" not in {
+        p.get_label() for p in shown["serve us sets 1"].patches
+    }
 
 
 def test_a_game_with_no_last_turn_keeps_its_place_in_a_sweep(run):
@@ -355,3 +357,10 @@ def test_a_game_with_no_last_turn_keeps_its_place_in_a_sweep(run):
     values = run.rows("horizons").query("head_start == 3").value
     places = [tick(axes.xaxis, label) for label in ("2", "10", "unlimited")]
     assert places == [0, 1, 2] and points(axes, "3") == dict(zip(places, values, strict=True))
+
+
+def test_fields_may_be_called_x_and_y_and_moves_may_share_an_initial(run):
+    figure = run.figures("lattice")["chart"]
+    assert "Throughout: turn 1, x 1." in words(figure)
+    shown = written(panels(figure)[0])
+    assert shown == {(y, row): "Po" if y % 2 else "Pa" for y in range(8) for row in (0, 1)}

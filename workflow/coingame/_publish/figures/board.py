@@ -13,6 +13,7 @@ from coingame._publish.figures import marks
 from coingame._publish.figures.canvas import Canvas
 from coingame._publish.figures.selection import evenly
 
+X, Y = "cell x", "cell y"  # Where a row's cell begins. No column of the user's has a space.
 MOST_CELLS = 600  # Along either side of a map.
 _MOST_WRITTEN = 600
 _SMALLEST_POINTS = 7
@@ -29,8 +30,8 @@ _MOST_SWATCHES = 12
 
 class Layers(NamedTuple):
     titles: list[str]
-    parts: list[DataFrame]  # The columns `x` and `y` are where a row's cell begins.
-    columns: Any  # The evenly spaced values of `x` that are drawn,
+    parts: list[DataFrame]  # Each with the columns X and Y.
+    columns: Any  # The evenly spaced values of X that are drawn,
     span: tuple[int, int]  # and the first and last that the axis holds.
     across: str
     up: str
@@ -69,9 +70,9 @@ class Board:
         return self.is_small and width * self._across <= self._canvas.panel_width
 
     def cells(self, rows: DataFrame, column: str) -> Any:
-        """One column of `rows` as an array, with a row for each `y` and a column for each `x`."""
-        shown = rows[rows["x"].isin(self.columns) & rows["y"].isin(self.rows)]
-        table = shown.pivot(index="y", columns="x", values=column)
+        """One column of `rows` as an array, with a row for each Y and a column for each X."""
+        shown = rows[rows[X].isin(self.columns) & rows[Y].isin(self.rows)]
+        table = shown.pivot(index=Y, columns=X, values=column)
         return table.reindex(index=self.rows, columns=self.columns).to_numpy(float, copy=True)
 
     @property
@@ -116,12 +117,12 @@ class Board:
 
 
 def marked_moves(canvas: Canvas, rows: DataFrame) -> DataFrame:
-    """Rows of best moves, with each numbered alike everywhere, and `is_lost` and `is_tied`."""
+    """Rows of best moves, with each numbered alike everywhere, and marked if lost or tied."""
     if goes_by_name(canvas, rows):  # Its number is its place among those allowed, so it varies.
         order = rows.groupby("move_name", observed=True)["move"].min().sort_values(kind="stable")
         rows = rows.assign(move=order.index.get_indexer(rows["move_name"]))
     is_lost = (rows["value"] == 0) & canvas.experiment.is_chance
-    return rows.assign(is_lost=is_lost, is_tied=(rows["best_count"] > 1) & ~is_lost)
+    return rows.assign(**{"is lost": is_lost, "is tied": (rows["best_count"] > 1) & ~is_lost})
 
 
 def goes_by_name(canvas: Canvas, rows: DataFrame) -> bool:
@@ -132,7 +133,7 @@ def paint_moves(canvas: Canvas, board: Board, words: dict[int, str], short: dict
     """Colour each cell by its move, and write what `short` has for that, if anything."""
     colours = _move_colours(canvas, words)
     for axes, rows in zip(board.panels, board.layers.parts, strict=True):
-        moves, lost, tied = (board.cells(rows, name) for name in ("move", "is_lost", "is_tied"))
+        moves, lost, tied = (board.cells(rows, name) for name in ("move", "is lost", "is tied"))
         moves[lost == 1] = np.nan
         texts = np.vectorize(short.get, otypes=[object])(moves) if short else None
         image = board.paint(axes, moves, texts, **colours)
@@ -156,7 +157,7 @@ def _move_bar(canvas: Canvas, image: Any, words: dict[int, str]) -> None:
 
 
 def move_words(canvas: Canvas, rows: DataFrame) -> dict[int, str]:
-    pairs = rows[~rows["is_lost"]][["move", "move_name"]].drop_duplicates().sort_values("move")
+    pairs = rows[~rows["is lost"]][["move", "move_name"]].drop_duplicates().sort_values("move")
     return {
         int(move): canvas.names(name) if isinstance(name, str) else marks.number(int(move))
         for move, name in pairs.itertuples(index=False)

@@ -13,17 +13,21 @@ from coingame._publish.figures.board import (
     TIE,
     Board,
     Layers,
+    X,
+    Y,
     marked_moves,
     move_words,
     paint_moves,
 )
 from coingame._publish.figures.canvas import Canvas, Caption
 
+_THEIRS = "what the opponent plays"
+
 
 def chart(canvas: Canvas, rows: DataFrame) -> Caption:
     experiment, names = canvas.experiment, canvas.experiment.chart
     x, y = (_Axis(canvas, rows, name) for name in [*names, ""][:2])
-    rows = rows.assign(x=x.places, y=y.places, best_count=rows["best_moves"].map(len))
+    rows = rows.assign(**{X: x.places, Y: y.places}, best_count=rows["best_moves"].map(len))
     rows = marked_moves(canvas, rows[rows["move"].notna()])  # Elsewhere the game is over.
     if rows.empty:
         raise selection.NoMovesError
@@ -42,26 +46,31 @@ def chart(canvas: Canvas, rows: DataFrame) -> Caption:
     for axes, part in zip(board.panels, parts, strict=True):
         is_theirs = board.cells(part, "by_opponent")
         board.mark(axes, np.isnan(is_theirs), "the game is over", **BLANK)
-        board.mark(axes, is_theirs == 1, "the opponent's move", FRAME, **OUTLINED)
+        board.mark(axes, is_theirs == 1, _THEIRS, FRAME, **OUTLINED)
         board.finish(axes)
         x.name_ticks(axes.xaxis)
         y.name_ticks(axes.yaxis)
 
     rest = ["turn", "score", *(experiment.fields or ["state"])]
-    rest = [name for name in rest if name not in names and rows[name].nunique() == 1]
+    rest = [name for name in rest if name not in names and rows[name].eq(rows[name].iloc[0]).all()]
     if rest:
         canvas.notes.append(f"Throughout: {', '.join(canvas.settings(rows.iloc[0], rest))}.")
+    move = "number of coins to flip" if experiment.moves == "coins" else "move"
     return Caption.of(
-        f"The best {'number of coins to flip' if experiment.moves == 'coins' else 'move'}",
+        "The opponent's move" if rows["by_opponent"].all() else f"The best {move}",
         ". Each cell is one position, whether or not a game can get there.",
+        _THEIRS in canvas.legend and "Where the opponent moves, it shows what they play.",
         TIE in canvas.legend and f"Of equal moves, it shows the one of {canvas.names('optimal')}.",
     )
 
 
 def _written(board: Board, words: dict[int, str]) -> dict[int, str]:
-    """What to write for each move: its name, or else its initial, or nothing if neither will do."""
-    initials = {move: word[:1].upper() for move, word in words.items() if word[:1].isalpha()}
-    fitting = (each for each in (words, initials) if all(map(board.fits, each.values())))
+    """What to write for each move: its name, or its first letters, or nothing if none will do."""
+    names = {move: word for move, word in words.items() if word[:1].isalpha()}
+    short = (
+        {move: word[:letters].title() for move, word in names.items()} for letters in (1, 2, 3)
+    )
+    fitting = (each for each in (words, *short) if all(map(board.fits, each.values())))
     return next((each for each in fitting if len({*each.values()}) == len(words)), {})
 
 

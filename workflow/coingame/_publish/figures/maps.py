@@ -18,6 +18,8 @@ from coingame._publish.figures.board import (
     TIE,
     Board,
     Layers,
+    X,
+    Y,
     goes_by_name,
     marked_moves,
     move_words,
@@ -59,7 +61,7 @@ def _layers(canvas: Canvas, rows: pd.DataFrame) -> Layers:
 
 
 def _by_turn(canvas: Canvas, titles: list[str], parts: list[DataFrame], rows: DataFrame) -> Layers:
-    parts = [part.assign(x=part["turn"], y=part["score"]) for part in parts]
+    parts = [part.assign(**{X: part["turn"], Y: part["score"]}) for part in parts]
     span, up = (1, int(canvas.game["turns"])), f"{canvas.experiment.score} before the move"
     return Layers(titles, parts, _turns_of(rows), span, "turn", up)
 
@@ -82,10 +84,10 @@ def _by_number(canvas: Canvas, rows: pd.DataFrame) -> Layers:
     is_chequered = ((numbers + rows["score"]) % 2).nunique() == 1
     if is_chequered:
         canvas.notes.append("Of a column's two values, a cell is for the one that fits its score.")
-    rows = rows.assign(x=numbers - numbers % 2 * is_chequered, y=rows["score"])
+    rows = rows.assign(**{X: numbers - numbers % 2 * is_chequered, Y: rows["score"]})
     titles = [f"turn {turn} of {canvas.game['turns']}" for turn in shown]
     parts, width = [rows[rows["turn"] == turn] for turn in shown], 1 + is_chequered
-    columns = np.arange(rows["x"].min(), rows["x"].max() + 1, width)
+    columns = np.arange(rows[X].min(), rows[X].max() + 1, width)
     up = f"{canvas.experiment.score} before the move"
     return Layers(titles, parts, columns, (columns[0], columns[-1]), name, up, width, per_row=1)
 
@@ -155,7 +157,7 @@ def policy(canvas: Canvas, policies: Policies) -> Caption:
         live = rows[rows["value"] > FAINT] if experiment.is_chance else rows
         low, high = _cropped(canvas, live, words, low, high) if len(live) else (low, high)
     start = rows.loc[rows["turn"].idxmin()]
-    if flat.across != "turn" and start["turn"] == 1 and not start["is_lost"]:
+    if flat.across != "turn" and start["turn"] == 1 and not start["is lost"]:
         canvas.notes.append(f"On the first turn, {_is_best(canvas, words[start['move']])}.")
 
     board = Board(canvas, flat, low, high)
@@ -164,11 +166,11 @@ def policy(canvas: Canvas, policies: Policies) -> Caption:
     for axes, part in zip(board.panels, flat.parts, strict=True):
         _blank(canvas, board, axes, part)
         if short and not is_scarce:
-            reached = board.cells(part[~part["is_lost"]], "reach_probability") > 0
+            reached = board.cells(part[~part["is lost"]], "reach_probability") > 0
             board.mark(axes, reached, "reached by these moves", FRAME, **OUTLINED)
         _finish(canvas, board, axes)
 
-    has_ties, meets_ties = TIE in canvas.legend, rows["reach_probability"][rows["is_tied"]].any()
+    has_ties, meets_ties = TIE in canvas.legend, rows["reach_probability"][rows["is tied"]].any()
     ties = ["A cell is marked where several moves are equally good."] if has_ties else []
     if has_ties and is_scarce:
         unless = ", unless a win is sure" if experiment.is_chance else ""
