@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 import oracle
-from coingame import Game, InputError, solve
+from coingame import Game, solve
 from coingame._game.game import first_state
 from coingame._solve.chart import chart_columns
 
@@ -46,9 +46,3 @@ def test_each_position_is_asked_about_once(turns):
 
 def test_a_short_game_leaves_out_the_later_turns():
     assert chart_columns(Game(turns=3), {"turn": [2, 3, 4]}, exact=False)["turn"] == [2, 3]
-
-
-def test_a_score_that_nothing_reads_cannot_be_charted():
-    game = Game(turns="unlimited", moves=lambda: {}, payoff=lambda: 1)
-    with pytest.raises(InputError, match="no rule reads the score"):
-        chart_columns(game, {"score": [0, 1]}, exact=False)

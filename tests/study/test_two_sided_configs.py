@@ -15,6 +15,15 @@ def moves(score, serve, sets):
     step = {(1, (serve, sets)): 0.5, (-1, (other, sets)): 0.5}
     return {"go": step} if abs(score) < 10 * (sets + 1) else {}
 
+def done():
+    return {}
+
+def paid():
+    return 1
+
+def rows():
+    yield {"turns": "unlimited"}
+
 def mover(serve):
     return int(serve == "them")"""
 GAME = "moves: 'g.py:moves', mover: 'g.py:mover', "
@@ -64,6 +73,7 @@ def test_a_column_gives_a_start_under_either_name(planned, tmp_path):
     ("settings", "game"),
     [
         (START, GAME),
+        (f"{START}, rows: 'g.py:rows'", "moves: 'g.py:moves', "),
         (f"{START}, turns: [3, Unlimited], target: 0", "moves: 'g.py:moves', "),
         (f"{START}, rows: [{{turns: 3}}, {{turns: unlimited}}]", "moves: 'g.py:moves', "),
         (f"{START}, rows: [{{mover: 'g.py:mover'}}]", "moves: 'g.py:moves', "),
@@ -115,3 +125,14 @@ def test_bad_settings_are_refused(planned, settings, message):
 def test_a_sweep_to_no_limit_cannot_change_the_target_unseen(planned):
     with pytest.raises(InputError, match="give `target`"):
         planned(f"{START}, turns: [3, unlimited]", "moves: 'g.py:moves', ")
+
+
+def test_a_score_that_nothing_reads_cannot_be_charted(planned):
+    with pytest.raises(InputError, match="chart: no rule reads the score"):
+        planned("turns: unlimited, chart: {score: 1}", "moves: 'g.py:done', payoff: 'g.py:paid', ")
+
+
+def test_a_large_chart_of_a_small_game_is_planned_for(planned):
+    (shard,) = planned(f"{START}, chart: {{score: {{from: 1, to: 500000}}}}").chart_shards.values()
+    assert shard.cost().seconds > 20 * shard.work.solving().seconds
+    assert shard.cost().memory_mb > 2 * shard.work.solving().memory_mb

@@ -18,7 +18,7 @@ rule solve:
     conda:
         ENVIRONMENT
     resources:
-        **requests(lambda w: shard(w).work.solving()),
+        **requests(lambda w: shard(w).cost()),
     params:
         shard=lambda w: shard(w).spec,
         checksums=lambda w: shard(w).checksums,

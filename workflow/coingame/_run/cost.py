@@ -127,6 +127,11 @@ class Workload:
             passes.disk_bytes + 16 * self.final_scores() + 300 * self.rows,
         )
 
+    def charting(self, positions: int) -> Cost:
+        """As much as best play takes, and that many `positions` more in each game."""
+        (seconds, memory, _), rows = self.passes(), self.grid.size * positions
+        return Cost(0.1 + seconds + 1e-4 * rows, 300 + memory + 2000 * rows / _MEGABYTE, 30 * rows)
+
     def simulating(self) -> Cost:
         fair = list(self.grid.values("p_heads")) == [0.5]
         # A strategy of the user's own may be mixed, which the quickest simulator cannot play.

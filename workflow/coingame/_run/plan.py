@@ -1,6 +1,7 @@
 """What a config calls for: experiments, their shards and figures. The rules name the files."""
 
 import datetime
+import math
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -27,7 +28,7 @@ from coingame._study.config import Config
 from coingame._study.dependencies import checksums, is_self_contained
 from coingame._study.description import describe, figures_for
 from coingame._study.experiment_settings import name_of
-from coingame._study.grid import ROW, placeholder, similar_rows
+from coingame._study.grid import ROW, placeholder, read_states, similar_rows
 from coingame._study.processes import scratch
 from coingame._study.rechecking import changed_in
 from coingame._study.rows import check_parameters, game_table
@@ -47,6 +48,10 @@ class Shard(NamedTuple):
     checksums: dict[str, str]  # Of the user's files behind it.
     to_ask_again: set[str]  # Its functions, unless they are self-contained.
 
+    def cost(self) -> Cost:
+        sizes = [len(read_states(values)) for values in self.spec.get("chart", {}).values()]
+        return self.work.charting(math.prod(sizes)) if sizes else self.work.solving()
+
 
 class ExperimentPlan:
     """One experiment's games, shards and outputs. Making it refuses any that is past a limit."""
@@ -60,13 +65,13 @@ class ExperimentPlan:
         games = self.table.games or [grid.corner(placeholder)]
         for game, strategy in product(games, map(name_of, settings.strategies)):
             check_playable(strategy, game)
-        with located("chart"):
-            self._check_chart()
 
         exact, families = settings.exact, list(map(family_of, grid.rows))
         parts = [(part, sizes.largest(part, self.table, exact)) for part in similar_rows(grid)]
         has_scores = not any(size and size.hides_score for _, size in parts)
         self.info = info = describe(name, config, self.table, has_scores)
+        with located("chart"):
+            self._check_chart()
         self._groups = [Workload(part, info, exact, families, size) for part, size in parts]
         self.work = replace(self._groups[0], grid=grid)
         if settings.policies:
@@ -84,6 +89,8 @@ class ExperimentPlan:
         games = self.table.games or [self.grid.corner(placeholder, turns=0)]
         for game in games if ends else []:
             charted_positions(game, ends)
+        if "score" in ends and not self.info.has_scores:
+            raise InputError("no rule reads the score, so no position has one; leave it out")
         longest = self.grid.values("turns")[-1]
         if "turn" in ends and (longest == UNLIMITED or ends["turn"][1] > longest):
             raise InputError(f"turn {ends['turn'][1]} does not fit turns: {longest}; leave it out")
@@ -144,11 +151,9 @@ class ExperimentPlan:
 
     def costs(self) -> Iterator[Cost]:
         """The estimated cost of each of its jobs."""
-        for shard in self.shards.values():
-            yield shard.work.solving()
-            if self.info.games:
-                yield shard.work.simulating()
-        yield from (shard.work.passes() for shard in self.chart_shards.values())
+        yield from (shard.cost() for shard in (self.shards | self.chart_shards).values())
+        if self.info.games:
+            yield from (shard.work.simulating() for shard in self.shards.values())
         yield self.summarising()
         if self.draws:
             yield self.work.drawing()

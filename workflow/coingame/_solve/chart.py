@@ -36,8 +36,6 @@ def chart_columns(game: Game, axes: Axes, exact: bool) -> dict[str, list[Any]]:
     """The columns of chart.parquet that are not keys, from one solve."""
     origins = charted_positions(game, axes)
     solver = solver_for(game, exact=exact, origins=origins)
-    if "score" in axes and not solver.mdp.has_score:
-        raise InputError("no rule reads the score, so it is no part of a position; leave it out")
     turns = [turn for turn, positions in origins.items() for _ in positions]
     found = [a for turn, positions in origins.items() for a in advice_on(solver, turn, positions)]
     are_numbers, states = MoveColumns(solver.mdp).are_numbers, [advice.state for advice in found]
