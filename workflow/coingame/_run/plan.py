@@ -63,7 +63,7 @@ class ExperimentPlan:
         self.grid = grid = self.table.grid
         check_own_columns([*grid.own_keys(), *grid.start_keys.values(), *settings.named_by])
         games = self.table.games or [grid.corner(placeholder)]
-        for game, strategy in product(games, map(name_of, settings.strategies)):
+        for game, strategy in product(games, map(name_of, settings.played(games))):
             check_playable(strategy, game)
 
         exact, families = settings.exact, list(map(family_of, grid.rows))

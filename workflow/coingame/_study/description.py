@@ -120,7 +120,7 @@ def describe(name: str, config: Config, table: GameTable, has_scores: bool = Tru
         parameters,
         name,
         sizes={n: len(axis) for n, axis in values.items() if n not in (*RULES, *also_differing)},
-        strategies=list(map(name_of, settings.strategies)),
+        strategies=list(map(name_of, settings.played(table.games))),
         palette=sorted({name_of(s) for e in config.experiments.values() for s in e.strategies}),
         axes=[name for name in axes if name not in also_differing],
         games=settings.games or 0,

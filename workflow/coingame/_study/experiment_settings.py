@@ -1,12 +1,13 @@
 """One experiment of a config, and its strategies. Its game's keys come from the parameters."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, create_model, model_validator
 
 from coingame._game.game import Game, spelled
-from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, RULES, UNLIMITED, start_key
+from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, RULES, start_key
 from coingame._game.strategies import STRATEGIES, built_in
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
@@ -138,12 +139,6 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
             )
         if not self.rows:
             self.axes = known_axes(self.axes, grid.axes)
-        words = self.rows.words() if self.rows else set()
-        is_endless = UNLIMITED in words or (self.turns and self.turns[-1] == UNLIMITED)
-        if (
-            self.mover or "mover" in words or is_endless
-        ) and "strategies" not in self.model_fields_set:
-            self.strategies = ["optimal"]  # A rule of thumb might never end the game.
         if self.policies is None:
             self.policies = grid.size == 1 and not self.rows
         return self
@@ -198,6 +193,13 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
         of_rows = self.rows.user_files if self.rows else []
         return [*self.functions.values(), *self.strategy_files, *of_rows]
 
+    def played(self, rows: Sequence[Game] = ()) -> list[str | OwnStrategy]:
+        """Its strategies, given any `rows`. By default, none that might never end a game."""
+        games = rows or [self.grid.corner(placeholder)]
+        is_default = "strategies" not in self.model_fields_set
+        is_one_sided = all(game.turns and not game.mover for game in games)
+        return ["optimal"] if is_default and not is_one_sided else self.strategies
+
     def chart_spec(self) -> dict[str, Any]:
         return {name: spelled_states(axis) for name, axis in self.chart.items()}
 
@@ -210,7 +212,9 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
         fixed = self.grid.fixed | fields.as_data(self.functions, resolved=True)
         if starts := {f: axes.pop(key) for key, f in self.grid.start_keys.items() if key in axes}:
             fixed["start_state"] = fixed["start_state"] | starts
-        strategies = [s if isinstance(s, str) else s.spec(resolved=True) for s in self.strategies]
+        played = self.strategies if self.rows else self.played()
+        strategies = [s if isinstance(s, str) else s.spec(resolved=True) for s in played]
+        is_known = not self.rows or "strategies" in self.model_fields_set  # Or the rows decide.
         settings = ("games", "seed", "claims", "distributions", "policies")
         optional = {"parameters": own, "exact": self.exact, "paths": self.paths, "axes": self.axes}
         optional |= {"chart": self.chart_spec()}
@@ -218,7 +222,7 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
         return {
             **axes,
             **fixed,
-            "strategies": strategies,
+            **({"strategies": strategies} if is_known else {}),
             **{key: getattr(self, key) for key in settings},
             **{key: value for key, value in optional.items() if value},
             **({} if self.draw is None else {"draw": self.draw}),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import IntEnum
-from itertools import chain, islice
+from itertools import islice
 from numbers import Real
 from typing import Annotated, Any
 
@@ -47,11 +47,6 @@ class RowSource:
 
         rows = [{heading: named(cell) for heading, cell in row.items()} for row in self.listed]
         return fields.as_data(self.file or rows, resolved=True)
-
-    def words(self) -> set[str]:
-        """Its headings and cells, as far as they are known without running any Python."""
-        lines = [*([*row, *row.values()] for row in self.listed), *chain(*self.sheets)]
-        return {folded(cell) for cell in {c for line in lines for c in line if isinstance(c, str)}}
 
     def called(self, worker: Worker) -> "RowSource":
         """The same source, with a function's rows listed."""
