@@ -33,15 +33,8 @@ TOLERANCE = 1e-10
 WITHIN = f"with floats to {TOLERANCE:g}"
 _CANCELLATION = 1e-12  # What it may leave of a true 0, in a mean or a regret.
 _NEVER_CANCELLED = re.compile(r"(p.?(win|draw|loss)|probability|value)$", re.IGNORECASE)
-_PLACE = (
-    "strategy",
-    "path",
-    "move_number",
-    "turn",
-    "score",
-    "state",
-    "claim",
-)  # Of a row, within its game.
+# The columns that place a row within its game.
+_PLACE = "strategy", "path", "move_number", "turn", "score", "state", "claim"
 _KEY, _ROW = "\0key", "\0row"  # No column of the user's has these names.
 _BATCH_ROWS, _MOST_SHOWN = 500_000, 5
 _NUMBER = re.compile(r"-?\d{1,100}(/[1-9]\d{0,100}|(\.\d{1,400})?(e[+-]?\d{1,3})?)")

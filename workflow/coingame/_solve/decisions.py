@@ -40,8 +40,8 @@ from coingame._solve.vectors import UNREACHED, DecisionRule, Profile, Vector
 if TYPE_CHECKING:
     import pandas as pd
 
-_MAY_BE_NULL = {"turn": "int64", "score": "int64", "state": "string", "move_name": "string"}
-_MAY_BE_NULL["move_number"] = "int64"
+_MAY_BE_NULL = dict.fromkeys(["turn", "score", "move_number"], "int64")
+_MAY_BE_NULL |= dict.fromkeys(["state", "move_name"], "string")
 _MOST_ROWS = 2 * 10**6
 _MOST_PLAIN_POSITIONS, _MOST_PLAIN_MOVES = 10**6, 3 * 10**7
 _MOVES_AT_ONCE = 2 * 10**6  # To bound the memory.
