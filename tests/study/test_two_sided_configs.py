@@ -58,8 +58,9 @@ def test_starts_are_swept_and_survive_a_job_and_a_resolved_config(planned, tmp_p
 def test_false_is_not_true(planned):
     e = planned("start_state: {serve: us, sets: [True, false]}")
     assert starts(e.grid) == [("us", 0), ("us", 1)]
-    e = planned(f"{START}, rows: [{{sets: 'FALSE'}}, {{start_state: {{serve: us, sets: true}}}}]")
+    e = planned(f"{START}, rows: [{{sets: 'FALSE'}}, {{sets: true}}]")
     assert starts(e.grid) == [("us", 0), ("us", 1)]
+    assert starts(planned("rows: [{start_state: {serve: us, sets: false}}]").grid) == [("us", 0)]
 
 
 def test_a_column_gives_a_start_under_either_name(planned, tmp_path):

@@ -53,16 +53,21 @@ class Entry(NamedTuple):
 
 def entries_in(sheet: Sheet) -> list[Entry]:
     top = sheet[:HEADER_WITHIN_ROWS]
-    roles = [{_ROLES.get(folded(cell)) for cell in row} for row in top]
-    long = [index for index, found in enumerate(roles) if found & {"move", "name"}]
-    for index in (index for index in long if {"turn", "score"} <= roles[index]):
-        return list(_long(*header_and_body(sheet, index, _is_read)))
+    for index, row in enumerate(top):
+        roles = {_ROLES.get(folded(cell)) for cell in row}
+        if {"turn", "score"} <= roles and roles & {"move", "name"}:
+            return list(_long(*header_and_body(sheet, index, _is_read)))
     for index, row in enumerate(top):
         below = next((cells for cells in sheet[index + 1 : index + 9] if _has_digits(cells)), [])
         if _heads_wide_table(row, below):
             return list(_wide(*header_and_body(sheet, index, _is_read)))
-    for index in (index for index in long if sum(map(bool, top[index])) > 1):  # With no last turn.
-        return list(_long(*header_and_body(sheet, index, _is_read)))
+    return []
+
+
+def entries_with_no_turn(sheet: Sheet) -> list[Entry]:
+    for index, row in enumerate(sheet[:HEADER_WITHIN_ROWS]):
+        if {"move", "move_name"} & set(map(folded, row)) and sum(map(bool, row)) > 1:
+            return list(_long(*header_and_body(sheet, index, _is_read)))
     return []
 
 

@@ -12,7 +12,7 @@ from coingame._game.functions import not_allowed
 from coingame._game.game import fields_of, first_state, move_set_of
 from coingame._game.moves import Move, Place, Position, State, checked_state, place, state_text
 from coingame._reading.errors import InputError, located
-from coingame._reading.layouts import MISSING, Entry, entries_in
+from coingame._reading.layouts import MISSING, Entry, entries_in, entries_with_no_turn
 from coingame._reading.scalars import folded, from_spreadsheet, label, rational, whole
 from coingame._reading.sheets import readings
 from coingame._solve.protocol import MDP, player_stages
@@ -26,8 +26,10 @@ class StrategyTable:
     """A user's table of moves. A row with no state serves every state without its own row."""
 
     def __init__(self, data: bytes, default: str | None, reference: str = "table") -> None:
-        tables = filter(None, map(entries_in, readings(data)))
-        if not (entries := next(tables, None)):
+        for find in entries_in, entries_with_no_turn:  # A sheet of notes may pass for the second.
+            if entries := next(tables := filter(None, map(find, readings(data))), None):
+                break
+        else:
             raise InputError(
                 "no table of moves was found; give the columns turn, score and move, "
                 "or put scores down the side and turns across the top"
