@@ -21,8 +21,9 @@ from coingame._reading.files import digest_of
 from coingame._results.folder import FIGURE_TABLES, STORE
 from coingame._results.listings import READABLE_ROWS
 from coingame._results.tables import check_own_columns
-from coingame._run.cost import Cost, SizeCache, Workload, family_of
+from coingame._run.cost import Cost, Workload, family_of
 from coingame._run.shards import split
+from coingame._run.sizing import SizeCache
 from coingame._solve.chart import charted_positions
 from coingame._study.config import Config
 from coingame._study.dependencies import checksums, is_self_contained
