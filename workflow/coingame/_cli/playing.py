@@ -13,9 +13,10 @@ import numpy as np
 from typer import Argument, Option
 
 from coingame._cli.app import Json, print_table
-from coingame._game.game import Game, last_turn, notes_on, position, spelled, target_of
+from coingame._game.game import Game, last_turn, notes_on, spelled, target_of
 from coingame._game.moves import place, state_text
 from coingame._game.parameters import PARAMETERS, Parameter
+from coingame._game.positions import position
 from coingame._game.rules import Rules
 from coingame._game.strategies import STRATEGIES, built_in, read_changes
 from coingame._reading import limits

@@ -15,7 +15,7 @@ import numpy as np
 
 from coingame._game.asking import Asker, as_it_stands
 from coingame._game.chances import FLOATS, checked_chances, summing_to_one
-from coingame._game.game import Game, check_fields, first_state
+from coingame._game.game import Game, first_state
 from coingame._game.moves import (
     Mix,
     Move,
@@ -27,6 +27,7 @@ from coingame._game.moves import (
     state_text,
 )
 from coingame._game.parameters import ARGUMENTS, as_json
+from coingame._game.positions import check_fields
 from coingame._reading import limits
 from coingame._reading.errors import InputError, first_few, located, quoted
 from coingame._reading.scalars import computed, label, whole

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import partial
@@ -15,10 +15,8 @@ from coingame._game.moves import (
     Distribution,
     MoveSet,
     NamedMoves,
-    Position,
     State,
     checked_state,
-    in_order,
     read_state,
     state_text,
     undecided_positions,
@@ -34,8 +32,8 @@ from coingame._game.parameters import (
     start_key,
 )
 from coingame._reading import limits
-from coingame._reading.errors import InputError, located, quoted, suggestion
-from coingame._reading.scalars import Numeral, whole
+from coingame._reading.errors import InputError, located, quoted
+from coingame._reading.scalars import Numeral
 
 _CONFLICTS = {
     ("target", "opponent_rate"): "target replaces opponent_rate",
@@ -146,7 +144,7 @@ def _completed(given: dict[str, Any]) -> dict[str, Any]:
         values |= {"opponent_rate": Fraction(0), "opponent": "optimal"}
     for name in (name for name in PARAMETERS if name in given):
         with located(name):
-            read = _read_start if name == "start_state" else PARAMETERS[name].read
+            read = read_python_start if name == "start_state" else PARAMETERS[name].read
             values[name] = read(given[name])
     target, aim = values.pop("target"), "opponent_rate"
     if values["turns"] == UNLIMITED:
@@ -169,7 +167,7 @@ def _python_state(state: object) -> State:
     return read_state(state) if isinstance(state, list) else checked_state(state)
 
 
-_read_start = partial(read_start, read=_python_state)
+read_python_start = partial(read_start, read=_python_state)
 
 
 def _check(game: Game) -> None:
@@ -282,25 +280,6 @@ def field_columns(game: Game, states: Sequence[Any]) -> dict[str, Sequence[int |
     return columns
 
 
-def ordering(game: Game) -> Callable[[Position], Any]:
-    """A key that sorts positions as tables list them: by their fields, if all are integers."""
-    return tuple if {*map(type, fields_of(game).values())} == {int} else in_order
-
-
-def check_fields(game: Game, states: Sequence[State]) -> None:
-    """Refuse a state that does not have the fields that the game names."""
-    named = fields_of(game)
-    for state in states if len(named) > 1 else ():
-        if type(state) is not tuple or len(state) != len(named):
-            raise InputError(f"{quoted(state)} is not a state; give a tuple ({', '.join(named)})")
-    for name, parts in field_columns(game, states).items():
-        if isinstance(named[name], int) and not {int}.issuperset(map(type, parts)):
-            odd = quoted(next(part for part in parts if type(part) is not int))
-            raise InputError(
-                f"{name} starts as an integer, so it cannot be {odd}; start it as text"
-            )
-
-
 def move_set_of(game: Game) -> MoveSet:
     """The moves of a game that has no moves function."""
     if isinstance(game.moves, Mapping):
@@ -383,38 +362,3 @@ def identity(game: Game, digest: str = "") -> str:
 
 def game_id(game: Game, digest: str = "") -> str:
     return hashlib.sha256(identity(game, digest).encode()).hexdigest()[:16]
-
-
-def position(game: Game, turn: Any, score: Any, state: Any = None) -> tuple[int | None, Position]:
-    """A turn and a position, as a user gave them. No state means the game's first."""
-    with located("turn"):
-        if (turn is None) != (game.turns is None):
-            fix = "this game has no last turn; leave it out, and give the score and state by name"
-            fix = f"it is missing; give one from 1 to {game.turns}" if game.turns else fix
-            raise InputError(fix)
-        number = game.turns and whole(turn)
-        if game.turns and not 1 <= (number or 0) <= game.turns:
-            raise InputError(f"there is no turn {number}; turns count from 1 to {game.turns}")
-    with located("state"):
-        known = first_state(game) if state is None else _state_in(game, state)
-    with located("score"):
-        if score is None and game.turns:
-            raise InputError("it is missing; give the score before the move")
-        return number, (whole(game.head_start if score is None else score), known)
-
-
-def _state_in(game: Game, state: object) -> State:
-    if first_state(game) is None:
-        raise InputError("this game has no state; leave it out")
-    if game.coin_budget is None:
-        given, named = _read_start(state), fields_of(game)
-        if isinstance(given, Mapping):  # Any field that it leaves out is as at the start.
-            for name in given.keys() - named.keys():
-                fix = suggestion(name, named) if named else "name its fields in start_state"
-                raise InputError(f"the state has no field {name!r}; {fix}")
-            given = state_of({**named, **given})
-        check_fields(game, [given])
-        return given  # type: ignore[no-any-return]
-    if (left := whole(state, least=0)) > game.coin_budget:
-        raise InputError(f"{left} coins are more than the budget; use 0 to {game.coin_budget}")
-    return left

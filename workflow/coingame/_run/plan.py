@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from coingame._game.game import notes_on
 from coingame._game.parameters import UNLIMITED
+from coingame._game.positions import charted_positions
 from coingame._game.strategies import check_playable
 from coingame._publish.macros import macro_words, overlapping, possible_macros
 from coingame._reading import limits
@@ -24,7 +25,6 @@ from coingame._results.tables import check_own_columns
 from coingame._run.cost import Cost, Workload, family_of
 from coingame._run.shards import split
 from coingame._run.sizing import SizeCache
-from coingame._solve.chart import charted_positions
 from coingame._study.config import Config
 from coingame._study.dependencies import checksums, is_self_contained
 from coingame._study.description import describe, figures_for

@@ -5,8 +5,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from coingame._game.game import Game, position
+from coingame._game.game import Game
 from coingame._game.moves import Move, State
+from coingame._game.positions import position
 from coingame._game.strategies import TIE_RULES
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion

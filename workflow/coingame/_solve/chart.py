@@ -1,35 +1,13 @@
 """A chart: the best move in chosen positions, whether or not the start leads to them."""
 
-from collections.abc import Mapping, Sequence
-from itertools import product
 from typing import Any
 
-from coingame._game.game import Game, field_columns, fields_of, position
-from coingame._game.moves import Origins, Position, state_text
-from coingame._reading.errors import InputError, suggestion
+from coingame._game.game import Game, field_columns
+from coingame._game.moves import state_text
+from coingame._game.positions import Axes, charted_positions
 from coingame._solve.advice import Advice, advice_on
 from coingame._solve.decisions import MoveColumns
 from coingame._solve.engines import solver_for
-
-Axes = Mapping[str, Sequence[Any]]  # Values for the turn, the score, and the state or its fields.
-
-
-def charted_positions(game: Game, axes: Axes) -> Origins:
-    """Every combination, with the rest as at the start. A short game leaves out the later turns."""
-    known = ["turn", "score", *(fields_of(game) or ["state"])]
-    for name in axes.keys() - {*known, "state"}:
-        raise InputError(f"{name!r} is no part of a position; {suggestion(name, known)}")
-    if "state" in axes and not fields_of(game).keys().isdisjoint(axes):
-        raise InputError("it gives both the state and fields of it; keep one or the other")
-
-    first, *later = axes.get("turn", [game.turns and 1])
-    rest = {name: values for name, values in axes.items() if name != "turn"}
-    positions: list[Position] = []
-    for values in product(*rest.values()):
-        given = dict(zip(rest, values, strict=True))
-        score, state = given.pop("score", game.head_start), given.pop("state", None)
-        positions.append(position(game, first, score, given or state)[1])
-    return {turn: positions for turn in [first, *later] if not turn or turn <= (game.turns or 0)}
 
 
 def chart_columns(game: Game, axes: Axes, exact: bool) -> dict[str, list[Any]]:

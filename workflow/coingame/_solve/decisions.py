@@ -11,17 +11,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from coingame._game.game import (
-    field_columns,
-    fields_of,
-    first_state,
-    game_id,
-    is_plain,
-    keys_of,
-    ordering,
-)
+from coingame._game.game import field_columns, fields_of, first_state, game_id, is_plain, keys_of
 from coingame._game.moves import Array, Move, Place, State, state_text
 from coingame._game.parameters import GAME_KEYS
+from coingame._game.positions import ordering
 from coingame._solve.advice import chosen_moves, positions_of, true_size, valued_moves
 from coingame._solve.bellman import policy_values, reach_chances
 from coingame._solve.protocol import (

@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 
 from coingame._game.chances import Chances
-from coingame._game.game import Game, check_fields, first_state, has_replies, last_turn, move_set_of
+from coingame._game.game import Game, first_state, has_replies, last_turn, move_set_of
 from coingame._game.model import Model
 from coingame._game.moves import Mix, Origins, Place, Position, Transitions, checked_states, place
 from coingame._game.parameters import as_json
+from coingame._game.positions import check_fields
 from coingame._game.size import follow_highest_score
 from coingame._reading import limits
 from coingame._reading.errors import InputError
