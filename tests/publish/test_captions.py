@@ -32,7 +32,7 @@ def run(tmp_path_factory):
         ("policy", "On the first turn, no move beats flipping 6", "budget", "article"),
         ("policy", "the game is lost", "spent_out", "article"),
         ("policy", "follows from the turn", "clock", "moods"),
-        ("policy", "game over", "throws", "match"),
+        ("policy", "no move of yours", "throws", "match"),
         ("mistakes", "The rows shown hold", "chess", "match"),
         ("win_or_score", "A faint mean", "unpriced", "scoring"),
         ("curves", "Also changing", "worths_too", "bias"),

@@ -228,7 +228,7 @@ def test_a_stored_game_needs_none_of_its_functions():
     unpickler.persistent_load = lambda _: game
     ((solver, results),) = unpickler.load()
     profile = results["half"].profile
-    assert list(sample(solver.mdp, profile, 1000, 3).weights) == list(drawn)
+    assert list(sample(solver.mdp, profile, 1000, 3).endings.weights) == list(drawn)
     assert [rows["move"][-1] for rows in policy_rows(solver, profile)] == [1, 2, 3, 5]
     assert whole_game(solver)[0][0].value == Solution(solver).value and not calls
 

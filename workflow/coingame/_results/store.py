@@ -7,8 +7,7 @@ import gzip
 import json
 import pickle
 import re
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -20,7 +19,6 @@ from coingame._study.grid import Grid
 
 if TYPE_CHECKING:
     from coingame._solve.batch import GameResult
-    from coingame._solve.endings import Endings
 
 _NUMPY_BUILDERS = re.compile(r"_frombuffer|_reconstruct|scalar|dtype|ndarray|greater(_equal)?")
 _ALLOWED = {("fractions", "Fraction"), ("builtins", "slice")}
@@ -29,17 +27,10 @@ Shards = list[tuple[Path, Array]]  # Each file of rows, with their places in the
 
 
 def save_rows(
-    path: Path,
-    rows: list[dict[str, Any]],
-    exact: Sequence["Endings"],
-    samples: Sequence["Endings"] = (),
-    answers: object = (),
+    path: Path, rows: list[dict[str, Any]], distributions: Iterable[Any], answers: object = ()
 ) -> None:
-    """Store rows of the summary, each with its distribution, and what `rechecking` keeps."""
-    from coingame._solve.endings import side_by_side
-
-    pairs = zip_longest(exact, samples)
-    parts = [np.rec.fromarrays(side_by_side(*pair), DISTRIBUTION) for pair in pairs]
+    """Store rows of the summary, each with its DISTRIBUTION, and what `rechecking` keeps."""
+    parts = [np.rec.fromarrays(columns, DISTRIBUTION) for columns in distributions]
     columns = {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
     texts = {"columns": json.dumps(columns).encode(), "answers": json.dumps(answers).encode()}
     with path.open("wb") as file:

@@ -149,7 +149,7 @@ def endings_from(mdp: MDP, by_final_position: Vector) -> Endings:
     return Endings(scores, by_score, target, mean_payoff)
 
 
-def side_by_side(exact: Endings, sample: Endings | None) -> tuple[Array, Array, Array]:
+def side_by_side(exact: Endings, sample: Endings | None = None) -> tuple[Array, Array, Array]:
     """The scores, their chances and their counts. One that only the sample has is listed too."""
     scores = np.union1d(exact.scores, sample.scores) if sample else exact.scores
     chances, counts = np.zeros(len(scores)), np.zeros(len(scores), np.int64)

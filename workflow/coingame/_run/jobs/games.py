@@ -13,6 +13,7 @@ from coingame._results.store import load_solutions, save_rows, save_solutions
 from coingame._solve import simulation
 from coingame._solve.batch import GameResult, StrategyResult, results_of, sample_figures
 from coingame._solve.chart import chart_columns
+from coingame._solve.endings import side_by_side
 from coingame._solve.fit import fit_of
 from coingame._solve.profiles import OptimalFor
 from coingame._solve.protocol import MDP
@@ -30,19 +31,21 @@ def solve(solutions: Path, exact: Path, shard: dict[str, Any]) -> None:
     games, results, kept = map(list, zip(*_each_as_if_alone(shard), strict=True))
     save_solutions(solutions, games, results)
     plays = [] if "chart" in shard else [play for _, play in _listed(results, shard)]
-    save_rows(exact, [play.figures for play in plays], [play.endings for play in plays], (), kept)
+    save_rows(
+        exact, [play.figures for play in plays], (side_by_side(p.endings) for p in plays), kept
+    )
 
 
 def simulate(solutions: Path, sample: Path, shard: dict[str, Any], games: int, seed: int) -> None:
     """Play its games from their stored policies."""
     listed = _listed(load_solutions(solutions, Grid.from_spec(shard["grid"])), shard)
-    rows, samples = [], []
+    rows, distributions = [], []
     for mdp, play in listed:
         drawn = simulation.simulate(mdp, play.profile, games, seed)
         fit = fit_of(mdp, play.profile.policy, play.endings, drawn)
         rows.append(play.figures | sample_figures(drawn.endings, games) | {"fit_p_value": fit})
-        samples.append(drawn.endings)
-    save_rows(sample, rows, [play.endings for _, play in listed], samples)
+        distributions.append(side_by_side(play.endings, drawn.endings))
+    save_rows(sample, rows, distributions)
 
 
 def _listed(results: list[GameResult], shard: dict[str, Any]) -> list[tuple[MDP, StrategyResult]]:
