@@ -142,3 +142,12 @@ def test_a_fields_column_serves_only_its_own_value():
 def test_a_table_with_some_fields_or_two_states_is_refused(text):
     with pytest.raises(InputError, match="row 2: give all of serve, aces or none"):
         evaluate(NAMED, StrategyTable(text, "safe"))
+
+
+def test_with_no_last_turn_a_row_of_small_numbers_is_no_heading_of_turns():
+    def moves(a, b):
+        return {} if b > 3 else {3: {(1, (a, b + 1)): 1}, 4: {(2, (a, b + 1)): 1}}
+
+    game = Game(turns="unlimited", moves=moves, start_state={"a": 1, "b": 2}, payoff=lambda: 0)
+    table = StrategyTable(b'state,a,b,move\n"[1, 2]",1,2,3\n"[1, 3]",1,3,4', None)
+    assert evaluate(game, table).mean_score == 3

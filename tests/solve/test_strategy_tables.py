@@ -171,7 +171,7 @@ def test_commands_name_the_file_and_the_row(tmp_path):
     for content, status, said in [
         (LONG + "2,100,0\n", 0, "t.csv has rows that match no position, .* row 5 "),
         (LONG + "two,0,0\n", 2, "t.csv.*row 5: turn: 'two' is not a number"),
-        (REFUSED["Git LFS's pointer"], 2, "t.csv: this is only"),
+        (REFUSED["Git LFS's pointer"], 2, r"t.csv\): this is only"),
     ]:
         (tmp_path / "t.csv").write_text(content)
         for words in run, evaluating:

@@ -299,8 +299,7 @@ def _strategy(written: str, default: str | None) -> tuple[str, Strategy | None]:
         return written.rpartition(":")[2], _load(written)
     path = Path(written.replace("\\", "/")).expanduser()
     content = read_bytes(path, limits.TABLE_BYTES)
-    with located(path.name):
-        return path.stem, StrategyTable(content, default, path.name)
+    return path.stem, StrategyTable(content, default, path.name)
 
 
 def _game_from(options: dict[str, str | None]) -> Game:

@@ -18,7 +18,6 @@ from coingame._reading.sheets import readings
 from coingame._solve.protocol import MDP, player_stages
 
 Lookup = Callable[[Place, Sequence[Move]], Move]
-Placer = Callable[[Entry], Place]
 Rows = dict[Place, int]  # The row that gives the move for each.
 
 
@@ -26,18 +25,8 @@ class StrategyTable:
     """A user's table of moves. A row with no state serves every state without its own row."""
 
     def __init__(self, data: bytes, default: str | None, reference: str = "table") -> None:
-        for find in entries_in, entries_with_no_turn:  # A sheet of notes may pass for the second.
-            if entries := next(tables := filter(None, map(find, readings(data))), None):
-                break
-        else:
-            raise InputError(
-                "no table of moves was found; give the columns turn, score and move, "
-                "or put scores down the side and turns across the top"
-            )
-        if data.startswith(b"PK") and next(tables, None):
-            raise InputError("more than one sheet holds a table of moves; keep one in the file")
         self.reference = reference
-        self._entries = entries
+        self._entries = cache(partial(_entries, data))
         self._default = default
         self._readings: dict[object, tuple[Lookup, Rows]] = {}
         self._matched: set[int] = set()
@@ -60,7 +49,7 @@ class StrategyTable:
         states = None if first_state(game) is None else frozenset(met)
         kind = fixed, states, bool(game.turns), mdp.has_score, *fields_of(game)
         if kind not in self._readings:
-            self._readings = {kind: self._read(fixed, partial(_place, mdp, _state_reader(states)))}
+            self._readings = {kind: self._read(mdp, fixed, states)}
         lookup, rows = self._readings[kind]
         # A mistyped row leaves a gap, which is an error unless a default or a blank state fills it.
         if self._default is not None or (states and any(state is None for *_, state in rows)):
@@ -81,13 +70,16 @@ class StrategyTable:
                 if where[1:] in positions(turn):
                     self._matched.add(row)
 
-    def _read(self, fixed: Sequence[Move] | None, place_of: Placer) -> tuple[Lookup, Rows]:
+    def _read(
+        self, mdp: MDP, fixed: Sequence[Move] | None, states: Collection[State] | None
+    ) -> tuple[Lookup, Rows]:
         """Read it for one game. A move not among those `fixed` is refused, even if unreached."""
         default: Move | None = self._default
         if fixed and self._default is not None:
             with located("default"):
                 default = _move(self._default, fixed)
-        moves, rows = _moves(self._entries, fixed, place_of)
+        entries = self._entries(bool(mdp.game.turns))
+        moves, rows = _moves(entries, fixed, partial(_place, mdp, _state_reader(states)))
 
         def lookup(where: Place, allowed: Sequence[Move]) -> Move:
             move = moves.get(where, moves.get((*where[:2], None), default))
@@ -104,8 +96,19 @@ class StrategyTable:
         return lookup, rows
 
 
+def _entries(data: bytes, has_turns: bool) -> list[Entry]:
+    tables = filter(None, map(entries_in if has_turns else entries_with_no_turn, readings(data)))
+    if not (entries := next(tables, None)):
+        fix = "turn, score and move, or put scores down the side and turns across the top"
+        fix = fix if has_turns else "that policy.csv has"
+        raise InputError(f"no table of moves was found; give the columns {fix}")
+    if data.startswith(b"PK") and next(tables, None):
+        raise InputError("more than one sheet holds a table of moves; keep one in the file")
+    return entries
+
+
 def _moves(
-    entries: list[Entry], fixed: Sequence[Move] | None, place_of: Placer
+    entries: list[Entry], fixed: Sequence[Move] | None, place_of: Callable[[Entry], Place]
 ) -> tuple[dict[Place, Move], Rows]:
     moves: dict[Place, Move] = {}
     rows: Rows = {}

@@ -117,5 +117,4 @@ def _strategy_from(spec: Any, table: Callable[..., StrategyTable]) -> tuple[str,
 
 def _table(_name: str, file: str, default: str | None) -> StrategyTable:
     """Cached by its strategy's name, as a table notes which of its rows the games have met."""
-    with located(file):
-        return StrategyTable((home().copies / file).read_bytes(), default, file)
+    return StrategyTable((home().copies / file).read_bytes(), default, file)
