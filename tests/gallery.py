@@ -114,7 +114,9 @@ experiments:
     payoff: "games.py:wealth"
     start_state: {serve: [us, them], sets: 0}
   lattice:
+    turns: 1
     moves: "games.py:lattice"
+    payoff: "games.py:wealth"
     start_state: {x: 1, y: 2}
     strategies: optimal
     games: 0

@@ -54,7 +54,6 @@ def mover(side):
     return side
 """
 TABLES = ["results/plain/summary.parquet", "results/general/summary.parquet"]
-TABLES += ["results/endless/chart.parquet"]
 IMPATIENT = ["--slurm-init-seconds-before-status-checks", "1"]
 LAUNCHERS = {
     "coingame": [*COINGAME, "run", *TABLES, "--profile", "slurm", "--", *IMPATIENT],
@@ -187,6 +186,14 @@ if "SLURM_JOB_ID" in os.environ and "COINGAME_FOLDER" in os.environ:
     assert "the job solve failed" in said and "99" in said and "rules.py" in said
     states = lambda: sorted(job["state"] for job in jobs(inside, tmp_path))  # noqa: E731
     wait_for(lambda: states() == ["CANCELLED", "FAILED"], seconds=60)
+
+
+def test_an_endless_game_and_its_chart_are_the_local_ones(inside, tmp_path):
+    there, here = study(tmp_path / "there"), study(tmp_path / "here")
+    chart = "results/endless/chart.parquet"
+    call([*inside, *COINGAME, "run", chart, "--profile", "slurm", "--", *IMPATIENT], there)
+    coingame("run", chart, cwd=here)
+    assert outputs(there) == outputs(here) and len(table(there, "endless", "chart")) == 6
 
 
 def test_a_refused_submission_gives_slurms_reason(inside, tmp_path):
