@@ -83,6 +83,12 @@ def test_the_score_may_be_called_state_in_a_game_with_none():
     assert outcomes.value == evaluate(Game(), "stop_at_target").value
 
 
+@pytest.mark.parametrize("strategy", [lambda game, turn, s: 0, lambda game, turn, state: 0])
+def test_a_third_argument_that_may_be_the_score_is_refused(strategy):
+    with pytest.raises(InputError, match="may mean the score"):
+        evaluate(Game(coin_budget=9, parameters={"s": 1}), strategy)
+
+
 def test_a_slip_in_a_fields_name_is_not_taken_for_the_score():
     with pytest.raises(InputError, match=r"'acse'.*did you mean 'aces'"):
         evaluate(NAMED, lambda serve, turn, acse: "big")

@@ -49,7 +49,14 @@ def _goes_by_position(arguments: list[inspect.Parameter], game: Game) -> bool:
     # But the score may happen to be called like one of these, so then every name must be known.
     others = {*game.parameters} | ({"state"} if first_state(game) is not None else set())
     has_unknown = any(a.name not in (*usual, *others) and a.default is a.empty for a in first)
-    return has_unknown or others.isdisjoint(a.name for a in first)
+    if has_unknown or others.isdisjoint(names := [a.name for a in first]):
+        return True
+    if len(names) == 3 and names[0] == "game" and names[1] != "state" and names[2] in others:
+        raise InputError(
+            f"its argument {names[2]!r} may mean the score, or the game's own {names[2]}; take "
+            f"(game, turn, score), and after those any of {', '.join(sorted(others))}"
+        )
+    return False
 
 
 def named(keywords: set[str], offered: Iterable[str]) -> list[str]:
