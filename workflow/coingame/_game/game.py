@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import partial
 from operator import itemgetter
@@ -26,13 +26,14 @@ from coingame._game.parameters import (
     PARAMETERS,
     UNLIMITED,
     Function,
+    Name,
     as_json,
     read_own,
     read_start,
     start_key,
 )
 from coingame._reading import limits
-from coingame._reading.errors import InputError, located, quoted
+from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import Numeral
 
 _CONFLICTS = {
@@ -41,6 +42,7 @@ _CONFLICTS = {
     ("coin_budget", "moves"): "a budget is for coins, which moves replaces",
     ("coin_budget", "start_state"): "with a budget, the state is the coins left",
 }
+_DISPLACED = {"target": ["opponent_rate"], "opponent_rate": ["target"], "moves": COIN_PARAMETERS}
 _ROUNDED_TO_TWO_PLACES = Fraction(34, 10_000)
 
 
@@ -88,6 +90,7 @@ class Game:
     parameters: Mapping[str, int | Fraction] = read_own({})
     mover: Function | None = None
     has_target: bool = field(default=True, init=False)
+    _keeps_target: bool = field(default=False, init=False, compare=False)  # And not the rate.
     # The target, only if there is no last turn. By this, `dataclasses.replace` keeps both facts.
     _goal: Fraction | None = None
 
@@ -125,6 +128,29 @@ class Game:
             return Fraction(self._goal or 0)
         return self.turns * self.opponent_rate
 
+    def replace(self, /, **changes: Any) -> "Game":
+        """A copy with other values for parameters of the game, your own, or the state's fields.
+
+        All else stays, defaults too, and None restores a default. With other turns, the target
+        stays if it was given, and otherwise the rate does.
+        """
+        own, start = {**self.parameters, **changes.pop("parameters", {})}, dict(fields_of(self))
+        starts = {key: name for name in start for key in (name, start_key(name))}
+        for name in [name for name in changes if name not in PARAMETERS]:
+            if name in starts:
+                changes["start_state"] = start
+                start[starts[name]] = changes.pop(name)
+            elif name in own:
+                own[name] = changes.pop(name)
+            else:
+                fix = suggestion(name, [*own, *start, *PARAMETERS])
+                raise InputError(f"this game has no parameter {name!r}; {fix}")
+        own |= {n: Name(own[n]) for n, was in self.parameters.items() if isinstance(was, str)}
+        given: dict[str, Any] = {"parameters": own}
+        given |= {"target": self.target, "opponent_rate": None} if self._keeps_target else {}
+        given |= {other: None for name in changes for other in _DISPLACED.get(name, [])}
+        return replace(self, **given | changes)
+
     def __repr__(self) -> str:
         return f"Game({', '.join(f'{name}={value!r}' for name, value in spelled(self).items())})"
 
@@ -155,6 +181,7 @@ def _completed(given: dict[str, Any]) -> dict[str, Any]:
         values[aim] = target / values["turns"]
     chosen = {name for name, value in given.items() if not isinstance(value, _Unstated)}
     values["has_target"] = "payoff" not in given or bool(chosen & {"target", "opponent_rate"})
+    values["_keeps_target"] = values["has_target"] and (target is not None or not values[aim])
     for name in aim, "draw_value":
         is_stated = values["has_target"] or name in chosen
         values[name] = (Fraction if is_stated else _Unstated)(values[name])

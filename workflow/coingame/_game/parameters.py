@@ -51,7 +51,7 @@ class FrozenMap(Mapping[Key, Value]):
 
 
 class Name(str):
-    """What a row is called, as a parameter of the user's. Unlike other text, it is no number."""
+    """What a row or another parameter is called. Unlike other text, it is no number."""
 
 
 def _read_turns(turns: object) -> int | str:

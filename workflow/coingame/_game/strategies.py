@@ -1,18 +1,17 @@
 """The strategies that need no code: best play, rules of thumb, and best play of a changed game."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from fractions import Fraction
+from numbers import Real
 from typing import Any, Literal, NamedTuple
 
-from coingame._game.game import Game
-from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, read_own
+from coingame._game.game import Game, stated
+from coingame._game.parameters import PARAMETERS, RULES, UNLIMITED, Name, read_own
 from coingame._game.rules import Rules
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import folded
 
 Pick = Literal["first", "last", "highest mean"]  # Among the moves that a position allows.
-_DISPLACED = {"target": ["opponent_rate"], "moves": COIN_PARAMETERS}
 
 
 class RuleOfThumb(NamedTuple):
@@ -89,18 +88,37 @@ def read_changes(written: object, function: Callable[[str], Any]) -> dict[str, A
 
 def _read(name: str, value: object, function: Callable[[str], Any]) -> Any:
     if name == "parameters":
-        return read_own(value)
+        named = {n: _as_name(v) for n, v in value.items()} if isinstance(value, Mapping) else value
+        return read_own(named)
     if value is None:
         return None
     row = PARAMETERS[name]
-    if row.kind != "other" and isinstance(value, list | dict):
+    if row.kind == "other":
+        return function(value) if row.is_reference(value) else row.read(value)
+    if isinstance(value, list | dict):
         raise InputError("this cannot be swept; give one number, and a strategy for each other")
-    return function(value) if row.is_reference(value) else row.read(value)
+    return value if isinstance(value := _as_name(value), Name) else row.read(value)
+
+
+def _as_name(value: object) -> object:
+    is_name = isinstance(value, str) and value.isidentifier() and value != UNLIMITED
+    return Name(value) if is_name else value
+
+
+def borrowed(changes: Mapping[str, Any]) -> dict[str, str]:
+    """The changes whose value is that of another parameter, each with that one's name."""
+    flat = {**changes, **changes.get("parameters", {})}
+    return {name: str(other) for name, other in flat.items() if isinstance(other, Name)}
 
 
 def changed(game: Game, changes: Mapping[str, Any]) -> Game:
-    """The game with these changes. All that they do not name or displace stays, defaults too."""
-    displaced = {other: None for name in changes for other in _DISPLACED.get(name, [])}
-    own = {**game.parameters, **changes.get("parameters", {})}
-    given: dict[str, Any] = {**displaced, **changes, "parameters": own}
-    return replace(game, **given)
+    """The game with the changes that `read_changes` gave."""
+    numbers = {name: stated(game, name) for name in PARAMETERS if name not in RULES}
+    numbers = {n: v for n, v in (numbers | dict(game.parameters)).items() if isinstance(v, Real)}
+    given = {**changes, "parameters": dict(changes.get("parameters", {}))}
+    for name, other in borrowed(changes).items():
+        if other not in numbers:
+            fix = suggestion(other, numbers)
+            raise InputError(f"{name}: {other!r} is no number, parameter or column; {fix}")
+        (given if name in PARAMETERS else given["parameters"])[name] = numbers[other]
+    return game.replace(**given)

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, create_model, model_
 
 from coingame._game.game import Game, spelled
 from coingame._game.parameters import COIN_PARAMETERS, PARAMETERS, RULES, start_key
-from coingame._game.strategies import STRATEGIES, built_in
+from coingame._game.strategies import STRATEGIES, borrowed, built_in
 from coingame._reading import limits
 from coingame._reading.errors import InputError, quoted
 from coingame._reading.scalars import folded, label
@@ -35,7 +35,7 @@ class OwnStrategy(fields.Section):
     python: fields.Function = None
     """`file.py:function`, relative to the config. It returns a move, or `{move: probability}`."""
     optimal_for: fields.Changes = None
-    """Best play of this game with these parameters replaced. Give this, `table` or `python`."""
+    """Best play with these parameters replaced, by values or by other parameters' names."""
     default: fields.Label | None = None
     """The move wherever the table has none."""
 
@@ -182,6 +182,12 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
         """The game's and the strategies'."""
         theirs = [file for own in self.own_strategies for file in own.functions.values()]
         return [*self.functions.values(), *theirs]
+
+    @property
+    def estimates(self) -> set[str]:
+        """The parameters whose values an `optimal_for` plans with."""
+        each = (borrowed(own.optimal_for or {}) for own in self.own_strategies)
+        return {name for names in each for name in names.values()}
 
     @property
     def strategy_files(self) -> list[UserFile]:

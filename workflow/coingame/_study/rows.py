@@ -9,7 +9,16 @@ from typing import Any, NamedTuple
 
 from coingame._game.asking import named
 from coingame._game.game import Game, fields_of, stated
-from coingame._game.parameters import PARAMETERS, RULES, UNLIMITED, Name, parameter_name, read_field
+from coingame._game.parameters import (
+    ARGUMENTS,
+    PARAMETERS,
+    RULES,
+    UNLIMITED,
+    Name,
+    parameter_name,
+    read_field,
+)
+from coingame._game.strategies import borrowed, changed
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.layouts import is_blank
@@ -132,6 +141,7 @@ class _Columns:
     def __init__(self, settings: ExperimentSettings, source: RowSource, worker: Worker) -> None:
         self._settings, self._source = settings, source
         self._keywords = keywords([*settings.all_functions, *source.functions.values()], worker)
+        self._keywords = (self._keywords | settings.estimates) - set(ARGUMENTS)
         self._passed = [name for name in settings.named_by if self._is_an_argument(name)]
         self._starts = settings.grid.start_keys
         self.name_of = cache(self._name_of)
@@ -253,11 +263,15 @@ def _distinct(
 def check_parameters(experiment: ExperimentSettings, table: GameTable, worker: Worker) -> None:
     """Refuse a parameter of the user's that would change nothing."""
     games = [pair for grid in similar_rows(table.grid) for pair in table.functions_of(grid).items()]
-    _check_named(experiment.parameters, [*(f for _, f in games), *experiment.all_functions], worker)
+    unused = sorted(experiment.parameters.keys() - experiment.estimates)
+    _check_named(unused, [*(f for _, f in games), *experiment.all_functions], worker)
     for own in experiment.own_strategies:
         changes = own.optimal_for or {}
         kept = [file for role, file in games if role not in changes]
         with located(f"strategy {own.name!r}: optimal_for"):
+            if borrowed(changes):
+                numbers = {n: v for n, v in changes.items() if not isinstance(v, UserFile)}
+                changed(table.grid.corner(placeholder), numbers)
             _check_named(changes.get("parameters", {}), [*kept, *own.functions.values()], worker)
 
 
