@@ -72,23 +72,24 @@ def entries_with_no_turn(sheet: Sheet) -> list[Entry]:
 
 
 def header_and_body(
-    sheet: Sheet, index: int, is_read: Callable[[str], object]
+    sheet: Sheet, index: int, is_read: Callable[[str], object], needs_all: bool = False
 ) -> tuple[list[str], dict[int, list[str]]]:
     """The body's rows go by their numbers from 1, and each has a cell under every heading.
 
-    A short row is refused unless it reaches all that `is_read`, as any cell may be the missing one.
+    Any cell may be the one that a short row lacks, so each must reach all that `is_read`, or all.
     """
     header = sheet[index]
     body = {n: row for n, row in enumerate(sheet, start=1) if n > index + 1 and any(row)}
     if _has_row_names(header, list(body.values())):
         header = ["", *header]
     read = [place for place, cell in enumerate(header) if is_read(cell) or cell == NO_RESULT]
+    last = max(place for place, cell in enumerate(header) if cell) if needs_all else read[-1]
     for number, row in ({index + 1: header} | body).items():
         if row == [OPEN_QUOTE]:
             fault = "a quote that is not closed where its cell ends; close it, or remove it"
         elif any(row[len(header) :]):
             fault = "more cells than the header; remove them, head them, or quote any with a comma"
-        elif len(row) <= read[-1] and not _is_remark(row):
+        elif len(row) <= last and not _is_remark(row):
             fault = "fewer cells than the header; write NA for each that is left out"
         elif any(row[place] == NO_RESULT for place in read if place < len(row)):
             fault = f"{NO_RESULT}; recalculate the file in a spreadsheet, and save it"
@@ -191,34 +192,37 @@ def records_in(
         first = max((next(filter(any, sheet), []) for sheet in sheets), key=len, default=[])
         raise InputError(
             f"no heading is a parameter or under named_by, and it begins {quoted(' '.join(first))};"
-            " start it with a line like turns,max_coins"
+            " start it with a line like turns,max_coins, or name its headings under `columns`"
         )
     number, index = max(known, key=known.__getitem__)
-    header, body = header_and_body(sheet := sheets[number], index, bool)
+    header, body = header_and_body(sheet := sheets[number], index, is_known, needs_all=True)
     columns: dict[str, int] = {}
     for place, heading in enumerate(header):
-        is_index = _INDEX_HEADING.fullmatch(heading) and not is_known(heading)
-        idle = r"\d*" if heading or not columns else ""  # Elsewhere, digits may be spilt decimals.
-        if is_index and all(re.fullmatch(idle, row[place]) for row in body.values()):
-            continue
-        if not heading:
+        cells = [row[place] for row in body.values()]
+        are_digits = all(re.fullmatch(r"\d*%?", cell) for cell in cells)
+        if not heading and are_digits and columns and any(cells):  # They may be spilt decimals.
             raise InputError(f"column {place + 1} has no heading; give it one, or remove it")
-        if columns.setdefault(heading, place) != place:
+        if heading in columns and is_known(heading):
             raise InputError(f"two columns are headed {quoted(heading)}; keep one")
+        if is_known(heading) or not (are_digits and _INDEX_HEADING.fullmatch(heading)):
+            columns[heading if heading not in ("", *columns) else f"column {place + 1}"] = place
     for n, row in enumerate(sheet[:index], start=1):  # Sorting a sheet can move its header down.
         if sum(map(bool, row)) >= len(columns) and any(map(_NUMERAL.fullmatch, row)):
             raise InputError(f"row {n}: it may be a game; move it below the header, or remove it")
     records = {n: {h: row[place] for h, place in columns.items()} for n, row in body.items()}
-    _check_games(records, sheet, set(filter(is_name, columns)))
+    _check_games(records, sheet, set(filter(is_known, columns)), set(filter(is_name, columns)))
     return {n: {h: from_spreadsheet(c) for h, c in cells.items()} for n, cells in records.items()}
 
 
-def _check_games(records: Records, sheet: Sheet, names: set[str]) -> None:
+def _check_games(records: Records, sheet: Sheet, read: set[str], names: set[str]) -> None:
     """A lone cell is a game only in a column of numbers: among names it may head a section."""
     pairs = {pair for cells in records.values() for pair in cells.items() if pair[1] not in MISSING}
     worded = names | {heading for heading, cell in pairs if _LETTER.search(cell)}
+    # Of the columns that are not read, only the first with words can say what a row is.
+    telling = read | {*[h for h in next(iter(records.values()), {}) if h in worded][:1]}
+    labels = {n: {h: cells[h] for h in telling} for n, cells in records.items()}
     odd = {cell for heading, cell in pairs if cell == heading or _NO_GAME.fullmatch(cell)}
-    for cells in reversed(records.values()):
+    for cells in reversed(labels.values()):
         odd |= set(filter(_AVERAGE.fullmatch, cells.values()))
         if not any(map(_SPREAD.fullmatch, cells.values())):
             break
@@ -227,7 +231,7 @@ def _check_games(records: Records, sheet: Sheet, names: set[str]) -> None:
         filled = [heading for heading, cell in cells.items() if cell]
         if isinstance(sheet[number - 1], Aside):
             doubt = "it is hidden, or sums up other rows; unhide it or type its values"
-        elif mark := next(filter(odd.__contains__, cells.values()), None):
+        elif mark := min(odd.intersection(labels[number].values()), default=None):
             doubt = f"{quoted(mark)} looks like a heading, a total or an error; change that"
         elif number in totals:
             doubt = "it has the total or the mean of the others; put it just after the first game"

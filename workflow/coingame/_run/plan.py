@@ -17,7 +17,7 @@ from coingame._game.positions import charted_positions
 from coingame._game.strategies import check_playable
 from coingame._publish.macros import macro_words, overlapping, possible_macros
 from coingame._reading import limits
-from coingame._reading.errors import InputError, located
+from coingame._reading.errors import InputError, first_few, located
 from coingame._reading.files import digest_of
 from coingame._results.folder import FIGURE_TABLES, STORE
 from coingame._results.listings import READABLE_ROWS
@@ -38,6 +38,7 @@ from coingame._study.user_files import UserFile
 from coingame._study.worker import Worker
 
 _OWN_SECONDS = 200  # A guess at the longest that an output of the user's takes.
+_COLUMNS_NAMED = 50
 _NOTED_AXES = ROW, "opponent_rate", "turns"  # What `notes_on` a game can depend on.
 
 
@@ -167,6 +168,8 @@ class ExperimentPlan:
             yield from next(filter(None, map(notes_on, games)), [])
         if repeats := self.table.repeats:
             yield f"a row that repeats an earlier one counts once, which leaves out {repeats:,}."
+        if unused := first_few(self.table.unused, _COLUMNS_NAMED):
+            yield f"nothing reads these columns of rows, so they are left out: {'; '.join(unused)}."
         if self.info.are_rows_apart and not self.info.named_by and self.settings.draw != []:
             yield "no number tells the rows apart; name them, with named_by, to get their figures."
 

@@ -96,6 +96,8 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
     """A list of games, or a CSV, TSV, xlsx or parquet file of them, or a `file.py:function`."""
     named_by: fields.Naming = Field(default=[])
     """The columns of `rows` that say what each is called."""
+    columns: fields.Headings = Field(default={})
+    """The heading in `rows` to read for each name. Only these and `named_by` are then read."""
     parameters: fields.OwnParameters = Field(default={})
     """Numbers of your own by name, for your functions. Each can be swept."""
     strategies: Strategies = Field(["optimal", "all_in"], validate_default=True)
@@ -127,8 +129,8 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
             raise InputError(f"moves replaces the coin parameters; remove {' and '.join(both)}")
         grid = self.grid
         limits.GRID_POINTS.check(grid.size)
-        if self.named_by and not self.rows:
-            raise InputError("named_by is for columns of `rows`; add rows, or remove it")
+        for key in () if self.rows else sorted(self.model_fields_set & {"named_by", "columns"}):
+            raise InputError(f"{key} is for columns of `rows`; add rows, or remove it")
         if not self.rows:  # Every game is valid if the most extreme ones are.
             grid.corner(placeholder, max_coins=0)
             grid.corner(placeholder, opponent_rate=0, target=0, head_start=0)
@@ -223,7 +225,7 @@ class ExperimentSettings(_GameKeys):  # type: ignore[misc]
         is_known = not self.rows or "strategies" in self.model_fields_set  # Or the rows decide.
         settings = ("games", "seed", "claims", "distributions", "policies")
         optional = {"parameters": own, "exact": self.exact, "paths": self.paths, "axes": self.axes}
-        optional |= {"chart": self.chart_spec()}
+        optional |= {"chart": self.chart_spec(), "columns": self.columns}
         optional |= {"named_by": self.named_by, "rows": self.rows and self.rows.resolved()}
         return {
             **axes,

@@ -155,6 +155,15 @@ def _naming(written: object) -> list[str]:
     return list(map(parameter_name, by_spelling.values()))
 
 
+def _headings(written: object) -> dict[str, str]:
+    if not isinstance(written, dict) or not written:
+        raise InputError('expected headings by name; write them like {win: "Win, %"}')
+    headings = {name: text(heading) for name, heading in written.items()}
+    if len(set(map(folded, headings.values()))) < len(headings):
+        raise InputError("two names have the same heading; keep one")
+    return headings
+
+
 def axes_by_name(
     written: dict[str, Any], key: Callable[[str], str], read: Callable[[Any, str], Axis]
 ) -> dict[str, Axis]:
@@ -187,6 +196,7 @@ Switch = Annotated[bool, read_by(_switch, bool)]
 Games = Annotated[int, read_by(_games, Number)]
 Count = Annotated[int, read_by(partial(whole, least=0), Number)]
 Naming = Annotated[list[str], read_by(_naming, str | list[str])]
+Headings = Annotated[dict[str, str], read_by(_headings, dict[str, Number])]
 Texts = Annotated[list[Text], one_or_more()]
 File = Annotated[UserFile | None, names_a_file(Reader.file)]
 Function = Annotated[UserFile | None, names_a_file(Reader.function)]

@@ -41,6 +41,7 @@ from coingame._study.user_code import home
 from coingame._study.user_files import UserFile, keywords
 from coingame._study.worker import Worker
 
+_CHOOSE = "or list the columns to read under `columns`"
 _IN_ITS_ID = attrgetter(*PARAMETERS, "parameters", "has_target")
 
 
@@ -54,6 +55,7 @@ class GameTable(NamedTuple):
     numbers: Sequence[int] = ()  # As the user knows the rows.
     repeats: int = 0  # Rows that were left out, as they are the same as an earlier one.
     reads: Collection[str] = ()  # What a function that gave the rows read.
+    unused: Sequence[str] = ()  # The headings of the columns that were left out unasked.
 
     def functions_of(self, part: Grid) -> dict[str, UserFile]:
         """The functions by parameter, in a part of the grid whose rows all name the same ones."""
@@ -116,7 +118,7 @@ def game_table(settings: ExperimentSettings, worker: Worker | None = None) -> Ga
             raise InputError("there are none; list at least one game")
         limits.ROWS.check(len(records))
         limits.GRID_POINTS.check(len(records) * settings.grid.size)
-        columns.check({heading: None for record in records.values() for heading in record})
+        unused = columns.check({heading: c for r in records.values() for heading, c in r.items()})
         found = _distinct(settings.grid, {n: columns.read(n, r) for n, r in records.items()})
         numbers, names, rows, games = zip(*found, strict=True)
         if len({tuple((n, type(v)) for n, v in fields_of(game).items()) for game in games}) > 1:
@@ -132,6 +134,7 @@ def game_table(settings: ExperimentSettings, worker: Worker | None = None) -> Ga
         numbers,
         len(records) - len(found),
         source.reads,
+        unused,
     )
 
 
@@ -144,39 +147,67 @@ class _Columns:
         self._keywords = (self._keywords | settings.estimates) - set(ARGUMENTS)
         self._passed = [name for name in settings.named_by if self._is_an_argument(name)]
         self._starts = settings.grid.start_keys
+        self._words = {*PARAMETERS, *self._keywords, *self._starts} - {*self._starts.values()}
+        for name in (name for name in settings.columns if not self._meaning(name)):
+            fix = suggestion(name, sorted(self._words))
+            raise InputError(f"columns: {name!r} is no parameter, and no function names it; {fix}")
         self.name_of = cache(self._name_of)
         self._read_once = lru_cache(None, typed=True)(self._value)
 
     def _is_an_argument(self, name: str) -> bool:
-        return name.isidentifier() and bool(named(self._keywords, [name]))
+        return name.isidentifier() and name not in ARGUMENTS and bool(named(self._keywords, [name]))
 
     def _name_of(self, heading: str) -> str | None:
+        """What is read from the column with this heading, if anything."""
+        if not (chosen := self._settings.columns):
+            return self._meaning(heading)
+        rest = {n: n for n in self._settings.named_by if n not in map(self._meaning, chosen)}
+        names = (
+            name for name, given in (chosen | rest).items() if folded(given) == folded(heading)
+        )
+        return next(map(self._meaning, names), None)
+
+    def _meaning(self, word: str) -> str | None:
         ours = {name: name for name in (*self._settings.named_by, *PARAMETERS, *self._starts)}
         ours |= {field: key for key, field in self._starts.items() if field not in ours}
-        return next((ours[name] for name in ours if folded(name) == folded(heading)), None) or next(
-            filter(self._is_an_argument, (heading, folded(heading))), None
+        return next((ours[name] for name in ours if folded(name) == folded(word)), None) or next(
+            filter(self._is_an_argument, (word, folded(word))), None
         )
 
-    def check(self, headings: Collection[str]) -> None:
+    def check(self, headings: dict[str, Any]) -> list[str]:
+        """Returns those that were left out unasked. Each comes with one of its cells."""
         settings, known = self._settings, [*self._settings.named_by, *PARAMETERS]
-        if absent := sorted(set(settings.named_by) - set(map(self.name_of, headings))):
-            fix = suggestion(absent[0], headings) if headings else "add it"
-            raise InputError(f"named_by has {absent[0]!r}, but there is no such column; {fix}")
-        for heading in headings:
+        used = {name: heading for heading in headings if (name := self.name_of(heading))}
+        for name, heading in (
+            {name: name for name in settings.named_by} | settings.columns
+        ).items():
+            key = "columns" if name in settings.columns else "named_by"
+            if self._meaning(name) not in used:
+                fix = suggestion(heading, headings) if headings else "add it"
+                raise InputError(f"{key} has {heading!r}, but there is no such column; {fix}")
+        for name, heading in used.items():
             with located(f"column {quoted(heading)}"):
-                if (name := self.name_of(heading)) is None:
-                    raise InputError(_unknown(heading, known))
                 if name in settings.grid.axes or name in settings.grid.fixed:
-                    raise InputError("the experiment sets this too; remove one or the other")
+                    raise InputError(f"the experiment sets this too; remove one, {_CHOOSE}")
                 if name not in known:
                     parameter_name(name)
-        used = set(filter(None, map(self.name_of, headings)))
-        self._order = [*(name for name in PARAMETERS if name in used), *sorted(used - {*known})]
+        self._order = [*(n for n in PARAMETERS if n in used), *sorted(used.keys() - {*known})]
+        unused = [] if settings.columns else [h for h in headings if not self.name_of(h)]
+        for heading in unused:
+            # `Playoffs` and `Overs` are no slips, unless they hold functions.
+            unlikely = [] if ".py" in str(headings[heading]) else ["payoff", "mover"]
+            meant = sorted(self._words - {*used, *unlikely})
+            for name in get_close_matches(folded(heading), meant, n=1, cutoff=0.8):
+                raise InputError(
+                    f"column {quoted(heading)}: no function names it, and named_by lacks it; "
+                    f"did you mean {name!r}? Correct it, {_CHOOSE}"
+                )
+        return unused
 
     def read(self, number: int, record: dict[str, Any]) -> tuple[tuple[str, ...], Row]:
         """A row's names and its parameters, which are in the order of the key columns."""
-        cells = {self.name_of(heading): cell for heading, cell in record.items()}
-        if len(cells) < len(record):
+        pairs = [(name, cell) for h, cell in record.items() if (name := self.name_of(h))]
+        if len(cells := dict(pairs)) < len(pairs):
             raise InputError(f"row {number}: two of its columns mean the same; keep one")
         values = {}
         try:
@@ -222,15 +253,6 @@ class _Columns:
                 "write it like rules.py:react"
             )
         return self._source.functions[cell].reference
-
-
-def _unknown(heading: str, known: list[str]) -> str:
-    if folded(heading) in ExperimentSettings.model_fields.keys() - {"parameters"}:
-        return "this is a setting of a whole experiment; give each value an experiment of its own"
-    fix = "list it there if it names the rows, or else remove it"
-    if get_close_matches(folded(heading), known, cutoff=0.75):
-        fix = suggestion(folded(heading), known)
-    return f"it is no parameter of the game, no function names it, and named_by lacks it; {fix}"
 
 
 def _distinct(
