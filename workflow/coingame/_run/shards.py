@@ -16,7 +16,9 @@ from coingame._study.grid import ROW
 _SECONDS = 10  # A shard's two jobs take about two seconds to start.
 _SECONDS_WITHIN_A_FAMILY = 30
 _MEMORY_MB = 450
-_HALVINGS_OF_ANY_LIST = 2  # Lists grow a row at a time, and a new row should leave most alone.
+# Lists grow a row at a time, and a new row should leave most alone. A hash splits a few rows
+# unevenly, so those are halved more often.
+_HALVINGS, _FEW_ROWS, _HALVINGS_OF_A_FEW = 2, range(3, 32), 4
 _CHEAP_PASSES = 0.1  # Seconds. Passes that take less are not worth keeping together.
 
 
@@ -64,7 +66,7 @@ def _axis_to_split(work: Workload, halvings: int) -> str | None:
     if ROW in varying and len(work.families) == 1 and not _repeats_little(work):
         sharing.append(ROW)
     apart = [name for name in varying if name not in sharing]
-    if ROW in apart and halvings < _HALVINGS_OF_ANY_LIST:
+    if ROW in apart and halvings < (_HALVINGS_OF_A_FEW if len(rows) in _FEW_ROWS else _HALVINGS):
         return ROW
     solving, passes = work.solving(), work.passes()
     seconds = solving.seconds + (work.simulating().seconds if work.info.games else 0)

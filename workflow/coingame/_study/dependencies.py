@@ -25,6 +25,12 @@ _SELF_CONTAINED = frozenset(
     "__future__ bisect cmath coingame collections csv dataclasses decimal enum fractions "  # noqa: SIM905
     "functools heapq itertools math operator re statistics string typing".split()
 )
+# A job hears of every file that these read, as it does not of DuckDB's, say, or a shell's.
+_HEARD = _SELF_CONTAINED | frozenset(
+    "glob io json matplotlib numpy openpyxl os pandas pathlib polars pyarrow random scipy "  # noqa: SIM905
+    "seaborn sqlite3 tomllib warnings yaml".split()
+)
+_STARTS_A_PROGRAM = re.compile(rb"\b(popen|system|fork|exec[lv]\w*|\w*spawn\w*)\b")
 _LOOKS = {"draw": None, "axes": None}  # An experiment's settings that change no table.
 
 Reads = Mapping[str, Collection[str]]  # By experiment, what the function of its rows read.
@@ -32,11 +38,12 @@ _providers = cache(metadata.packages_distributions)
 
 
 def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
-    """A digest for each file. A function counts by the code that it can reach, the versions of the
-    libraries that this imports, and all under `files`."""
+    """A digest for each file. A function counts by the code that it can reach, and the versions of
+    the libraries that this imports. If it may read unheard, it counts by all under `files` too."""
     functions = [file for file in files if file.function]
     others = [file for file in files if not file.function]
-    data = contents_of(others + config.data_files if functions else others)
+    is_heard = _keeps_to(_HEARD, _STARTS_A_PROGRAM, functions, config)
+    data = contents_of(others if is_heard else others + config.data_files)
     python = _pruned(functions, config) or contents_of(functions)
     code = [*python.values(), *(text for name, text in data.items() if name.endswith(".py"))]
     libraries = versions_behind(frozenset(_imports(code) - {"coingame"}))
@@ -45,13 +52,20 @@ def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
 
 
 def is_self_contained(files: list[UserFile], config: Config) -> bool:
-    """Whether the functions among these surely read nothing that a job would not hear of."""
+    """Whether the functions among these surely learn nothing that a job would not hear of."""
     functions = [file for file in files if file.function]
+    return _keeps_to(_SELF_CONTAINED, re.compile(rb"\b(load|input)\b"), functions, config)
+
+
+def _keeps_to(
+    modules: frozenset[str], barred: re.Pattern[bytes], functions: list[UserFile], config: Config
+) -> bool:
+    """Whether the code in reach imports only these and its own files, and has no `barred` word."""
     if not (python := _pruned(functions, config)):
         return not functions
     own = {part for name in python for part in PurePosixPath(name).with_suffix("").parts}
-    outside = _imports(python.values()) - (own - sys.stdlib_module_names) - _SELF_CONTAINED
-    return not outside and not re.search(rb"\b(load|input)\b", b" ".join(python.values()))
+    outside = _imports(python.values()) - (own - sys.stdlib_module_names) - modules
+    return not outside and not barred.search(b" ".join(python.values()))
 
 
 def _pruned(functions: list[UserFile], config: Config) -> dict[str, bytes] | None:

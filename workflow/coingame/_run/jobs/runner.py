@@ -107,7 +107,7 @@ def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> Non
                 **spec.params,
             )
         if loaded_files:
-            _check_reads(opened, folder, home, theirs)
+            _check_reads(opened, folder, home)
         check_code(spec)
         for name, draft in drafts.items():
             if aside := folder.clear(name):
@@ -115,9 +115,9 @@ def _call(function: str, spec: JobSpec, folder: Folder, notes: list[str]) -> Non
             folder.give_receipt(name, Receipt(sha256(draft), spec.recipe, inputs, opened, versions))
 
 
-def _check_reads(opened: Iterable[str], folder: Folder, home: Home, named: Iterable[str]) -> None:
+def _check_reads(opened: Iterable[str], folder: Folder, home: Home) -> None:
     """Refuse a result that may have been made from another version of a file than it claims."""
-    for name in home.listed.intersection(named):
+    for name in home.listed:
         if fingerprint(str(home.originals[name]), home.folder) != sha256(home.copies / name):
             raise RuntimeError(f"{name} was changed during the run; run again")
     for name in (os.path.relpath(home.folder / read, folder.root) for read in opened):
