@@ -27,8 +27,8 @@ _SELF_CONTAINED = frozenset(
 )
 # A job hears of every file that these read, as it does not of DuckDB's, say, or a shell's.
 _HEARD = _SELF_CONTAINED | frozenset(
-    "glob io json matplotlib numpy openpyxl os pandas pathlib polars pyarrow random scipy "  # noqa: SIM905
-    "seaborn sqlite3 tomllib warnings yaml".split()
+    "glob io json matplotlib numpy openpyxl os pandas pathlib pyarrow random scipy seaborn "  # noqa: SIM905
+    "tomllib warnings yaml".split()
 )
 _STARTS_A_PROGRAM = re.compile(rb"\b(popen|system|fork|exec[lv]\w*|\w*spawn\w*)\b")
 _LOOKS = {"draw": None, "axes": None}  # An experiment's settings that change no table.
@@ -38,13 +38,15 @@ _providers = cache(metadata.packages_distributions)
 
 
 def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
-    """A digest for each file. A function counts by the code that it can reach, and the versions of
-    the libraries that this imports. If it may read unheard, it counts by all under `files` too."""
+    """A digest for each file. A function counts by the code that it can reach, the versions of the
+    libraries that this imports, and those under `files` that it names or may read unheard."""
     functions = [file for file in files if file.function]
     others = [file for file in files if not file.function]
-    is_heard = _keeps_to(_HEARD, _STARTS_A_PROGRAM, functions, config)
-    data = contents_of(others if is_heard else others + config.data_files)
     python = _pruned(functions, config) or contents_of(functions)
+    text, listed = b" ".join(python.values()), config.data_files
+    if _keeps_to(_HEARD, _STARTS_A_PROGRAM, functions, config):
+        listed = [file for file in listed if PurePosixPath(file.name).name.encode() in text]
+    data = contents_of(others + listed)
     code = [*python.values(), *(text for name, text in data.items() if name.endswith(".py"))]
     libraries = versions_behind(frozenset(_imports(code) - {"coingame"}))
     theirs = {f"the library {name}": version for name, version in libraries.items()} | python | data
