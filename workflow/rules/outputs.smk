@@ -16,6 +16,7 @@ for kind, files in OWN_FILES.items():
             f"own_{kind}"
         input:
             tables=TABLES,
+            needed=lambda w: [f"results/{name}.parquet" for name in CONFIG.outputs[w.name].needs],
             unpublished=branch(kind == "figure", outputs_of("summarise", "unpublished")),
         output:
             files=files,

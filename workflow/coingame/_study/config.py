@@ -5,6 +5,7 @@ Its model is the source of validation, the JSON Schema and the reference page.
 
 import shutil
 from collections.abc import Sequence
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Annotated, Any, Self, cast
 
@@ -35,20 +36,25 @@ class Output(fields.Section):
     """Returns a DataFrame, or a Styler."""
     numbers: fields.Function = None
     """Returns a dict of numbers."""
+    needs: fields.Texts = Field(default=[])
+    """The tables of your own that it reads from `results.tables`."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if len(self.model_fields_set) != 1:
+        if len(self.model_fields_set - {"needs"}) != 1:
             raise InputError("an output is of one kind; give one of figure, table and numbers")
         return self
 
     @property
     def kind(self) -> str:
-        return next(iter(self.model_fields_set))
+        return min(self.model_fields_set - {"needs"})
 
     @property
     def file(self) -> UserFile:
         return cast(UserFile, getattr(self, self.kind))
+
+    def resolved(self) -> dict[str, Any]:
+        return {self.kind: self.file.resolved} | ({"needs": self.needs} if self.needs else {})
 
 
 class Config(fields.Section):
@@ -89,7 +95,20 @@ class Config(fields.Section):
         for name in self.experiments:
             if name.rpartition(".")[0] in self.outputs:
                 raise InputError(f"the experiment {quoted(name)} is an output's file; rename it")
+        self._check_needs()
         return self
+
+    def _check_needs(self) -> None:
+        tables = [name for name, output in self.outputs.items() if output.table]
+        for name, output in self.outputs.items():
+            for other in sorted(set(output.needs) - set(tables)):
+                fix = suggestion(other, tables) if tables else "add it under `outputs`"
+                raise InputError(f"outputs.{name}.needs: {other!r} is no table of yours; {fix}")
+        try:
+            TopologicalSorter({name: o.needs for name, o in self.outputs.items()}).prepare()
+        except CycleError as error:
+            circle = " needs ".join(reversed(error.args[1]))
+            raise InputError(f"outputs: {circle}, which is a circle; remove one need") from None
 
     @property
     def data_files(self) -> list[UserFile]:
@@ -132,7 +151,7 @@ class Config(fields.Section):
     def resolved(self) -> dict[str, Any]:
         """Plain data with every default filled in. It reads back beside `copies`."""
         optional = {
-            "outputs": {name: {o.kind: o.file.resolved} for name, o in self.outputs.items()},
+            "outputs": {name: output.resolved() for name, output in self.outputs.items()},
             "files": [file.resolved for file in self.data_files],
             "home": self.user_files and INPUTS,
         }

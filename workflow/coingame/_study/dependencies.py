@@ -112,10 +112,13 @@ def _digests(config: Config, reads: Reads) -> dict[str, str]:
         data = [fingerprint(r, config.folder) for r in reads.get(name, []) if not r.startswith("$")]
         shape = sorted((settings.resolved() | _LOOKS).items())
         experiments[name] = digest_of([shape, checksums(settings.user_files, config), data])
-    return experiments | {
-        f"{name}.parquet": digest_of([experiments, o.file.reference, checksums([o.file], config)])
-        for name, o in config.outputs.items()
-    }
+
+    def of_output(name: str) -> str:
+        output = config.outputs[name]
+        behind = checksums([output.file], config), *map(of_output, output.needs)
+        return digest_of([experiments, output.file.reference, *behind])
+
+    return experiments | {f"{name}.parquet": of_output(name) for name in config.outputs}
 
 
 @cache

@@ -26,6 +26,7 @@ def own_output(
     kind: str,
     function: str,
     details: Any,
+    needed: Sequence[Path] = (),
     unpublished: Sequence[Path] = (),
 ) -> None:
     """Call the user's `function`, and write its `files`. A figure's `details` are its record.
@@ -35,7 +36,8 @@ def own_output(
     root = Folder.of_this_job().root
 
     def call(draw: Draw | None = None, mark: Callable[[DataFrame], DataFrame] = DataFrame) -> Any:
-        make, names = load_function(function), (t.relative_to(root).as_posix() for t in tables)
+        make = load_function(function)
+        names = (table.relative_to(root).as_posix() for table in [*tables, *needed])
         try:
             return make(Results(names, lambda n: mark(pq.read_table(root / n).to_pandas()), draw))
         except (Exception, SystemExit) as error:
