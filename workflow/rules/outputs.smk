@@ -1,6 +1,8 @@
 # The user's own figures, numbers and tables. Each function is given every experiment's tables.
 
 TABLES = outputs_of("summarise", *KINDS_OF_TABLE)
+# It can solve their games too, whose rules may change in a way that no table shows.
+GAMES = {"the games": " ".join(PLAN.shards)}
 OWN_FILES = {
     "figure": [f"{PNG_FOLDER}/{{name}}.png", *(f"figures/{{name}}.{f}" for f in VECTOR_FORMATS)],
     "numbers": ["results/{name}.tex"],
@@ -32,6 +34,6 @@ for kind, files in OWN_FILES.items():
             kind=lambda w: CONFIG.outputs[w.name].kind,
             details={"figure": PLAN.figure_record, "numbers": OWN["numbers"]}.get(kind),
             function=lambda w: CONFIG.outputs[w.name].file.reference,
-            checksums=lambda w: checksums(CONFIG.files_behind(w.name), CONFIG),
+            checksums=lambda w: checksums(CONFIG.files_behind(w.name), CONFIG) | GAMES,
         shell:
             job("_run.jobs.outputs:own_output")

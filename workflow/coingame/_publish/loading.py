@@ -19,6 +19,9 @@ from coingame._results.tables import readable
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from coingame._game.game import Game
+    from coingame._study.lookup import Finder
+
 Readers = Mapping[str, Callable[[], DataFrame]]
 Draw = Callable[[str, str], "Figure"]  # From an experiment's name, and a figure's.
 Item = TypeVar("Item")
@@ -47,8 +50,13 @@ class Experiment:
     chart = _table("chart", "A row for each game and position of the experiment's `chart`.")
     claims = _table("claims", "A row for each of the article's claims.")
 
-    def __init__(self, name: str, readers: Readers, draw: Draw | None = None) -> None:
-        self._name, self._readers, self._draw = name, readers, draw
+    def __init__(self, name: str, readers: Readers, find: "Finder", draw: Draw | None) -> None:
+        self._name, self._readers, self._find, self._draw = name, readers, find, draw
+
+    def game(self, /, **keys: object) -> "Game":
+        """The one game with these keys, like `team="Owls"`, with the functions that made it."""
+        _ = self.summary  # For its warning, if the results are stale.
+        return self._find(self._name, keys)
 
     def figure(self, name: str) -> "Figure":
         """A built-in figure, like "policy", drawn afresh with the run's settings."""
@@ -88,7 +96,11 @@ class Results(_ByName[Experiment]):
     """A run's experiments by name. `tables` has the user's own tables by name."""
 
     def __init__(
-        self, paths: Iterable[str], read: Callable[[str], DataFrame], draw: Draw | None = None
+        self,
+        paths: Iterable[str],
+        read: Callable[[str], DataFrame],
+        find: "Finder",
+        draw: Draw | None,
     ) -> None:
         """`paths` are those of the tables in a working folder, and `read` gives one."""
         folders: dict[str, dict[str, Callable[[], DataFrame]]] = defaultdict(dict)
@@ -96,12 +108,12 @@ class Results(_ByName[Experiment]):
             folder = "" if is_the_users(path) else Path(path).parent.name
             folders[folder][Path(path).stem] = partial(read, path)
         self.tables: Mapping[str, DataFrame] = _ByName("table", folders.pop("", {}))
-        makers = {name: partial(Experiment, name, own, draw) for name, own in folders.items()}
+        makers = {name: partial(Experiment, name, own, find, draw) for name, own in folders.items()}
         super().__init__("experiment", makers)
 
 
 def load(path: str | os.PathLike[str] = ".") -> Results:
-    """The results in a working folder, or in an archive, zipped or not. None of its code is run.
+    """The results in a working folder, or in an archive, zipped or not, whose code is never run.
 
     Reading a table that is stale, or is not what the run wrote, gives a warning.
     """
@@ -125,7 +137,8 @@ def load(path: str | os.PathLike[str] = ".") -> Results:
 
         return redraw(run.figure_record(), partial(checked, run.read_for_figure), experiment, name)
 
-    results = Results((name for name in run.names if name.endswith(".parquet")), read, draw)
+    find = run.finder()
+    results = Results((name for name in run.names if name.endswith(".parquet")), read, find, draw)
     if missing := [name for name in run.section("experiments") if name not in results]:
         _warn(f"{path} has no tables yet for {', '.join(missing)}; `coingame run` makes them")
     return results

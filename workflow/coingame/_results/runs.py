@@ -5,18 +5,21 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from coingame._reading.errors import InputError, located
 from coingame._reading.yaml_tree import parse
 from coingame._results import migrate
 from coingame._results.archive import CONFIG, Archive, in_archive
 from coingame._results.folder import FIGURE_TABLES, FROZEN_CONFIG, MANIFEST, WORK, Folder, made_with
+from coingame._study.config import load
 from coingame._study.dependencies import changed_since
+from coingame._study.lookup import Finder, finder
 from coingame._study.processes import scratch
 from coingame._study.reads import fingerprint
+from coingame._study.user_code import Home, load_as_a_guest
 
 # An experiment's table, or a table or the numbers from a function of the user's.
 _RESULT = re.compile(
@@ -71,6 +74,10 @@ class Run(ABC):
         return migrate.figure_record(record, self._config_file, self.names)
 
     @abstractmethod
+    def finder(self) -> Finder:
+        """Finds the run's games, with their functions only if those are the user's own."""
+
+    @abstractmethod
     def why_stale(self, name: str) -> str | None:
         """Why the file is not to be trusted, and what to do."""
 
@@ -95,6 +102,17 @@ class WorkingFolder(Run):
             path, config.read_bytes() if config.is_file() else b"", manifest, self._stamps
         )
         self.versions |= made_with(self._folder, self.names)["versions"]
+
+    def finder(self) -> Finder:
+        def home() -> Home:
+            if (self._folder.root / MANIFEST).exists():  # An archive can bring a work folder too.
+                _refuse_code()
+            if not self._manifest.get("source"):
+                raise InputError("the folder has no record of its functions; run it again")
+            return self._folder.home()
+
+        guest = cache(lambda reference: load_as_a_guest(home(), reference))
+        return finder(lambda: load(self._config_file()), home, guest)
 
     def why_stale(self, name: str) -> str | None:
         if _stamp(self._folder.root / name) != self._stamps.get(name):
@@ -137,6 +155,10 @@ class Archived(Run):
         outputs = [name for name in archive.names if name.startswith(("results/", "figures/"))]
         super().__init__(path, config, archive.manifest, outputs)
 
+    def finder(self) -> Finder:
+        config = cache(lambda: migrate.config_to_rerun(self._archive, scratch()))
+        return finder(config, _refuse_code, _refuse_code)
+
     def why_stale(self, name: str) -> str | None:
         is_intact = self._archive.is_intact(in_archive(name))
         return None if is_intact else "it does not match the archive's checksum; get a new copy"
@@ -146,6 +168,13 @@ class Archived(Run):
 
     def _config_file(self) -> Path:
         return migrate.unpack_config(self._archive, scratch())
+
+
+def _refuse_code(*_: object) -> NoReturn:
+    raise InputError(
+        "its games need the archive's Python, which is never run; read that, then run it with "
+        "`coingame run --config config.yaml --directory redo`, and load that folder"
+    )
 
 
 def open_run(path: Path) -> Run:

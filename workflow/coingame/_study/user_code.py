@@ -10,6 +10,7 @@ import random
 import sys
 import unicodedata
 from collections.abc import Callable, Sequence
+from contextlib import chdir
 from functools import cached_property
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -261,7 +262,11 @@ def watch_state() -> Callable[[], bool]:
 
 def _is_the_users(thing: type | ModuleType) -> bool:
     module = sys.modules.get(thing.__module__) if isinstance(thing, type) else thing
-    return not is_installed(getattr(module, "__dict__", {}).get("__file__") or "<built in>")
+    return not is_installed(_file_of(module))
+
+
+def _file_of(module: object) -> str:
+    return getattr(module, "__dict__", {}).get("__file__") or "<built in>"
 
 
 def load_function(reference: str) -> Callable[..., Any]:
@@ -279,6 +284,37 @@ def load_function(reference: str) -> Callable[..., Any]:
     functools.update_wrapper(labelled, function)
     labelled.reference, labelled.__name__ = reference, name
     return labelled  # type: ignore[no-any-return]
+
+
+def load_as_a_guest(home: Home, reference: str) -> Callable[..., Any]:
+    """`load_function` for a notebook, whose folder, modules and generators stay as they are."""
+    global _home, _FINDER
+    files = set(map(str, home.originals.values()))
+    hosts = {n: m for n, m in sys.modules.items() if _file_of(m) in files}
+    usual = _home, _FINDER, sys.path[:], sys.meta_path[:], np.random.default_rng
+    states, copies = (random.getstate(), np.random.get_state()), dict(frozen)
+    _home, _FINDER = home, _Finder()
+    frozen.update({original: home.copies / name for name, original in home.originals.items()})
+    for name in hosts:
+        del sys.modules[name]
+    try:
+        with chdir(home.folder):
+            labelled: Any = load_function(reference)
+    finally:
+        start_afresh()
+        sys.modules.update(hosts)
+        _home, _FINDER, sys.path[:], sys.meta_path[:], np.random.default_rng = usual
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+        frozen.clear()
+        frozen.update(copies)
+
+    @functools.wraps(labelled)
+    def at_home(*arguments: Any, **keywords: Any) -> Any:
+        with chdir(home.folder):
+            return labelled.__wrapped__(*arguments, **keywords)
+
+    return at_home
 
 
 def _called(source: UserModule, function: Any, /, *arguments: Any, **keywords: Any) -> Any:

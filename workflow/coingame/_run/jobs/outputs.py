@@ -5,7 +5,7 @@ Each kind imports what it needs, since a table, say, need not wait for Matplotli
 
 import os
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,12 @@ from pandas import DataFrame
 
 from coingame._publish.loading import Draw, Results
 from coingame._reading.errors import InputError, explained
-from coingame._results.folder import Folder
+from coingame._results.folder import FROZEN_CONFIG, Folder
 from coingame._results.listings import table_texts, write_texts
+from coingame._study.config import load
+from coingame._study.lookup import finder
 from coingame._study.reachable import reachable
-from coingame._study.user_code import load_function, loaded_files, source_of, split_reference
+from coingame._study.user_code import home, load_function, loaded_files, source_of, split_reference
 
 
 def own_output(
@@ -34,12 +36,14 @@ def own_output(
     That names the `unpublished` tables too. For numbers, they list all outputs of that kind.
     """
     root = Folder.of_this_job().root
+    find = finder(partial(load, root / FROZEN_CONFIG), home, cache(load_function))
 
     def call(draw: Draw | None = None, mark: Callable[[DataFrame], DataFrame] = DataFrame) -> Any:
         make = load_function(function)
         names = (table.relative_to(root).as_posix() for table in [*tables, *needed])
+        results = Results(names, lambda n: mark(pq.read_table(root / n).to_pandas()), find, draw)
         try:
-            return make(Results(names, lambda n: mark(pq.read_table(root / n).to_pandas()), draw))
+            return make(results)
         except (Exception, SystemExit) as error:
             raise InputError(f"{function} raised {explained(error)}") from error
 
