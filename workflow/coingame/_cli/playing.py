@@ -1,10 +1,7 @@
 """`solve`, `advise` and `evaluate`: one game, at once, with no workflow."""
 
-import functools
-import inspect
 import json
 import sys
-from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,17 +10,17 @@ import numpy as np
 from typer import Argument, Option
 
 from coingame._cli.app import Json, print_table
+from coingame._cli.options import CHANGES, load_own, read_option, with_game_options
 from coingame._game.game import Game, last_turn, notes_on, spelled, target_of
 from coingame._game.moves import place, state_text
-from coingame._game.parameters import PARAMETERS, Parameter
+from coingame._game.parameters import PARAMETERS
 from coingame._game.positions import position
 from coingame._game.rules import Rules
-from coingame._game.strategies import STRATEGIES, built_in, read_changes
+from coingame._game.strategies import STRATEGIES, built_in
 from coingame._reading import limits
-from coingame._reading.errors import InputError, first_few, located
+from coingame._reading.errors import InputError, first_few
 from coingame._reading.files import read_bytes
 from coingame._reading.scalars import folded
-from coingame._reading.yaml_tree import parse
 from coingame._results.markup import ON_WORST_VALUES, headings
 from coingame._solve.advice import Advice, advice_on, positions_of
 from coingame._solve.batch import StrategyResult, results_of
@@ -34,49 +31,13 @@ from coingame._solve.profiles import OptimalFor, Strategy
 from coingame._solve.protocol import Solver, player_stages
 from coingame._solve.strategy_table import StrategyTable
 from coingame._solve.values import UNSETTLED, game_value
-from coingame._study.processes import scratch
-from coingame._study.user_code import Home, enter, load_function
 
 _TURNS_SHOWN = 15
 _SCORES_SHOWN = 25
 _FIGURES = ("value", "worst_value", "p_win", "p_draw", "p_loss", "mean_score", "mean_turns")
-# The user's own numbers are given like a parameter, though each is a key column of its own.
-_OWN = Parameter(
-    "parameters", None, lambda tree: tree, "other", "",
-    "Your own numbers, for your functions, like '{p: 0.4}'.",
-)  # fmt: skip
-_CHANGES = Parameter("optimal_for", None, lambda tree: read_changes(tree, _load), "other", "", "")
-_OPTIONS = [*PARAMETERS.values(), _OWN]
 
 
-def _with_game_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Turn a command whose first argument is a Game into one with an option for each parameter."""
-
-    @functools.wraps(command)
-    def with_game(**options: Any) -> None:
-        command(_game_from({row.name: options.pop(row.name) for row in _OPTIONS}), **options)
-
-    arguments = [*list(inspect.signature(command).parameters.values())[1:], *map(_option, _OPTIONS)]
-    with_game.__signature__ = inspect.Signature(arguments)  # type: ignore[attr-defined]
-    with_game.__annotations__ = {argument.name: argument.annotation for argument in arguments}
-    return with_game
-
-
-def _option(row: Parameter) -> inspect.Parameter:
-    hint = " A function is file.py:function." if row.takes_function else ""
-    option = Option(
-        help=row.meaning.replace("`", "") + hint,
-        show_default=row.default is not None and str(row.default),
-        metavar="TEXT" if row.kind == "other" else "NUMBER",
-        rich_help_panel="The game",
-    )
-    kind = Annotated[str | None, option]
-    return inspect.Parameter(
-        row.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind
-    )
-
-
-@_with_game_options
+@with_game_options
 def solve(
     game: Game,
     exact: Annotated[bool, Option("--exact", help="Use exact fractions, not floats.")] = False,
@@ -184,7 +145,7 @@ def _print_policy(game: Game, shown: dict[int, dict[int, Advice]]) -> None:
         print(f"Each is for {which}, of those in which play can give you the move there.")
 
 
-@_with_game_options
+@with_game_options
 def advise(
     game: Game,
     turn: Annotated[str | None, Option(metavar="NUMBER", help="The next turn, from 1.")] = None,
@@ -197,7 +158,7 @@ def advise(
     ] = None,
 ) -> None:
     """Print the value of each move from one position."""
-    known = state and _read_option("--state", state, PARAMETERS["start_state"])
+    known = state and read_option("--state", state, PARAMETERS["start_state"])
     number, here = position(game, turn, score, known)
     _warn(*notes_on(game))
     with redirect_stdout(sys.stderr):
@@ -226,7 +187,7 @@ def _print_advice(game: Game, turn: int | None, advice: Advice) -> None:
     print(f"{verb if game.moves else 'Flip'} {advice.moves[advice.chosen].move}.")
 
 
-@_with_game_options
+@with_game_options
 def evaluate(
     game: Game,
     strategy: Annotated[
@@ -250,7 +211,7 @@ def evaluate(
         raise InputError("give either a strategy, like all_in or rules.py:mine, or --optimal-for")
     name, own = _strategy("optimal" if strategy is None else strategy, default)
     if optimal_for is not None:
-        changes = _read_option("--optimal-for", optimal_for, _CHANGES)
+        changes = read_option("--optimal-for", optimal_for, CHANGES)
         if not any(map(callable, changes.values())):
             for stray in changes.get("parameters", {}).keys() - game.parameters.keys():
                 raise InputError(f"--optimal-for: this game has no parameter {stray!r}; correct it")
@@ -296,41 +257,7 @@ def _strategy(written: str, default: str | None) -> tuple[str, Strategy | None]:
     if is_name:
         return built_in(written), None
     if is_python:
-        return written.rpartition(":")[2], _load(written)
+        return written.rpartition(":")[2], load_own(written)
     path = Path(written.replace("\\", "/")).expanduser()
     content = read_bytes(path, limits.TABLE_BYTES)
     return path.stem, StrategyTable(content, default, path.name)
-
-
-def _game_from(options: dict[str, str | None]) -> Game:
-    """Every problem is reported at once."""
-    given, problems = {}, []
-    for row in _OPTIONS:
-        if (text := options.get(row.name)) is not None:
-            try:
-                given[row.name] = _read_option(f"--{row.name.replace('_', '-')}", text, row)
-            except InputError as error:
-                problems.append(str(error))
-    if problems:
-        raise InputError("\n".join(problems))
-    return Game(**given)
-
-
-def _read_option(flag: str, text: str, row: Parameter) -> Any:
-    """An option's value, read by the same rules as a config's."""
-    if row.takes_function and not text.lstrip().startswith("{") and ".py" in text:
-        with located(flag):
-            return _load(text)
-    written: Any = text
-    if row.kind == "other":
-        written, problems = parse(text, flag)
-        if problems:
-            raise InputError("\n".join(problems))
-    with located(flag):
-        return row.read(written)
-
-
-def _load(reference: str) -> Callable[..., Any]:
-    enter(Home(Path(), scratch(), {}))
-    with redirect_stdout(sys.stderr):  # A user's file may print.
-        return load_function(reference)

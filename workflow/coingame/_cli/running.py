@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 from typer import Argument, Option
 
 from coingame._cli.app import Json, print_table
+from coingame._cli.options import Configs
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import whole
 from coingame._results.folder import Folder
@@ -31,15 +32,6 @@ _CONTROLLER = Cost(3)
 _JOB = Cost(0.15, disk_bytes=20_000)  # Starting a job, or all of a small one.
 _TARGETS = ("all", "figures", "check", "report", "archive", "clean")
 _ARCHIVE, _REPORT = "results/archive.crate.zip", "results/report.html"
-Configs = Annotated[
-    list[str] | None,
-    Option(
-        "--config",
-        metavar="FILE|KEY=VALUE",
-        help="The config: by default the folder's config.yaml, or else the built-in one. "
-        "Repeat it to override a key, like --config games=1000.",
-    ),
-]
 
 
 def init(
