@@ -10,7 +10,7 @@ import numpy as np
 from typer import Argument, Option
 
 from coingame._cli.app import Json, print_table
-from coingame._cli.options import CHANGES, load_own, read_option, with_game_options
+from coingame._cli.options import CHANGES, Specs, load_own, read_option, with_game_options
 from coingame._game.game import Game, last_turn, notes_on, spelled, target_of
 from coingame._game.moves import place, state_text
 from coingame._game.parameters import PARAMETERS
@@ -22,6 +22,7 @@ from coingame._reading.errors import InputError, first_few
 from coingame._reading.files import read_bytes
 from coingame._reading.scalars import folded
 from coingame._results.markup import ON_WORST_VALUES, headings
+from coingame._run.jobs.games import strategy_from
 from coingame._solve.advice import Advice, advice_on, positions_of
 from coingame._solve.batch import StrategyResult, results_of
 from coingame._solve.decisions import Mistake, costliest_mistakes
@@ -31,6 +32,7 @@ from coingame._solve.profiles import OptimalFor, Strategy
 from coingame._solve.protocol import Solver, player_stages
 from coingame._solve.strategy_table import StrategyTable
 from coingame._solve.values import UNSETTLED, game_value
+from coingame._study.user_code import home
 
 _TURNS_SHOWN = 15
 _SCORES_SHOWN = 25
@@ -40,6 +42,7 @@ _FIGURES = ("value", "worst_value", "p_win", "p_draw", "p_loss", "mean_score", "
 @with_game_options
 def solve(
     game: Game,
+    _own: Specs,
     exact: Annotated[bool, Option("--exact", help="Use exact fractions, not floats.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -148,6 +151,7 @@ def _print_policy(game: Game, shown: dict[int, dict[int, Advice]]) -> None:
 @with_game_options
 def advise(
     game: Game,
+    _own: Specs,
     turn: Annotated[str | None, Option(metavar="NUMBER", help="The next turn, from 1.")] = None,
     score: Annotated[str | None, Option(metavar="NUMBER", help="Your score now.")] = None,
     state: Annotated[
@@ -190,9 +194,10 @@ def _print_advice(game: Game, turn: int | None, advice: Advice) -> None:
 @with_game_options
 def evaluate(
     game: Game,
+    specs: Specs,
     strategy: Annotated[
         str | None,
-        Argument(help=f"A table file, file.py:function, or one of {', '.join(STRATEGIES)}."),
+        Argument(help=f"A table, file.py:function, an experiment's, or {', '.join(STRATEGIES)}."),
     ] = None,
     optimal_for: Annotated[
         str | None,
@@ -209,7 +214,7 @@ def evaluate(
     """Print a strategy's value, chance of winning, regret and costliest mistakes."""
     if (strategy is None) == (optimal_for is None):
         raise InputError("give either a strategy, like all_in or rules.py:mine, or --optimal-for")
-    name, own = _strategy("optimal" if strategy is None else strategy, default)
+    name, own = _strategy("optimal" if strategy is None else strategy, default, specs)
     if optimal_for is not None:
         changes = read_option("--optimal-for", optimal_for, CHANGES)
         if not any(map(callable, changes.values())):
@@ -247,17 +252,16 @@ def _print_mistakes(mistakes: list[Mistake]) -> None:
     print_table(["at", "plays", "better", how_often, "regret"], rows, left=1)
 
 
-def _strategy(written: str, default: str | None) -> tuple[str, Strategy | None]:
-    is_name = folded(written) in STRATEGIES or not (
-        set(written) & set("./") or Path(written).exists()
-    )
+def _strategy(written: str, default: str | None, specs: Specs) -> tuple[str, Strategy | None]:
+    is_name = folded(written) in STRATEGIES or written in specs
+    is_name = is_name or not (set(written) & set("./") or Path(written).exists())
     is_python = written.endswith(".py") or ".py:" in written
     if default is not None and (is_name or is_python):
         raise InputError("--default is for tables; remove it")
     if is_name:
-        return built_in(written), None
+        return strategy_from(specs.get(written) or built_in(written))
     if is_python:
         return written.rpartition(":")[2], load_own(written)
     path = Path(written.replace("\\", "/")).expanduser()
-    content = read_bytes(path, limits.TABLE_BYTES)
+    content = read_bytes(home().folder / path, limits.TABLE_BYTES)
     return path.stem, StrategyTable(content, default, path.name)

@@ -4,7 +4,6 @@ import argparse
 import contextlib
 import itertools
 import json
-import re
 import shutil
 import sys
 from datetime import timedelta
@@ -15,16 +14,16 @@ import pyarrow.parquet as pq
 from typer import Argument, Option
 
 from coingame._cli.app import Json, print_table
-from coingame._cli.options import Configs
+from coingame._cli.options import Configs, config_from
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import whole
 from coingame._results.folder import Folder
 from coingame._results.listings import overview
 from coingame._results.markup import counted
-from coingame._results.project import ROOT, default_config
+from coingame._results.project import ROOT
 from coingame._run.cost import Cost
 from coingame._run.plan import Plan
-from coingame._study.config import as_yaml, load
+from coingame._study.config import as_yaml
 from coingame._study.description import Description, Names
 from coingame._study.processes import interruptible
 
@@ -56,13 +55,8 @@ def _make_folder(directory: Path) -> None:
 
 def _checked_plan(configs: list[str], directory: Path) -> tuple[Plan, bool]:
     """The plan, and whether it fell back on the built-in config."""
-    overrides = [c for c in configs if re.match(r"[\w-]+=", c) and not Path(c[:200]).is_file()]
-    files = [Path(config) for config in configs if config not in overrides]
-    if len(files) > 1:
-        raise InputError(f"configs are not merged; give only one of {', '.join(map(str, files))}")
-    is_built_in = not files and not (directory / "config.yaml").exists()
-    file = files[0] if files else default_config(directory)
-    config = load(file, overrides)
+    config, file = config_from(configs, directory)
+    is_built_in = file == ROOT / "config.yaml" != directory.resolve() / "config.yaml"
     with located(str(file)):
         checked = Plan(config, directory)
     print(f"Config: {'the built-in one' if is_built_in else file}", file=sys.stderr)

@@ -1,7 +1,7 @@
 """The jobs that solve and simulate a shard. No other job calls a game's functions."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -56,12 +56,12 @@ def _listed(results: list[GameResult], shard: dict[str, Any]) -> list[tuple[MDP,
 
 def _each_as_if_alone(shard: dict[str, Any]) -> _Batch:
     """Solve a shard. Its games share one import of the user's files, if those remember nothing."""
-    rechecker, table = Rechecker(shard), cache(_table)
+    rechecker = Rechecker(shard)
     numbers = rechecker.numbers
 
     def solved(some: Iterable[int]) -> _Batch:
         games = list(map(rechecker.game, some))
-        listed = dict(_strategy_from(spec, table) for spec in shard["strategies"])
+        listed = dict(map(strategy_from, shard["strategies"]))
         with rechecker.watching() as kept_of:
             results = _results(games, listed, shard)
         return list(zip(games, results, map(kept_of, games), strict=True))
@@ -87,7 +87,7 @@ def _each_as_if_alone(shard: dict[str, Any]) -> _Batch:
                 batch[number : number + 1] = solved([number])
         # A draw depends on the questions before it, so keep the answers that a later run will get.
         batch = [(*each[:2], answers) for each, answers in zip(batch, again(True), strict=True)]
-    for name, strategy in (_strategy_from(spec, table) for spec in shard["strategies"]):
+    for name, strategy in map(strategy_from, shard["strategies"]):
         if isinstance(strategy, StrategyTable) and (warning := strategy.warning()):
             warnings.warn(warning, stacklevel=1)
         faults = (result.strategies[name].profile.why_incomplete for _, result, _ in batch)
@@ -104,7 +104,7 @@ def _results(games: list[Game], listed: dict[str, Any], shard: dict[str, Any]) -
         return [chart_columns(game, axes, shard["exact"]) for game in games]
 
 
-def _strategy_from(spec: Any, table: Callable[..., StrategyTable]) -> tuple[str, Any]:
+def strategy_from(spec: Any) -> tuple[str, Any]:
     """A strategy's name, and the strategy itself if it is not built in."""
     if isinstance(spec, str):
         return spec, None
@@ -112,9 +112,10 @@ def _strategy_from(spec: Any, table: Callable[..., StrategyTable]) -> tuple[str,
         return spec["name"], load_function(spec["python"])
     if "optimal_for" in spec:
         return spec["name"], OptimalFor(read_changes(spec["optimal_for"], load_function))
-    return spec["name"], table(spec["name"], spec["table"], spec.get("default"))
+    return spec["name"], _table(spec["name"], spec["table"], spec.get("default"))
 
 
+@cache
 def _table(_name: str, file: str, default: str | None) -> StrategyTable:
     """Cached by its strategy's name, as a table notes which of its rows the games have met."""
     return StrategyTable((home().copies / file).read_bytes(), default, file)
