@@ -55,18 +55,17 @@ _MEDIA_TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     ".yaml": "application/yaml",
 }
-_DESCRIPTION = (
-    "Exact and simulated results for the Chalkdust coin game, with the config, workflow and "
-    "source code that made them."
-)
+_DESCRIPTION = "Exact and simulated results, with the config, workflow and code that made them."
 _DICTIONARY = "# Data dictionary\n\nAny `named_by` columns and own parameters are keys too.\n\n"
 _CRATE_METADATA = "ro-crate-metadata.json"
 _README = """\
 # {title}
 
-{description} The game is from Alex Bolton, "Winning the Chalkdust coin game", Chalkdust,
-3 August 2017. Cite these results as in CITATION.cff. They are under the licence {license}, and the
-code is under the one in LICENSE.
+{description}
+
+Cite these results as in CITATION.cff. They are under the licence {license}. They were made with
+coingame, which is under the one in LICENSE, and grew from an article by Alex Bolton ("Winning the
+Chalkdust coin game", Chalkdust, 3 August 2017).
 
 | path | holds |
 |---|---|
@@ -92,7 +91,7 @@ If `inputs/` holds Python, read it first, and add `--trust-python`.
 
 1. In a copy of this folder, add an experiment to `config.yaml`. Put its Python and its data in
    `inputs/`, and name them as the config names the others, like `inputs/rules.py:moves`.
-2. Under `archive`, give your own title and authors, and remove the date and any DOI.
+2. Under `archive`, give your own title, description and authors, and remove the date and any DOI.
 3. Run `sh reproduce`. The first run computes everything, and replaces results/ and figures/.
 """
 
@@ -109,6 +108,9 @@ def archive(
     paths = {path.relative_to(root).as_posix(): path for path in results}
     kept = [name for name in paths if name.startswith(FIGURE_TABLES) or not name.startswith(WORK)]
     outputs = {in_archive(name): paths[name] for name in kept}
+    included = (config := load(root / FROZEN_CONFIG)).included(home().folder)
+    for name in (name for name, path in included.items() if not path.is_file()):
+        raise InputError(f"archive.include: there is no {name.partition('/')[2]}; make it first")
     missing = unlisted([*dict(folder.reads(paths)), *read_for_rows], home())
     if relative := sorted(name for name in missing if not Path(name).is_absolute()):
         raise InputError(
@@ -116,31 +118,30 @@ def archive(
             "redone; keep each in the config's folder, and list it under `files`"
         )
     manifest = made_with(folder, kept) | {"figures": figures}
-    pack(archive, load(root / FROZEN_CONFIG), outputs, date, manifest)
+    pack(archive, config, included | outputs, date, manifest)
 
 
 def pack(
-    path: Path, config: Config, outputs: dict[str, Path], date: str | None, manifest: dict[str, Any]
+    path: Path, config: Config, files: dict[str, Path], date: str | None, manifest: dict[str, Any]
 ) -> None:
     resolved = config.resolved()
     about = resolved["archive"]
     about["date"] = date or datetime.datetime.now(datetime.UTC).date().isoformat()
     manifest = {"format_version": FORMAT_VERSION, **manifest}
-    readme = _README.format(
-        title=markdown(about["title"]), description=_DESCRIPTION, license=about["license"]
-    )
+    words = {"description": _DESCRIPTION} | about
+    readme = _README.format(**{key: markdown(str(text)) for key, text in words.items()})
     members: Members = {
         **checkout_files(),
-        **outputs,
+        **files,
         **config.copies(),
         CONFIG: as_yaml(resolved).encode(),
         MANIFEST: json.dumps(manifest, indent=1).encode(),
         "README.md": readme.encode(),
         "DICTIONARY.md": (_DICTIONARY + data_dictionary()).encode(),
-        "CITATION.cff": _citation(about),
+        "CITATION.cff": _citation(words),
     }
     members = dict(sorted(members.items()))
-    members[_CRATE_METADATA] = _crate_metadata(about, members, sorted(outputs))
+    members[_CRATE_METADATA] = _crate_metadata(words, members)
     sums = (f"{_digest(member)}  {name}\n" for name, member in members.items())
     members[SUMS] = "".join(sums).encode()
     _write_zip(path, members, datetime.date.fromisoformat(about["date"]))
@@ -167,10 +168,9 @@ def _citation(about: dict[str, Any]) -> bytes:
         "message": "If you use these results, please cite them as below.",
         "type": "dataset",
         "title": about["title"],
-        # Splitting a name would be a guess. Under `name` it would be an organisation's, and
-        # WorkflowHub would list it again beside the crate's person.
-        "authors": [{"family-names": name} for name in dict.fromkeys(about.get("authors", []))]
-        or [{"name": "anonymous"}],
+        "abstract": about["description"],
+        # Each name is kept whole, since splitting it would be a guess.
+        "authors": [{"name": name} for name in dict.fromkeys(about.get("authors", ["anonymous"]))],
         "date-released": about["date"],
     }
     # The format allows only the licences of 2021, and not every character that a DOI may hold.
@@ -197,7 +197,7 @@ def _write_zip(path: Path, members: Members, date: datetime.date) -> None:
                 shutil.copyfileobj(source, target)
 
 
-def _crate_metadata(about: dict[str, Any], members: Members, outputs: list[str]) -> bytes:
+def _crate_metadata(about: dict[str, Any], members: Members) -> bytes:
     """ro-crate-metadata.json. `about` is the config's `archive`, and `members` the other files."""
     versions = installed_versions()
     crate = ROCrate(version=_RO_CRATE)
@@ -229,6 +229,7 @@ def _crate_metadata(about: dict[str, Any], members: Members, outputs: list[str])
     workflow["input"] = [parameters["config"], parameters["inputs"]]
     workflow["output"] = [parameters["results"], parameters["figures"]]
     inputs = [CONFIG, *(name for name in members if name.startswith(f"{INPUTS}/"))]
+    outputs = [name for name in members if name.startswith(("results/", "figures/"))]
     for name in [*inputs, *outputs]:
         slot = "config" if name == CONFIG else "inputs" if name in inputs else name.split("/")[0]
         files[name]["exampleOfWork"] = parameters[slot]
@@ -245,7 +246,7 @@ def _crate_metadata(about: dict[str, Any], members: Members, outputs: list[str])
     run["object"], run["result"] = [files[n] for n in inputs], [files[n] for n in outputs]
 
     root = crate.root_dataset
-    root["name"], root["description"] = about["title"], _DESCRIPTION
+    root["name"], root["description"] = about["title"], about["description"]
     root["datePublished"], root["mentions"] = about["date"], run
     # WorkflowHub gives the code the crate's own licence, so each result carries the study's.
     root["license"] = workflow["license"] = licence(_CODE_LICENCE)

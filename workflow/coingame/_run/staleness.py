@@ -38,6 +38,7 @@ def archive_checksums(config: Config) -> dict[str, str]:
     """Checksums of what an archive holds besides results. Comments count, as files go in whole."""
     ours = {name: sha256(path) for name, path in checkout_files().items()}
     theirs = {name: digest_of(content) for name, content in config.copies().items()}
+    theirs |= {n: fingerprint(str(p), Path()) for n, p in config.included(config.folder).items()}
     return ours | theirs | {"the config": digest_of(config.resolved())}
 
 

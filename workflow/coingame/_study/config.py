@@ -96,6 +96,11 @@ class Config(fields.Section):
             if name.rpartition(".")[0] in self.outputs:
                 raise InputError(f"the experiment {quoted(name)} is an output's file; rename it")
         self._check_needs()
+        for name in {".", "results"}.intersection(self.archive.include):
+            raise InputError(f"archive.include: {name!r} would hold the archive; name your files")
+        has_coins = not any(e.moves or e.rows for e in self.experiments.values())
+        game = "the Chalkdust coin game" if has_coins else "a game of chance"
+        self.archive.title = self.archive.title or f"Results for {game}"
         return self
 
     def _check_needs(self) -> None:
@@ -132,6 +137,11 @@ class Config(fields.Section):
         """The user's files, by their paths from the resolved config."""
         return {f"{INPUTS}/{name}": data for name, data in contents_of(self.user_files).items()}
 
+    def included(self, folder: Path) -> dict[str, Path]:
+        """The files of `archive.include` as they are now in that `home`, named like `copies`."""
+        found = (Reader(folder, folder).files_at(folder / name) for name in self.archive.include)
+        return {f"{INPUTS}/{p.relative_to(folder).as_posix()}": p for each in found for p in each}
+
     @property
     def folder(self) -> Path:
         """`home`, on this machine."""
@@ -153,8 +163,9 @@ class Config(fields.Section):
         optional = {
             "outputs": {name: output.resolved() for name, output in self.outputs.items()},
             "files": [file.resolved for file in self.data_files],
-            "home": self.user_files and INPUTS,
+            "home": (self.user_files or self.archive.include) and INPUTS,
         }
+        about = vars(self.archive) | {"include": [f"{INPUTS}/{n}" for n in self.archive.include]}
         return {
             "seed": self.seed,
             "games": self.games,
@@ -162,7 +173,7 @@ class Config(fields.Section):
             "experiments": {name: e.resolved() for name, e in self.experiments.items()},
             **{key: value for key, value in optional.items() if value},
             "figures": self.figures.resolved(),
-            "archive": {key: value for key, value in vars(self.archive).items() if value},
+            "archive": {key: value for key, value in about.items() if value},
         }
 
     def undated(self) -> dict[str, Any]:

@@ -164,8 +164,12 @@ def _doi(value: object) -> str:
 class ArchiveSettings(fields.Section):
     """What the archive says about itself."""
 
-    title: fields.Text = "Results for the Chalkdust coin game"
-    """The dataset's title."""
+    title: fields.Text = ""
+    """The dataset's title. Without one, it is called the results of a game."""
+    description: fields.Text = ""
+    """What the study is, in your own words."""
+    include: fields.Paths = Field(default=[])
+    """More files or folders to archive, such as the manuscript. No result depends on them."""
     authors: fields.Texts = Field(default=[])
     """Names, as they should be printed."""
     license: Annotated[str, fields.read_by(read_licence)] = "CC-BY-4.0"

@@ -61,18 +61,21 @@ class Reader:
 
     def data(self, written: str) -> list[UserFile]:
         """A file that functions open by its path, or a whole folder of them."""
-        path = self._path(written)
-        if not self._is_at_home(path):
-            raise InputError(f"{quoted(written)} is outside the config's folder; move it in")
-        found = sorted(self._files_in(path)) if path.is_dir() else [path]
-        return [self._read(file, None) for file in found]
+        return [self._read(file, None) for file in self.files_at(self.home / self.at_home(written))]
 
-    def _files_in(self, folder: Path) -> Iterator[Path]:
-        for path in self._allowed(folder).glob("[!.]*"):
-            if path.is_file():
-                yield path
-            elif path.is_dir() and path.name != "__pycache__" and not _is_circular(path):
-                yield from self._files_in(path)
+    def at_home(self, written: str) -> str:
+        """A path from `home`, where there need be no file yet."""
+        if not self._is_at_home(path := self._path(written)):
+            raise InputError(f"{quoted(written)} is outside the config's folder; move it in")
+        return Path(os.path.relpath(path, self.home)).as_posix()
+
+    def files_at(self, path: Path) -> Iterator[Path]:
+        """The path itself, or the files in that folder that are not hidden."""
+        if not self._allowed(path).is_dir():
+            yield path
+        for part in sorted(path.glob("[!.]*")):
+            if part.exists() and part.name != "__pycache__" and not _is_circular(part):
+                yield from self.files_at(part)
 
     def _path(self, written: str) -> Path:
         name = written.replace("\\", "/")

@@ -11,7 +11,7 @@ from coingame._publish.pages.rendering import Picture, cell, listed, picture, re
 from coingame._results.listings import Listing, main_figures, overview
 from coingame._study.dependencies import installed_versions
 from coingame._study.description import Description, Names
-from coingame._study.output_settings import FIGURES, ArchiveSettings
+from coingame._study.output_settings import FIGURES
 
 _SOFTWARE = "coingame python snakemake numpy scipy numba pyarrow pandas matplotlib seaborn"
 
@@ -82,11 +82,10 @@ def report(
         name: shown_output(shown[name], docstrings[f], labels) for name, f in functions.items()
     }
     has_coins = any(section.info.moves == "coins" for section in sections)
-    title, usual = config["archive"]["title"], ArchiveSettings().title
     versions = installed_versions()
     text = render(
         "report.html",
-        title=title if has_coins or title != usual else "Results for a game of chance",
+        title=config["archive"]["title"],
         has_coins=has_coins,
         opening=_opening(sections, outputs),
         sections=sections,
