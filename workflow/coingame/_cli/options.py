@@ -59,9 +59,9 @@ def config_from(configs: list[str], directory: Path) -> tuple["Config", Path]:
 
 
 def with_game_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command options in place of its first two arguments: a Game, and its own strategies."""
+    """Give a command options in place of its first two arguments: a Game, and its `Specs`."""
 
-    @functools.wraps(command)
+    @functools.wraps(command, assigned=["__name__", "__doc__"])
     def with_game(experiment: _Experiment = None, config: Configs = None, **options: Any) -> None:
         if config and not experiment:
             raise InputError("--config is for --experiment; name one, or remove it")
