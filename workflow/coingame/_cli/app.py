@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated
@@ -71,6 +72,7 @@ def main() -> None:
     sys.set_int_max_str_digits(0)  # Exact values can have more digits than Python would print.
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
         application(*sys.argv[1:2])(prog_name="coingame")
     except InputError as error:

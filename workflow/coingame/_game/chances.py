@@ -4,6 +4,7 @@ Every chance stands for an exact fraction. But a game may have millions, and mak
 takes microseconds, so they are kept as they came until `exact_ratios` converts them all at once.
 """
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import MAX_PREC, Decimal, localcontext
@@ -24,7 +25,8 @@ Exact = TypeVar("Exact", Fraction, Decimal)
 _ROUNDING = Fraction(1, 10**13)
 _SURELY_ROUNDING = float(_ROUNDING) / 2
 FLOATS = frozenset([float, int, np.float64])
-_SINGLE_ROUNDING = Fraction(1, 10**6)  # Of float32.
+_PRINTED_ROUNDING = Fraction(1, 10**6)  # Of published figures, and of float32.
+_SCALED = "some chances miss a sum of 1 by at most 1e-6, so they are scaled to it"
 _LONGEST_DENOMINATOR = 2**4096
 
 
@@ -62,19 +64,21 @@ def checked_chances(given: Sequence[Any]) -> tuple[Any, ...]:
 def summing_to_one(
     given: Sequence[Any], read: Callable[[Any], Fraction] = computed
 ) -> list[Fraction]:
-    """The chances as Fractions that sum to 1, if only rounding in floats kept them from it."""
+    """The chances as Fractions that sum to 1, if only rounding kept them from it."""
     is_single = all(_is_float(c) and abs(c) < 2 and float(np.float32(c)) == c for c in given)
-    rounding = _SINGLE_ROUNDING if is_single else _ROUNDING
+    rounding = _PRINTED_ROUNDING if is_single else _ROUNDING
     chances = [read(min(max(c, 0), 1) if _is_near_range(c, rounding) else c) for c in given]
     if min(chances) < 0:
         raise InputError(f"{float(min(chances))!r} is not from 0 to 1; correct it")
-    missing = 1 - sum(chances, Fraction(0))
-    if abs(missing) > rounding:
-        simple = [chance.limit_denominator(20) for chance in chances]
-        rounded = sum(simple) == 1 and abs(missing) <= Fraction(1, 50)
-        fix = f"write fractions: {', '.join(map(str, simple))}" if rounded else "correct them"
-        raise InputError(f"its probabilities sum to {float(1 - missing)!r}, not exactly 1; {fix}")
-    return _topped_up(chances)
+    if (missing := abs((total := sum(chances, Fraction(0))) - 1)) <= rounding:
+        return _topped_up(chances)
+    if missing <= _PRINTED_ROUNDING:
+        warnings.warn(_SCALED, stacklevel=1)
+        return [chance / total for chance in chances]
+    simple = [chance.limit_denominator(20) for chance in chances]
+    rounded = sum(simple) == 1 and missing <= Fraction(1, 50)
+    fix = f"write fractions: {', '.join(map(str, simple))}" if rounded else "correct them"
+    raise InputError(f"its probabilities sum to {float(total)!r}, not exactly 1; {fix}")
 
 
 def _is_float(chance: object) -> bool:

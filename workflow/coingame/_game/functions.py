@@ -103,7 +103,7 @@ class GameFunction:
         with located(self.name):
             self.asker = Asker(getattr(game, role), role, game)
         self.names, self.varying = self.asker.names, set[str]()
-        if own := [f"{n}={value}" for n, value in game.parameters.items() if n in self.names]:
+        if own := [f"{n}={_as_typed(v)}" for n, v in game.parameters.items() if n in self.names]:
             self.name += f" with {', '.join(own)}"
         self._known: dict[tuple[Any, ...], Any] = {}
         # A start state that may have been meant as a sweep, until the function tells it from ().
@@ -161,6 +161,10 @@ class GameFunction:
                     f"states; to start from each, give it a game of its own, like rows: [{rows}]"
                 )
             self._listed = listed  # This position shows nothing, but another may.
+
+
+def _as_typed(value: Fraction | int | str) -> object:
+    return float(value) if isinstance(value, Fraction) and value.denominator > 20 else value
 
 
 class MovesFunction(GameFunction):

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import warnings
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
@@ -60,6 +61,7 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # or wait for input.
     sys.stdout = sys.stderr
     sys.set_int_max_str_digits(0)
+    warnings.filterwarnings("ignore", module="coingame")  # The job that solves the game will say.
     enter(link.recv())
     with suppress(EOFError, ConnectionError):  # The run has ended.
         while True:
