@@ -17,8 +17,8 @@ from coingame._game.moves import (
 )
 from coingame._reading import limits
 
-_TRIED_OUTCOMES = 300_000
-_TRIED_ASKS, _ASKED_OUTCOME = 3000, 10  # A function takes that many times as long to give one.
+_TRIED_OUTCOMES = 300_000  # That takes a tenth of a second or so.
+_ASK, _ASKED_OUTCOME = 100, 10  # In outcomes, the time to call a function, and to have it give one.
 _TURNS_FOLLOWED = 20
 _SHORTEST_BITS = 1000  # Arithmetic on shorter integers is no quicker.
 
@@ -40,16 +40,15 @@ def plain_size(turns: int, move_set: MoveSet) -> Size:
     return Size(positions, positions * len(move_set.labels), terms)
 
 
-def general_size(game: Game) -> Size:
+def general_size(game: Game, share: float = 1) -> Size:
     """Play out the first turns, and suppose that the rest go on growing as the last did.
 
-    Raises an InputError if the game is surely past a limit. The solver finds out about the rest.
+    It makes that `share` of the usual effort, and refuses a game that is surely past a limit.
     """
-    turns = list(_first_turns(game))
-    last, left = turns[-1], last_turn(game) - len(turns)
-    if callable(game.moves):
-        follow_highest_score(game)
-    elif not callable(game.opponent) and game.coin_budget is None:  # Then no later turn is smaller.
+    turns = list(_first_turns(game, share * _TRIED_OUTCOMES))
+    last, left = turns[-1], (game.turns or len(turns)) - len(turns)
+    if not callable(game.moves) and not callable(game.opponent) and game.coin_budget is None:
+        # No later turn is smaller.
         limits.POSITIONS.check(sum(turn.positions for turn in turns) + left * last.positions)
         limits.TERMS.check(sum(turn.terms for turn in turns) + left * last.terms)
     growth = max(0, 1 - turns[-2:][0].positions / last.positions) if last.positions else 0
@@ -57,29 +56,31 @@ def general_size(game: Game) -> Size:
     return Size._make(map(sum, zip(*turns, rest, strict=True)))
 
 
-def _first_turns(game: Game) -> Iterator[Size]:
-    """The size of each, until they have taken a tenth of a second or so."""
+def _first_turns(game: Game, effort: float) -> Iterator[Size]:
+    """The size of each, until the next would pass that `effort`."""
     model, tried = Model(game), 0
     losses = set(model.replies.changes) if has_replies(game) else {0}
     layer: set[Position] = {(game.head_start, first_state(game))}
     known: dict[Place, tuple[Transitions, set[Position]]] = {}  # With its different outcomes.
-    for turn in range(1, last_turn(game) + 1):
-        asked, moves, terms, reached = len(known), 0, 0, set[Position]()
+    for turn in range(1, (game.turns or _TURNS_FOLLOWED) + 1):
+        asked, before, moves, terms, reached = len(known), tried, 0, 0, set[Position]()
         for score, state in sorted(layer, key=in_order):
             key = turn * model.see_turn, score * model.see_score, state
             if key not in known:
-                (listed,) = model.moves([(turn, score, state)])
+                (listed,) = model.moves([(game.turns and turn, score, state)])
                 states = (state if after is None else after for after in listed.states)
                 known[key] = listed, set(zip(listed.changes, states, strict=True))
-                tried += _ASKED_OUTCOME * len(listed.changes) if model.function else 0
+                tried += _ASK + _ASKED_OUTCOME * len(listed.changes) if model.function else 0
             listed, outcomes = known[key]
             moves, terms = moves + len(listed.labels[0]), terms + len(listed.changes)
             reached.update((score + c, after) for c, after in outcomes if listed.labels[0])
         asks = len(known) - asked + (len(reached) if model.opponent else 0)
         yield Size(len(layer), moves, terms, asks)
         tried += terms + len(reached) * len(losses)
+        each = (tried - before) / max(1, len(layer))
         layer = {(score + loss, state) for score, state in reached for loss in losses}
-        if turn > 1 and (tried > _TRIED_OUTCOMES or len(known) + len(layer) > _TRIED_ASKS):
+        is_enough = turn > 1 or effort < _TRIED_OUTCOMES  # Growth shows only in a second turn.
+        if is_enough and tried + each * len(layer) > effort:
             return
 
 

@@ -27,11 +27,11 @@ class InputError(ValueError):
 
 @contextmanager
 def located(place: str) -> Iterator[None]:
-    """Put `place` in front of any InputError raised inside."""
+    """Put any `place` in front of any InputError raised inside."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from error.__cause__
+        raise InputError(f"{place}: {error}" if place else error) from error.__cause__
 
 
 def quoted(value: object) -> str:
