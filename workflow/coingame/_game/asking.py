@@ -159,7 +159,7 @@ def _fixes(role: str, fixed: dict[str, Any]) -> dict[str, str]:
     fractions = [name for name, value in fixed.items() if isinstance(value, Fraction)]
     if fractions or "game" in fixed or role in _STRATEGIES:
         floats = " and ".join(f"float({name})" for name in fractions or ["game.p_heads"])
-        fixes[r"\w*(Type|Attribute)Error: .*(Fraction|ufunc|dtype\('O'\))"] = (
+        fixes[r"(?s)\w*Error: .*(Fraction|ufunc|dtype\('O'\)|object (array|dtype))"] = (
             f"a number that is not whole arrives as a Fraction, so write it like {floats}"
         )
     fixes["(Key|Index|ZeroDivision|Overflow|Assertion)Error|ValueError: .*(domain|empty)"] = (

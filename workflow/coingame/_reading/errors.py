@@ -12,6 +12,8 @@ from pathlib import Path
 _FIXES = {
     "FileNotFoundError": "check the path, which starts from the config's folder",
     "OSError: .* non-existent directory": "have the function make that folder first",
+    "(Operational|Database)Error: .*no such table": "check the path, as SQLite makes an empty "
+    "database where there is none, and list the file under `files`",
     "ImportError: attempted relative": "put an empty __init__.py in each folder of the package",
     "ImportError: your": "rename your file",
     "ModuleNotFoundError": "install it; or if it is yours, put it beside the file, or put an "
@@ -56,11 +58,17 @@ def explained(error: BaseException, fixes: Mapping[str, str] = {}) -> str:
 
     `fixes` adds to `_FIXES`.
     """
-    cause = f"{type(error).__name__}: {error}"
-    known = (fix for pattern, fix in {**_FIXES, **fixes}.items() if re.match(pattern, cause))
-    own = [f for f in traceback.extract_tb(error.__traceback__) if not is_installed(f.filename)]
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not is_installed(frame.filename)]
     line = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
-    return f"{cause}{line}; {next(known, 'correct that line')}"
+    if isinstance(error, InputError):  # It has a fix of its own.
+        return f"an error{line}: {error}"
+    cause, fix = f"{type(error).__name__}: {error}", "correct that line"
+    inner = frames[frames.index(own[-1]) + 1 :][:1] if own else []
+    for library in re.findall(r"-packages/(\w+)", "".join(frame.filename for frame in inner)):
+        line, fix = f" inside {library}{line}", f"check what that line gives to {library}"
+    known = (fix for pattern, fix in {**_FIXES, **fixes}.items() if re.match(pattern, cause + line))
+    return f"{cause}{line}; {next(known, fix)}"
 
 
 def is_standard(file: str) -> bool:
