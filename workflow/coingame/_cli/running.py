@@ -4,7 +4,6 @@ import argparse
 import contextlib
 import itertools
 import json
-import shutil
 import sys
 from datetime import timedelta
 from pathlib import Path
@@ -166,10 +165,6 @@ def _executor(cores: str | None, profile: str | None) -> list[str]:
     if not any(folder.glob("*.yaml")):
         raise InputError(
             f"--profile: {profile} holds no config.yaml; give slurm or a profile's folder"
-        )
-    if profile == "slurm" and not shutil.which("sbatch"):
-        raise InputError(
-            "--profile slurm: sbatch is not on PATH; run this on a cluster's login node"
         )
     return [*arguments, "--profile", str(folder)]
 

@@ -75,6 +75,8 @@ def launch(plan: Plan, arguments: list[str]) -> tuple[int, set[str]]:
     """The exit status, and the rules that ran."""
     _ensure_cache()
     parser, options = _parsed(arguments)
+    if options.executor == "slurm" and not options.dryrun and not shutil.which("sbatch"):
+        raise InputError("sbatch is not on PATH; run this on a login node, or add `-- --dry-run`")
     session = Session(plan, Folder(Path()))
 
     def before_job(function: str) -> None:
