@@ -30,7 +30,7 @@ def chart(canvas: Canvas, rows: DataFrame) -> Caption:
     rows = rows.assign(**{X: x.places, Y: y.places}, best_count=rows["best_moves"].map(len))
     rows = marked_moves(canvas, rows[rows["move"].notna()])  # Elsewhere the game is over.
     if rows.empty:
-        raise selection.NoMovesError
+        raise selection.NothingToDraw("The game is over in every position of the chart.")
     by = [*experiment.varying, *names[2:]]
     if experiment.named_by:  # A name says more than the numbers that come with it.
         by, canvas.notes = [*experiment.named_by, *experiment.crossed, *names[2:]], []

@@ -27,7 +27,6 @@ from coingame._study.output_settings import FIGURES
 from coingame._study.user_files import INPUTS
 
 _FUNCTIONS = vars(charts) | vars(endings) | vars(grids) | vars(maps)  # By the names in FIGURES.
-_OVER = "The game is over before your first move."
 # Names are text, whatever signs they hold, and a Canvas does its own layout.
 _FOR_A_CANVAS: Any = {
     "text.parse_math": False,
@@ -77,11 +76,13 @@ def drawn(
             summary, *others = map(read, needs[name])
             try:
                 caption = _FUNCTIONS[name](canvas := Canvas(experiment, settings, summary), *others)
-            except selection.NoMovesError:
-                canvas, caption = Canvas(experiment, settings, summary), Caption(name, f". {_OVER}")
+            except selection.NothingToDraw as reason:
+                canvas, caption = Canvas(experiment, settings, summary), Caption(name.title(), ".")
                 canvas.panels([""], 1, 0)[0].set_axis_off()
-                canvas.notes.append(_OVER)
-            yield name, canvas.finish(caption.title), caption
+                canvas.notes.append(str(reason))
+            figure = canvas.finish(caption.title)
+            # On a phone, the notes in the picture are too small to read.
+            yield name, figure, Caption.of(*caption, *dict.fromkeys(canvas.notes))
 
 
 def redraw(

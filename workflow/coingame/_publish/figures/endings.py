@@ -12,7 +12,7 @@ from pandas import DataFrame
 
 from coingame._publish.figures import marks, selection
 from coingame._publish.figures.canvas import Canvas, Caption
-from coingame._publish.figures.selection import PATHS_DRAWN, NoMovesError, Policies, rows_of
+from coingame._publish.figures.selection import PATHS_DRAWN, NothingToDraw, Policies, rows_of
 
 _MOST_BARS = 90
 _TAIL = 2e-5
@@ -36,7 +36,7 @@ def histogram(canvas: Canvas, distributions: DataFrame, policies: Policies) -> C
         endings = _endings(rows["score"], canvas.target)
         colours = {"hue": endings, "palette": marks.ENDINGS, "multiple": "stack"}
     bars = _bars(canvas, axes, rows, edges, **colours)
-    with suppress(NoMovesError):
+    with suppress(NothingToDraw):
         tied = policies({"strategy": [name]}).query("best_count > 1")
         if tied[["reach_probability", "visits"]].any(axis=None):
             canvas.notes.append(_TIES)

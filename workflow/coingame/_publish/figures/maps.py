@@ -20,17 +20,16 @@ from coingame._publish.figures.board import (
     Layers,
     X,
     Y,
-    goes_by_name,
     marked_moves,
     move_words,
     paint_moves,
 )
 from coingame._publish.figures.canvas import Canvas, Caption
 from coingame._publish.figures.selection import Policies, evenly, rows_of
-from coingame._solve.values import FAINT
 
 _MOST_STATES = 6
 _VISIBLE_SHARE = 0.02
+_OPEN, _MARGIN = 0.15, 2  # A result with a smaller chance is all but settled. And rows to spare.
 _UNLISTED = "out of reach, or very unlikely"
 
 
@@ -120,6 +119,26 @@ def _with_landmarks(canvas: Canvas, low: int, high: int) -> tuple[int, int]:
     return low, high
 
 
+def _board(canvas: Canvas, rows: DataFrame) -> Board:
+    """A board for the scores that a reader will ask about, with a note of any others.
+
+    Those are where the result is open or, if there is none to win, where a function allows play.
+    """
+    least, most = int(rows["score"].min()), int(rows["score"].max())
+    low, high = (least, most) if canvas.experiment.moves == "function" else _visible(rows)
+    is_open = rows["value"].between(_OPEN, 1 - _OPEN) & canvas.experiment.is_chance
+    if is_open.any():
+        low, high = map(int, rows["score"][is_open].agg(["min", "max"]))
+    low, high = _with_landmarks(canvas, low, high)
+    low, high = max(low - _MARGIN, min(least, low)), min(high + _MARGIN, max(most, high))
+    if least < low or high < most:
+        others = (
+            f"Other {canvas.experiment.score}s than {marks.number(low)} to {marks.number(high)}"
+        )
+        canvas.notes.append(f"{others} can arise, and the setting chart shows any.")
+    return Board(canvas, _layers(canvas, rows), low, high)
+
+
 def _blank(canvas: Canvas, board: Board, axes: Any, rows: DataFrame) -> None:
     """Marks the cells that have no row. A large game's table lists only likely positions."""
     lists_unreached = not all(part["reach_probability"].all() for part in board.layers.parts)
@@ -151,19 +170,14 @@ def policy(canvas: Canvas, policies: Policies) -> Caption:
     if is_scarce := experiment.has_budget:
         is_won = (rows["value"] == 1) & experiment.is_chance
         rows["move"] = rows["last_best"].where(~is_won, rows["move"])
-    flat, words = _layers(canvas, rows), move_words(canvas, rows)
-    low, high = _with_landmarks(canvas, *_visible(rows))
-    if not goes_by_name(canvas, rows):
-        live = rows[rows["value"] > FAINT] if experiment.is_chance else rows
-        low, high = _cropped(canvas, live, words, low, high) if len(live) else (low, high)
+    board, words = _board(canvas, rows), move_words(canvas, rows)
     start = rows.loc[rows["turn"].idxmin()]
-    if flat.across != "turn" and start["turn"] == 1 and not start["is lost"]:
-        canvas.notes.append(f"On the first turn, {_is_best(canvas, words[start['move']])}.")
-
-    board = Board(canvas, flat, low, high)
+    if board.layers.across != "turn" and start["turn"] == 1 and not start["is lost"]:
+        move = f"{'flipping ' if experiment.moves == 'coins' else ''}{words[start['move']]}"
+        canvas.notes.append(f"On the first turn, no move beats {move}.")
     short = words if all(map(board.fits, words.values())) else {}
     paint_moves(canvas, board, words, short)
-    for axes, part in zip(board.panels, flat.parts, strict=True):
+    for axes, part in zip(board.panels, board.layers.parts, strict=True):
         _blank(canvas, board, axes, part)
         if short and not is_scarce:
             reached = board.cells(part[~part["is lost"]], "reach_probability") > 0
@@ -183,45 +197,17 @@ def policy(canvas: Canvas, policies: Policies) -> Caption:
     return Caption.of(f"The best {move}", ". Each cell is one position.", *ties)
 
 
-def _cropped(
-    canvas: Canvas, live: DataFrame, words: dict[int, str], low: int, high: int
-) -> list[int]:
-    """Leaves out the scores at either end where one move is always among the best, and says so."""
-    margin, start = max(3, (high - low) // 12), int(canvas.game["head_start"])
-    ends, kept = [low, high], _with_landmarks(canvas, start, start)
-    for end, (sign, side) in enumerate([(-1, "Below"), (1, "Above")]):
-        outward = sign * live["score"]
-        for column in "first_best", "last_best":
-            move = live[column].iloc[outward.argmax()]
-            others = outward[live[column] != move]
-            cut = max(others.max(), sign * kept[end]) + margin
-            if len(others) and move in words and sign * ends[1 - end] < cut < sign * ends[end]:
-                ends[end] = sign * int(cut)
-                there = _is_best(canvas, words[move]) if outward.max() > cut else "the game is lost"
-                canvas.notes.append(f"{side} {marks.number(ends[end])}, {there}.")
-                break
-    return ends
-
-
-def _is_best(canvas: Canvas, move: str) -> str:
-    return f"no move beats {'flipping ' if canvas.experiment.moves == 'coins' else ''}{move}"
-
-
 def value(canvas: Canvas, policies: Policies) -> Caption:
-    rows = policies({"strategy": ["optimal"]})
-    flat, is_bounded = _layers(canvas, rows), canvas.experiment.is_chance
-    low, high = _visible(rows)
-    if is_bounded:  # Leave out the scores at which the game is all but lost on every turn.
-        at_first = rows["value"][rows["turn"] == rows["turn"].min()].min()
-        alive = rows["score"][rows["value"] >= 0.1 * at_first]
-        low = max(low, min(int(alive.min()) - 1, high))
-    board = Board(canvas, flat, *_with_landmarks(canvas, low, high))
-    grids = [board.cells(part, "value") for part in flat.parts]
+    board, is_bounded = (
+        _board(canvas, policies({"strategy": ["optimal"]})),
+        canvas.experiment.is_chance,
+    )
+    grids = [board.cells(part, "value") for part in board.layers.parts]
     least, most = (0, 1) if is_bounded else (np.nanmin(grids), np.nanmax(grids))
     spell = np.vectorize(_as_chance if is_bounded else _as_amount, otypes=[str])
     is_written = board.fits("0") and board.fits(max(spell(grids).flat, key=len))
     shades = marks.VALUES if is_written else marks.LEVELS
-    for axes, part, values in zip(board.panels, flat.parts, grids, strict=True):
+    for axes, part, values in zip(board.panels, board.layers.parts, grids, strict=True):
         _blank(canvas, board, axes, part)
         texts = spell(values) if is_written else None
         image = board.paint(axes, values, texts, cmap=shades, vmin=least, vmax=most)
@@ -247,6 +233,10 @@ def mistakes(canvas: Canvas, policies: Policies) -> Caption:
     regrets = selection.untied(canvas, canvas.summary).set_index("strategy")["regret"]
     rows = policies({"strategy": names}).groupby(["strategy", "turn", "score"], observed=True)
     rows = rows[["regret", "reach_probability"]].sum().reset_index()
+    if faultless := [canvas.names(name) for name in names if not regrets[name]]:
+        canvas.notes.append(f"No value is given up by {' or '.join(faultless)}.")
+    if not (names := [name for name in names if regrets[name]]):
+        raise selection.NothingToDraw(canvas.notes[-1])
     top, parts = rows["regret"].max(), [rows_of(rows, name) for name in names]
     span = _visible(rows, "regret", "strategy") if top else _visible(rows)
     titles = [f"{canvas.names(name)}\nregret {marks.rounded(regrets[name], 3)}" for name in names]

@@ -29,8 +29,8 @@ _OF_A_POSITION = [
 ]  # fmt: skip
 
 
-class NoMovesError(Exception):
-    """A `moves` function may never give the player a move, which leaves no position to draw."""
+class NothingToDraw(Exception):
+    """It holds the sentence to show in place of the figure."""
 
 
 def read(table: str, path: Path) -> DataFrame | Policies:
@@ -58,7 +58,7 @@ def _selected(file: pq.ParquetFile, columns: list[str], wanted: dict[str, Any]) 
         if len(batch):
             batches.append(_without_lists(batch) if "best_moves" in columns else batch)
     if not batches:
-        raise NoMovesError
+        raise NothingToDraw("The game is over before your first move.")
     return pa.Table.from_batches(batches).to_pandas()
 
 
