@@ -23,6 +23,7 @@ _BOLD = {
 }
 _EDGE = "edge of the games worth more than 1/2"
 _MOST_NAMES = 32
+_PAGE = 7  # The inches that panels may take, which leaves room for a caption.
 _DODGE = 0.5  # Strategies are spread over this much of a name's line, so that none hides another.
 
 
@@ -127,6 +128,8 @@ def trade_off(canvas: Canvas) -> Caption:
         axes.plot(spans["mean_score"], spans["p_win"], **look)
         axes.margins(0.1)
         _label_points(axes, spans)
+        if len(spans) < len(points):
+            canvas.notes.append("Games in which best play is the same share a point.")
     return Caption(
         "From playing to win to playing to score",
         f". This is the chance of winning against the {mean} under optimal play, as {worth} grows. "
@@ -314,13 +317,13 @@ def by_name(canvas: Canvas) -> Caption:
     table = canvas.summary.assign(**{"row number": numbers})[numbers.isin(shown)]
     firsts = table.drop_duplicates("row number").to_dict("records")
     labels = [canvas.wrapped(canvas.names.row(game), 0.36 * canvas.width) for game in firsts]
-    most, table = 2 if len(shown) > 8 else 4, selection.with_worst(canvas, table)
+    table = selection.with_worst(canvas, table)
     for name, look in (looks := canvas.looks(table["strategy"])).items():
         canvas.key(canvas.names(name), **look | {"dashes": "", "linewidth": 0, "markersize": 4.5})
     pitch = max(0.5 * len(looks), *(1.3 * label.count("\n") + 1.8 for label in labels))
+    height, columns = min(_PAGE, (len(shown) + 0.5) * pitch * canvas.em), canvas.most_panels // 5
+    most = columns * max(1, int(_PAGE // (height + 4 * canvas.em)))
     facets = selection.facets(canvas, table, experiment.crossed, most, by_name=False)
-    columns = most if not canvas.is_narrow else 1 if len(shown) <= 8 else 2
-    height = (len(shown) + 0.5) * pitch * canvas.em
     panels = canvas.panels([title for title, _ in facets], columns, height, x="value")
     for axes, (_, part) in zip(panels, facets, strict=True):
         sns.pointplot(

@@ -114,7 +114,10 @@ def facets(
         return [("", table)]
     numbers = table.groupby([*names, *by], observed=True).ngroup()
     total = int(numbers.max()) + 1
-    parts = [table[numbers == n] for n in evenly(range(total), most or canvas.most_panels)]
+    shown = evenly(range(total), most or canvas.most_panels)
+    for level in numbers[table[list(by)].eq(0).all(axis=1)][:1] if by else []:  # Such as no lead.
+        shown[np.abs(np.subtract(shown, level)).argmin()] = level
+    parts = [table[numbers == n] for n in shown]
     if len(parts) < total:
         which = " and ".join(map(canvas.names.heading, [*names, *by]))
         canvas.notes.append(f"{len(parts)} of the {total:,} settings of {which} are shown.")
