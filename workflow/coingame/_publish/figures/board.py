@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.colors import PowerNorm
+from matplotlib.colors import ListedColormap, PowerNorm
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
@@ -25,7 +25,7 @@ _CORNER_KEY = {"marker": [(1, 1), (1, -1), (-1, 1)], "ms": 5, "color": marks.INK
 HATCHED: Any = {"fill": False, "linewidth": 0}
 OUTLINED: Any = {"fill": False, "linewidth": 0.5, "edgecolor": marks.INK}
 TIE = "another move is as good"
-_MOST_SWATCHES = 12
+_MOST_SWATCHES = len(marks.NAMED_MOVES)
 
 
 class Layers(NamedTuple):
@@ -176,8 +176,12 @@ def _has_swatches(canvas: Canvas, words: dict[int, str]) -> bool:
 def _move_colours(canvas: Canvas, words: dict[int, str]) -> dict[str, Any]:
     first, last = min(words, default=0), max(words, default=0)
     shades = marks.MOVES.resampled(min(last - first + 1, 256))
-    for move, word in words.items() if _has_swatches(canvas, words) else []:
-        canvas.swatch(word, facecolor=shades((move - first + 0.5) / (last - first + 1)))
+    if _has_swatches(canvas, words):
+        if not canvas.is_grey:  # Names have no order for a ramp to show.
+            own = dict(zip(words, marks.NAMED_MOVES, strict=False))
+            shades = ListedColormap([own.get(move, "white") for move in range(first, last + 1)])
+        for move, word in words.items():
+            canvas.swatch(word, facecolor=shades((move - first + 0.5) / (last - first + 1)))
     colours = {"cmap": shades, "vmin": first - 0.5, "vmax": last + 0.5}
     if canvas.experiment.moves == "function" and len(words) > 30:  # Such as bets, mostly small.
         colours["norm"] = PowerNorm(0.5, first, last)

@@ -13,6 +13,11 @@ MOVES = sns.blend_palette(["#fff8c2", "#fed976", "#f5851f"], as_cmap=True)  # Li
 VALUES = sns.blend_palette(["#f6fbc4", "#8fd6b8", "#4f8fd6"], as_cmap=True)  # as is this.
 LEVELS = sns.blend_palette(sns.color_palette("YlGnBu", 9), as_cmap=True)
 AMOUNTS = sns.blend_palette(["#fde9a9", *sns.color_palette("flare")], as_cmap=True)
+# Paul Tol's light scheme, which holds text and suits colour-blind readers, and then three more.
+NAMED_MOVES = [
+    *("#eedd88", "#77aadd", "#ee8866", "#44bb99", "#ffaabb", "#99ddff"),
+    *("#aaaa00", "#dddddd", "#bbcc33", "#bb99dd", "#c9a27e", "#999999"),
+]
 ENDINGS = {"lost": "#b0b0b0", "drawn": "#9474c9", "won": "#35207a"}  # Unlike any strategy's.
 
 
