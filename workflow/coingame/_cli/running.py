@@ -194,7 +194,7 @@ def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
 
 def _print_summary(summary: Path, experiment: Description) -> None:
     """The report's table, with more digits for a value."""
-    header, rows, notes = overview(summary, Names(experiment, {}))
+    header, rows, notes, _ = overview(summary, Names(experiment, {}))
     if not experiment.is_grid:
         at = header.index("value", header.index("strategy"))
         rows = [[*row[:at], f"{row[at]:#.10g}", *row[at + 1 :]] for row in rows]

@@ -132,7 +132,7 @@ def _printed(styler: Styler, code: Iterable[bytes]) -> dict[str, Any]:
 
     def render(caption: Any, table_styles: Any, **table: Any) -> Any:
         """Pandas has formatted the cells, and hands them to its template. Escape them first."""
-        cells.update(table)
+        cells.update(table, caption=caption if isinstance(caption, str | None) else caption[0])
         for cell in (cell for row in table["head"] + table["body"] for cell in row):
             text, value = str(cell["display_value"]), str(cell["value"])
             cell["display_value"], cell["plain"] = forms(text, value)
@@ -149,9 +149,16 @@ def _printed(styler: Styler, code: Iterable[bytes]) -> dict[str, Any]:
     with pd.option_context("styler.render.max_elements", sys.maxsize):  # Or rows are left out.
         latex = styler.to_latex(hrules=True, convert_css=True)
         styler.to_latex(sparse_index=False, sparse_columns=False)  # Plain text merges no cells.
-    head, rows = ([[c["plain"] for c in row] for row in cells[part]] for part in ("head", "body"))
-    header = [" ".join(filter(None, column)) for column in zip(*head, strict=True)]
-    return {"latex": latex, "header": header or [""] * len(rows and rows[0]), "rows": rows}
+    # Over the index stand the names of the columns' levels, and then its own, which is enough.
+    columns = list(zip(*cells["head"], strict=True))
+    named = (
+        [c for c in column if "index_name" not in c["class"] or c is column[-1]]
+        for column in columns
+    )
+    header = [" ".join(c["plain"] for c in column if c["plain"]) for column in named]
+    rows = [[cell["plain"] for cell in row] for row in cells["body"]]
+    printed = {"latex": latex, "header": header or [""] * len(rows and rows[0]), "rows": rows}
+    return printed | {"caption": forms(cells["caption"] or "")[1]}
 
 
 def _convertible(name: str, value: str) -> tuple[str, str]:

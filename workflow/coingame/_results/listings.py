@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from coingame._game.parameters import UNLIMITED
+from coingame._game.parameters import RULES, UNLIMITED
 from coingame._results import markup
-from coingame._results.markup import ON_WORST_VALUES, Cell, counted, exactly, headings
+from coingame._results.markup import ON_WORST_VALUES, Cell, counted, exactly, headings, plainly
 from coingame._results.tables import PRINTED_KEY, name_columns, own_parameters, parameter_columns
 from coingame._study.description import Names
 
@@ -42,12 +42,13 @@ class Listing(NamedTuple):
     header: list[str]
     rows: list[Sequence[Cell]]
     notes: Sequence[str] = ()
+    caption: str = ""
 
 
 def summary_texts(summary: Path) -> dict[str, str]:
     """A summary as text, by suffix. The CSV has every column, and the others the main ones."""
     table = pq.read_table(summary).to_pydict()
-    header, rows, _ = main_columns(summary)
+    header, rows, *_ = main_columns(summary)
     texts = {"md": markup.markdown_table(header, rows), "tex": markup.latex_table(header, rows)}
     return texts | {"csv": markup.csv_table(list(table), zip(*table.values(), strict=True))}
 
@@ -85,7 +86,7 @@ def overview(summary: Path, names: Names) -> Listing:
     experiment, greedy, rows = names.experiment, names("max_score"), main_figures(summary)
     notes = [ON_WORST_VALUES] if experiment.opponent == "optimal" else []
     if len(rows) <= SHOWN_ROWS:
-        header, cells, _ = main_columns(summary, names)
+        header, cells, *_ = main_columns(summary, names)
         at = header.index("strategy")
         for row in np.flatnonzero(rows["decided_by_tie"]):
             cells[row] = [*cells[row][:at], f"{greedy} †", *cells[row][at + 1 :]]
@@ -140,6 +141,8 @@ def main_columns(summary: Path, names: Names | None = None) -> Listing:
     games = list(zip(*(table[name] for name in named_by), strict=True))
     keys: dict[str, list[Cell]] = {name: list(map(label, table[name])) for name in named_by}
     keys |= _varying_columns(table, schema, games.count(games[0]) if games else None)
+    for name in keys.keys() & RULES if names else ():  # People read these, and not programs.
+        keys[name] = [plainly(json.loads(c)) if str(c)[0] in '{["' else c for c in table[name]]
     columns = [(names.heading(n) if names else n.replace("_", " "), c) for n, c in keys.items()]
     columns.append(("strategy", list(map(label, table["strategy"]))))
     for name, words in headings(has_payoff=any(table["payoff"])).items():

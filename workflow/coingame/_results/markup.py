@@ -144,6 +144,19 @@ def headings(has_payoff: bool) -> dict[str, str]:
     return values | {"p_win": above, "p_draw": on, "p_loss": below} | means | others
 
 
+def plainly(value: object) -> str:
+    """A JSON value, such as a state or some moves, without its braces and quotes."""
+
+    def inner(part: object) -> str:
+        return f"({plainly(part)})" if isinstance(part, dict | list | tuple) else plainly(part)
+
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {inner(part)}" for key, part in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(inner, value))
+    return "none" if value is None else str(value)
+
+
 def counted(count: int | Fraction, noun: str) -> str:
     return f"{int(count):,} {noun}{'' if count == 1 else 's'}"
 

@@ -103,9 +103,12 @@ def cells(stored: Cells, today: Mapping[str, str]) -> Cells:
     migrated = []
     for place, cell in stored:
         row, _, heading = place.partition(", ")
-        renamed = f"{row}, {_HEADINGS.get(heading)}"
+        # A Styler's index used to be headed by the names of its columns' levels too.
+        words = heading.split(" ")
+        others = [_HEADINGS.get(heading), *(" ".join(words[n:]) for n in range(1, len(words)))]
+        places = filter(today.__contains__, [place, *(f"{row}, {other}" for other in others)])
         short = shown(float(cell)) if re.fullmatch(r"-?\d{16,300}\.\d{4}", cell) else cell
-        migrated.append((renamed if place not in today and renamed in today else place, short))
+        migrated.append((next(places, place), short))
     return migrated
 
 

@@ -96,7 +96,7 @@ def _title_of(canvas: Canvas, state: str) -> str:
     read, fields = json.loads(state), canvas.experiment.fields
     if len(fields) > 1:
         return ", ".join(canvas.settings(dict(zip(fields, read, strict=True)), list(fields)))
-    return f"{canvas.experiment.state_name}: {read if isinstance(read, str) else state}"
+    return f"{canvas.experiment.state_name}: {plainly(read)}"
 
 
 def _visible(

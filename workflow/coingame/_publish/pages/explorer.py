@@ -6,9 +6,10 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
-from coingame._game.moves import Move, State, in_order, state_text
+from coingame._game.moves import Move, State, in_order
 from coingame._game.rules import Rules
 from coingame._publish.pages.rendering import render
+from coingame._results.markup import plainly
 from coingame._solve.advice import Advice, opponents_replies, true_size, whole_game
 from coingame._solve.protocol import Solver
 from coingame._study.description import Description
@@ -69,7 +70,7 @@ def _data(solver: Solver, rules: Rules, labels: Mapping[str, str]) -> dict[str, 
         "isChance": rules.is_chance,
         "range": [_short(min(values)), _short(max(values))],
         "stateName": rules.state_name if len(states) > 1 else None,
-        "states": [s if isinstance(s, str) else state_text(s) or "none" for s in states],
+        "states": list(map(plainly, states)),
         "moves": list(map(dict, moves)),
         "moveLists": list(move_lists),
         "replies": answers,

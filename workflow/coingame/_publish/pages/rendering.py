@@ -16,12 +16,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 from PIL import Image
 
-from coingame._game.moves import state_text
 from coingame._game.parameters import PARAMETERS
 from coingame._game.rules import Rules
 from coingame._game.strategies import in_a_sentence
 from coingame._results.listings import SHOWN_ROWS, Listing, as_printed
-from coingame._results.markup import counted, exactly, read_macros, shown, unescaped
+from coingame._results.markup import counted, exactly, plainly, read_macros, shown, unescaped
 from coingame._study.config import as_yaml
 
 _SCREEN_DPI = 130
@@ -74,7 +73,7 @@ def shown_output(path: Path, about: str, labels: Mapping[str, str]) -> Picture |
     header, *first = (
         [labels.get(c, c) if type(c) is str else c for c in r] for r in (header, *first)
     )
-    return Listing(header, list(first), [about, f"{extent} {source}."])
+    return Listing(header, list(first), [about, f"{extent} {source}."], style.get("caption", ""))
 
 
 def as_text(listing: Listing) -> tuple[list[list[str]], set[int]]:
@@ -130,8 +129,8 @@ def render(template: str, **facts: object) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["prose"] = _prose
-    helpers: list[Any] = [as_text, as_yaml, counted, in_a_sentence, state_text]
+    environment.filters |= {"prose": _prose, "quotation": _quotation}
+    helpers: list[Any] = [as_text, as_yaml, counted, in_a_sentence, plainly]
     helpers += [chances, listed, meaning, number, percent]
     environment.globals |= {helper.__name__: helper for helper in helpers}
     environment.globals["PARAMETERS"] = PARAMETERS
@@ -142,3 +141,10 @@ def render(template: str, **facts: object) -> str:
 def _prose(text: str) -> Markup:
     """The text as HTML, with what a docstring puts in backticks set as code."""
     return Markup(re.sub(r"(`+)([^`]+)\1", r"<code>\2</code>", str(escape(text))))
+
+
+def _quotation(docstring: str) -> Markup:
+    """A docstring is in its author's voice, and not the page's."""
+    return (
+        Markup("Its author writes: <q>{}</q>").format(_prose(docstring)) if docstring else Markup()
+    )
