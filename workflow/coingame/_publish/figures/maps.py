@@ -26,6 +26,7 @@ from coingame._publish.figures.board import (
 )
 from coingame._publish.figures.canvas import Canvas, Caption
 from coingame._publish.figures.selection import Policies, evenly, rows_of
+from coingame._results.markup import plainly
 
 _MOST_STATES = 6
 _VISIBLE_SHARE = 0.02

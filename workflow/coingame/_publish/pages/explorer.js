@@ -139,9 +139,10 @@ function play({ value, moves, best }, index) {
   const [gain, , theirs] = reply ? chance(reply) : [0];
   const loss = move.isBest ? 0 : value - move.value; // It can be smaller than the data's digits show.
   const verdict = move.isBest ? "Yours was a best move." : `The best move was ${moveName(best[0])}, worth ${loss > 0 ? shown(loss) : "a trace"} more.`;
-  byId("feedback").textContent = `You ${mine} ${theirs ? `Your opponent ${theirs} ` : ""}${verdict}`;
-  givenUp += loss;
   path.push({ turn: turn + 1, score: score + change - gain, state });
+  const when = positionAt(path.at(-1)).isOver ? "In your last move, you" : "You";
+  byId("feedback").textContent = `${when} ${mine} ${theirs ? `Your opponent ${theirs} ` : ""}${verdict}`;
+  givenUp += loss;
   show();
   // If that move is no longer open, the focus goes to the position, where one more Enter does nothing.
   (byId("choices").children[index] ?? byId("position")).focus({ preventScroll: true });
@@ -150,7 +151,7 @@ function play({ value, moves, best }, index) {
 const restart = () => goTo({ turn: 1, score: data.turns[0][0][0], state: data.turns[0][0][1] });
 data.states.forEach((text, index) => (add(byId("state"), "option", text).value = index));
 byId("fields").addEventListener("input", () => {
-  const [turn, score] = [byId("turn").valueAsNumber, byId("score").valueAsNumber];
+  const [turn, score] = [byId("turn").valueAsNumber, Number(byId("score").value.trim().replace(/^[−–]/, "-") || NaN)];
   goTo({ turn, score, state: byId("state").selectedIndex }, true);
 });
 byId("answers").addEventListener("change", () => show(true));
