@@ -3,15 +3,16 @@
 import contextlib
 import os
 import posixpath
+import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
-from coingame._reading.errors import InputError
+from coingame._reading.errors import InputError, first_few
 from coingame._results.archive import Archive
 from coingame._results.folder import WORK, is_the_users
 from coingame._results.markup import counted
@@ -23,42 +24,23 @@ from coingame._study.dependencies import installed_versions
 from coingame._study.processes import interruptible, scratch
 from coingame._study.user_files import contents_of
 
+_SCREEN = 100, 40  # If the output is no terminal.
+_MOST_LINES = 6  # For each file that differs in a rerun.
 _DRAWING = ("platform", "matplotlib", "seaborn", "pandas", "numpy", "pillow", "fonttools")
 
 
 def diff(
-    a: Annotated[Path, Argument(help="A working folder or an archive.")],
-    b: Annotated[Path, Argument(help="Another.")],
+    a: Annotated[Path, Argument(help="The earlier run: a working folder or an archive.")],
+    b: Annotated[Path, Argument(help="The later one.")],
+    whole: Annotated[bool, Option("--all", help="Print more than fits on one screen.")] = False,
 ) -> int:
     """Tell what changed between two runs. The exit status is 1 if their numbers differ."""
-    from coingame._results.compare import WITHIN, Comparison  # `--help` need not load pandas.
+    from coingame._results.revision import Revision  # `--help` need not load pandas.
 
-    old, new = open_run(a), open_run(b)
-    comparison = Comparison(old, new)
-    _report([f"A is {a}", f"B is {b}"])
-    reasons = ((run.path / name, run.why_stale(name)) for run in (old, new) for name in run.names)
-    _report(f"warning: {path}: {reason}" for path, reason in reasons if reason)
-    renamed = comparison.renamed
-    _report(f"renamed: the experiment {was} in A is {now} in B" for was, now in renamed.items())
-    experiments = {renamed.get(name, name): e for name, e in old.section("experiments").items()}
-    config = old.config and old.config | {"experiments": experiments}
-    for what, was, now in ("config", config, new.config), ("versions", old.versions, new.versions):
-        if was and now:
-            _report(_changes(f"{what}: ", was, now), f"The {what.rstrip('s')}s are the same.")
-        else:
-            print(f"{'B' if was else 'A'} has no record of its {what}.")
-    agreed = f"The numbers agree in {counted(len(old.names), 'file')}, {WITHIN}."
-    return _report(comparison.differences(old.names, new.names), agreed)
-
-
-def _changes(place: str, old: Any, new: Any, a: str = "A", b: str = "B") -> Iterator[str]:
-    """A line for each value that differs between two nested dicts, which are called `a` and `b`."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in old | new:
-            yield from _changes(f"{place}{key}.", old.get(key), new.get(key), a, b)
-    elif old != new:
-        was, now = ("absent" if v is None else str(v).replace("'", "") for v in (old, new))
-        yield f"{place[:-1]} is {was[:200]} in {a}, {now[:200]} in {b}"
+    revision = Revision(open_run(a), open_run(b))
+    width, height = (None, None) if whole else shutil.get_terminal_size(_SCREEN)
+    _report(revision.lines(width, height and max(height - 2, 12)))
+    return int(revision.moves_numbers)
 
 
 def verify(
@@ -98,8 +80,8 @@ def _rerun(path: Path, scratch: Path, trust_python: bool) -> Path | None:
             "read it, then add --trust-python"
         )
     archived, installed = archive.manifest["versions"], installed_versions()
-    here = {name: installed.get(name) for name in archived}
-    _report(_changes("version: ", archived, here, "the archive", "the rerun"))
+    for name in (name for name in archived if archived[name] != installed.get(name)):
+        _report([f"{name} is {archived[name]} in the archive, and {installed.get(name)} here."])
     plan = Plan(config, folder := scratch / "rerun")
     folder.mkdir()
     if experiments := redrawn(archive):
@@ -122,11 +104,14 @@ def compare_with_rerun(path: Path, folder: Path) -> int:
     required = {
         name for name in made - old.files if _kind(name) != "text file" or name in new.names
     }
-    comparison = Comparison(old, new, "the archive", "the rerun", is_strict=True)
     kinds = Counter(map(_kind, compared))
     counts = ", ".join(counted(kinds[k], k) for k in ("table", "text file", "figure") if kinds[k])
-    differences = comparison.differences(compared, (made & compared) | required)
-    status = _report(differences, f"The rerun matches {counts}, {WITHIN}.")
+    found = Comparison(old, new, is_strict=True).differences(compared, (made & compared) | required)
+    lines = [f"{name}: {line}" for name in found for line in first_few(found[name], _MOST_LINES)]
+    status = _report(
+        lines and ["From the archive to the rerun:", *lines],
+        f"The rerun matches {counts}, {WITHIN}.",
+    )
     for _, names in groupby(sorted(old.files - compared), posixpath.dirname):
         _report([f"Not compared: {', '.join(names)}"])
     return status

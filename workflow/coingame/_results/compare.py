@@ -3,12 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from itertools import product, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +17,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from pandas import DataFrame
 
 from coingame._game.moves import Array
-from coingame._reading.errors import InputError, first_few
+from coingame._reading.errors import InputError
 from coingame._reading.scalars import from_spreadsheet
-from coingame._results import migrate
+from coingame._results import matching, migrate
 from coingame._results.folder import is_the_users
 from coingame._results.markup import counted, from_latex, read_macros, with_math_symbols
 from coingame._results.migrate import Cells, may_lack
 from coingame._results.runs import Run
-from coingame._results.tables import FORMAT_KEY, joined, name_columns, parameter_columns, readable
+from coingame._results.tables import joined, name_columns, readable
 
 TOLERANCE = 1e-10
 WITHIN = f"with floats to {TOLERANCE:g}"
@@ -43,121 +42,153 @@ _SCAFFOLD = re.compile(r"|\\begin\{tabular\}\{[lr]*\}|\|( (---|--:) \|)+")
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two runs, called `a` and `b` in messages. Unless it `is_strict`, it follows renaming."""
+    """Two runs. Unless it `is_strict`, a new name is no difference, nor a new order of rows."""
 
     old: Run
     new: Run
-    a: str = "A"
-    b: str = "B"
     is_strict: bool = False
 
     @cached_property
     def renamed(self) -> dict[str, str]:
-        """The new name of each experiment that has kept its settings, or else its games."""
-        before, after = (dict(run.section("experiments")) for run in (self.old, self.new))
-        pairs = product(before.keys() - after.keys(), after.keys() - before.keys())
-        renamed: dict[str, str] = {}
-        for was, now in [] if self.is_strict else sorted(pairs):
-            games = [_games(self.old, was), _games(self.new, now)]
-            ids = [set(each.get("game_id", [])) for each in games]
-            is_same = before[was] == after[now] or (ids[0] and ids[0] == ids[1])
-            if is_same and was not in renamed and now not in renamed.values():
-                renamed[was] = now
-        return renamed
+        return {} if self.is_strict else matching.renamed_in(self.old, self.new)
 
-    def differences(self, old_files: Iterable[str], new_files: Collection[str]) -> Iterator[str]:
-        """Lines for a person, each after the name of its file. None if the numbers agree."""
-        earlier = {}
-        for name in old_files:
-            top, folder, *rest = name.split("/")
-            earlier["/".join([top, self.renamed.get(folder, folder), *rest])] = name
-        for name in sorted({*earlier, *new_files}):
+    def differences(self, before: Iterable[str], after: Collection[str]) -> dict[str, list[str]]:
+        """Lines for a person, by the name of each of these files in which the numbers differ."""
+        earlier, found = {}, {}
+        for name in before:
+            top, own, rest = re.findall(r"(\w+/)([^/]+)(/.*|\.\w+)$", name)[0]
+            earlier[top + self.renamed.get(own, own) + rest] = name
+        for name in sorted({*earlier, *after}):
             try:
-                lines = list(self._file(earlier.get(name), name if name in new_files else None))
+                found[name] = self._file(earlier.get(name), name if name in after else None)
             except InputError as error:
-                lines = [str(error)]
-            yield from (f"{name}: {line}" for line in lines)
+                found[name] = [str(error)]
+        return {name: lines for name, lines in found.items() if lines}
 
-    def _file(self, was: str | None, now: str | None) -> Iterator[str]:
+    def _file(self, was: str | None, now: str | None) -> list[str]:
         if not (was and now):
-            yield f"dropped (only in {self.a})" if was else f"added (only in {self.b})"
-            run, name = (self.old, was) if was else (self.new, str(now))
-            if name.endswith("/summary.parquet") and not is_the_users(name):
-                yield from _listed(next(_batches(run.read(name), True, {})))
-        elif (old := self.old.read(was)) == (new := self.new.read(now)):
-            return
-        elif now.endswith(".parquet"):
-            games = [_games(self.old, was.split("/")[1]), _games(self.new, now.split("/")[1])]
+            return ["dropped" if was else "added"]
+        if (old := self.old.read(was)) == (new := self.new.read(now)):
+            return []
+        if now.endswith(".parquet"):
             with readable():
-                yield from self.tables(old, new, now, _edited_games(*games))
-        elif now.startswith("figures/"):
-            yield f"{self.b} draws another figure, with the same software"
-        else:
-            before, after = (data.decode("utf-8-sig", "replace") for data in (old, new))
-            yield from first_few(list(self.texts(before, after, now)), _MOST_SHOWN)
+                return (
+                    self._own_tables(old, new)
+                    if is_the_users(now)
+                    else self._tables(old, new, was, now)
+                )
+        if now.startswith("figures/"):
+            return ["another figure is drawn, with the same software"]
+        before, after = (data.decode("utf-8-sig", "replace") for data in (old, new))
+        return list(self._texts(before, after, now))
 
-    def tables(self, old: bytes, new: bytes, name: str, edited: Mapping[str, str]) -> Iterator[str]:
-        """How two tables differ, read in batches to bound memory. The user's match in order."""
-        kind = None if is_the_users(name) else Path(name).stem
-        had, has = (pq.read_schema(pa.BufferReader(data)).names for data in (old, new))
-        added = [column for column in has if column not in had and not may_lack(column, kind)]
-        for side, columns in (self.a, [c for c in had if c not in has]), (self.b, added):
-            if columns:
-                yield f"columns only in {side}: {', '.join(columns)}"
+    def _tables(self, old: bytes, new: bytes, was: str, now: str) -> list[str]:
+        before = matching.games_of(self.old, was.split("/")[1], self.renamed)
+        after = matching.games_of(self.new, now.split("/")[1])
+        edited, sides = (
+            matching.edited_games(before, after),
+            (self._batches(old), self._batches(new)),
+        )
+        labels = dict.fromkeys([*matching.telling_apart(after), *matching.telling_apart(before)])
+        keyed = (
+            (_by_game(rows, {}) for rows in sides[0]),
+            (_by_game(rows, edited) for rows in sides[1]),
+        )
+        return self._rows(*keyed, [*labels, *_PLACE], Path(now).stem)
+
+    def _own_tables(self, old: bytes, new: bytes) -> list[str]:
+        """Rows match by their index, which is the first columns, or else by their order."""
+        before, after = (pa.concat_tables(self._batches(data)) for data in (old, new))
+        index: list[str] = []
+        if not self.is_strict:
+            marks = ({name: [t[name]] for name in t.column_names} for t in (before, after))
+            headings = self.renamed | matching.renaming(*marks)
+            before = before.rename_columns(
+                [
+                    headings.get(n, n) if n not in after.column_names else n
+                    for n in before.column_names
+                ]
+            )
+            index = _index_of(before, after)
+        keyed = ([_with_key(rows, joined(rows, index or [_ROW]))] for rows in (before, after))
+        return self._rows(next(keyed), next(keyed), index, None)
+
+    def _batches(self, data: bytes) -> Iterator[pa.Table]:
+        """A table with its rows' numbers, in one or more parts, to bound the memory."""
+        file, first = pq.ParquetFile(pa.BufferReader(data)), 0
+        empty = [] if file.metadata.num_rows else [file.schema_arrow.empty_table()]
+        for rows in map(pa.table, empty or file.iter_batches(_BATCH_ROWS)):
+            numbers, first = first + np.arange(len(rows)), first + len(rows)
+            yield matching.with_names(rows, self.renamed).append_column(_ROW, pa.array(numbers))
+
+    def _rows(
+        self, old: Iterable[pa.Table], new: Iterable[pa.Table], labels: list[str], kind: str | None
+    ) -> list[str]:
+        """A count of what differs, and then in turn the rows most changed, dropped and added."""
         waiting: list[Any] = [None, None]  # On each side, the rows with no partner so far.
-        largest: list[tuple[list[float], str]] = []
-        count, shared = 0, [column for column in had if column in has]
-        streams = _batches(old, bool(kind), {}), _batches(new, bool(kind), edited)
-        for batches in zip_longest(*streams):
+        count, largest = 0, list[tuple[list[float], str]]()
+        for batches in zip_longest(old, new):
             sides = zip(waiting, batches, strict=True)
             before, after = (pa.concat_tables(t for t in pair if t is not None) for pair in sides)
             was, now = _paired(before, after)
-            more, lines = self._changes(was, now, shared, kind)
+            more, lines = self._changes(was, now, labels, kind)
             count, largest = count + more, sorted([*largest, *lines], reverse=True)[:_MOST_SHOWN]
             waiting = [_without(before, was), _without(after, now)]
-        fates = f"dropped (only in {self.a})", f"added (only in {self.b})"
-        for rows, fate in zip(waiting, fates, strict=True):
-            if rows:
-                yield from [f"{counted(len(rows), 'row')} {fate}:", *_listed(rows)]
-        yield from (line for _, line in largest)
-        if count > len(largest):
-            yield f"and {count - len(largest):,} more rows differ"
+        had, has = (rows.column_names for rows in waiting)
+        columns = {
+            "dropped": [column for column in had if column not in has],
+            "added": [column for column in has if column not in had and not may_lack(column, kind)],
+        }
+        said, listed = [f"{counted(count, 'row')} changed"] if count else [], []
+        for rows, (fate, names) in zip(waiting, columns.items(), strict=True):
+            said += [f"{counted(len(rows), 'row')} {fate}"] if rows else []
+            said += [f"columns {fate} ({', '.join(names)})"] if names else []
+            listed.append(
+                [_came_or_went(row, labels, fate) for row in rows[:_MOST_SHOWN].to_pylist()]
+            )
+        in_turn = zip_longest([line for _, line in largest], *listed)
+        return (
+            [", ".join(said), *(line for each in in_turn for line in each if line)] if said else []
+        )
 
     def _changes(
-        self, before: pa.Table, after: pa.Table, columns: list[str], kind: str | None
+        self, before: pa.Table, after: pa.Table, labels: list[str], kind: str | None
     ) -> tuple[int, list[tuple[list[float], str]]]:
         """How many pairs of rows differ, and the largest changes, with their gaps by column."""
+        columns = [c for c in before.column_names[:-2] if c in after.column_names]
         gaps = {c: _gaps(before[c], after[c], _noise(c, is_ours=bool(kind))) for c in columns}
         keys = columns[: columns.index("strategy")] if kind and "game_id" in gaps else []
-        spelling = [] if self.is_strict else keys[len(name_columns(before.schema)) :]
-        for key in spelling:  # One game can be spelled in two ways.
+        for key in [] if self.is_strict else keys:  # One game can be spelled in two ways.
             gaps[key] = np.where(gaps["game_id"], gaps[key], 0)
         # The first figure that differs ranks the rows: in a summary, the value.
-        ranks = np.array([gaps[c] for c in sorted(columns, key=[*keys, "game_id"].__contains__)])
+        columns.sort(key=[*keys, "game_id"].__contains__)
+        ranks = np.array([gaps[column] for column in columns])
         rows, lines = np.flatnonzero(ranks.any(axis=0)), []
+        columns.sort(key=lambda c: (c != "value", c not in keys or c.endswith("_exact")))
         for row in rows[np.lexsort(-ranks[::-1, rows])[:_MOST_SHOWN]].tolist() if len(rows) else []:
             was, now = (table.slice(row, 1).to_pylist()[0] for table in (before, after))
-            changes = (self._change(c, was[c], now[c]) for c in columns if gaps[c][row])
-            lines.append((ranks[:, row].tolist(), f"{_named(was, before)}: {'; '.join(changes)}"))
+            changes = (change(c, was[c], now[c]) for c in columns if gaps[c][row])
+            lines.append((ranks[:, row].tolist(), f"{_named(now, labels)}: {'; '.join(changes)}"))
         return len(rows), lines
 
-    def _change(self, place: str, was: object, now: object) -> str:
-        return f"{place} is {was!r} in {self.a}, {now!r} in {self.b}"
-
-    def texts(self, old: str, new: str, name: str) -> Iterator[str]:
+    def _texts(self, old: str, new: str, name: str) -> Iterator[str]:
         """What the old text says and the new does not. Of the user's, the reverse too."""
         suffix, is_ours = Path(name).suffix, not is_the_users(name)
         if suffix == ".tex" and not is_ours and migrate.latex(old) == migrate.latex(new):
             return
         after = dict(_cells(new, suffix))
         before = migrate.cells(_cells(old, suffix), after)
-        added = [] if is_ours else sorted(after.keys() - dict(before).keys())
-        yield from (f"only in {self.b}: {place}" for place in added if not may_lack(place, None))
+        if not self.is_strict:
+            marks = ({place: [cell] for place, cell in each} for each in (before, after.items()))
+            renamed = matching.renaming(*marks)
+            before = [(renamed.get(place, place), cell) for place, cell in before]
         for place, was in before:
             if (now := after.get(place)) is None:
-                yield f"only in {self.a}: {place}"
+                yield f"{place} is dropped"
             elif was != now and not self._is_rounding(was, now, _noise(place, is_ours), name):
-                yield self._change(place, was, now)
+                yield change(place, was, now)
+        added = [] if is_ours else sorted(after.keys() - dict(before).keys())
+        yield from (f"{place} is added" for place in added if not may_lack(place, None))
 
     def _is_rounding(self, was: str, now: str, noise: float, name: str) -> bool:
         """Whether the two print the same number. Counts and fractions are exact."""
@@ -178,51 +209,38 @@ class Comparison:
         return bool(np.isclose(floats, float(old + new) / 2, rtol=TOLERANCE, atol=0).any())
 
 
-def _games(run: Run, experiment: str) -> DataFrame:
-    """The names, parameters and id of each game, as text. Its `attrs` say which are names."""
-    if (name := f"results/{experiment}/summary.parquet") not in run.files:
-        return DataFrame()
-    with readable():
-        file = pq.ParquetFile(pa.BufferReader(run.read(name)))
-        names, parameters = name_columns(file.schema_arrow), parameter_columns(file.schema_arrow)
-        rows = file.read([*names, *parameters.values(), "game_id"])
-    games = DataFrame({column: joined(rows, [column]) for column in rows.column_names})
-    games = games.assign(**{_KEY: joined(rows, [*names, "game_id"])}).drop_duplicates(_KEY)
-    games.attrs["names"] = names
-    return games
+def change(what: str, was: object, now: object) -> str:
+    """Words for a change. Floats get four digits, or as many as it takes to tell them apart."""
+    if isinstance(was, float) and isinstance(now, float):
+        spelled = ((f"{was:.{digits}g}", f"{now:.{digits}g}") for digits in range(4, 18))
+        was, now = next((pair for pair in spelled if len(set(pair)) > 1), (was, now))
+    return f"{what} {'none' if was is None else was} → {'none' if now is None else now}"
 
 
-def _edited_games(before: DataFrame, after: DataFrame) -> dict[str, str]:
-    """Each edited game's old key, by its new. Ever looser keys match up those that are left."""
-    if before.empty or after.empty:
-        return {}
-    names = [name for name in before.attrs["names"] if name in after]
-    parameters = [c for c in before if c in after and c not in (*names, "game_id", _KEY)]
-    # An edited row keeps its name, and the parameters that tell its namesakes apart.
-    swept = [c for c in parameters if names and before.groupby(names)[c].nunique().max() > 1]
-    edited: dict[str, str] = {}
-    for keys in filter(None, [[_KEY], [*names, *parameters], [*names, *swept], ["game_id"]]):
-        left = before[~before[_KEY].isin(edited.values())], after[~after[_KEY].isin(edited)]
-        old, new = (g.drop_duplicates(keys, keep=False).assign(game=g[_KEY]) for g in left)
-        edited |= dict(new.merge(old, on=keys)[["game_x", "game_y"]].to_numpy().tolist())
-    return {new: old for new, old in edited.items() if new != old}
+def _with_key(rows: pa.Table, key: Any) -> pa.Table:
+    return rows.append_column(_KEY, pa.array(key, pa.string()))
 
 
-def _batches(data: bytes, is_ours: bool, edited: Mapping[str, str]) -> Iterator[pa.Table]:
-    """The table in one or more batches, with each row's number and the key to match it by."""
-    file, first = pq.ParquetFile(pa.BufferReader(data)), 0
-    empty = [] if file.metadata.num_rows else [file.schema_arrow.empty_table()]
-    for rows in map(pa.table, empty or file.iter_batches(_BATCH_ROWS)):
-        rows = rows.append_column(_ROW, pa.array(first + np.arange(len(rows))))
-        first += len(rows)
-        key = joined(rows, _PLACE if is_ours else [_ROW]) + "\n"
-        if is_ours and "move_probability" in rows.column_names:
-            # Only in a mix is the move part of a row's place. Elsewhere, another is a change.
-            key += joined(rows, ["move"]).where(np.array(rows["move_probability"]) < 1, "")
-        if is_ours:
-            game = joined(rows, [*name_columns(file.schema_arrow), "game_id"])
-            key += "\n" + game.where(~game.isin(edited), game.map(edited))
-        yield rows.append_column(_KEY, pa.array(key, pa.string()))
+def _by_game(rows: pa.Table, edited: Mapping[str, str]) -> pa.Table:
+    """Rows of one of our tables, with the key to match each by."""
+    key = joined(rows, _PLACE) + "\n"
+    if "move_probability" in rows.column_names:
+        # Only in a mix is the move part of a row's place. Elsewhere, another is a change.
+        key += joined(rows, ["move"]).where(np.array(rows["move_probability"]) < 1, "")
+    game = joined(rows, [*name_columns(rows.schema), "game_id"])
+    return _with_key(rows, key + "\n" + game.where(~game.isin(edited), game.map(edited)))
+
+
+def _index_of(before: pa.Table, after: pa.Table) -> list[str]:
+    """The first columns that tell the rows apart, if they are labels, which mostly stay."""
+    shared = [name for name in before.column_names[:-2] if name in after.column_names]
+    for index in (shared[: count + 1] for count in range(len(shared))):
+        if any(pa.types.is_nested(rows[index[-1]].type) for rows in (before, after)):
+            break
+        old, new = (joined(rows, index) for rows in (before, after))
+        if old.is_unique and new.is_unique:
+            return index if 2 * old.isin(new).sum() >= min(len(old), len(new)) else []
+    return []
 
 
 def _paired(before: pa.Table, after: pa.Table) -> tuple[pa.Table, pa.Table]:
@@ -236,21 +254,21 @@ def _without(rows: pa.Table, taken: pa.Table) -> pa.Table:
     return rows.filter(pc.invert(pc.is_in(rows[_ROW], taken[_ROW])))
 
 
-def _named(row: dict[str, Any], table: pa.Table) -> str:
-    """What to call a row: its number, and in one of our tables its game and place too."""
-    if FORMAT_KEY.encode() not in (table.schema.metadata or {}):
-        return f"row {row[_ROW]}"
-    columns = {name: name for name in name_columns(table.schema)} | parameter_columns(table.schema)
-    columns |= {name: name for name in _PLACE}
-    keys = (f"{n}={row[c]}" for n, c in columns.items() if n != "moves" and row.get(c) is not None)
-    return f"row {row[_ROW]} ({', '.join(keys)})"
+def _named(row: dict[str, Any], labels: Sequence[str]) -> str:
+    """What to call a row. A name speaks for itself, and a number follows its column's."""
+    cells = ((column.removesuffix("_exact"), row.get(column)) for column in labels)
+    words = (
+        str(cell) if re.match(r"[^\W\d]", str(cell)) else f"{column} {cell}"
+        for column, cell in cells
+        if cell is not None
+    )
+    return ", ".join(words) or f"row {row[_ROW] + 1}"
 
 
-def _listed(rows: pa.Table) -> Iterator[str]:
-    for row in rows[:_MOST_SHOWN].to_pylist():
-        yield f"  {_named(row, rows)}" + (f": value is {row['value']!r}" if "value" in row else "")
-    if len(rows) > _MOST_SHOWN:
-        yield f"  and {len(rows) - _MOST_SHOWN:,} more"
+def _came_or_went(row: dict[str, Any], labels: Sequence[str], fate: str) -> str:
+    figures = [c for c, cell in row.items() if isinstance(cell, float) and c not in labels]
+    shown = ["value"] if "value" in figures else figures[-3:]
+    return f"{_named(row, labels)}: {'; '.join([fate, *(f'{c} {row[c]:.4g}' for c in shown)])}"
 
 
 def _noise(heading: str, is_ours: bool) -> float:

@@ -20,6 +20,7 @@ from coingame._study.lookup import Finder, finder
 from coingame._study.processes import scratch
 from coingame._study.reads import fingerprint
 from coingame._study.user_code import Home, load_as_a_guest
+from coingame._study.user_files import INPUTS
 
 # An experiment's table, or a table or the numbers from a function of the user's.
 _RESULT = re.compile(
@@ -74,6 +75,10 @@ class Run(ABC):
         return migrate.figure_record(record, self._config_file, self.names)
 
     @abstractmethod
+    def inputs(self) -> dict[str, bytes]:
+        """The user's files behind the run, and any that its archive includes, by their paths."""
+
+    @abstractmethod
     def finder(self) -> Finder:
         """Finds the run's games, with their functions only if those are the user's own."""
 
@@ -102,6 +107,16 @@ class WorkingFolder(Run):
             path, config.read_bytes() if config.is_file() else b"", manifest, self._stamps
         )
         self.versions |= made_with(self._folder, self.names)["versions"]
+
+    def inputs(self) -> dict[str, bytes]:
+        work, paths = self._folder.root / WORK, {}
+        if "include" in self.section("archive"):
+            paths = load(self._config_file()).included(self._folder.home().folder)
+        paths |= {p.relative_to(work).as_posix(): p for p in (work / INPUTS).rglob("*")}
+        kept = (
+            name for name, path in paths.items() if path.is_file() and "__pycache__" not in name
+        )
+        return {name: paths[name].read_bytes() for name in kept}
 
     def finder(self) -> Finder:
         def home() -> Home:
@@ -154,6 +169,9 @@ class Archived(Run):
         config = archive.read(CONFIG) if CONFIG in archive.names else b""
         outputs = [name for name in archive.names if name.startswith(("results/", "figures/"))]
         super().__init__(path, config, archive.manifest, outputs)
+
+    def inputs(self) -> dict[str, bytes]:
+        return {n: self._archive.read(n) for n in self._archive.names if n.startswith(f"{INPUTS}/")}
 
     def finder(self) -> Finder:
         config = cache(lambda: migrate.config_to_rerun(self._archive, scratch()))
