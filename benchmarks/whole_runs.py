@@ -40,6 +40,7 @@ EDITS = {
         "\n\ndef ",
         "\n\n# For later.\ndef unused_{}():\n    return 0\n\n\ndef ",
     ),
+    "a team is added to 20": ("teams.csv", "\n", "\nnewcomers,0.50{}1\n"),
 }
 ROUNDS = 3
 GAMES = 100_000

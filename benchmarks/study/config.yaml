@@ -25,6 +25,10 @@ experiments:
     moves: "rules.py:tolls"
     parameters: {toll: [0, 1, 2]}
     strategies: [optimal]
+  # The teams are made up.
+  league: &league {rows: teams.csv, named_by: team, moves: "rules.py:by_team", draw: by_name}
+  trailing: {<<: *league, head_start: [-4, -2]}
+files: [teams.csv]
 outputs:
   values: {table: "paper.py:values"}
   by_length: {figure: "paper.py:by_length"}

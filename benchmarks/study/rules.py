@@ -34,3 +34,8 @@ def tolls(turn, toll):
     cost = toll * (turn % 5 == 0)
     paid = {n: {change - cost: p for change, p in flips(n, 0.5).items()} for n in range(1, 11)}
     return {0: {0: 1}} | paid
+
+
+def by_team(score, heads):
+    """A team's coins, which favour it a little less the further it is ahead."""
+    return {coins: flips(coins, heads - 0.02 * math.tanh(score / 10)) for coins in range(11)}

@@ -30,5 +30,9 @@ experiments:
     chart: {left: {from: 1, to: 6}, score: {from: -3, to: 3}, house: [clean, crowded]}
     draw: chart
 
+archive:
+  title: When to blank an end
+  description: Best play in the last ends of a curling match, for three made-up teams.
+
 figures:
   labels: {left: ends left, score: lead, start_hammer: hammer}

@@ -3,6 +3,10 @@
 
 archive:
   title: A fair opponent, and a rule of thumb, for the Chalkdust coin game
+  description: >
+    How fast may the opponent score before best play is worth less than 1/2, and how near to best
+    play can a one-sentence rule come?
+  include: [paper.tex]
 
 figures: {formats: [pdf], width: 3.4, greyscale: true, titles: false}
 
@@ -10,11 +14,10 @@ experiments:
   article:
     strategies: [optimal, all_in]
 
-  # Scores are whole, so these targets stand for every target up to the last.
+  # The games whose break-even rate is sought.
   rates:
     turns: {from: 1, to: 20}
     max_coins: [2, 5, 10]
-    target: {from: 0, to: 10, step: 1/2}
     strategies: [optimal]
     games: 0
     distributions: false
@@ -25,7 +28,8 @@ experiments:
     strategies: [optimal, {name: rule, python: "paper.py:rule_of_thumb"}]
 
 outputs:
-  break_even: {table: "paper.py:break_even_table"}
-  fair_rates: {figure: "paper.py:break_even_figure"}
+  crossings: {table: "paper.py:crossings"}
+  break_even: {table: "paper.py:break_even_table", needs: [crossings]}
+  fair_rates: {figure: "paper.py:break_even_figure", needs: [crossings]}
   tuning: {figure: "paper.py:tuning_figure"}
-  quoted: {numbers: "paper.py:quoted"}
+  quoted: {numbers: "paper.py:quoted", needs: [crossings]}

@@ -7,7 +7,7 @@ import math
 
 import matplotlib.pyplot as plt
 
-FAIR = 0.5 - 1e-12  # A value of exactly 1/2 can come out a rounding error lower.
+from coingame import solve
 
 
 def rule_of_thumb(game, turn, score, boldness):
@@ -16,27 +16,35 @@ def rule_of_thumb(game, turn, score, boldness):
     return min(game.max_coins, math.ceil(boldness * needed))
 
 
-def break_even(results):
-    """For each length and cap, the rate below which best play is worth at least 1/2."""
-    summary = results["rates"].summary
-    last = summary[summary.value >= FAIR].groupby(["turns", "max_coins"]).target.max()
-    if last.max() == summary.target.max():
-        raise ValueError("a game is still fair at the highest target; add higher ones")
+def break_even_target(game):
+    """The target below which best play is worth at least 1/2."""
+    target = 0
     # What holds half way between two whole targets holds all the way to the higher one.
-    found = last.map(math.ceil).reset_index()
-    return found.assign(rate=found.target / found.turns)
+    while solve(game.replace(target=target + 0.5), exact=True).value >= 0.5:
+        target += 1
+    return target
+
+
+def crossings(results):
+    """For each length and cap, the target and the rate at which best play falls below 1/2."""
+    games = results["rates"].summary[["turns", "max_coins"]]
+    targets = [
+        break_even_target(results["rates"].game(**keys)) for keys in games.to_dict("records")
+    ]
+    return games.assign(target=targets, rate=targets / games.turns)
 
 
 def break_even_table(results):
     """The opponent's rate below which best play is worth at least 1/2, by turns and cap."""
-    rates = break_even(results).pivot(index="turns", columns="max_coins", values="rate")
+    rates = results.tables["crossings"].pivot(index="turns", columns="max_coins", values="rate")
     return rates.loc[[1, 2, 5, 10, 15, 20]].add_prefix("cap ")
 
 
 def break_even_figure(results):
     """The break-even rate against the length of the game, for each cap."""
     figure, axes = plt.subplots(figsize=(3.4, 2.1))
-    for (cap, rows), marker in zip(break_even(results).groupby("max_coins"), "^so", strict=True):
+    by_cap = results.tables["crossings"].groupby("max_coins")
+    for (cap, rows), marker in zip(by_cap, "^so", strict=True):
         axes.plot(rows.turns, rows.rate, marker=marker, markersize=3, label=f"cap {cap}")
     axes.set(xlabel="turns", ylabel="break-even rate", xticks=[1, 5, 10, 15, 20], ylim=(0, None))
     axes.legend(reverse=True)
@@ -61,7 +69,7 @@ def tuning_figure(results):
 
 def quoted(results):
     """The numbers that the manuscript quotes."""
-    found, value = break_even(results), values(results)
+    found, value = results.tables["crossings"], values(results)
     article = results["article"].summary.set_index("strategy")
     rate = found.set_index(["turns", "max_coins"]).rate
     spreads = found.target / (found.turns * found.max_coins) ** 0.5
@@ -69,7 +77,7 @@ def quoted(results):
     optimal, all_in = article.value["optimal"], article.value["all_in"]
     # A number gets four decimals. Text keeps the digits that it is given.
     return {
-        "games": len(results["rates"].summary),
+        "games": len(found),
         "longest": found.turns.max(),
         "article_rate": f"{rate[article.turns.iloc[0], article.max_coins.iloc[0]]:g}",
         "fewest_spreads": f"{spreads.min():.2f}",

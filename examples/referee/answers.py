@@ -1,6 +1,6 @@
 import pandas as pd
 
-from coingame import Game, Results, solve
+from coingame import Results, solve
 
 
 def coins_flipped(results: Results) -> pd.DataFrame:
@@ -14,5 +14,5 @@ def coins_flipped(results: Results) -> pd.DataFrame:
 
 def first_move(results: Results) -> pd.DataFrame:
     """The value of each first move in the article's game."""
-    values = solve(Game()).move_values(turn=1, score=0)
+    values = solve(results["randomising"].game()).move_values(turn=1, score=0)
     return pd.DataFrame({"coins": list(values), "value": list(values.values())})
