@@ -267,7 +267,7 @@ def _named(row: dict[str, Any], labels: Sequence[str]) -> str:
 
 def _came_or_went(row: dict[str, Any], labels: Sequence[str], fate: str) -> str:
     figures = [c for c, cell in row.items() if isinstance(cell, float) and c not in labels]
-    shown = ["value"] if "value" in figures else figures[-3:]
+    shown = [c for c in figures if c in ("value", "probability")] or figures[-3:]
     return f"{_named(row, labels)}: {'; '.join([fate, *(f'{c} {row[c]:.4g}' for c in shown)])}"
 
 

@@ -1,5 +1,6 @@
 """What changed from one run to another, and which printed numbers moved, on one screen."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -51,12 +52,15 @@ class Revision:
         self._add_macros(
             found, ours, set(re.findall(r"\\[A-Za-z]+", manuscript.decode(errors="replace")))
         )
-        for name, (first, *rest) in found.items():
-            title = re.sub(r"^results/|\.\w+$", "", name)
+        for name in sorted(found, key=lambda name: not name.endswith("/summary.parquet")):
+            title, (first, *rest) = re.sub(r"^results/|\.\w+$", "", name), found[name]
             lines = [f"{title}: {first}", *(f"  {line}" for line in rest)]
-            if not first.startswith("\\"):
-                share = 4 if is_the_users(name) or name.endswith("/summary.parquet") else 0.5
-                self._add(_PRINTED if is_the_users(name) else _TABLES, share, lines)
+            if is_the_users(name):
+                self._add(_PRINTED, 4, [] if first.startswith("\\") else lines)
+            elif f"{name.rpartition('/')[0]}/summary.parquet" in found.keys() - {name}:
+                self._add(_TABLES, 0, lines)  # What changed there follows from the summary.
+            else:
+                self._add(_TABLES, 4, lines)
 
     def _add(self, heading: str, share: float, lines: Iterable[str]) -> None:
         self._lists[heading].append((share, list(lines)))
@@ -75,12 +79,12 @@ class Revision:
     def lines(self, width: int | None, height: int | None) -> list[str]:
         """As many as fit, cut to the width. None is no limit."""
         ranked = [
-            (place / share, heading, f"  {line}")
+            (place / share if share else math.inf, heading, f"  {line}")
             for heading, lists in self._lists.items()
             for share, lines in lists
             for place, line in enumerate(lines, start=1)
         ]
-        room = height and height - len(self._lists) - 2
+        room = height and min(height - len(self._lists) - 2, sum(r < math.inf for r, *_ in ranked))
         kept = set(sorted(range(len(ranked)), key=lambda n: ranked[n][0])[:room])
         shown = []
         for heading in self._lists:
