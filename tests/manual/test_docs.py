@@ -55,6 +55,7 @@ def test_the_tutorial_shows_the_examples_files():
 
 def test_the_rule_graph_is_snakemakes(tmp_path):
     outputs = {kind: {kind: "rules.py:careful"} for kind in ("figure", "table", "numbers")}
+    outputs |= {f"{kind}2": own | {"needs": "table"} for kind, own in outputs.items()}
     configured(tmp_path, json.dumps({"experiments": {"E": {"claims": True}}, "outputs": outputs}))
     shutil.copy(EXAMPLE / "rules.py", tmp_path)
     graph = call([*SNAKEMAKE, "archive", "results/table.md", "--rulegraph"], tmp_path).stdout
