@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from fractions import Fraction
 
 import pytest
@@ -196,3 +197,77 @@ def test_the_commands_play_two_sides_with_no_last_turn(tmp_path):
     figures = json.loads(said("evaluate", "all_in", "--json").stdout)
     assert [figures[name] for name in ("value", "mean_turns")] == pytest.approx([0.4, 2.8])
     assert "state 'ours': it may never end" in said("evaluate", "d.py:wait", status=2).stderr
+
+
+STUDY = """
+experiments:
+  grid:
+    turns: [4, 10]
+    p_heads: [0.45, 0.5]
+    strategies: {name: as if, optimal_for: {p_heads: 1/2}}
+  bets:
+    turns: 4
+    target: 5.5
+    moves: g.py:bets
+    named_by: who
+    rows: [{who: poor, p: 0.4, head_start: 2}, {who: rich, p: 0.4, head_start: 6}]
+"""
+
+
+def test_a_command_starts_from_an_experiment(tmp_path):
+    (configured(tmp_path, STUDY) / "g.py").write_text(GAMES)
+
+    def value(*words):
+        return json.loads(coingame(*words, "--json", cwd=tmp_path).stdout)["value"]
+
+    grid, bets = "--experiment=grid", "--experiment=bets"
+    assert value("solve", grid, "--turns=10", "--p-heads=50%") == pytest.approx(0.5055970736)
+    wrong = value("evaluate", "as if", grid, "--turns=10", "--p-heads=0.55")
+    assert wrong == pytest.approx(0.8063837046)
+    assert value("solve", bets, "--parameters={who: poor}") == pytest.approx(0.1984)
+    assert value("solve", bets, "--head-start=6") == 1
+    # The target stays, so two bets must both be won.
+    assert value("solve", bets, "--parameters={who: poor, p: 0.5}", "--turns=2") == 0.25
+    words = "advise", bets, "--parameters={who: poor}", "--turn=4", "--score=3"
+    assert "Play 3." in coingame(*words, "--config", tmp_path / "config.yaml", cwd="/").stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--experiment=gird"], "did you mean 'grid'"),
+        (["--experiment=grid", "--turns=4"], "several such games; choose one by p_heads"),
+        (["--experiment=bets", "--turns=3"], "choose one by who"),
+        (["--experiment=bets", "--parameters={who: por}"], "did you mean 'poor'"),
+        (["--config=config.yaml"], "is for --experiment"),
+    ],
+)
+def test_an_experiment_must_come_to_one_game(tmp_path, options, message):
+    (configured(tmp_path, STUDY) / "g.py").write_text(GAMES)
+    assert message in coingame("solve", *options, cwd=tmp_path, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("chance", "message"),
+    [
+        ("optimize.brentq(abs, 1, 2)", "different signs inside scipy (r.py, line 4); check what"),
+        ("stats.norm.cdf(p)", "so write it like float(p)"),
+        ("sqlite3.connect('rates.db').execute('select p from t')", "SQLite makes an empty"),
+        ("coingame.Game(turns=0)", "(r.py, line 4): turns: 0 is too small; use 1 or more"),
+    ],
+)
+def test_an_error_from_a_library_names_its_cause(tmp_path, chance, message):
+    imports = "import coingame, sqlite3\nfrom scipy import optimize, stats\n"
+    (tmp_path / "r.py").write_text(f"{imports}def moves(p):\n    return {{0: {{0: {chance}}}}}")
+    words = "solve", "--moves=r.py:moves", "--parameters={p: 0.4}"
+    told = coingame(*words, cwd=tmp_path, status=2).stderr
+    assert message in told and "correct that line" not in told
+
+
+def test_a_dry_run_shows_each_jobs_requests_where_there_is_no_slurm(tmp_path):
+    (programs := tmp_path / "bin").mkdir()
+    (programs / "which").symlink_to(shutil.which("which"))
+    how = {"cwd": configured(tmp_path, "experiments: {a: {}}"), "env": {"PATH": str(programs)}}
+    assert "sbatch is not on PATH" in coingame("run", "--profile=slurm", status=2, **how).stderr
+    done = coingame("run", "--profile=slurm", "--", "--dry-run", **how)
+    assert len(re.findall(r"runtime=\d+, mem_mb=\d+", done.stdout + done.stderr)) == 4

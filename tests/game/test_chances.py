@@ -45,6 +45,8 @@ def test_rounding_in_floats_is_forgiven_and_no_more(given):
     weights = np.float32([1, 2, 9])
     for single in weights / weights.sum(), (weights / weights.sum()).tolist():
         assert value(*single) == pytest.approx(1 / 6, rel=1e-6)
-    for wrong in (0.8, 0.2 + 1e-9, -1e-9), (0.8, 0.2, 1e-7), np.float32([0.8, 0.2, 1e-5]):
+    for wrong in (0.8, 0.2 + 1e-9, -1e-9), (0.8, 0.2, 2e-6), np.float32([0.8, 0.2, 1e-5]):
         with pytest.raises(InputError, match=r"not from 0 to 1|not exactly 1"):
             value(*wrong)
+    with pytest.warns(UserWarning, match="scaled"):
+        assert value("0.11111111", "0.33333333", "0.55555555") == pytest.approx(1 / 3, rel=1e-15)

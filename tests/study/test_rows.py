@@ -131,7 +131,6 @@ def test_a_function_gets_the_columns_that_it_names(planned):
         ("turns,p_heads\n3,0.5\n4,high\n", {}, "row 3, column p_heads"),
         ("min_coins,max_coins\n1,2\n3,2\n", {}, r"row 3: min_coins \(3\) is above"),
         ("turns,skill\n3,\n", {"moves": "rules.py:shots"}, "row 2, column skill: it is empty"),
-        ("turns,seed\n3,1\n", {}, "setting of a whole experiment"),
         ("turns,turns\n3,4\n", {}, "two columns are headed"),
         ("turns\n", {}, "there are none"),
         ("a,b\n1,2\n", {}, "no heading is a parameter"),

@@ -110,8 +110,6 @@ class Asker:
                 keywords[name] = where[2][part]  # type: ignore[index]
             try:
                 answer = function(game, *where[:2], **keywords) if game else function(**keywords)
-            except InputError as error:
-                raise InputError(f"at {place(*where)}: {error}") from None
             except (Exception, SystemExit) as error:
                 cause = explained(error, self._fixes)
                 raise InputError(f"at {place(*where)} it raised {cause}") from error

@@ -17,7 +17,7 @@ from coingame._game.moves import (
 )
 from coingame._reading import limits
 
-_TRIED_OUTCOMES = 300_000  # That takes a tenth of a second or so.
+_TRIED_OUTCOMES = 500_000  # That takes a tenth of a second or so.
 _ASK, _ASKED_OUTCOME = 100, 10  # In outcomes, the time to call a function, and to have it give one.
 _TURNS_FOLLOWED = 20
 _SHORTEST_BITS = 1000  # Arithmetic on shorter integers is no quicker.

@@ -30,7 +30,7 @@ from coingame._study.worker import Worker
 _Placed = tuple[str, dict[str, Any]]  # What a message calls a game, and its grid's spec.
 _SIZING = "turns", "max_coins", "min_coins", "p_heads", "coin_budget", "moves", "opponent"
 _MOST_TRIED = 1000  # Values of one parameter, or rows.
-_EFFORT = 3  # For all of those together, as a multiple of what one game usually gets.
+_EFFORT = 2  # For all of those together, as a multiple of what one game usually gets.
 
 
 class SizeCache:
