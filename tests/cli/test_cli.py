@@ -49,7 +49,7 @@ def test_solve():
     assert found["value"] == pytest.approx(0.5055970736)
     rows = [line.split() for line in said("solve").stdout.splitlines()]
     assert ["value", "0.5055970736"] in rows
-    assert next(row for row in rows if row[:1] == ["4"])[-1] == "10*"
+    assert ["10", "0.5055970736", "best"] in rows and ["Flip", "10."] in rows
 
 
 def test_solve_with_named_moves():

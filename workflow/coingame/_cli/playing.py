@@ -6,16 +6,14 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 from typer import Argument, Option
 
 from coingame._cli.app import Json, print_table
 from coingame._cli.options import CHANGES, Specs, load_own, read_option, with_game_options
-from coingame._game.game import Game, last_turn, notes_on, spelled, target_of
+from coingame._game.game import Game, notes_on, spelled
 from coingame._game.moves import place, state_text
 from coingame._game.parameters import PARAMETERS
 from coingame._game.positions import position
-from coingame._game.rules import Rules
 from coingame._game.strategies import STRATEGIES, built_in
 from coingame._reading import limits
 from coingame._reading.errors import InputError, first_few
@@ -23,19 +21,17 @@ from coingame._reading.files import read_bytes
 from coingame._reading.scalars import folded
 from coingame._results.markup import ON_WORST_VALUES, headings
 from coingame._run.jobs.games import strategy_from
-from coingame._solve.advice import Advice, advice_on, positions_of
+from coingame._solve.advice import Advice, advice_on
 from coingame._solve.batch import StrategyResult, results_of
 from coingame._solve.decisions import Mistake, costliest_mistakes
 from coingame._solve.engines import solver_for
 from coingame._solve.jit import NEGLIGIBLE
 from coingame._solve.profiles import OptimalFor, Strategy
-from coingame._solve.protocol import Solver, player_stages
+from coingame._solve.protocol import Solver
 from coingame._solve.strategy_table import StrategyTable
 from coingame._solve.values import UNSETTLED, game_value
 from coingame._study.user_code import home
 
-_TURNS_SHOWN = 15
-_SCORES_SHOWN = 25
 _FIGURES = ("value", "worst_value", "p_win", "p_draw", "p_loss", "mean_score", "mean_turns")
 
 
@@ -46,7 +42,7 @@ def solve(
     exact: Annotated[bool, Option("--exact", help="Use exact fractions, not floats.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Print one game's value and its optimal policy."""
+    """Print one game's value, and that of each first move."""
     solver, result = _result_of(game, "optimal", None, exact)
     figures = _figures(game, result) | {"value": float(game_value(solver).value)}
     if as_json:
@@ -56,13 +52,8 @@ def solve(
     _print_figures(game, figures)
     if exact:
         print(f"exact value {result.figures['value_exact']}")
-    if game.turns is None:
-        print()
-        _print_advice(game, None, *advice_on(solver, None, [solver.mdp.start]))
-    else:
-        with redirect_stdout(sys.stderr):
-            shown = _shown_advice(game, solver)
-        _print_policy(game, shown)
+    print()
+    _print_advice(game, game.turns and 1, *advice_on(solver, game.turns and 1, [solver.mdp.start]))
     print("For any other position, use `coingame advise`.")
 
 
@@ -105,47 +96,6 @@ def _print_figures(game: Game, figures: dict[str, float | None]) -> None:
     print(game, *(f"{heading:<{width}} {text}" for heading, text in lines.items()), sep="\n")
     if "worst_value" in figures:
         print(ON_WORST_VALUES)
-
-
-def _shown_advice(game: Game, solver: Solver) -> dict[int, dict[int, Advice]]:
-    """The advice to print, by turn and score: some turns, and scores near the start and target."""
-    turns = np.unique(np.linspace(1, last_turn(game), _TURNS_SHOWN).round().astype(int)).tolist()
-    stages, start, shown = player_stages(solver.mdp), game.head_start, {}
-    goal = start + 9 if game.payoff else target_of(game).floor
-    low, high = min(start, goal) - 12, max(start, goal) + 3
-    scores = np.append(np.linspace(low, high, _SCORES_SHOWN).round(), [start, goal])
-    has_moves = np.fromiter(map(bool, solver.mdp.labels), bool)
-    for turn in turns:
-        stage = stages[turn - 1]
-        stage = stage.only(stage.ids[np.isin(stage.scores, scores)])
-        live = positions_of(stage.only(stage.ids[has_moves[stage.move_lists]]))
-        # Of a score's states, the last one given is kept, so one with a move before any without.
-        order = 1 if game.coin_budget else -1
-        kept = list(dict(positions_of(stage)[::order] + live[::order]).items())
-        shown[turn] = {advice.score: advice for advice in advice_on(solver, turn, kept)}
-    return shown
-
-
-def _print_policy(game: Game, shown: dict[int, dict[int, Advice]]) -> None:
-    rules = Rules(spelled(game))
-
-    def cell(advice: Advice | None) -> str:
-        if advice is None:
-            return ""
-        if advice.chosen is None or (rules.is_chance and advice.value == 0):
-            return ". "
-        tied = sum(not valued.loss for valued in advice.moves) > 1
-        return f"{advice.moves[advice.chosen].move}{'*' if tied else ' '}"
-
-    scores = sorted({score for column in shown.values() for score in column}, reverse=True)
-    lost = "lost or over" if rules.moves == "function" else "lost"
-    dot = lost if rules.is_chance else "over"
-    print(f"\nThe optimal move, by score and turn (* another is as good, . the game is {dot}):")
-    rows = [[str(score), *(cell(turn.get(score)) for turn in shown.values())] for score in scores]
-    print_table(["score", *(f"{turn} " for turn in shown)], rows)
-    if rules.has_state:
-        which = "the most coins left" if rules.has_budget else "the first state in order"
-        print(f"Each is for {which}, of those in which play can give you the move there.")
 
 
 @with_game_options
