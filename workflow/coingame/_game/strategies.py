@@ -7,7 +7,6 @@ from typing import Any, Literal, NamedTuple
 
 from coingame._game.game import Game, stated
 from coingame._game.parameters import PARAMETERS, RULES, UNLIMITED, Name, read_own
-from coingame._game.rules import Rules
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.scalars import folded
 
@@ -54,17 +53,6 @@ def check_playable(name: str, game: Game) -> None:
     needs_target = name == "stop_at_target" or (name == "stop_when_ahead" and not game.opponent)
     if needs_target and not game.has_target:
         raise InputError(f"{name} needs a target beside the payoff; add target or opponent_rate")
-
-
-def in_a_sentence(name: str, rules: Rules) -> str:
-    """What a built-in strategy does, in the words that suit these rules."""
-    aim = "end above the target" if rules.has_payoff else "win"
-    words = {"likeliest": f"the likeliest to {aim}, and then " if rules.has_target else ""}
-    if rules.moves == "coins":
-        words |= {"plays": "flips", "first": "the fewest coins", "last": "the most coins"}
-    else:
-        words |= {"plays": "plays", "first": "the first move", "last": "the last move"}
-    return STRATEGIES[name].format(**words)
 
 
 def read_changes(written: object, function: Callable[[str], Any]) -> dict[str, Any]:

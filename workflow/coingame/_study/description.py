@@ -8,11 +8,11 @@ Turns alone tells the rows apart, so figures run `along` it, and say that max_co
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from numbers import Real
 from typing import Any
 
 from coingame._game.parameters import PARAMETERS, RULES, UNLIMITED, Name
-from coingame._game.rules import Rules, kind_of_opponent
 from coingame._game.strategies import TIE_RULES
 from coingame._study.config import Config
 from coingame._study.experiment_settings import name_of
@@ -25,9 +25,10 @@ _GENERALITY = [None, "random", "function", "optimal"]  # Of opponents.
 
 
 @dataclass
-class Description(Rules):
+class Description:
     """An experiment's rules and shape. Of rules that differ, it has the most general."""
 
+    parameters: dict[str, Any]  # As `spelled`, or None if they vary.
     name: str
     sizes: dict[str, int]  # How many values each number has, less those `also_differing`.
     strategies: list[str]
@@ -46,7 +47,7 @@ class Description(Rules):
     has_scores: bool = True  # Whether final scores have a distribution.
 
     def __post_init__(self) -> None:
-        super().__post_init__()
+        self._read_rules()
         self.are_rows_apart = self.rows > 1 and not self.along  # Then no line may join two rows.
         swept = [name for name, size in self.sizes.items() if size > 1]
         self.crossed = [name for name in swept if name not in self.along]
@@ -61,6 +62,36 @@ class Description(Rules):
         self.rivals = [name for name in self.strategies if name not in TIE_RULES]
         self.in_order = [*self.optimal, *self.rivals]
         self.leader = self.in_order[0]  # The one to draw where there is room for no more.
+
+    def _read_rules(self) -> None:
+        given, moves = self.parameters, self.parameters.get("moves")
+        self.moves = "coins" if moves is None else "named" if type(moves) is dict else "function"
+        self.has_mover, self.has_last_turn = "mover" in given, given.get("turns") != UNLIMITED
+        self.opponent = _kind_of(given.get("opponent", "optimal" if self.has_mover else None))
+        self.score = "lead" if self.opponent and not self.has_mover else "score"  # What to call it.
+
+        self.has_budget = "coin_budget" in given
+        self.has_state = self.has_budget or "start_state" in given
+        start = given.get("start_state")
+        self.fields = start if isinstance(start, dict) else {}  # The start of each, if fixed.
+        self.state_name = "coins left" if self.has_budget else "state"
+        self.state_name = next(iter(self.fields)) if len(self.fields) == 1 else self.state_name
+
+        self.has_payoff = "payoff" in given  # It may reward any ending, so none is called a win.
+        self.is_chance = not self.has_payoff and self.fixed("point_value") == 0  # Of the value.
+
+        self.has_target = "target" in given or "opponent_rate" in given
+        turns, rate = self.fixed("turns"), self.fixed("opponent_rate")
+        steady = rate and turns and turns * rate  # Like them, it is None if it varies.
+        self.target = self.fixed("target") if "target" in given else steady
+        self.can_draw = self.target is None or self.target.denominator == 1
+        # Whether the target is the final score of one who gains the same each turn.
+        self.has_steady_opponent = not self.opponent and "target" not in given
+
+    def fixed(self, name: str) -> Fraction | None:
+        """A number's one value: None if it varies or has no limit, and 0 if it is not in use."""
+        value = self.parameters.get(name, 0)
+        return None if value in (None, UNLIMITED) else Fraction(value)
 
 
 @dataclass(frozen=True)
@@ -138,10 +169,10 @@ def describe(name: str, config: Config, table: GameTable, has_scores: bool = Tru
 
 
 def _parameters(values: Mapping[str, Axis]) -> dict[str, Any]:
-    """The parameters as `Rules` takes them, from all the values that each has."""
+    """The parameters as a Description takes them, from all the values that each has."""
     numbers = {n: spelled_axis(axis) if len(axis) == 1 else None for n, axis in values.items()}
     rules = {name: list(map(json.loads, values[name])) for name in RULES if name in values}
-    rules.get("opponent", []).sort(key=lambda one: -_GENERALITY.index(kind_of_opponent(one)))
+    rules.get("opponent", []).sort(key=lambda one: -_GENERALITY.index(_kind_of(one)))
     numbers |= {"turns": UNLIMITED} if values["turns"][-1] == UNLIMITED else {}
     return numbers | {name: each[0] for name, each in rules.items()}
 
@@ -165,3 +196,10 @@ def _along(table: GameTable, columns: dict[str, list[Any]], axes: list[str]) -> 
     by_column = zip(*in_order, strict=True)
     are_monotone = (list(c) in (sorted(c), sorted(c, reverse=True)) for c in by_column)
     return chosen if len(chosen) == 1 and not is_given_name and all(are_monotone) else []
+
+
+def _kind_of(opponent: Any) -> str | None:
+    """One of "random", "optimal" and "function", or None if nobody replies to a move."""
+    if isinstance(opponent, dict):
+        return "random"
+    return opponent if opponent in (None, "optimal") else "function"

@@ -7,7 +7,6 @@ from itertools import count
 from typing import Any
 
 from coingame._game.moves import Move, State, in_order
-from coingame._game.rules import Rules
 from coingame._publish.pages.rendering import render
 from coingame._results.markup import plainly
 from coingame._solve.advice import Advice, opponents_replies, true_size, whole_game
@@ -34,7 +33,7 @@ def explorer_page(
     )
 
 
-def _data(solver: Solver, rules: Rules, labels: Mapping[str, str]) -> dict[str, Any]:
+def _data(solver: Solver, rules: Description, labels: Mapping[str, str]) -> dict[str, Any]:
     """What explorer.js reads. States, moves and lists of moves are referred to by number."""
     game, turns = solver.mdp.game, whole_game(solver)
     found = {advice.state for on_turn in turns for advice in on_turn}

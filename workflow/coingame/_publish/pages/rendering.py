@@ -17,11 +17,11 @@ from markupsafe import Markup, escape
 from PIL import Image
 
 from coingame._game.parameters import PARAMETERS
-from coingame._game.rules import Rules
-from coingame._game.strategies import in_a_sentence
+from coingame._game.strategies import STRATEGIES
 from coingame._results.listings import SHOWN_ROWS, Listing, as_printed
 from coingame._results.markup import counted, exactly, plainly, read_macros, shown, unescaped
 from coingame._study.config import as_yaml
+from coingame._study.description import Description
 
 _SCREEN_DPI = 130
 _MOST_SPELLED_OUT = 12  # Of one move's outcomes.
@@ -109,7 +109,7 @@ def chances(outcomes: Mapping[Any, Any], signed: bool = False) -> str:
     return listed((f"{words} (chance {percent(outcomes[c])})" for words, c in pairs), "or")
 
 
-def meaning(rules: Rules) -> str:
+def meaning(rules: Description) -> str:
     """What “value” means under these rules."""
     if not rules.is_chance:
         return "the average worth of the ending"
@@ -118,6 +118,17 @@ def meaning(rules: Rules) -> str:
     share = {None: "a set share of ", Fraction(1, 2): "half ", 1: ""}.get(draw)
     share = f"{number(draw)} of " if share is None and draw else share
     return f"the chance of winning, with a draw counted as {share}a win"
+
+
+def in_a_sentence(name: str, rules: Description) -> str:
+    """What a built-in strategy does, in the words that suit these rules."""
+    aim = "end above the target" if rules.has_payoff else "win"
+    words = {"likeliest": f"the likeliest to {aim}, and then " if rules.has_target else ""}
+    if rules.moves == "coins":
+        words |= {"plays": "flips", "first": "the fewest coins", "last": "the most coins"}
+    else:
+        words |= {"plays": "plays", "first": "the first move", "last": "the last move"}
+    return STRATEGIES[name].format(**words)
 
 
 def render(template: str, **facts: object) -> str:
