@@ -6,11 +6,14 @@ kind. The modules beside this one are written against these classes, and so serv
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple, Protocol, cast
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 from coingame._game.game import Game, has_replies
 from coingame._game.moves import Array, Move, Position, State
-from coingame._solve.vectors import DecisionRule, Payoffs, TabularPolicy, ValueFunction, Vector
+from coingame._solve.vectors import Payoffs, TabularPolicy, ValueFunction, Vector
+
+if TYPE_CHECKING:
+    from coingame._solve.general.endless import EndlessStage
 
 Outcome = tuple[int, State, float]  # Of a move: the score change, the next state and the chance.
 EVERY_MOVE = -1  # In place of a move's index.
@@ -71,34 +74,6 @@ class Stage(Protocol):
 
     def after(self, moves: Array) -> Array:
         """The ids of the positions that can follow, ascending, from each position's move."""
-
-
-class Endless(Stage, Protocol):
-    """The one stage of a game with no last turn, which follows itself. Play starts at id 0.
-
-    It computes in the `kind` float, or object for Fractions. Play that may never end is refused.
-    With `against_any`, the opponent is not held to the rule.
-    """
-
-    def gains(self, kind: Any = float) -> Array:
-        """By move, what its points pay at once, if they are no part of a position."""
-
-    def reached(self, rule: DecisionRule, against_any: bool = False) -> Array:
-        """The ids that play can come to."""
-
-    def visits(self, rule: DecisionRule, kind: Any) -> Vector:
-        """How often play comes to each position, on average."""
-
-    def lengths(self, rule: DecisionRule) -> Array:
-        """The chance of ending with each of the first moves, and then that of lasting longer."""
-
-    def means(self, rule: DecisionRule, visits: Array) -> tuple[Any, Any]:
-        """The mean number of turns, and the mean change of score."""
-
-    def values(
-        self, rule: DecisionRule, payoffs: Payoffs, kind: Any, against_any: bool = False
-    ) -> Array:
-        """The rule's value, by position. If it does not end from all, NaN where it never comes."""
 
 
 class MDP(Protocol):
@@ -195,5 +170,5 @@ def player_stages(mdp: MDP) -> Sequence[Stage]:
     return mdp.stages[:: stages_a_turn(mdp.game)]
 
 
-def endless_stage(mdp: MDP) -> Endless | None:
-    return None if mdp.game.turns else cast(Endless, mdp.stages[0])
+def endless_stage(mdp: MDP) -> "EndlessStage | None":
+    return None if mdp.game.turns else cast("EndlessStage", mdp.stages[0])

@@ -9,14 +9,14 @@ if that is quick. What is left matters only if play is likely to come there.
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from coingame._game.moves import Array
 from coingame._solve.bellman import reach_chances
 from coingame._solve.jit import TIE
-from coingame._solve.protocol import MDP, Endless, Solved, Solver, Stage, turn_of
+from coingame._solve.protocol import MDP, Solved, Solver, Stage, turn_of
 from coingame._solve.vectors import Payoffs, TabularPolicy
 
 PRECISION = 1e-10  # What we promise of a float value, relative to its `magnitude`.
@@ -89,7 +89,7 @@ def move_values(found: Solved) -> tuple[Array, Array]:
 def _worths(found: Solved) -> Array:
     """By move, the mean value that follows it, and whatever it pays at once."""
     following = found.solver.values(found.step + 1).value
-    means, stage = found.stage.expect(following), cast(Endless, found.stage)
+    means, stage = found.stage.expect(following), cast(Any, found.stage)
     return means if found.solver.mdp.game.turns else means + stage.gains(means.dtype)
 
 

@@ -32,7 +32,11 @@ class Unsolved(InputError):
 
 @dataclass(eq=False)
 class EndlessStage(GraphStage):
-    """An `Endless` stage. A position's id is also its node, its list of moves and its cell."""
+    """A position's id is also its node, its list of moves and its cell. Play starts at id 0.
+
+    It computes in the `kind` float, or object for Fractions. Play that may never end is refused.
+    With `against_any`, the opponent is not held to the rule.
+    """
 
     game: Game = field(kw_only=True)
 
@@ -62,6 +66,7 @@ class EndlessStage(GraphStage):
         return np.add.reduceat(terms, sizes.cumsum() - sizes)
 
     def gains(self, kind: Any = float) -> Array:
+        """By move, what its points pay at once, if they are no part of a position."""
         if self.table.has_score or not self.game.point_value:
             return np.zeros(self.first_move[-1], kind)
         return np.asarray(self.mean_changes(kind) * np.array(self.game.point_value, kind))
@@ -115,6 +120,7 @@ class EndlessStage(GraphStage):
         return shares
 
     def reached(self, rule: DecisionRule, against_any: bool = False) -> Array:
+        """The ids that play can come to."""
         is_free = self.theirs & against_any
         played = (self.shares(rule, float) > 0) | is_free[self.owner]
         reached = csgraph.breadth_first_order(self.links(played), 0, return_predecessors=False)
@@ -145,6 +151,7 @@ class EndlessStage(GraphStage):
     def values(
         self, rule: DecisionRule, payoffs: Payoffs, kind: Any, against_any: bool = False
     ) -> Array:
+        """The rule's value, by position. If it does not end from all, NaN where it never comes."""
         shares, is_free = self.shares(rule, kind), self.theirs & against_any
         moves = shares.astype(bool) | is_free[self.owner]
         ends, _ = self.force_end(np.where(moves, 0, BARRED), ~is_free, self.cells)
@@ -158,6 +165,7 @@ class EndlessStage(GraphStage):
         return self._solve(loops.ITERATE, chain, 0, work, values, goal)
 
     def visits(self, rule: DecisionRule, kind: Any) -> Vector:
+        """How often play comes to each position, on average."""
         shares = self.shares(rule, kind)
         visits = np.array([Fraction(0)], kind).repeat(len(self.cells))
         chain = self.chain(shares, shares.astype(bool), self.reached(rule))
@@ -165,6 +173,7 @@ class EndlessStage(GraphStage):
         return Vector(0, self._solve(loops.VISIT, chain, len(chain.bounds) - 2, 0, visits))
 
     def lengths(self, rule: DecisionRule) -> Array:
+        """The chance of ending with each of the first moves, and then that of lasting longer."""
         ids = self.reached(rule)
         onward = self.links(self.shares(rule, float))[ids][:, ids].T
         reach, chances, is_over = (ids == 0).astype(float), list[float](), self.table.is_over[ids]
@@ -175,6 +184,7 @@ class EndlessStage(GraphStage):
         return np.array([*chances, reach.sum()])
 
     def means(self, rule: DecisionRule, visits: Array) -> tuple[Any, Any]:
+        """The mean number of turns, and the mean change of score."""
         kind, takes_a_turn = visits.dtype, ~self.table.is_over & (self.table.phases == PLAYING)
         changes = (visits[self.owner] * self.shares(rule, kind) * self.mean_changes(kind)).sum()
         return visits[takes_a_turn].sum(), changes
