@@ -9,7 +9,7 @@ from hypothesis import given
 import oracle
 from coingame import Game, solve
 from coingame._game.game import first_state
-from coingame._solve.chart import chart_columns
+from coingame._solve.batch import chart_columns
 
 
 @given(oracle.any_games)

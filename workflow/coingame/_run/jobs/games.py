@@ -11,8 +11,13 @@ from coingame._game.strategies import read_changes
 from coingame._reading.errors import located
 from coingame._results.store import load_solutions, save_rows, save_solutions
 from coingame._solve import simulation
-from coingame._solve.batch import GameResult, StrategyResult, results_of, sample_figures
-from coingame._solve.chart import chart_columns
+from coingame._solve.batch import (
+    GameResult,
+    StrategyResult,
+    chart_columns,
+    results_of,
+    sample_figures,
+)
 from coingame._solve.endings import side_by_side
 from coingame._solve.fit import fit_of
 from coingame._solve.profiles import OptimalFor
