@@ -40,7 +40,6 @@ experiments:
   worths:
     rows: [{turns: 2, point_value: 0}, {turns: 3, point_value: 1}, {turns: 3, point_value: 2}]
     games: 0
-  spent_out: {coin_budget: 12, turns: 4, max_coins: 5, opponent: {0: 1/2, 1: 1/2}, games: 0}
   clock: {turns: 8, moves: "games.py:clock", start_state: 0, strategies: optimal, games: 0}
   unpriced: {turns: 3, p_heads: [0.5, 0.6], point_value: [0, 0.1], strategies: optimal, games: 0}
   scoring: {turns: 1, p_heads: [0.5, 0.6], payoff: "games.py:wealth", games: 0}
@@ -121,6 +120,18 @@ experiments:
     strategies: optimal
     games: 0
     chart: {y: {from: 0, to: 7}, score: [0, 4]}
+  stakes: {turns: 60, head_start: 5, moves: "games.py:capped", payoff: "games.py:dollars", games: 0}
+  duellist: {opponent: optimal, strategies: optimal, games: 0}
+  league: &league
+    turns: 2
+    head_start: {from: -2, to: 2}
+    named_by: team
+    rows: [{team: a, max_coins: 1}, {team: b, max_coins: 2}, {team: c}, {team: d, max_coins: 4}]
+    strategies: [optimal, optimal_most, all_in, stop_at_target, stop_when_ahead]
+    games: 0
+  wide_league: {<<: *league, head_start: {from: -2, to: 15}}
+  five: {turns: 5, moves: "games.py:five", payoff: "games.py:dollars", games: 0}
+  shared: {turns: 2, p_heads: 0.6, point_value: [1, 2, 3], strategies: optimal, games: 0}
   hopeless: {turns: 1, max_coins: 0, games: 0}
   over: {turns: [1, 2], moves: "games.py:throws", start_state: done, policies: true, games: 0}
   throws: {turns: 4, moves: "games.py:throws", start_state: fresh, strategies: optimal, games: 0}
@@ -165,6 +176,16 @@ def ruin(score):
 
 def hedge(game, turn, score):
     return {1: 0.25, 4: 0.75} if score < 1 else 0
+
+def capped(score):
+    stakes = range(min(score, 30 - score) + 1)
+    return {bet: {bet: 0.6, -bet: 0.4} if bet else {0: 1} for bet in stakes if 0 < score < 30}
+
+def dollars(score):
+    return score
+
+def five(turn):
+    return {name: {int(name == "abcde"[turn - 1]): 1} for name in "abcde"}
 
 def wealth(score):
     return min(score, 12)

@@ -31,7 +31,7 @@ def folder(tmp_path_factory):
 
 def test_its_archive_is_redone_in_full(folder):
     said = coingame("verify", folder / ARCHIVE, "--rerun", "--trust-python").stdout
-    assert re.search(r"The rerun matches 7 tables, \d+ text files, 2 figures", said)
+    assert re.search(r"The rerun matches 8 tables, \d+ text files, 2 figures", said)
 
 
 def test_its_break_even_rates_are_the_oracles(folder):
@@ -98,7 +98,7 @@ def test_forged_outputs_of_the_users_are_caught(folder, tmp_path, capsys):
     def caught():
         assert compare_with_rerun(repacked(members, tmp_path, new_sums=True), folder) == 1
         differing, _, listed = capsys.readouterr().out.partition("Not compared")
-        return {line.split(":")[0] for line in differing.splitlines()}, listed
+        return {line.split(":")[0] for line in differing.splitlines()[1:]}, listed
 
     forged = {"results/break_even.parquet", "results/break_even.tex", "results/quoted.tex"}
     assert caught()[0] == forged | {"figures/tuning.pdf"}
@@ -111,8 +111,8 @@ def test_forged_outputs_of_the_users_are_caught(folder, tmp_path, capsys):
 
 def test_diff_covers_the_users_numbers(folder, tmp_path, capsys):
     assert diff(folder, folder / ARCHIVE) == 0
-    assert "The versions are the same" in capsys.readouterr().out
+    assert capsys.readouterr().out.startswith("The numbers agree")
     shutil.unpack_archive(folder / ARCHIVE, tmp_path)
     edit(tmp_path / "results/quoted.tex", "Rate}{0.6}", "Rate}{0.5}")
     assert diff(folder, tmp_path) == 1
-    assert r"\QuotedArticleRate is '0.6' in A, '0.5' in B" in capsys.readouterr().out
+    assert r"\QuotedArticleRate 0.6 → 0.5" in capsys.readouterr().out

@@ -111,8 +111,8 @@ def test_an_edit_to_a_mix_or_to_the_other_games_opponent_is_redone_and_shown(sma
     before, after = table(small, "g"), table(folder, "g")
     assert list(before.game_id) == list(after.game_id)
     assert set(after.strategy[before.value != after.value]) == {"mixed", "misled"}
-    said = coingame("diff", small / ARCHIVE, folder, status=1).stdout
-    assert "move is 2 in A, 0 in B" in said and "next_score" in said
+    said = coingame("diff", small / ARCHIVE, folder, "--all", status=1).stdout
+    assert "move 2 → 0" in said and "next_score" in said
 
 
 def test_a_games_paths_depend_on_neither_the_grid_nor_the_sample(small, tmp_path):

@@ -40,7 +40,7 @@ def by_definition(turns, lead, two, three):
                 q * (p * value(left - 1, lead + points - r) + (1 - p) * value(left - 1, lead - r))
                 for r, q in replies.items()
             )
-            for points, p in ((2, Fraction(two)), (3, Fraction(three)))
+            for points, p in ((2, Fraction(two[:-1]) / 100), (3, Fraction(three[:-1]) / 100))
         )
 
     return float(value(int(turns), int(lead)))
@@ -48,7 +48,7 @@ def by_definition(turns, lead, two, three):
 
 def values_in(folder):
     rows = (line.split(",") for line in (folder / "teams.csv").read_text().splitlines()[2:])
-    return {name: by_definition(*cells) for name, *cells in rows}
+    return {name: by_definition(*cells) for name, _, *cells, _ in rows}
 
 
 def best(folder, experiment, name):
@@ -88,24 +88,22 @@ def test_the_archive_has_the_rows_and_reruns(finished):
 
 def test_edited_rows_are_redone_and_diff_follows_them_by_name(finished, folder):
     before = set(folder.glob("results/_work/store/*.solutions"))
-    edit(folder / "teams.csv", "Eastgate,15,0", "Fenwick,3,1,0.5,0.3\nEastgate,15,1")
+    edit(folder / "teams.csv", "Eastgate,South,15,0", "Fenwick,,3,1,50%,30%,30%\nEastgate,,15,1")
     edit(folder / "teams.csv", "Castle Hill", "Castleton")
     coingame("run", "check", cwd=folder)
     assert best(folder, "teams", "team") == pytest.approx(expected := values_in(folder))
     assert len(set(folder.glob("results/_work/store/*.solutions")) - before) <= 2
     said = coingame("diff", finished, folder, status=1).stdout
-    lines = [line for line in said.splitlines() if "teams/summary" in line]
-    assert any("team=Fenwick" in line and str(expected["Fenwick"])[:9] in line for line in lines)
-    assert any("team=Eastgate" in line and "head_start is 0 in A, 1 in B" in line for line in lines)
-    assert any("team is 'Castle Hill' in A, 'Castleton' in B" in line for line in lines)
-    assert "dropped" not in "".join(lines)
+    assert f"Fenwick, optimal: added; value {expected['Fenwick']:.4g}" in said
+    assert re.search("Eastgate, optimal: value .*; head_start 0 → 1", said)
+    assert "renamed Castle Hill → Castleton" in said and "dropped" not in said
 
 
 def test_diff_passes_a_rename_and_shows_values_after_an_edit(finished, folder):
     edit(folder / "config.yaml", "  teams:", "  clubs:")
     coingame("run", "check", cwd=folder)
     said = coingame("diff", finished, folder).stdout
-    assert "teams in A is clubs in B" in said and "The configs are the same" in said
+    assert "renamed teams → clubs" in said and "config" not in said
 
     edit(folder / "basketball.py", "{3: three", "{4: three")
     edit(
@@ -116,10 +114,10 @@ def test_diff_passes_a_rename_and_shows_values_after_an_edit(finished, folder):
     coingame("run", "check", cwd=folder)
     said = coingame("diff", finished, folder, status=1).stdout
     was, now = best(finished, "teams", "team"), best(folder, "clubs", "team")
-    assert "game_id is" in said
-    assert any(f"value is {was[team]} in A, {now[team]} in B" in said for team in was)
+    assert "basketball.py: 1 line added, 1 removed" in said
+    assert any(f"{team}, optimal: value {was[team]:.4g} → {now[team]:.4g}" in said for team in was)
     added = table(folder, "square").query("strategy == 'stop_at_target'").value.iloc[0]
-    assert f"strategy=stop_at_target): value is {added}" in said
+    assert f"stop_at_target: added; value {added:.4g}" in said
 
 
 def test_a_reader_extends_the_archive_and_only_their_own_edit_is_set_aside(finished, tmp_path):
@@ -143,6 +141,5 @@ def test_diff_goes_by_a_rows_name_before_its_game(tmp_path, turns):
         coingame("run", "check", cwd=folder)
     said = coingame("diff", "a", "b", cwd=tmp_path, status=1).stdout
     for was, now in zip(*(table(tmp_path / side, "e").value for side in "ab"), strict=True):
-        assert f"value is {was} in A, {now} in B" in said
-    assert "coin is" not in said and not re.search("summary.parquet: .* dropped", said)
-    assert f"strategy=all_in): value is {table(folder, 'new').value[0]}" in said
+        assert f"value {was:.4g} → {now:.4g}" in said
+    assert "renamed" not in said and "dropped" not in said and "new/summary: added" in said

@@ -159,4 +159,4 @@ def test_a_revision_redoes_only_the_chart_and_diff_and_verify_follow(match, tmp_
     coingame("run", "check", cwd=folder)
     assert all(file.stat().st_mtime_ns == date for file, date in before.items())
     said = coingame("diff", folder / ARCHIVE, folder, status=1).stdout
-    assert "chart.parquet: 42 rows added" in said and "summary.parquet" not in said
+    assert "coach/chart: 42 rows added" in said and "summary" not in said

@@ -76,9 +76,7 @@ def test_it_holds_the_results_and_all_that_made_them(folder, members):
     assert (config["seed"], config["archive"]["date"]) == (10, "2017-08-03")
     assert members[config["experiments"]["my_game"]["strategies"][0]["table"]].startswith(b"turn")
     assert json.loads(members["coingame.json"])["versions"]["pandas"] == pd.__version__
-    assert yaml.safe_load(members["CITATION.cff"])["authors"] == [
-        {"family-names": "Études & Co: #1"}
-    ]
+    assert yaml.safe_load(members["CITATION.cff"])["authors"] == [{"name": "Études & Co: #1"}]
     for column in pq.read_schema(folder / SUMMARY).names:
         assert f"`{column}`" in members["DICTIONARY.md"].decode()
 
@@ -316,9 +314,9 @@ def test_a_rerun_names_what_was_forged_and_runs_nothing_archived(members, tmp_pa
     archive = repacked(members, tmp_path, new_sums=True)
     said = coingame("verify", archive, "--rerun", status=1).stdout
     found = re.findall(r"^results/my_game/(\S+): (.*)", said, re.MULTILINE)
-    assert [name for name, _ in found] == sorted([*forgeries, "summary.parquet"])
+    assert [name for name, _ in found] == sorted([*forgeries, *["summary.parquet"] * 2])
     row = dict(found)["summary.parquet"]
-    assert re.match(r"row 1 \(turns=2, .*strategy=optimal\): value is .*; sim_wins is", row)
+    assert re.fullmatch(r"optimal: value 0\.\d{8,} → 0\.\d+; sim_wins \d+ → \d+", row)
     assert "numpy is 0.1 in the archive" in said
     uncompared = ", ".join(re.findall("Not compared: (.*)", said)).split(", ")
     assert set(uncompared) == {n for n in members if re.match(r"figures/|results/.*html", n)}

@@ -225,7 +225,7 @@ def test_a_moves_name_stays_text(explore):
     page.press(move(0))
     page.press(move(0))
     assert page.text("#feedback") == (
-        f"You chose {MARKUP} and scored +1. The best move was leap, worth 0.5000 more."
+        f"In your last move, you chose {MARKUP} and scored +1. The best move was leap, worth 0.5000 more."
     )
     assert "That is a draw" in page.text("#position")
     assert MARKUP in page.text("#rules")
@@ -263,3 +263,37 @@ def test_a_game_with_its_own_payoff_ends_early_and_has_no_target(explore):
     turn, _, score, worth = numbers(page.text("#position"))[:4]
     assert (score, turn) in [(0, 2), (0, 3), (8, 3)] and worth == 10 * score
     assert not re.search(r"target|\bwin|coins", page.text("main"))
+
+
+@on_each_screen
+def test_back_to_the_game_moves_the_focus(explore):
+    page = explore("article")
+    page.scroll_to("#back", "center")
+    page.press("#back")
+    assert page.run("return document.activeElement.id") == "position" and page.sees("#position")
+    page.type(Keys.TAB, Keys.ENTER)
+    assert page.text("#position").startswith("Turn 2")
+
+
+def test_the_moves_that_are_open_are_in_view_after_the_list_was_scrolled(explore):
+    page = explore("stakes")
+    page.scroll_to(move(31), "nearest")
+    look_up(page, turn=2, score=1)
+    page.scroll_to("#position")
+    assert len(page.texts("#choices button")) == 2 and page.sees(move(0)) and page.sees(move(1))
+
+
+@pytest.mark.parametrize("typed", ["−4", "-4", " –4"])
+def test_a_minus_sign_is_read(explore, typed):
+    page = explore("article")
+    look_up(page, turn=5, score=typed)
+    assert f"score −4: value {solve(Game()).value_at(5, -4):.4f}" in page.text("#position")
+
+
+def test_only_the_last_answer_says_that_it_is_the_last_and_its_cost_is_explained(explore):
+    page = explore("marked")
+    for is_last in False, True:
+        page.press(move(0))
+        assert ("last move" in page.text("#feedback")) == is_last
+    assert "worth 0.5000 less than the best ones" in page.text("#position")
+    assert "value given up is how far that falls short of the best" in page.text("#game")

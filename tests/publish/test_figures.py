@@ -36,11 +36,11 @@ def test_the_policy_shows_each_move_its_ties_and_where_play_goes(run):
     assert written(axes) == {cell: str(moves[cell]) for cell in shown}
     assert marked(axes, "another move is as good") == {c for c in shown if len(best[c]) > 1}
     assert marked(axes, "reached by these moves") == {c for c in shown if reach[c] > 0}
-    assert list(shown.values()).count(10) < len(shown) / 2
-    assert "Below −3, no move beats flipping 10. Above 9, no move beats flipping 0" in words(figure)
-    assert min(score for _, score in shown) == -3
-    assert all(10 in tied for (_, score), tied in best.items() if score < -3)
-    assert all(0 in tied for (_, score), tied in best.items() if score > 9)
+    scores = {score for _, score in shown}
+    values = run.by_cell("article", "value")
+    assert {score for (_, score), value in values.items() if 0.15 < value < 0.85} < scores
+    assert f"Other scores than −{-min(scores)} to {max(scores)} can arise" in words(figure)
+    assert len(scores) < 20
 
 
 def test_each_name_has_its_own_values_on_its_line(run):
@@ -364,3 +364,35 @@ def test_fields_may_be_called_x_and_y_and_moves_may_share_an_initial(run):
     assert "Throughout: turn 1, x 1." in words(figure)
     shown = written(panels(figure)[0])
     assert shown == {(y, row): "Po" if y % 2 else "Pa" for y in range(8) for row in (0, 1)}
+
+
+@pytest.mark.parametrize("name", ["policy", "value"])
+@pytest.mark.parametrize(
+    ("experiment", "asked"), [("stakes", range(1, 30)), ("duellist", range(-8, 9))]
+)
+def test_a_map_has_the_scores_that_a_reader_will_ask_about(run, name, experiment, asked):
+    (axes,) = panels(run.figures(experiment)[name])
+    assert {score for _, score in cells(axes)} >= set(asked)
+
+
+@pytest.mark.parametrize("experiment", ["league", "wide_league"])
+def test_by_name_keeps_the_level_score_and_fits_a_page(run, experiment):
+    figure = run.figures(experiment)["by_name"]
+    titles = [axes.get_title() for axes in panels(figure)]
+    assert "head start 0" in titles and figure.get_figheight() < 9
+    assert len(titles) == 5 or "settings of head start are shown" in words(figure)
+
+
+def test_five_named_moves_have_colours_that_can_be_told_apart(run):
+    figure = run.one("five", "policy")
+    colours = {name: key(figure)[name].get_facecolor() for name in "abcde"}
+    assert min(starmap(math.dist, combinations(colours.values(), 2))) > 0.25
+    (axes,), names = panels(figure), run.by_cell("five", "move_name")
+    for cell, move in cells(axes).items():
+        assert to_hex(mesh(axes).to_rgba(move)) == to_hex(colours[names[cell]])
+
+
+def test_a_strategy_with_no_regret_gets_a_sentence_and_no_empty_map(run):
+    figure = run.figures("hopeless")["mistakes"]
+    assert "No value is given up by all_in." in words(figure)
+    assert not any(axes.axison for axes in figure.axes)

@@ -92,3 +92,84 @@ def test_the_report_prints_whole(driver, report, tmp_path):
         assert letters(text) in letters(printed)
     wide = {word for n in range(20) for word in (f"{n}.0099", f"{n}.1234")}
     assert wide | {"stop_when_ahead"} <= set(printed.split())
+
+
+PAPER = """\
+games: 0
+figures: {dpi: 60}
+experiments:
+  bets: {turns: 30, head_start: 5, moves: "own.py:bets", payoff: "own.py:wealth", draw: [policy]}
+  rival: {opponent: optimal, draw: [value]}
+  reacting: {turns: 2, opponent: "own.py:react", draw: []}
+  priced: {turns: 2, p_heads: 0.6, point_value: [1, 2, 3], draw: trade_off}
+  idle: {turns: 1, max_coins: 0, draw: mistakes}
+  varied:
+    turns: 2
+    start_state: [0, a]
+    rows: [{opponent: {0: 0.5, 1: 0.5}}, {opponent: {0: 0.25, 2: 0.75}}]
+    strategies: {name: misled, optimal_for: {opponent: {0: 1}}}
+outputs:
+  banner: {figure: "own.py:banner"}
+  players: {table: "own.py:players"}
+"""
+PAPERS_OWN = """
+import matplotlib.pyplot as plt, pandas as pd
+
+bets = lambda score: {b: {b: 0.6, -b: 0.4} for b in range(1, min(score, 20 - score) + 1)}
+wealth = lambda score: score
+
+def react(score):
+    "Flip 8 coins."
+    return 8
+
+def banner(results):
+    return plt.subplots(1, 6, figsize=(20, 2))[0]
+
+def players(results):
+    levels = pd.MultiIndex.from_product([["value"], ["bold", "timid"]], names=[None, "strategy"])
+    frame = pd.DataFrame([[1, 2]], pd.Index(["Ann"], name="player"), levels)
+    return frame.style.set_caption("Who <b>wins</b>")
+"""
+
+
+@pytest.fixture(scope="module")
+def paper(tmp_path_factory):
+    folder = configured(tmp_path_factory.mktemp("paper"), PAPER)
+    (folder / "own.py").write_text(PAPERS_OWN)
+    coingame("run", cwd=folder)
+    return folder / "results/report.html"
+
+
+def caption(page, figure):
+    return page.text(f"[id='experiment/{figure}'] figcaption")
+
+
+def test_a_stylers_caption_and_headings_are_shown(driver, paper):
+    page = browsers.Page(driver, paper, "desktop")
+    assert page.text("#outputs .caption") == "Who <b>wins</b>"
+    assert page.texts("#outputs th") == ["player", "value bold", "value timid"]
+
+
+@pytest.mark.parametrize("screen", browsers.SCREENS)
+def test_a_wide_figure_can_be_enlarged(driver, paper, screen):
+    page, image = browsers.Page(driver, paper, screen), "[id='output/banner'] img"
+    page.scroll_to(image, "center")
+    page.press(image)
+    assert page.find(image).size["width"] == 2600 and page.fits_width()
+
+
+def test_on_a_phone_a_figures_notes_can_be_read_in_its_caption(driver, paper):
+    page = browsers.Page(driver, paper, "phone")
+    low, high = re.search(r"leads than −(\d+) to (\d+) can", caption(page, "rival/value")).groups()
+    assert min(int(low), int(high)) > 8 and "can arise" not in caption(page, "bets/policy")
+    assert "share a point" in caption(page, "priced/trade_off")
+    assert "No value is given up by all_in" in caption(page, "idle/mistakes")
+    size = page.find("section figcaption").value_of_css_property("font-size")
+    assert float(size.removesuffix("px")) >= 14
+
+
+def test_a_docstring_is_a_quotation_and_no_json_is_shown(driver, paper):
+    page = browsers.Page(driver, paper, "phone")
+    assert page.texts("[id='experiment/reacting'] q") == ["Flip 8 coins."]
+    varied = page.text("[id='experiment/varied']")
+    assert "0: 1/4, 2: 3/4" in varied and not set('{}[]"') & set(varied)

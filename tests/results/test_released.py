@@ -91,7 +91,7 @@ def test_a_rerun_still_checks_exact_figures_and_plain_samples(tmp_path, experime
     pq.write_table(forged, file := io.BytesIO())
     archive = repacked(members | {name: file.getvalue()}, tmp_path, new_sums=True)
     said = coingame("verify", archive, "--rerun", "--trust-python", status=1).stdout
-    assert re.search(f"{name}: row .* {column} is ", said)
+    assert re.search(f"{name}: .*: {column} [0-9.]+ → ", said)
 
 
 def test_a_folder_with_those_runs_again_to_the_same_values_and_plain_samples(tmp_path):

@@ -1,6 +1,7 @@
 """`load`, `diff` and the checksums of `verify`, on what the first release stored."""
 
 import os
+import re
 import shutil
 import sys
 import unicodedata
@@ -189,10 +190,10 @@ def test_diff_passes_rounding_and_tells_the_config(folder, copy, capsys):
         copy / "results/grid/summary.parquet",
         lambda f: f.assign(value=f.value * (1 + 1e-11), mean_score=f.mean_score + 1e-16),
     )
-    assert diff(folder, copy) == 0
+    assert diff(folder, copy, whole=True) == 0
     said = capsys.readouterr().out
     assert "The numbers agree" in said
-    assert "config: figures.dpi is 30 in A, 60 in B" in said
+    assert "config.figures.dpi: 30 → 60" in said
     assert f"warning: {copy}/results/grid/summary.parquet" in said
 
 
@@ -206,12 +207,14 @@ def test_diff_names_dropped_games_and_the_largest_changes(folder, copy, capsys, 
     rewrite(copy / "results/grid/summary.parquet", change)
     rewrite(copy / "results/one/policies.parquet", lambda frame: pd.concat([frame, frame[:1]]))
     assert diff(folder, copy) == 1
-    said = [line.split(": ", 1)[1] for line in capsys.readouterr().out.split("\nresults/")[1:]]
-    assert said[0] == "6 rows dropped (only in A):" and said[6] == "  and 1 more"
-    assert all("(turns=2, max_coins=20," in line for line in said[1:6])
-    assert [line.split(" (")[0] for line in said[7:12]] == [f"row {n}" for n in range(34, 21, -3)]
-    assert "strategy=max_score): value is" in said[7]
-    assert said[12:14] == ["and 5 more rows differ", "1 row added (only in B):"]
+    first, *said = capsys.readouterr().out.partition("Experiments:\n")[2].splitlines()
+    assert first == "  grid/summary: 10 rows changed, 6 rows dropped"
+    changed, dropped = said[:10:2], said[1:10:2]
+    assert all(re.search("turns 2, max_coins 20, .*: dropped; value", line) for line in dropped)
+    pairs = (re.search(r"max_score: value (\S+) → (\S+)", line).groups() for line in changed)
+    gaps = [float(new) - float(old) for old, new in pairs]
+    assert gaps == pytest.approx(np.linspace(0.1, 0.2, 36)[34:21:-3], abs=2e-4)
+    assert said[10] == "  one/policies: 1 row added"
 
 
 def test_other_strategies_in_the_same_game_are_rows_and_not_games(folder, copy, capsys):
@@ -224,6 +227,6 @@ def test_other_strategies_in_the_same_game_are_rows_and_not_games(folder, copy, 
 def test_diff_takes_archives_and_tells_the_versions(unpacked, folder, capsys):
     edit(unpacked / "coingame.json", '"numpy": "', '"numpy": "0.0+')
     assert diff(CRATE, unpacked) == 0
-    assert "versions: numpy is 2" in capsys.readouterr().out
+    assert "versions.numpy: 2" in capsys.readouterr().out
     assert diff(CRATE, folder) == 1
-    assert f"{SUMMARY}: dropped (only in A)" in capsys.readouterr().out
+    assert "tiny/summary: dropped" in capsys.readouterr().out

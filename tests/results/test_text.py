@@ -60,7 +60,7 @@ def compared(old, new, name, behind=()):
     table = pd.DataFrame({"value": behind}, dtype=float).assign(game_id="").to_parquet()
     files = [{"results/g/summary.parquet": table, name: data} for data in (old, new)]
     runs = (SimpleNamespace(files=each, read=each.get, section=lambda _: {}) for each in files)
-    return list(Comparison(*runs, "old", "new").differences([name], [name]))
+    return Comparison(*runs, is_strict=True).differences([name], [name]).get(name, [])
 
 
 def test_parameters_are_decimals_in_print_and_no_dates_in_a_spreadsheet(summary):
@@ -269,18 +269,18 @@ def test_released_text_agrees_with_todays_and_no_edited_digit_does(tmp_path):
                 rb"(0\.\d{3})([0-8])", lambda m: m[1] + b"%d" % (int(m[2]) + 1), old, count=1
             )
             (line,) = compared(edited, text.encode(), place)
-            assert " in old, " in line
+            assert " → " in line
 
 
 @pytest.mark.parametrize(
     ("old", "unrounded", "said"),
     [
         (r"\newcommand{\A}{0.4252}", [0.42525], None),
-        (r"\newcommand{\A}{0.4252}", [0.42527], "is '0.4252' in old"),
-        (r"\newcommand{\B}{0.4253}", [], r"only in old: \B"),
-        (r"\newcommand{\A}{0.4253}\def\A{1}", [], "in old"),
-        ("\\newcommand{\\A}{0.4253}\n\\renewcommand{\\A}{1}", [], "only in old"),
-        ("\\newcommand{\\A}{1}\n\\newcommand{\\A}{0.4253}", [], "is '1' in old"),
+        (r"\newcommand{\A}{0.4252}", [0.42527], "0.4252 → 0.4253"),
+        (r"\newcommand{\B}{0.4253}", [], r"\B is dropped"),
+        (r"\newcommand{\A}{0.4253}\def\A{1}", [], "→ 0.4253"),
+        ("\\newcommand{\\A}{0.4253}\n\\renewcommand{\\A}{1}", [], "is dropped"),
+        ("\\newcommand{\\A}{1}\n\\newcommand{\\A}{0.4253}", [], "1 → 0.4253"),
     ],
 )
 def test_only_a_tie_in_rounding_excuses_a_digit(old, unrounded, said):
@@ -297,7 +297,7 @@ def test_own_numbers_that_are_printed_differently_are_never_called_the_same(old,
     assert len(compared(*macros, "results/q.tex")) == 1
     for name in "results/q.parquet", "results/g/policies.parquet":
         tables = (pd.DataFrame({"value": [x]}).to_parquet() for x in (old, new))
-        assert [str(old) in line for line in compared(*tables, name)] == [True] * (old < 1)
+        assert (f"value {old} → " in " ".join(compared(*tables, name))) == (old < 1)
 
 
 def test_a_huge_number_as_it_was_released_is_only_rounded():
