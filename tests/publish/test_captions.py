@@ -41,7 +41,7 @@ def run(tmp_path_factory):
         ("by_name", "32 of the 33 rows are shown", "crowd", "teams"),
         ("paths", "shifted a little", "article", "lone"),
         ("histogram", "in bins of", "lone", "article"),
-        ("policy", "cannot win", "budget", "article"),
+        ("policy", "cannot win", "budget", "bets"),
         ("value", "visits most", "moods", "throws"),
         ("value", "very unlikely", "chess", "article"),
         ("mistakes", "a sum over the state", "moods", "article"),

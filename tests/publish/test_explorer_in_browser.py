@@ -225,7 +225,8 @@ def test_a_moves_name_stays_text(explore):
     page.press(move(0))
     page.press(move(0))
     assert page.text("#feedback") == (
-        f"In your last move, you chose {MARKUP} and scored +1. The best move was leap, worth 0.5000 more."
+        f"In your last move, you chose {MARKUP} and scored +1. "
+        "The best move was leap, worth 0.5000 more."
     )
     assert "That is a draw" in page.text("#position")
     assert MARKUP in page.text("#rules")

@@ -147,7 +147,7 @@ def test_levels_names_hidden_parts_and_a_footer_are_escaped_too(typeset):
         frame=frame,
     )
     assert typeset(table["latex"]) == ["%a&b", "c_2c_3", "no_", "#256", "sum<7<9"]
-    assert table["header"] == ["% no_", "a&b c_2", "a&b c_3"]
+    assert table["header"] == ["no_", "a&b c_2", "a&b c_3"]
 
 
 @pytest.mark.parametrize(

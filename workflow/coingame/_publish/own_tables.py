@@ -158,7 +158,7 @@ def _printed(styler: Styler, code: Iterable[bytes]) -> dict[str, Any]:
     header = [" ".join(c["plain"] for c in column if c["plain"]) for column in named]
     rows = [[cell["plain"] for cell in row] for row in cells["body"]]
     printed = {"latex": latex, "header": header or [""] * len(rows and rows[0]), "rows": rows}
-    return printed | {"caption": forms(cells["caption"] or "")[1]}
+    return printed | ({"caption": forms(cells["caption"])[1]} if cells["caption"] else {})
 
 
 def _convertible(name: str, value: str) -> tuple[str, str]:
