@@ -207,7 +207,7 @@ def test_diff_names_dropped_games_and_the_largest_changes(folder, copy, capsys, 
     rewrite(copy / "results/grid/summary.parquet", change)
     rewrite(copy / "results/one/policies.parquet", lambda frame: pd.concat([frame, frame[:1]]))
     assert diff(folder, copy) == 1
-    first, *said = capsys.readouterr().out.partition("Experiments:\n")[2].splitlines()
+    first, *said = capsys.readouterr().out.partition("Other tables:\n")[2].splitlines()
     assert first == "  grid/summary: 10 rows changed, 6 rows dropped"
     changed, dropped = said[:10:2], said[1:10:2]
     assert all(re.search("turns 2, max_coins 20, .*: dropped; value", line) for line in dropped)

@@ -43,7 +43,8 @@ FILES = {
     + "".join(f"Team {n},City {n},0.{n + 20},0.{60 - n}\n" for n in range(20)),
     "notes.txt": "Teh rates are made up.",
     "bonus.txt": "0",
-    "paper.tex": r"Team 7 wins \LeagueTeamSevenOptimalValue, and the best \QuotedBest.",
+    "paper.tex": r"Team 7 wins \LeagueTeamSevenOptimalValue, and the best \QuotedBest."
+    r"\input{results/ranking} \LeagueTeamOneNineOptimalValue % \LongerOptimalMaxValue",
     "scans/page.txt": "A page.",
     "safety.py": "SAFE = 0.3\n",
     "rules.py": """\
@@ -254,4 +255,16 @@ def test_new_names_alone_are_no_difference(finished, study):
     study.run()
     said = coingame("diff", finished / ARCHIVE, study.folder).stdout
     assert "renamed Team 19 → Champions" in said and "The numbers agree" in said
+    assert r"\LeagueTeamOneNineOptimalValue is cited, but is no longer defined" in said
     assert pd.read_parquet(study / "results/ranking.parquet").team[0] == "Champions"
+
+
+def test_a_table_that_is_only_printed_otherwise_has_moved(finished, study):
+    edit(study / "paper.py", '[["value", "hit"]]', '[["value", "hit"]].style.format("{:.1f}")')
+    said = coingame("diff", finished / ARCHIVE, study.folder).stdout
+    assert "may be out of date" in said and "`coingame run` makes it again" in " ".join(
+        said.split()
+    )
+    study.run()
+    said = coingame("diff", finished / ARCHIVE, study.folder, status=1).stdout
+    assert "Printed numbers:\n  ranking: 20 rows changed" in said and "0.3000 → 0.3;" in said

@@ -72,11 +72,10 @@ class Comparison:
             return []
         if now.endswith(".parquet"):
             with readable():
-                return (
-                    self._own_tables(old, new)
-                    if is_the_users(now)
-                    else self._tables(old, new, was, now)
-                )
+                if not is_the_users(now):
+                    return self._tables(old, new, was, now)
+                tables = (pa.concat_tables(self._batches(data)) for data in (old, new))
+                return self._own_tables(*tables) or self._as_printed(was, now)
         if now.startswith("figures/"):
             return ["another figure is drawn, with the same software"]
         before, after = (data.decode("utf-8-sig", "replace") for data in (old, new))
@@ -96,9 +95,8 @@ class Comparison:
         )
         return self._rows(*keyed, [*labels, *_PLACE], Path(now).stem)
 
-    def _own_tables(self, old: bytes, new: bytes) -> list[str]:
+    def _own_tables(self, before: pa.Table, after: pa.Table) -> list[str]:
         """Rows match by their index, which is the first columns, or else by their order."""
-        before, after = (pa.concat_tables(self._batches(data)) for data in (old, new))
         index: list[str] = []
         if not self.is_strict:
             marks = ({name: [t[name]] for name in t.column_names} for t in (before, after))
@@ -112,6 +110,18 @@ class Comparison:
             index = _index_of(before, after)
         keyed = ([_with_key(rows, joined(rows, index or [_ROW]))] for rows in (before, after))
         return self._rows(next(keyed), next(keyed), index, None)
+
+    def _as_printed(self, was: str, now: str) -> list[str]:
+        """A Styler may print the same data as other numbers. Its Markdown has what it prints."""
+        tables = []
+        for run, name in [] if self.is_strict else [(self.old, was), (self.new, now)]:
+            name = name.removesuffix("parquet") + "md"
+            text = run.read(name).decode(errors="replace") if name in run.files else ""
+            if rows := [_markdown_cells(line) for line in text.splitlines() if line[:2] == "| "]:
+                columns = {header: cells for header, _, *cells in zip(*rows, strict=False)}
+                numbered = pa.table(columns | {_ROW: np.arange(len(rows) - 2)})
+                tables.append(matching.with_names(numbered, self.renamed))
+        return self._own_tables(*tables) if len(tables) == 2 else []
 
     def _batches(self, data: bytes) -> Iterator[pa.Table]:
         """A table with its rows' numbers, in one or more parts, to bound the memory."""
@@ -291,6 +301,10 @@ def _gaps(before: pa.ChunkedArray, after: pa.ChunkedArray, floor: float) -> Arra
         return np.where(agree, 0, np.nan_to_num(abs(old - new), nan=np.inf))
 
 
+def _markdown_cells(line: str) -> list[str]:
+    return [re.sub(r"\\(.)", r"\1", cell) for cell in line[2:-2].split(" | ")]
+
+
 def _cells(text: str, suffix: str) -> Cells:
     """A text file's cells, macros and other lines that count, each with a name for its place."""
     cells, rows = [], []
@@ -300,7 +314,7 @@ def _cells(text: str, suffix: str) -> Cells:
         if _SCAFFOLD.fullmatch(line) or (suffix == ".tex" and line.startswith("%")):
             continue
         if suffix == ".md" and line.startswith("| ") and line.endswith(" |"):
-            rows.append(line[2:-2].split(" | "))
+            rows.append(_markdown_cells(line))
         elif suffix == ".tex" and line.endswith(r" \\"):
             rows.append([from_latex(cell) for cell in with_math_symbols(line[:-3]).split(" & ")])
         elif suffix == ".tex" and (macros := read_macros(line)):

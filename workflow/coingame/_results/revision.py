@@ -2,100 +2,98 @@
 
 import math
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from coingame._results.compare import WITHIN, Comparison, change
 from coingame._results.folder import is_the_users
-from coingame._results.markup import counted, plainly
+from coingame._results.markup import counted, plainly, read_macros, unescaped
 from coingame._results.runs import Run
 
-Differences = Mapping[str, list[str]]
-_CHANGED, _PRINTED, _TABLES = "What changed", "Printed numbers", "Experiments"
+_CHANGED, _PRINTED, _OTHERS = "What changed", "Printed numbers", "Other tables"
+_EXACT_VALUE = re.compile(r"\w*(?<!Sim)(?<!FitP)Value")  # Of an experiment's macros, the main ones.
 
 
 class Revision:
     """Its lines come in lists, each with a *share*: the larger that is, the more of it is shown."""
 
     def __init__(self, old: Run, new: Run) -> None:
-        self._lists: dict[str, list[tuple[float, list[str]]]] = {
-            _CHANGED: [],
-            _PRINTED: [],
-            _TABLES: [],
-        }
-        comparison, before, after = Comparison(old, new), old.inputs(), new.inputs()
-        for run in old, new:
-            reasons = {run.why_stale(name): name for name in reversed(run.names)}
-            self._add(
-                _CHANGED, 99, (f"warning: {run.path / n}: {r}" for r, n in reasons.items() if r)
-            )
-        self._add(_CHANGED, 20, _changed_files(before, after))
+        self._lines: list[tuple[float, str, str]] = []  # Each with its rank, and its heading.
+        comparison, files = Comparison(old, new), new.inputs()
+        self._add(_CHANGED, 20, _changed_files(old.inputs(), files))
         self._add(_CHANGED, 8, (change("renamed", *pair) for pair in comparison.renamed.items()))
         configs = (_comparable(run.config, comparison.renamed) for run in (old, new))
         self._add(_CHANGED, 8, _changed_settings("config", *configs))
         self._add(_CHANGED, 2, _changed_settings("versions", old.versions, new.versions))
 
-        found = comparison.differences(old.names, new.names)
+        sources = b"\n".join(text for name, text in files.items() if name.endswith(".tex"))
+        manuscript = re.sub(r"(?<!\\)%.*", "", sources.decode(errors="replace"))
+        self._add_macros(old, new, set(re.findall(r"\\([A-Za-z]+)", manuscript)))
+        self._add_tables(found := comparison.differences(old.names, new.names), manuscript)
+
         self.moves_numbers = bool(found)
-        self._verdict = (
-            "" if found else f"The numbers agree in {counted(len(new.names), 'file')}, {WITHIN}."
-        )
-        macros = (
-            [n for n in run.files if n.endswith("/numbers.tex") and not is_the_users(n)]
-            for run in (old, new)
-        )
-        ours = comparison.differences(next(macros), next(macros)) if found else {}
-        manuscript = b" ".join(
-            text for name, text in (before | after).items() if name.endswith(".tex")
-        )
-        self._add_macros(
-            found, ours, set(re.findall(r"\\[A-Za-z]+", manuscript.decode(errors="replace")))
-        )
-        for name in sorted(found, key=lambda name: not name.endswith("/summary.parquet")):
-            title, (first, *rest) = re.sub(r"^results/|\.\w+$", "", name), found[name]
-            lines = [f"{title}: {first}", *(f"  {line}" for line in rest)]
-            if is_the_users(name):
-                self._add(_PRINTED, 4, [] if first.startswith("\\") else lines)
-            elif f"{name.rpartition('/')[0]}/summary.parquet" in found.keys() - {name}:
-                self._add(_TABLES, 0, lines)  # What changed there follows from the summary.
-            else:
-                self._add(_TABLES, 4, lines)
+        agreed = f"The numbers agree in {counted(len(new.names), 'file')}, {WITHIN}."
+        stale = {
+            (run, run.why_stale(n)): run.path / n for run in (old, new) for n in run.names[::-1]
+        }
+        warnings = [f"warning: {path}: {why}" for (_, why), path in stale.items() if why]
+        doubt = " But they may be out of date." if warnings else ""
+        self._ending = warnings if found else [agreed + doubt, *warnings]
 
     def _add(self, heading: str, share: float, lines: Iterable[str]) -> None:
-        self._lists[heading].append((share, list(lines)))
+        for place, line in enumerate(lines, start=1):
+            self._lines.append((place / share if share else math.inf, heading, f"  {line}"))
 
-    def _add_macros(self, own: Differences, ours: Differences, cited: set[str]) -> None:
-        """Any that the manuscript cites come first. Without one, ours may be printed too."""
-        mine, others = (
-            [line for lines in each.values() for line in lines if line.startswith("\\")]
-            for each in (own, ours)
-        )
-        self._add(_PRINTED, 50, (line for line in mine + others if line.split()[0] in cited))
-        self._add(_PRINTED, 12, (line for line in mine if line.split()[0] not in cited))
-        values = (line for line in others if re.match(r"\S*(?<!Sim)(?<!FitP)Value \S+ →", line))
-        self._add(_PRINTED, 2, [] if cited else values)
+    def _add_macros(self, old: Run, new: Run, cited: set[str]) -> None:
+        """Those that a manuscript cites come first. Without one, any may be printed."""
+        before, after = (_macros(run, run.files) for run in (old, new))
+        own = _macros(new, filter(is_the_users, new.files))
+        gone = sorted(cited & (before.keys() - after.keys()))
+        self._add(_PRINTED, 50, (f"\\{name} is cited, but is no longer defined" for name in gone))
+        moved = [name for name in own | after if before.get(name, after[name]) != after[name]]
+        for share, names in [
+            (50, [name for name in moved if name in cited]),
+            (12, [name for name in moved if name in own.keys() - cited]),
+            (2, [n for n in moved if not cited and n not in own and _EXACT_VALUE.fullmatch(n)]),
+        ]:
+            self._add(_PRINTED, share, (change(f"\\{n}", before[n], after[n]) for n in names))
+
+    def _add_tables(self, found: Mapping[str, list[str]], manuscript: str) -> None:
+        for name in sorted(found, key=lambda name: not name.endswith("/summary.parquet")):
+            path, (first, *rest) = name.rpartition(".")[0], found[name]
+            lines = [f"{path.removeprefix('results/')}: {first}", *(f"  {line}" for line in rest)]
+            summary = f"{path.rpartition('/')[0]}/summary.parquet"
+            is_input = re.search(rf"{re.escape(path)}(\.tex)?}}", manuscript)
+            if name.endswith(".tex"):  # Those that moved are listed with the other macros.
+                self._add(_PRINTED, 4, (line for line in found[name] if "→" not in line))
+            elif is_input or (is_the_users(name) and not manuscript):
+                self._add(_PRINTED, 6, lines)
+            else:  # What changed in a long table follows from its summary.
+                self._add(_OTHERS, 0 if summary in found.keys() - {name} else 3, lines)
 
     def lines(self, width: int | None, height: int | None) -> list[str]:
         """As many as fit, cut to the width. None is no limit."""
-        ranked = [
-            (place / share if share else math.inf, heading, f"  {line}")
-            for heading, lists in self._lists.items()
-            for share, lines in lists
-            for place, line in enumerate(lines, start=1)
-        ]
-        room = height and min(height - len(self._lists) - 2, sum(r < math.inf for r, *_ in ranked))
-        kept = set(sorted(range(len(ranked)), key=lambda n: ranked[n][0])[:room])
+        ending = [part for line in self._ending for part in textwrap.wrap(line, width or 10**6)]
+        kept = sorted(range(len(self._lines)), key=lambda n: self._lines[n][0])
+        if height:
+            kept = [n for n in kept if self._lines[n][0] < math.inf][: height - len(ending) - 4]
         shown = []
-        for heading in self._lists:
-            lines = [
-                line for n, (_, own, line) in enumerate(ranked) if own == heading and n in kept
-            ]
+        for heading in _CHANGED, _PRINTED, _OTHERS:
+            lines = [self._lines[n][2] for n in sorted(kept) if self._lines[n][1] == heading]
             shown += [f"{heading}:", *lines] if lines else []
-        if rest := len(ranked) - len(kept):
+        if rest := len(self._lines) - len(kept):
             shown.append(f"--all prints {counted(rest, 'more line')}.")
-        shown += [self._verdict] if self._verdict else []
-        return [f"{line[: width - 1]}…" if width and len(line) > width else line for line in shown]
+        return [f"{s[: width - 1]}…" if width and len(s) > width else s for s in shown] + ending
+
+
+def _macros(run: Run, files: Iterable[str]) -> dict[str, str]:
+    texts = (
+        run.read(name) for name in sorted(files) if name.endswith(".tex") and ".edited-" not in name
+    )
+    found = read_macros(b"\n".join(texts).decode(errors="replace"))
+    return {name: unescaped(number) for name, number in found.items()}
 
 
 def _changed_files(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Iterator[str]:
