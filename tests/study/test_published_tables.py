@@ -73,7 +73,7 @@ def test_a_column_may_serve_only_as_an_estimate(planned):
         ("team,win,notes\na,7\n", {}, "row 2: it has fewer cells"),
         ("rank,team,win\n1,a,0.5\nTotal,b,0.4\n", {}, "row 3: 'Total' looks like"),
         (TABLE, {"columns": {"win": "Win %"}}, "no such column; did you mean 'Win, %'"),
-        (TABLE, {"columns": {"wine": "Win, %"}}, "no function names it; did you mean 'win'"),
+        (TABLE, {"columns": {"wine": "Win, %"}}, "names it; did you mean 'win'"),
         (TABLE, {"columns": {"win": "Form"}}, "two columns are headed 'Form'"),
         (TABLE, {"columns": {"win": "Rk", "turns": "rk"}}, "the same heading"),
     ],

@@ -146,7 +146,7 @@ def test_a_function_gets_the_columns_that_it_names(planned):
         (None, {"rows": None, "max_coins": "2 * turns"}, "tie one parameter to another"),
         (None, {"rows": "rules.py:shots"}, "takes no arguments"),
         ("team,turns\nA,3\n\nSource: me\n", {"named_by": "team"}, "row 4.*footnote"),
-        ("skill\n1.5\n", {"moves": "rules.py:shots"}, "skill=3/2"),
+        ("skill\n1.5\n", {"moves": "rules.py:shots"}, "skill=1.5"),
         (None, {"rows": None, "seed": [1, 2]}, "seed: expected one number"),
         (None, {"rows": None, "draw": ["polcy"]}, "did you mean 'policy'"),
     ],

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from coingame._game.game import Game
-from coingame._game.parameters import PARAMETERS, Parameter
+from coingame._game.parameters import PARAMETERS, Parameter, read_own
 from coingame._game.strategies import read_changes
 from coingame._reading.errors import InputError, located, suggestion
 from coingame._reading.yaml_tree import parse
@@ -23,9 +23,15 @@ from coingame._study.user_code import Home, enter, load_function
 if TYPE_CHECKING:
     from coingame._study.config import Config
 
+
+def _own_keys(tree: object) -> object:
+    """They are read later, once it is known which of them name a row."""
+    return tree if isinstance(tree, Mapping) else read_own(tree)
+
+
 # The user's own numbers are given like a parameter, though each is a key column of its own.
 _OWN = Parameter(
-    "parameters", None, lambda tree: tree, "other", "",
+    "parameters", None, _own_keys, "other", "",
     "Your own numbers, like '{p: 0.4}', or an experiment's row, like '{team: Owls}'.",
 )  # fmt: skip
 CHANGES = Parameter("optimal_for", None, lambda tree: read_changes(tree, load_own), "other", "", "")
@@ -95,8 +101,11 @@ def _from_experiment(name: str, configs: list[str], typed: dict[str, Any]) -> tu
     table = game_table(settings)
     for option in "parameters", "start_state":  # Each part of these is a key of its own.
         keys |= keys.pop(option) if isinstance(keys.get(option), Mapping) else {}
-    with located(f"--experiment {name}"):
+    try:
         _, game = nearest_game(table, keys, load_own)
+    except InputError as error:
+        how = "A key with no option of its own goes under --parameters, like '{team: Owls}'."
+        raise InputError(f"--experiment {name}: {error}\n{how}") from None
     return game, {own.name: own.spec() for own in settings.own_strategies}
 
 

@@ -164,7 +164,9 @@ class GameFunction:
 
 
 def _as_typed(value: Fraction | int | str) -> object:
-    return float(value) if isinstance(value, Fraction) and value.denominator > 20 else value
+    return (
+        float(value) if isinstance(value, Fraction) and 10**20 % value.denominator == 0 else value
+    )
 
 
 class MovesFunction(GameFunction):

@@ -75,7 +75,6 @@ class _ByName(Mapping[str, Item]):
     def __getitem__(self, name: str) -> Item:
         if name not in self:
             fix = suggestion(str(name), self) if self else "there is none here"
-            fix += " (an output gets those under its `needs`)" if self._noun == "table" else ""
             raise KeyError(f"no {self._noun} is named {quoted(name)}; {fix}")
         return self._makers[name]()
 

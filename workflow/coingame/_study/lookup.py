@@ -8,7 +8,7 @@ from typing import Any
 from coingame._game.game import Game
 from coingame._game.parameters import PARAMETERS, RULES, as_json, read_field
 from coingame._reading.errors import InputError, located, quoted, suggestion
-from coingame._reading.scalars import label
+from coingame._reading.scalars import folded, label
 from coingame._study.config import Config
 from coingame._study.grid import ROW, Loader, reader_of
 from coingame._study.rows import GameTable, game_table
@@ -21,13 +21,13 @@ Finder = Callable[[str, Mapping[str, Any]], Game]  # From an experiment's name, 
 def nearest_game(table: GameTable, keys: Mapping[str, Any], load: Loader) -> tuple[Game, Game]:
     """The one game that the keys choose, and the same with any other values that they give."""
     grid, columns = table.grid, table.names | table.columns()
-    starts = {field: key for key, field in grid.start_keys.items()}
-    keys = {starts.get(name, name): value for name, value in keys.items()}
-    known = [*columns, *grid.own_parameters, *grid.start_keys, *PARAMETERS]
+    known = {folded(n): n for n in [*columns, *grid.own_parameters, *grid.start_keys, *PARAMETERS]}
+    known = {folded(field): key for key, field in grid.start_keys.items()} | known
+    for name in (name for name in keys if folded(name) not in known):
+        raise InputError(f"it has no key {quoted(name)}; {suggestion(name, known)}")
+    keys = {name if name in known.values() else known[folded(name)]: keys[name] for name in keys}
     rows, indices, others = list(grid.axes.get(ROW, [])), {}, {}
     for name in sorted(keys, key=lambda name: name not in table.names):
-        if name not in known:
-            raise InputError(f"it has no key {quoted(name)}; {suggestion(name, known)}")
         with located(name):
             value = _read(table, name, keys[name])
         if value in grid.axes.get(name, ()):

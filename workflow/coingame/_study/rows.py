@@ -150,7 +150,9 @@ class _Columns:
         self._words = {*PARAMETERS, *self._keywords, *self._starts} - {*self._starts.values()}
         for name in (name for name in settings.columns if not self._meaning(name)):
             fix = suggestion(name, sorted(self._words))
-            raise InputError(f"columns: {name!r} is no parameter, and no function names it; {fix}")
+            raise InputError(
+                f"columns: {name!r} is no parameter, and no function or optimal_for names it; {fix}"
+            )
         self.name_of = cache(self._name_of)
         self._read_once = lru_cache(None, typed=True)(self._value)
 

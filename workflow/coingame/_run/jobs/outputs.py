@@ -45,7 +45,8 @@ def own_output(
         try:
             return make(results)
         except (Exception, SystemExit) as error:
-            raise InputError(f"{function} raised {explained(error)}") from error
+            fixes = {"KeyError: .no table is": "list it under this output's `needs`"}
+            raise InputError(f"{function} raised {explained(error, fixes)}") from error
 
     def draw(experiment: str, name: str) -> Any:
         from coingame._publish.figures.drawing import redraw  # Seaborn is slow to load.
