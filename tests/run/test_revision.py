@@ -268,3 +268,11 @@ def test_a_table_that_is_only_printed_otherwise_has_moved(finished, study):
     study.run()
     said = coingame("diff", finished / ARCHIVE, study.folder, status=1).stdout
     assert "Printed numbers:\n  ranking: 20 rows changed" in said and "0.3000 → 0.3;" in said
+
+
+def test_a_pdf_that_was_compiled_before_the_last_edit_gets_a_note(study):
+    edit(study.config, "paper.tex, scans", "paper.tex, paper.pdf")
+    for is_old in False, True:
+        (study / ("paper.tex" if is_old else "paper.pdf")).write_text("Newer.")
+        study.run("archive")
+        assert ("paper.pdf is older than paper.tex" in study.said) == is_old

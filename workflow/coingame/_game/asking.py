@@ -79,7 +79,8 @@ class Asker:
                 raise InputError("a game with no last turn has no `turn`; keep a count in `state`")
             is_needed = argument.default is argument.empty and argument.kind != argument.VAR_KEYWORD
             if is_needed and (argument.name not in offered or argument.kind == _BY_POSITION[0]):
-                fix = f"add it to `parameters` or `columns`, or {suggestion(name := argument.name, offered)}"
+                name = argument.name
+                fix = f"add it to parameters or columns, or {suggestion(name, offered)}"
                 fix = f"take `game`, and read game.{name}" if name in PARAMETERS else fix
                 raise InputError(f"it has an argument {name!r} that the game cannot give; {fix}")
         self._about = function, role, game

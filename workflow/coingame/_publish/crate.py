@@ -7,8 +7,10 @@ import datetime
 import io
 import json
 import mimetypes
+import os
 import re
 import shutil
+import warnings
 import zipfile
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -71,7 +73,7 @@ Chalkdust coin game", Chalkdust, 3 August 2017).
 |---|---|
 | `results/`, `figures/` | the tables and figures; `results/report.html` shows them all |
 | `DICTIONARY.md` | what each column means |
-| `config.yaml`, `inputs/` | the config as resolved, with every override, and the files it names |
+| `config.yaml`, `inputs/` | the resolved config, and its files; compile any manuscript from here |
 | `Snakefile`, `workflow/`, `profiles/` | the workflow and source code that ran |
 | `envs/`, `coingame.json` | the locked environment, and the versions that made the results |
 | `ro-crate-metadata.json` | all of this, as a Workflow Run RO-Crate |
@@ -111,6 +113,13 @@ def archive(
     included = (config := load(root / FROZEN_CONFIG)).included(home().folder)
     for name in (name for name, path in included.items() if not path.is_file()):
         raise InputError(f"archive.include: there is no {name.partition('/')[2]}; make it first")
+    sources = [*included.values(), *(path for path in results if path.name == "summary.parquet")]
+    latest = max((p for p in sources if p.suffix in (".tex", ".parquet")), key=os.path.getmtime)
+    for path in (p for p in included.values() if p.with_suffix(".tex") in sources):
+        if path.suffix == ".pdf" and path.stat().st_mtime < latest.stat().st_mtime:
+            warnings.warn(
+                f"{path.name} is older than {latest.name}; compile it again", stacklevel=1
+            )
     missing = unlisted([*dict(folder.reads(paths)), *read_for_rows], home())
     if relative := sorted(name for name in missing if not Path(name).is_absolute()):
         raise InputError(
