@@ -10,7 +10,8 @@ import seaborn as sns
 from PIL import Image
 
 from coingame import InputError
-from coingame._publish.figures.style import Settings, draw_own, styled
+from coingame._publish.figures.own import draw_own
+from coingame._publish.figures.style import Settings, styled
 from pictures import words
 
 ROWS = pd.DataFrame({"x": [1, 2, 3, 4], "y": [1, 4, 2, 3], "strategy": ["all_in", "optimal"] * 2})

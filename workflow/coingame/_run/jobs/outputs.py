@@ -54,7 +54,8 @@ def own_output(
         return redraw(details, lambda file: (root / file).read_bytes(), experiment, name)
 
     if kind == "figure":
-        from coingame._publish.figures.style import Settings, draw_own
+        from coingame._publish.figures.own import draw_own
+        from coingame._publish.figures.style import Settings
 
         draw_own(partial(call, draw), Settings(**details["settings"]), files)
     elif kind == "numbers":
