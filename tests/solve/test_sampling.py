@@ -8,7 +8,7 @@ from scipy import stats
 
 import oracle
 from coingame import Game, evaluate, simulate
-from coingame._results.summary import disagreements, interval
+from coingame._run.jobs.tables import disagreements, interval
 from coingame._solve.fit import fit_p_value
 from support import CHESS
 
