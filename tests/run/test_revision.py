@@ -276,3 +276,9 @@ def test_a_pdf_that_was_compiled_before_the_last_edit_gets_a_note(study):
         (study / ("paper.tex" if is_old else "paper.pdf")).write_text("Newer.")
         study.run("archive")
         assert ("paper.pdf is older than paper.tex" in study.said) == is_old
+
+
+def test_drawing_the_figures_quotes_no_table_that_it_left_stale(study):
+    edit(study.config, "{hit: 0.5}", "{hit: 0.6}")
+    study.run("figures")
+    assert "0.5000" not in study.said and "results/alone/summary.parquet" in study.said

@@ -171,9 +171,10 @@ def _executor(cores: str | None, profile: str | None) -> list[str]:
 
 def _print_outcome(plan: Plan, targets: list[str], directory: Path) -> None:
     """Tables that these targets did not bring up to date are not quoted."""
-    files = [{"archive": _ARCHIVE, "report": _REPORT}.get(target, target) for target in targets]
+    paths = {"archive": _ARCHIVE, "report": _REPORT, "figures": "figures/"}
+    files = [paths.get(target, target) for target in targets]
     is_whole = bool({"all", _ARCHIVE} & set(files))
-    if is_whole or {"figures", "check", _REPORT} & set(files):
+    if is_whole or {"check", _REPORT} & set(files):
         for name, experiment in plan.experiments.items():
             print(f"\n{name}: {counted(experiment.grid.size, 'game')}")
             _print_summary(Path(f"results/{name}/summary.parquet"), experiment.info)
