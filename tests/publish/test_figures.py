@@ -39,7 +39,7 @@ def test_the_policy_shows_each_move_its_ties_and_where_play_goes(run):
     scores = {score for _, score in shown}
     values = run.by_cell("article", "value")
     assert {score for (_, score), value in values.items() if 0.15 < value < 0.85} < scores
-    assert f"Other scores than −{-min(scores)} to {max(scores)} can arise" in words(figure)
+    assert f"Only scores from −{-min(scores)} to {max(scores)} are shown" in words(figure)
     assert len(scores) < 20
 
 

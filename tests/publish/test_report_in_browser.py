@@ -160,7 +160,7 @@ def test_a_wide_figure_can_be_enlarged(driver, paper, screen):
 
 def test_on_a_phone_a_figures_notes_can_be_read_in_its_caption(driver, paper):
     page = browsers.Page(driver, paper, "phone")
-    low, high = re.search(r"leads than −(\d+) to (\d+) can", caption(page, "rival/value")).groups()
+    low, high = re.search(r"leads from −(\d+) to (\d+) are", caption(page, "rival/value")).groups()
     assert min(int(low), int(high)) > 8 and "can arise" not in caption(page, "bets/policy")
     assert "share a point" in caption(page, "priced/trade_off")
     assert "No value is given up by all_in" in caption(page, "idle/mistakes")

@@ -133,10 +133,8 @@ def _board(canvas: Canvas, rows: DataFrame) -> Board:
     low, high = _with_landmarks(canvas, low, high)
     low, high = max(low - _MARGIN, min(least, low)), min(high + _MARGIN, max(most, high))
     if least < low or high < most:
-        others = (
-            f"Other {canvas.experiment.score}s than {marks.number(low)} to {marks.number(high)}"
-        )
-        canvas.notes.append(f"{others} can arise, and the setting chart shows any.")
+        shown = f"{canvas.experiment.score}s from {marks.number(low)} to {marks.number(high)}"
+        canvas.notes.append(f"Only {shown} are shown, though others can arise.")
     return Board(canvas, _layers(canvas, rows), low, high)
 
 
