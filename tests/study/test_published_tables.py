@@ -70,6 +70,7 @@ def test_a_column_may_serve_only_as_an_estimate(planned):
         ("team,wins\na,0.5\n", {}, "'wins'.*did you mean 'win'"),
         ("team,win,payof\na,0.5,r.py:moves\n", {}, "did you mean 'payoff'"),
         ("team,win,\na,0,55\n", {}, "column 3 has no heading"),
+        ("rank,team,win\n1,a,0.5\n2024,,\n", {}, "row 3: it may be a heading"),
         ("team,win,notes\na,7\n", {}, "row 2: it has fewer cells"),
         ("rank,team,win\n1,a,0.5\nTotal,b,0.4\n", {}, "row 3: 'Total' looks like"),
         (TABLE, {"columns": {"win": "Win %"}}, "no such column; did you mean 'Win, %'"),

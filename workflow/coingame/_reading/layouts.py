@@ -235,7 +235,7 @@ def _check_games(records: Records, sheet: Sheet, read: set[str], names: set[str]
             doubt = f"{quoted(mark)} looks like a heading, a total or an error; change that"
         elif number in totals:
             doubt = "it has the total or the mean of the others; put it just after the first game"
-        elif len(cells) > len(filled) == 1 and filled[0] in worded:
+        elif read.isdisjoint(filled) or (len(cells) > len(filled) == 1 and filled[0] in worded):
             doubt = "it may be a heading or a footnote; fill in another cell (NA gives the default)"
         else:
             continue
