@@ -135,6 +135,16 @@ def numbers(results):
     assert is_up_to_date(tmp_path, MACROS)
 
 
+def test_an_output_follows_a_listed_folder_that_a_library_walks_unheard(tmp_path):
+    rules = "import pandas\ndef numbers(_): return {'p': pandas.read_parquet('seasons').p[0]}"
+    study(tmp_path, rules, "turns: 1", f"{OWN}\nfiles: [seasons]")
+    (season := tmp_path / "seasons/2020").mkdir(parents=True)
+    for p in 0.25, 0.75:
+        pd.DataFrame({"p": [p]}).to_parquet(season / "part.parquet")
+        coingame("run", MACROS, cwd=tmp_path)
+        assert f"{{{p}00}}" in (tmp_path / MACROS).read_text()
+
+
 @pytest.mark.parametrize("way", UNHEARD.values(), ids=UNHEARD)
 def test_a_game_and_an_archive_follow_a_read_that_cannot_be_heard(tmp_path, way):
     folder, with_chance = reading(tmp_path, *way)

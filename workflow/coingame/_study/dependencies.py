@@ -27,10 +27,14 @@ _SELF_CONTAINED = frozenset(
 )
 # A job hears of every file that these read, as it does not of DuckDB's, say, or a shell's.
 _HEARD = _SELF_CONTAINED | frozenset(
-    "glob io json matplotlib numpy openpyxl os pandas pathlib pyarrow random scipy seaborn "  # noqa: SIM905
-    "tomllib warnings yaml".split()
+    "glob json matplotlib numpy openpyxl os pandas pathlib random scipy seaborn tomllib "  # noqa: SIM905
+    "warnings yaml".split()
 )
-_STARTS_A_PROGRAM = re.compile(rb"\b(popen|system|fork|exec[lv]\w*|\w*spawn\w*)\b")
+# The exceptions within them: ways to start a program, and readers that open files in C.
+_UNHEARD = re.compile(
+    rb"\b(popen|system|fork|exec[lv]\w*|\w*spawn\w*"
+    rb"|read_(?!csv|table|excel|json|fwf|text|bytes)\w+|pyarrow|HDFStore|io)\b"
+)
 _LOOKS = {"draw": None, "axes": None}  # An experiment's settings that change no table.
 
 Reads = Mapping[str, Collection[str]]  # By experiment, what the function of its rows read.
@@ -44,7 +48,7 @@ def checksums(files: list[UserFile], config: Config) -> dict[str, str]:
     others = [file for file in files if not file.function]
     python = _pruned(functions, config) or contents_of(functions)
     text, listed = b" ".join(python.values()), config.data_files
-    if _keeps_to(_HEARD, _STARTS_A_PROGRAM, functions, config):
+    if _keeps_to(_HEARD, _UNHEARD, functions, config):
         listed = [file for file in listed if PurePosixPath(file.name).name.encode() in text]
     data = contents_of(others + listed)
     code = [*python.values(), *(text for name, text in data.items() if name.endswith(".py"))]
