@@ -63,6 +63,39 @@ def compared(old, new, name, behind=()):
     return Comparison(*runs, is_strict=True).differences([name], [name]).get(name, [])
 
 
+def revised(before, after):
+    """What `diff` finds between two versions of an author's table."""
+    runs = []
+    for frame in before, after:
+        pq.write_table(as_table(frame), file := io.BytesIO())
+        files = {"results/own.parquet": file.getvalue()}
+        runs.append(SimpleNamespace(files=files, read=files.get, section=lambda _: {}))
+    return Comparison(*runs).differences(files, files).get("results/own.parquet", [])
+
+
+@pytest.mark.parametrize("order", [["rank", "team", "value"], ["value", "team", "rank"]])
+def test_an_authors_rows_match_by_their_names_wherever_those_stand(order):
+    before = pd.DataFrame({"rank": [1, 2], "team": ["Owls", "Bats"], "value": [0.6, 0.5]})
+    after = pd.DataFrame({"rank": [1, 2], "team": ["Cats", "Owls"], "value": [0.7, 0.6]})
+    assert revised(*(with_row_numbers(frame[order]) for frame in (before, after))) == [
+        "1 row changed, 1 row dropped, 1 row added",
+        "Owls: rank 1 → 2",
+        "Bats: dropped; value 0.5",
+        "Cats: added; value 0.7",
+    ]
+
+
+def test_a_number_in_a_heading_or_a_caption_is_a_printed_number():
+    def frame(heading="At 0.5"):
+        return pd.DataFrame({heading: [1.5]}, index=["Owls"])
+
+    assert revised(frame(), frame("At 0.6")) == ["columns dropped (At 0.5), columns added (At 0.6)"]
+    assert not revised(frame("Even"), frame("Level"))
+    first, mended, moved = (frame().style.set_caption(c) for c in ["Teh 4", "The 4", "The 5"])
+    assert not revised(first, mended)
+    assert revised(mended, moved) == ["caption 'The 4' → 'The 5'"]
+
+
 def test_parameters_are_decimals_in_print_and_no_dates_in_a_spreadsheet(summary):
     texts = summary_texts(
         summary(

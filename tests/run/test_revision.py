@@ -250,11 +250,14 @@ def test_new_names_alone_are_no_difference(finished, study):
     edit(study / "paper.py", '{"best"', '{"highest"')
     edit(study / "paper.py", '"turns": [turns]', '"shots": [turns]')
     edit(study / "paper.py", ".turns[0]", ".shots[0]")
+    edit(study / "paper.py", "def quoted", "def said")
+    edit(study.config, "py:quoted", "py:said")
     for old, new in ("longer:", "later:"), ("name: guess", "name: hunch"), ("quoted: {", "said: {"):
         edit(study.config, old, new)
     study.run()
     said = coingame("diff", finished / ARCHIVE, study.folder).stdout
     assert "renamed Team 19 → Champions" in said and "The numbers agree" in said
+    assert "renamed turns → shots" in said and r"\QuotedBest → \SaidHighest" in said
     assert r"\LeagueTeamOneNineOptimalValue is cited, but is no longer defined" in said
     assert pd.read_parquet(study / "results/ranking.parquet").team[0] == "Champions"
 

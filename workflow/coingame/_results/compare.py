@@ -2,9 +2,10 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -26,7 +27,7 @@ from coingame._results.folder import is_the_users
 from coingame._results.markup import counted, from_latex, read_macros, with_math_symbols
 from coingame._results.migrate import Cells, may_lack
 from coingame._results.runs import Run
-from coingame._results.tables import joined, name_columns, readable
+from coingame._results.tables import PRINTED_KEY, joined, name_columns, readable
 
 TOLERANCE = 1e-10
 WITHIN = f"with floats to {TOLERANCE:g}"
@@ -47,6 +48,7 @@ class Comparison:
     old: Run
     new: Run
     is_strict: bool = False
+    relabelled: dict[str, str] = field(default_factory=dict)  # Headings and macros, as met.
 
     @cached_property
     def renamed(self) -> dict[str, str]:
@@ -75,7 +77,9 @@ class Comparison:
                 if not is_the_users(now):
                     return self._tables(old, new, was, now)
                 tables = (pa.concat_tables(self._batches(data)) for data in (old, new))
-                return self._own_tables(*tables) or self._as_printed(was, now)
+                return (
+                    self._own_tables(*tables) or self._as_printed(was, now) or _captions(old, new)
+                )
         if now.startswith("figures/"):
             return ["another figure is drawn, with the same software"]
         before, after = (data.decode("utf-8-sig", "replace") for data in (old, new))
@@ -84,32 +88,28 @@ class Comparison:
     def _tables(self, old: bytes, new: bytes, was: str, now: str) -> list[str]:
         before = matching.games_of(self.old, was.split("/")[1], self.renamed)
         after = matching.games_of(self.new, now.split("/")[1])
-        edited, sides = (
-            matching.edited_games(before, after),
-            (self._batches(old), self._batches(new)),
-        )
+        edited = matching.edited_games(before, after)
         labels = dict.fromkeys([*matching.telling_apart(after), *matching.telling_apart(before)])
-        keyed = (
-            (_by_game(rows, {}) for rows in sides[0]),
-            (_by_game(rows, edited) for rows in sides[1]),
-        )
-        return self._rows(*keyed, [*labels, *_PLACE], Path(now).stem)
+        old_rows = (_by_game(rows, {}) for rows in self._batches(old))
+        new_rows = (_by_game(rows, edited) for rows in self._batches(new))
+        return self._rows(old_rows, new_rows, [*labels, *_PLACE], Path(now).stem)
 
     def _own_tables(self, before: pa.Table, after: pa.Table) -> list[str]:
         """Rows match by their index, which is the first columns, or else by their order."""
         index: list[str] = []
         if not self.is_strict:
             marks = ({name: [t[name]] for name in t.column_names} for t in (before, after))
-            headings = self.renamed | matching.renaming(*marks)
-            before = before.rename_columns(
-                [
-                    headings.get(n, n) if n not in after.column_names else n
-                    for n in before.column_names
-                ]
-            )
+            before = before.rename_columns(self._relabelling(*marks))
             index = _index_of(before, after)
         keyed = ([_with_key(rows, joined(rows, index or [_ROW]))] for rows in (before, after))
         return self._rows(next(keyed), next(keyed), index, None)
+
+    def _relabelling(self, before: matching.Marks, after: matching.Marks) -> dict[str, str]:
+        """Headings or macros with new names, if no digit suggests that a number was changed."""
+        guessed = matching.renaming(before, after).items()
+        found = {was: now for was, now in guessed if not re.search(r"\d", was + now)}
+        self.relabelled.update(found)
+        return found | {n: self.renamed[n] for n in before if n in self.renamed and n not in after}
 
     def _as_printed(self, was: str, now: str) -> list[str]:
         """A Styler may print the same data as other numbers. Its Markdown has what it prints."""
@@ -165,7 +165,7 @@ class Comparison:
         self, before: pa.Table, after: pa.Table, labels: list[str], kind: str | None
     ) -> tuple[int, list[tuple[list[float], str]]]:
         """How many pairs of rows differ, and the largest changes, with their gaps by column."""
-        columns = [c for c in before.column_names[:-2] if c in after.column_names]
+        columns = _shared(before, after)
         gaps = {c: _gaps(before[c], after[c], _noise(c, is_ours=bool(kind))) for c in columns}
         keys = columns[: columns.index("strategy")] if kind and "game_id" in gaps else []
         for key in [] if self.is_strict else keys:  # One game can be spelled in two ways.
@@ -190,7 +190,7 @@ class Comparison:
         before = migrate.cells(_cells(old, suffix), after)
         if not self.is_strict:
             marks = ({place: [cell] for place, cell in each} for each in (before, after.items()))
-            renamed = matching.renaming(*marks)
+            renamed = self._relabelling(*marks)
             before = [(renamed.get(place, place), cell) for place, cell in before]
         for place, was in before:
             if (now := after.get(place)) is None:
@@ -241,16 +241,35 @@ def _by_game(rows: pa.Table, edited: Mapping[str, str]) -> pa.Table:
     return _with_key(rows, key + "\n" + game.where(~game.isin(edited), game.map(edited)))
 
 
+def _shared(before: pa.Table, after: pa.Table) -> list[str]:
+    return [c for c in before.column_names if c in after.column_names and c not in (_KEY, _ROW)]
+
+
 def _index_of(before: pa.Table, after: pa.Table) -> list[str]:
-    """The first columns that tell the rows apart, if they are labels, which mostly stay."""
-    shared = [name for name in before.column_names[:-2] if name in after.column_names]
-    for index in (shared[: count + 1] for count in range(len(shared))):
-        if any(pa.types.is_nested(rows[index[-1]].type) for rows in (before, after)):
-            break
-        old, new = (joined(rows, index) for rows in (before, after))
-        if old.is_unique and new.is_unique:
-            return index if 2 * old.isin(new).sum() >= min(len(old), len(new)) else []
+    """The first columns of words that tell the rows apart, or else the first of any kind."""
+    shared, both = _shared(before, after), (before, after)
+    words = [name for name in shared if all(_has_words(rows[name]) for rows in both)]
+    # Numbers are labels only if most of them stay.
+    for columns, least_kept in (words, 0), (shared, min(map(len, both)) / 2):
+        for index in (columns[: count + 1] for count in range(len(columns))):
+            if any(pa.types.is_nested(rows[index[-1]].type) for rows in both):
+                break
+            old, new = (joined(rows, index) for rows in both)
+            if old.is_unique and new.is_unique:
+                return index if old.isin(new).sum() >= least_kept else []
     return []
+
+
+def _has_words(column: pa.ChunkedArray) -> bool:
+    return all(isinstance(cell, str) and cell[:1].isalpha() for cell in column.to_pylist())
+
+
+def _captions(*tables: bytes) -> list[str]:
+    """A line if the numbers in a Styler's caption differ."""
+    notes = (pq.read_schema(pa.BufferReader(data)).metadata or {} for data in tables)
+    was, now = (json.loads(n.get(PRINTED_KEY.encode(), "{}")).get("caption", "") for n in notes)
+    old, new = ([number[0] for number in _NUMBER.finditer(text)] for text in (was, now))
+    return [] if old == new else [change("caption", repr(was), repr(now))]
 
 
 def _paired(before: pa.Table, after: pa.Table) -> tuple[pa.Table, pa.Table]:

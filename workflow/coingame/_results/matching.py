@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pandas import DataFrame
 
+from coingame._results.markup import read_macros
 from coingame._results.runs import Run
 from coingame._results.tables import joined, name_columns, parameter_columns, readable
 
@@ -19,9 +20,7 @@ _KEY = "\0key"  # No column of the user's has this name.
 def renaming(before: Marks, after: Marks) -> dict[str, str]:
     """Each name that has gone, with a new one that has any of the same marks."""
     found: dict[str, str] = {}
-    gone, come = (
-        [n for n in one if n not in other] for one, other in [(before, after), (after, before)]
-    )
+    gone, come = [n for n in before if n not in after], [n for n in after if n not in before]
     for was, now in product(gone, come):
         is_free = was not in found and now not in found.values()
         if is_free and any(mark in after[now] for mark in before[was]):
@@ -48,11 +47,17 @@ def _marks(run: Run) -> list[Marks]:
             for word in cells[: len(names)]:
                 rows[word][0].add(game_id)
                 rows[word][1].add(repr(cells[len(names) :]))
-    outputs = {
-        name: [settings, *(run.read(f) for f in run.names if f == f"results/{name}.parquet")]
-        for name, settings in run.section("outputs").items()
-    }
+    outputs: dict[str, list[object]] = {}
+    for name, settings in run.section("outputs").items():
+        files = [file for file in run.names if file.rpartition(".")[0] == f"results/{name}"]
+        outputs[name] = [settings, *(_content(run, file) for file in files)]
     return [experiments, outputs, strategies, rows]
+
+
+def _content(run: Run, name: str) -> object:
+    """What an output holds, less the names of its macros, which begin with its own."""
+    data = run.read(name)
+    return [*read_macros(data.decode(errors="replace")).values()] if name.endswith(".tex") else data
 
 
 def games_of(run: Run, experiment: str, renamed: Mapping[str, str] = {}) -> DataFrame:
@@ -82,14 +87,18 @@ def telling_apart(games: DataFrame) -> list[str]:
     """The games' names, and the parameters that differ under one name."""
     names = games.attrs.get("names", [])
     groups = games.groupby([games[name] for name in names] or (lambda _: 0))
-    return [*names, *(c for c in games.columns[len(names) : -2] if groups[c].nunique().max() > 1)]
+    return [c for c in _keys_of(games) if c in names or groups[c].nunique().max() > 1]
+
+
+def _keys_of(games: DataFrame) -> list[str]:
+    return [column for column in games if column not in ("game_id", _KEY)]
 
 
 def edited_games(before: DataFrame, after: DataFrame) -> dict[str, str]:
     """Each edited game's old key, by its new. Ever looser keys match up those that are left."""
     if before.empty or after.empty:
         return {}
-    every = [column for column in before.columns[:-2] if column in after]
+    every = [column for column in _keys_of(before) if column in after]
     # An edited row keeps its name, and the parameters that tell its namesakes apart.
     loose = [column for column in telling_apart(before) if column in after]
     is_alone = len(before) == len(after) == 1

@@ -14,24 +14,39 @@ from coingame._results.runs import Run
 
 _CHANGED, _PRINTED, _OTHERS = "What changed", "Printed numbers", "Other tables"
 _EXACT_VALUE = re.compile(r"\w*(?<!Sim)(?<!FitP)Value")  # Of an experiment's macros, the main ones.
+# When the screen is too small, each list of lines gets room in proportion to its share.
+_SHARES = {
+    "cited": 50,
+    "files": 20,
+    "own numbers": 12,
+    "settings": 8,
+    "printed table": 6,
+    "macro names": 4,
+    "other table": 3,
+    "versions": 2,
+    "uncited": 2,
+    "implied": 0,
+}
 
 
 class Revision:
-    """Its lines come in lists, each with a *share*: the larger that is, the more of it is shown."""
+    """The differences between two runs, as lines ranked by how much a reader needs them."""
 
     def __init__(self, old: Run, new: Run) -> None:
         self._lines: list[tuple[float, str, str]] = []  # Each with its rank, and its heading.
         comparison, files = Comparison(old, new), new.inputs()
-        self._add(_CHANGED, 20, _changed_files(old.inputs(), files))
-        self._add(_CHANGED, 8, (change("renamed", *pair) for pair in comparison.renamed.items()))
+        found = comparison.differences(old.names, new.names)
+        renamed = (comparison.renamed | comparison.relabelled).items()
         configs = (_comparable(run.config, comparison.renamed) for run in (old, new))
-        self._add(_CHANGED, 8, _changed_settings("config", *configs))
-        self._add(_CHANGED, 2, _changed_settings("versions", old.versions, new.versions))
+        self._add(_CHANGED, "files", _changed_files(old.inputs(), files))
+        self._add(_CHANGED, "settings", (change("renamed", *pair) for pair in renamed))
+        self._add(_CHANGED, "settings", _changed_settings("config", *configs))
+        self._add(_CHANGED, "versions", _changed_settings("versions", old.versions, new.versions))
 
         sources = b"\n".join(text for name, text in files.items() if name.endswith(".tex"))
         manuscript = re.sub(r"(?<!\\)%.*", "", sources.decode(errors="replace"))
         self._add_macros(old, new, set(re.findall(r"\\([A-Za-z]+)", manuscript)))
-        self._add_tables(found := comparison.differences(old.names, new.names), manuscript)
+        self._add_tables(found, manuscript)
 
         self.moves_numbers = bool(found)
         agreed = f"The numbers agree in {counted(len(new.names), 'file')}, {WITHIN}."
@@ -42,7 +57,8 @@ class Revision:
         doubt = " But they may be out of date." if warnings else ""
         self._ending = warnings if found else [agreed + doubt, *warnings]
 
-    def _add(self, heading: str, share: float, lines: Iterable[str]) -> None:
+    def _add(self, heading: str, kind: str, lines: Iterable[str]) -> None:
+        share = _SHARES[kind]
         for place, line in enumerate(lines, start=1):
             self._lines.append((place / share if share else math.inf, heading, f"  {line}"))
 
@@ -51,27 +67,31 @@ class Revision:
         before, after = (_macros(run, run.files) for run in (old, new))
         own = _macros(new, filter(is_the_users, new.files))
         gone = sorted(cited & (before.keys() - after.keys()))
-        self._add(_PRINTED, 50, (f"\\{name} is cited, but is no longer defined" for name in gone))
+        self._add(_PRINTED, "cited", (f"\\{n} is cited, but is no longer defined" for n in gone))
         moved = [name for name in own | after if before.get(name, after[name]) != after[name]]
-        for share, names in [
-            (50, [name for name in moved if name in cited]),
-            (12, [name for name in moved if name in own.keys() - cited]),
-            (2, [n for n in moved if not cited and n not in own and _EXACT_VALUE.fullmatch(n)]),
+        main = [name for name in moved if name not in own and _EXACT_VALUE.fullmatch(name)]
+        for kind, names in [
+            ("cited", [name for name in moved if name in cited]),
+            ("own numbers", [name for name in moved if name in own.keys() - cited]),
+            ("uncited", [] if cited else main),
         ]:
-            self._add(_PRINTED, share, (change(f"\\{n}", before[n], after[n]) for n in names))
+            self._add(_PRINTED, kind, (change(f"\\{n}", before[n], after[n]) for n in names))
 
     def _add_tables(self, found: Mapping[str, list[str]], manuscript: str) -> None:
         for name in sorted(found, key=lambda name: not name.endswith("/summary.parquet")):
             path, (first, *rest) = name.rpartition(".")[0], found[name]
-            lines = [f"{path.removeprefix('results/')}: {first}", *(f"  {line}" for line in rest)]
+            title = path.removeprefix("results/")
+            lines = [f"{title}: {first}", *(f"  {line}" for line in rest)]
             summary = f"{path.rpartition('/')[0]}/summary.parquet"
             is_input = re.search(rf"{re.escape(path)}(\.tex)?}}", manuscript)
             if name.endswith(".tex"):  # Those that moved are listed with the other macros.
-                self._add(_PRINTED, 4, (line for line in found[name] if "→" not in line))
+                others = (f"{title}: {line}" for line in found[name] if "→" not in line)
+                self._add(_PRINTED, "macro names", others)
             elif is_input or (is_the_users(name) and not manuscript):
-                self._add(_PRINTED, 6, lines)
+                self._add(_PRINTED, "printed table", lines)
             else:  # What changed in a long table follows from its summary.
-                self._add(_OTHERS, 0 if summary in found.keys() - {name} else 3, lines)
+                is_implied = summary in found.keys() - {name}
+                self._add(_OTHERS, "implied" if is_implied else "other table", lines)
 
     def lines(self, width: int | None, height: int | None) -> list[str]:
         """As many as fit, cut to the width. None is no limit."""
@@ -120,11 +140,7 @@ def _changed_settings(place: str, old: Any, new: Any) -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict) and old and new:
         for key in old | new:
             yield from _changed_settings(f"{place}.{key}", old.get(key), new.get(key))
-    elif (
-        isinstance(old, list)
-        and isinstance(new, list)
-        and sorted(map(str, old)) != sorted(map(str, new))
-    ):
+    elif type(old) is type(new) is list and sorted(map(str, old)) != sorted(map(str, new)):
         for fate, one, other in ("gains", new, old), ("loses", old, new):
             if items := [item for item in one if item not in other]:
                 yield f"{place} {fate} {plainly(items)}"
