@@ -55,6 +55,10 @@ def test_columns_chooses_and_renames_and_reads_nothing_else(planned):
     assert renamed.table.games[0].turns == 10
 
 
+def test_a_heading_is_no_slip_for_a_parameter_that_the_experiment_sets(planned):
+    assert wins(planned("team,win,Targets\nOwls,0.6,80\n", target=2)) == [0.6]
+
+
 def test_a_column_may_serve_only_as_an_estimate(planned):
     guess = {"name": "guess", "optimal_for": {"parameters": {"win": "win_hat"}}}
     plan = planned("team,win,win_hat\nOwls,0.6,0.3\n", strategies=[guess])

@@ -5,23 +5,14 @@ from functools import cache, lru_cache
 from typing import Any
 
 from coingame._game.asking import named
-from coingame._game.parameters import (
-    ARGUMENTS,
-    PARAMETERS,
-    Name,
-    parameter_name,
-    read_field,
-)
+from coingame._game.parameters import ARGUMENTS, PARAMETERS, Name, parameter_name, read_field
 from coingame._reading.errors import InputError, located, quoted, suggestion
 from coingame._reading.layouts import is_blank
 from coingame._reading.scalars import folded, label
 from coingame._reading.yaml_tree import parse
 from coingame._study import fields
 from coingame._study.experiment_settings import ExperimentSettings
-from coingame._study.grid import (
-    Row,
-    reader_of,
-)
+from coingame._study.grid import Row, reader_of
 from coingame._study.row_sources import RowSource
 from coingame._study.user_files import keywords
 from coingame._study.worker import Worker
@@ -70,17 +61,17 @@ class Columns:
     def check(self, headings: dict[str, Any]) -> list[str]:
         """Returns those that were left out unasked. Each comes with one of its cells."""
         settings, known = self._settings, [*self._settings.named_by, *PARAMETERS]
+        given = {*settings.grid.axes, *settings.grid.fixed}
         used = {name: heading for heading in headings if (name := self.name_of(heading))}
-        for name, heading in (
-            {name: name for name in settings.named_by} | settings.columns
-        ).items():
+        required = {name: name for name in settings.named_by} | settings.columns
+        for name, heading in required.items():
             key = "columns" if name in settings.columns else "named_by"
             if self._meaning(name) not in used:
                 fix = suggestion(heading, headings) if headings else "add it"
                 raise InputError(f"{key} has {heading!r}, but there is no such column; {fix}")
         for name, heading in used.items():
             with located(f"column {quoted(heading)}"):
-                if name in settings.grid.axes or name in settings.grid.fixed:
+                if name in given:
                     raise InputError(f"the experiment sets this too; remove one, {_CHOOSE}")
                 if name not in known:
                     parameter_name(name)
@@ -89,7 +80,7 @@ class Columns:
         for heading in unused:
             # `Playoffs` and `Overs` are no slips, unless they hold functions.
             unlikely = [] if ".py" in str(headings[heading]) else ["payoff", "mover"]
-            meant = sorted(self._words - {*used, *unlikely})
+            meant = sorted(self._words - {*used, *unlikely, *given})
             for name in get_close_matches(folded(heading), meant, n=1, cutoff=0.8):
                 raise InputError(
                     f"column {quoted(heading)}: no function names it, and named_by lacks it; "
