@@ -151,7 +151,7 @@ def test_a_notebook_takes_a_game_by_its_keys_and_is_left_as_it_was(finished, mon
     game = longer.game(team="Team 15", turns=2)
     assert solve(game).value == pytest.approx(1 - 0.65**2)
     assert solve(game.replace(hit=0.1, turns=1)).value == pytest.approx(0.3)
-    assert longer.game(hit=0.35, turns=2.0) == game
+    assert longer.game(hit=0.35, turns=2.0, coin_budget=float("nan")) == game
     assert before == (Path.cwd(), random.getstate(), sys.path, sys.meta_path)
     assert sys.modules.pop("safety") is mine and "rules" not in sys.modules
     for keys, message in [
