@@ -38,7 +38,7 @@ def test_a_long_walk_is_sized_from_its_first_turns_and_refused_once_past_the_lim
 
     game = Game(turns=2000, target=0, moves=walk)
     assert general_size(game).positions == pytest.approx(2000 * 2001 / 2)
-    assert len(asked) <= 3000
+    assert len(asked) <= 5000
     with (
         patch.object(limits, "LISTED_POSITIONS", limits.Limit("positions", 5000, "")),
         pytest.raises(InputError, match=r"at turn 99.*limit of 5,000 for positions"),

@@ -112,7 +112,7 @@ def test_diff_passes_a_rename_and_shows_values_after_an_edit(finished, folder):
         "    strategies: [optimal, all_in, stop_at_target]\n    p_heads:",
     )
     coingame("run", "check", cwd=folder)
-    said = coingame("diff", finished, folder, status=1).stdout
+    said = coingame("diff", finished, folder, status=1, env={"COLUMNS": "80"}).stdout
     was, now = best(finished, "teams", "team"), best(folder, "clubs", "team")
     assert "basketball.py: 1 line added, 1 removed" in said
     assert any(f"{team}, optimal: value {was[team]:.4g} → {now[team]:.4g}" in said for team in was)

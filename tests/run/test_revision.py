@@ -238,9 +238,10 @@ def test_a_new_team_solves_a_few_games_and_diff_says_what_moved(finished, study)
     ]
     assert len(lines) <= 40 and max(map(len, lines)) <= 100
 
-    small = {"env": {"COLUMNS": "60", "LINES": "16"}, "status": 1}
+    small = {"env": {"COLUMNS": "40", "LINES": "16"}, "status": 1}
     few = coingame("diff", finished.folder, study.folder, **small).stdout.splitlines()
-    assert few[:6] == lines[:6] and len(few) <= 16 and max(map(len, few)) == 60
+    assert few[:4] == lines[:4] and len(few) <= 16 and max(map(len, few)) <= 40
+    assert r"  \LeagueTeamSevenOptimalValue 0.3000 →…" in few
     every = coingame("diff", finished.folder, study.folder, "--all", **small).stdout
     assert f"--all prints {len(every.splitlines()) - len(few) + 1} more lines" in few[-1]
 
@@ -264,13 +265,11 @@ def test_new_names_alone_are_no_difference(finished, study):
 
 def test_a_table_that_is_only_printed_otherwise_has_moved(finished, study):
     edit(study / "paper.py", '[["value", "hit"]]', '[["value", "hit"]].style.format("{:.1f}")')
-    said = coingame("diff", finished / ARCHIVE, study.folder).stdout
-    assert "may be out of date" in said and "`coingame run` makes it again" in " ".join(
-        said.split()
-    )
+    said = " ".join(coingame("diff", finished / ARCHIVE, study.folder).stdout.split())
+    assert "may be out of date" in said and "`coingame run` makes it again" in said
     study.run()
     said = coingame("diff", finished / ARCHIVE, study.folder, status=1).stdout
-    assert "Printed numbers:\n  ranking: 20 rows changed" in said and "0.3000 → 0.3;" in said
+    assert "Printed numbers:\n  ranking: 20 rows changed" in said and "value 0.3900 → 0.4;" in said
 
 
 def test_a_pdf_that_was_compiled_before_the_last_edit_gets_a_note(study):

@@ -90,7 +90,7 @@ def test_the_commands_and_the_explorer_give_the_settled_moves(tmp_path):
     values = solve(Game(turns=20, p_heads=0.05), exact=True).move_values(1, 0)
     assert rows.pop(10) == "best"
     assert rows == {coins: f"{float(values[10] - values[coins]):.4g}" for coins in range(10)}
-    assert re.search(r"^ +0 +10 ", coingame("solve", *game).stdout, re.M)
+    assert "\nFlip 10.\n" in coingame("solve", *game).stdout
 
     settings = "turns: 20, p_heads: 0.05, games: 0, draw: explorer"
     configured(tmp_path, f"experiments: {{g: {{{settings}}}}}")

@@ -84,10 +84,13 @@ def with_names(rows: pa.Table, renamed: Mapping[str, str]) -> pa.Table:
 
 
 def telling_apart(games: DataFrame) -> list[str]:
-    """The games' names, and the parameters that differ under one name."""
-    names = games.attrs.get("names", [])
-    groups = games.groupby([games[name] for name in names] or (lambda _: 0))
-    return [c for c in _keys_of(games) if c in names or groups[c].nunique().max() > 1]
+    """The games' names, and each parameter that parts games which those before it do not."""
+    found = [*games.attrs.get("names", [])]
+    for column in _keys_of(games):
+        groups = games.groupby([games[name] for name in found] or (lambda _: 0))
+        if groups[column].nunique().max() > 1:
+            found.append(column)
+    return found
 
 
 def _keys_of(games: DataFrame) -> list[str]:

@@ -105,7 +105,14 @@ class Revision:
             shown += [f"{heading}:", *lines] if lines else []
         if rest := len(self._lines) - len(kept):
             shown.append(f"--all prints {counted(rest, 'more line')}.")
-        return [f"{s[: width - 1]}…" if width and len(s) > width else s for s in shown] + ending
+        return [_cut(line, width or len(line)) for line in shown] + ending
+
+
+def _cut(line: str, width: int) -> str:
+    """It leaves no part of a number, which might be read as the whole."""
+    return (
+        line if len(line) <= width else re.sub(r"(\d[-\d.,/e]*)?$", "…", line[: width - 1], count=1)
+    )
 
 
 def _macros(run: Run, files: Iterable[str]) -> dict[str, str]:
