@@ -197,10 +197,8 @@ def policy(canvas: Canvas, policies: Policies) -> Caption:
 
 
 def value(canvas: Canvas, policies: Policies) -> Caption:
-    board, is_bounded = (
-        _board(canvas, policies({"strategy": ["optimal"]})),
-        canvas.experiment.is_chance,
-    )
+    board = _board(canvas, policies({"strategy": ["optimal"]}))
+    is_bounded = canvas.experiment.is_chance
     grids = [board.cells(part, "value") for part in board.layers.parts]
     least, most = (0, 1) if is_bounded else (np.nanmin(grids), np.nanmax(grids))
     spell = np.vectorize(_as_chance if is_bounded else _as_amount, otypes=[str])
