@@ -124,7 +124,7 @@ REFUSED = {
     "state 0: move 'a': 0.5 is not a state": answering({"a": {(1, 0.5): 1}}, start_state=0),
     "is not an outcome": answering({"a": {(1, 2, 3): 1}}, start_state=0),
     "size of a score": answering({"a": {10**30: 1}}),
-    "argument 'p' .* add it to `parameters`": lambda: solve(Game(moves=lambda p: {})),
+    "argument 'p' .* add it to parameters": lambda: solve(Game(moves=lambda p: {})),
     "argument 'turn'": lambda: solve(Game(payoff=lambda turn: 1)),
     r"payoff .* final score -100: expected one number": lambda: solve(Game(payoff=lambda: None)),
     r"\(doubling\): at turn .* limit of 1,500,000 for positions": lambda: solve(

@@ -282,5 +282,6 @@ def test_a_pdf_that_was_compiled_before_the_last_edit_gets_a_note(study):
 
 def test_drawing_the_figures_quotes_no_table_that_it_left_stale(study):
     edit(study.config, "{hit: 0.5}", "{hit: 0.6}")
+    edit(study.config, "target: 1}", "target: 1, draw: curves}")
     study.run("figures")
     assert "0.5000" not in study.said and "results/alone/summary.parquet" in study.said
