@@ -14,9 +14,9 @@ from coingame._game.game import Game, notes_on, spelled
 from coingame._game.moves import place, state_text
 from coingame._game.parameters import PARAMETERS
 from coingame._game.positions import position
-from coingame._game.strategies import STRATEGIES
+from coingame._game.strategies import STRATEGIES, built_in
 from coingame._reading import limits
-from coingame._reading.errors import InputError, first_few, quoted, suggestion
+from coingame._reading.errors import InputError, first_few
 from coingame._reading.files import read_bytes
 from coingame._reading.scalars import folded
 from coingame._results.markup import ON_WORST_VALUES, headings
@@ -209,10 +209,7 @@ def _strategy(written: str, default: str | None, specs: Specs) -> tuple[str, Str
     if default is not None and (is_name or is_python):
         raise InputError("--default is for tables; remove it")
     if is_name:
-        if written not in specs and folded(written) not in STRATEGIES:
-            fix = suggestion(written, [*specs, *STRATEGIES])
-            raise InputError(f"unknown strategy {quoted(written)}; {fix}")
-        return strategy_from(specs.get(written, folded(written)))
+        return strategy_from(specs.get(written) or built_in(written, specs))
     if is_python:
         return written.rpartition(":")[2], load_own(written)
     path = Path(written.replace("\\", "/")).expanduser()

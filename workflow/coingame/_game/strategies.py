@@ -1,6 +1,6 @@
 """The strategies that need no code: best play, rules of thumb, and best play of a changed game."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from numbers import Real
 from typing import Any, Literal, NamedTuple
@@ -42,9 +42,11 @@ STRATEGIES = {
 }
 
 
-def built_in(name: str) -> str:
+def built_in(name: str, others: Iterable[str] = ()) -> str:
+    """Its name as we spell it. A slip may be for one of the `others` instead."""
     if folded(name) not in STRATEGIES:
-        raise InputError(f"unknown strategy {quoted(name)}; {suggestion(folded(name), STRATEGIES)}")
+        fix = suggestion(folded(name), [*others, *STRATEGIES])
+        raise InputError(f"unknown strategy {quoted(name)}; {fix}")
     return folded(name)
 
 
