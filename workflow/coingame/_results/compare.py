@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,10 +23,11 @@ from coingame._reading.errors import InputError
 from coingame._reading.scalars import from_spreadsheet
 from coingame._results import matching, migrate
 from coingame._results.folder import is_the_users
+from coingame._results.listings import as_printed
 from coingame._results.markup import counted, from_latex, read_macros, with_math_symbols
 from coingame._results.migrate import Cells, may_lack
 from coingame._results.runs import Run
-from coingame._results.tables import PRINTED_KEY, joined, name_columns, readable
+from coingame._results.tables import joined, name_columns, readable
 
 TOLERANCE = 1e-10
 WITHIN = f"with floats to {TOLERANCE:g}"
@@ -266,8 +266,7 @@ def _has_words(column: pa.ChunkedArray) -> bool:
 
 def _captions(*tables: bytes) -> list[str]:
     """A line if the numbers in a Styler's caption differ."""
-    notes = (pq.read_schema(pa.BufferReader(data)).metadata or {} for data in tables)
-    was, now = (json.loads(n.get(PRINTED_KEY.encode(), "{}")).get("caption", "") for n in notes)
+    was, now = (as_printed(pa.BufferReader(data)).get("caption", "") for data in tables)
     old, new = ([number[0] for number in _NUMBER.finditer(text)] for text in (was, now))
     return [] if old == new else [change("caption", repr(was), repr(now))]
 

@@ -66,7 +66,7 @@ def table_texts(table: Path) -> dict[str, str]:
     return {"csv": markup.csv_table(header, rows), "md": markdown, "tex": latex}
 
 
-def as_printed(table: Path) -> dict[str, Any]:
+def as_printed(table: Path | pa.BufferReader) -> dict[str, Any]:
     """What its Styler prints, if the user's function returned one."""
     return dict(json.loads((pq.read_schema(table).metadata or {}).get(PRINTED_KEY.encode(), "{}")))
 
