@@ -7,11 +7,7 @@ from typing import Any, NamedTuple
 
 from coingame._game.asking import named
 from coingame._game.game import Game, fields_of, stated
-from coingame._game.parameters import (
-    PARAMETERS,
-    RULES,
-    UNLIMITED,
-)
+from coingame._game.parameters import PARAMETERS, RULES, UNLIMITED
 from coingame._game.strategies import borrowed, changed
 from coingame._reading import limits
 from coingame._reading.errors import InputError, located
