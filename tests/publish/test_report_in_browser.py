@@ -30,12 +30,15 @@ def wide(results):
 """
 
 
-@pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    folder = configured(tmp_path_factory.mktemp("report"), CONFIG)
-    (folder / "own.py").write_text(OWN)
+def report_of(folder, config, own):
+    (configured(folder, config) / "own.py").write_text(own)
     coingame("run", cwd=folder)
     return folder / "results/report.html"
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    return report_of(tmp_path_factory.mktemp("report"), CONFIG, OWN)
 
 
 def letters(text):
@@ -134,10 +137,7 @@ def players(results):
 
 @pytest.fixture(scope="module")
 def paper(tmp_path_factory):
-    folder = configured(tmp_path_factory.mktemp("paper"), PAPER)
-    (folder / "own.py").write_text(PAPERS_OWN)
-    coingame("run", cwd=folder)
-    return folder / "results/report.html"
+    return report_of(tmp_path_factory.mktemp("paper"), PAPER, PAPERS_OWN)
 
 
 def caption(page, figure):
